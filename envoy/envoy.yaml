@@ -1,0 +1,111 @@
+# Envoy in front of an LLM API or a tool server, asking toolgate about every request.
+#
+#   client --> Envoy --> upstream
+#                '--> toolgate (ext_authz)
+#
+# Copy this file and change the three addresses marked CHANGE. The demo, the
+# tests and docker-compose.yaml all run it. Each address is written once, so
+# text replacement can move it. There is no admin listener.
+
+static_resources:
+  listeners:
+    - name: agents
+      # CHANGE: where clients connect. This is every interface, as a container needs.
+      address:
+        socket_address: {address: 0.0.0.0, port_value: 10000}
+      # As large as max_request_bytes, below. The default is 1 MiB, less than
+      # one turn of a coding agent.
+      per_connection_buffer_limit_bytes: 33554432
+      filter_chains:
+        - filters:
+            - name: envoy.filters.network.http_connection_manager
+              typed_config:
+                "@type": type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
+                stat_prefix: agents
+                # Treats clients as external, so Envoy drops their x-envoy-retry-on.
+                use_remote_address: true
+                # A model can think for longer than the default of 5 minutes.
+                stream_idle_timeout: 900s
+                # Lets an upgrade reach toolgate, whose 426 makes a client fall
+                # back to HTTP. Without this, Envoy answers 403 itself.
+                upgrade_configs:
+                  - upgrade_type: websocket
+
+                route_config:
+                  virtual_hosts:
+                    - name: upstream
+                      domains: ["*"]
+                      routes:
+                        - match: {prefix: /}
+                          route:
+                            cluster: upstream
+                            # The default of 15 s would cut streamed answers.
+                            timeout: 0s
+                            # Add no retry_policy: a retry is not checked again,
+                            # so one allowed call could run twice.
+
+                http_filters:
+                  - name: envoy.filters.http.ext_authz
+                    typed_config:
+                      "@type": type.googleapis.com/envoy.extensions.filters.http.ext_authz.v3.ExtAuthz
+                      transport_api_version: V3
+                      grpc_service:
+                        envoy_grpc: {cluster_name: toolgate}
+                        # Keep this above the semantic validator's timeout_ms (3 s by default).
+                        timeout: 10s
+                      # While toolgate is down nothing passes, and clients get a
+                      # status that they retry.
+                      failure_mode_allow: false
+                      status_on_error: {code: ServiceUnavailable}
+                      with_request_body:
+                        # 32 MiB, as toolgate's --max-body. Envoy answers 413 past it.
+                        max_request_bytes: 33554432
+                        # A tool could hide in the part that was cut off.
+                        allow_partial_message: false
+                        # The exact bytes, which a compressed body needs.
+                        pack_as_bytes: true
+                  - name: envoy.filters.http.router
+                    typed_config:
+                      "@type": type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
+
+  clusters:
+    # Checks have their own cluster, so that nothing else uses up its limits.
+    - name: toolgate
+      type: STATIC
+      connect_timeout: 1s
+      per_connection_buffer_limit_bytes: 33554432
+      typed_extension_protocol_options:
+        envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+          "@type": type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+          explicit_http_config:
+            http2_protocol_options: {}
+      # Past the defaults of 1,024, Envoy would refuse ordinary requests.
+      circuit_breakers:
+        thresholds:
+          - {max_connections: 65536, max_pending_requests: 65536, max_requests: 65536}
+      load_assignment:
+        cluster_name: toolgate
+        endpoints:
+          - lb_endpoints:
+              - endpoint:
+                  # CHANGE: toolgate's --grpc address. A host name needs type: STRICT_DNS.
+                  address:
+                    socket_address: {address: 127.0.0.1, port_value: 9001}
+
+    - name: upstream
+      type: STATIC
+      connect_timeout: 5s
+      # Each open stream holds one connection.
+      circuit_breakers:
+        thresholds:
+          - {max_connections: 65536, max_pending_requests: 65536, max_requests: 65536}
+      load_assignment:
+        cluster_name: upstream
+        endpoints:
+          - lb_endpoints:
+              - endpoint:
+                  # CHANGE: the server behind the gate. A vendor's API also needs
+                  # type: LOGICAL_DNS, a TLS transport_socket, and
+                  # host_rewrite_literal on the route.
+                  address:
+                    socket_address: {address: 127.0.0.1, port_value: 8080}
