@@ -1,0 +1,57 @@
+// Command upstream plays the LLM vendor in the demo. It gives every chat
+// completion the same answer, and logs each request to show what got past the gate.
+package main
+
+import (
+	"flag"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"time"
+)
+
+const completion = `{"id":"chatcmpl-demo","object":"chat.completion","model":"demo","choices":[` +
+	`{"index":0,"finish_reason":"stop","message":{"role":"assistant","content":"Hello from the demo upstream."}}]}`
+
+func main() {
+	address := flag.String("listen", "127.0.0.1:8080", "address to listen on")
+	flag.Parse()
+
+	if err := serve(*address); err != nil {
+		slog.Error("cannot serve", "error", err)
+		os.Exit(1)
+	}
+}
+
+func serve(address string) error {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return err
+	}
+	slog.Info("listening", "address", listener.Addr())
+
+	routes := http.NewServeMux()
+	routes.HandleFunc("POST /v1/chat/completions", complete)
+	server := http.Server{Handler: logged(routes), ReadHeaderTimeout: 10 * time.Second}
+	return server.Serve(listener)
+}
+
+func logged(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		slog.Info("received", "method", r.Method, "path", r.URL.Path,
+			"decision_id", r.Header.Get("X-Toolgate-Decision-Id"))
+		next.ServeHTTP(w, r)
+	})
+}
+
+func complete(w http.ResponseWriter, r *http.Request) {
+	// An answer that comes before a large body is read would reset the connection.
+	if _, err := io.Copy(io.Discard, r.Body); err != nil {
+		http.Error(w, "cannot read the request", http.StatusBadRequest)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_, _ = io.WriteString(w, completion)
+}
