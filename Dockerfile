@@ -1,0 +1,19 @@
+FROM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+RUN CGO_ENABLED=0 go build -trimpath -o /out/ ./cmd/toolgate ./examples/upstream
+
+FROM scratch AS demo-upstream
+COPY --from=build /out/upstream /upstream
+USER 65532:65532
+ENTRYPOINT ["/upstream"]
+
+# The last stage, so a plain `docker build .` gives this one.
+FROM scratch AS toolgate
+# For a semantic validator on HTTPS.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /out/toolgate /toolgate
+USER 65532:65532
+ENTRYPOINT ["/toolgate"]
