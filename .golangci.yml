@@ -1,0 +1,164 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - dupl
+    - durationcheck
+    - errorlint
+    - exhaustive
+    - gocognit
+    - gocritic
+    - gosec
+    - intrange
+    - makezero
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+
+  settings:
+    errcheck:
+      check-type-assertions: true
+    exhaustive:
+      default-signifies-exhaustive: true
+    gosec:
+      excludes:
+        - G104 # errcheck reports unchecked errors
+        - G304 # reading the files that the user names is the job
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+
+    # Which of the project's own packages each package may import. Libraries
+    # are not restricted, nor is cmd/toolgate. A final $ leaves out subpackages.
+    depguard:
+      rules:
+        front-ends:
+          list-mode: lax
+          files:
+            - "**/extauthz/**"
+            - "**/internal/extproc/**"
+            - "**/internal/httpapi/**"
+            - "**/internal/admin/**"
+            - "!$test"
+          deny: &project
+            - pkg: toolgate.example/toolgate/
+              desc: data goes one way, see the layout in CONTRIBUTING.md
+          allow:
+            - toolgate.example/toolgate/policy$
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/reply
+        policy:
+          list-mode: lax
+          files: ["**/policy/*.go", "!$test"]
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/
+            - toolgate.example/toolgate/internal/dialect
+            - toolgate.example/toolgate/internal/identity
+            - toolgate.example/toolgate/internal/schema
+            - toolgate.example/toolgate/internal/strictjson
+        packfile:
+          list-mode: lax
+          files: ["**/policy/internal/packfile/**", "!$test"]
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/schema
+            - toolgate.example/toolgate/internal/strictjson
+        rules:
+          list-mode: lax
+          files: ["**/policy/internal/rules/**", "!$test"]
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/policy/internal/packfile
+            - toolgate.example/toolgate/internal/dialect
+            - toolgate.example/toolgate/internal/identity
+            - toolgate.example/toolgate/internal/schema
+            - toolgate.example/toolgate/internal/strictjson
+        ledger:
+          list-mode: lax
+          files: ["**/policy/internal/ledger/**", "!$test"]
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/policy/internal/store
+        holdback:
+          list-mode: lax
+          files: ["**/policy/internal/holdback/**", "!$test"]
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/internal/dialect
+        readers:
+          list-mode: lax
+          files: ["**/internal/dialect/**", "**/internal/schema/**", "!$test"]
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/strictjson
+        reply:
+          list-mode: lax
+          files: ["**/internal/reply/**", "!$test"]
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/dialect
+        authoring:
+          list-mode: lax
+          files: ["**/internal/authoring/**", "!$test"]
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy$
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/dialect
+        server:
+          list-mode: lax
+          files: ["**/internal/server/**", "!$test"]
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy$
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/extauthz
+            - toolgate.example/toolgate/internal/admin
+            - toolgate.example/toolgate/internal/extproc
+            - toolgate.example/toolgate/internal/httpapi
+            - toolgate.example/toolgate/internal/telemetry
+        telemetry:
+          list-mode: lax
+          files: ["**/internal/telemetry/**", "!$test"]
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
+        leaves:
+          list-mode: lax
+          files:
+            - "**/policy/decision/**"
+            - "**/policy/internal/store/**"
+            - "**/internal/strictjson/**"
+            - "**/internal/identity/**"
+            - "!$test"
+          deny: *project
+        demo-upstream:
+          list-mode: strict
+          files: ["**/examples/upstream/**", "!$test"]
+          allow: [$gostd]
+
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt, goimports]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

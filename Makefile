@@ -1,0 +1,30 @@
+# Programs that are not on PATH are installed under .tools.
+export PATH := $(PATH):$(CURDIR)/.tools/bin
+export ENVOY := $(or $(ENVOY),$(shell command -v envoy),$(CURDIR)/.tools/bin/envoy)
+
+.PHONY: build demo test test-programs lint vet
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o toolgate ./cmd/toolgate
+
+demo: build
+	@scripts/need-envoy
+	@scripts/demo
+
+# The e2e tests build toolgate themselves, which Go's test cache cannot see.
+test: test-programs
+	go test ./...
+	TOOLGATE_E2E=required go -C e2e test -count=1 ./...
+	scripts/check-compose
+
+# One line for each program that the tests start. From conda-forge, that is
+# scripts/need PROGRAM PACKAGE=VERSION.
+test-programs:
+	scripts/need-envoy
+
+lint:
+	scripts/lint
+
+vet:
+	go vet ./...
+	go -C e2e vet ./...

@@ -1,0 +1,78 @@
+# shellcheck shell=bash
+# Starts and stops the demo's three processes.
+
+: "${DEMO_ENVOY_PORT:=10000}" "${DEMO_TOOLGATE_PORT:=9001}" "${DEMO_UPSTREAM_PORT:=8080}"
+gateway=http://127.0.0.1:$DEMO_ENVOY_PORT
+
+work=$(mktemp -d)
+pids=()
+
+stop_stack() {
+  trap '' INT TERM HUP
+  if ((${#pids[@]})); then
+    kill "${pids[@]}" 2>/dev/null || true
+    wait
+  fi
+  rm -rf "$work"
+}
+trap stop_stack EXIT
+trap 'exit 130' INT
+trap 'exit 143' TERM HUP
+
+# start NAME PORT_VARIABLE READY_TEXT COMMAND...
+# Waits for READY_TEXT in the log: an open port could be another program's.
+start() {
+  local name=$1 variable=$2 ready=$3 log=$work/$1.log deadline=$((SECONDS + 30)) pid
+  shift 3
+  : >"$log"
+  "$@" >>"$log" 2>&1 &
+  pid=$!
+  pids+=("$pid")
+
+  until grep -q "$ready" "$log"; do
+    if ! kill -0 "$pid" 2>/dev/null || ((SECONDS > deadline)); then
+      grep -qi 'address already in use' "$log" &&
+        die "port ${!variable}, for $name, is taken. Free it, or set $variable to another."
+      tail -n 5 "$log" >&2
+      die "$name did not start."
+    fi
+    sleep 0.1
+  done
+  printf '  %-9s 127.0.0.1:%s\n' "$name" "${!variable}"
+}
+
+# The shipped configuration on the demo's ports, and on loopback only. Port
+# reuse goes off, or two Envoys would share a port without a word.
+envoy_config() {
+  sed -e "s/0\.0\.0\.0, port_value: 10000}/127.0.0.1, port_value: $DEMO_ENVOY_PORT}\\
+      enable_reuse_port: false/" -e t \
+    -e "s/port_value: 9001}/port_value: $DEMO_TOOLGATE_PORT}/" -e t \
+    -e "s/port_value: 8080}/port_value: $DEMO_UPSTREAM_PORT}/" envoy/envoy.yaml
+}
+
+# start_stack PACK
+start_stack() {
+  local variable
+  for variable in DEMO_ENVOY_PORT DEMO_TOOLGATE_PORT DEMO_UPSTREAM_PORT; do
+    [[ ${!variable} =~ ^[1-9][0-9]{0,4}$ && ${!variable} -le 65535 ]] ||
+      die "$variable must be a port from 1 to 65535."
+  done
+  go build -o "$work/upstream" ./examples/upstream
+  envoy_config >"$work/envoy.yaml"
+
+  narrate "Envoy asks toolgate about each request, under $1."
+  start upstream DEMO_UPSTREAM_PORT listening \
+    "$work/upstream" -listen "127.0.0.1:$DEMO_UPSTREAM_PORT"
+  start toolgate DEMO_TOOLGATE_PORT listening \
+    ./toolgate serve --pack "$1" --grpc "127.0.0.1:$DEMO_TOOLGATE_PORT"
+  start Envoy DEMO_ENVOY_PORT 'starting main dispatch loop' \
+    "${ENVOY:-envoy}" --config-path "$work/envoy.yaml" --disable-hot-restart --concurrency 1
+}
+
+# Prints toolgate's log from here on, until the user ends the demo.
+follow_decisions() {
+  trap 'exit 0' INT
+  tail -n 0 -f "$work/toolgate.log" &
+  pids+=("$!")
+  wait
+}
