@@ -1,0 +1,98 @@
+package harness
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// Serve says how to run `toolgate serve`.
+type Serve struct {
+	Pack  string // a file or a folder
+	Flags []string
+	Env   []string
+}
+
+// Toolgate is a running `toolgate serve`.
+type Toolgate struct {
+	*Process
+	GRPC  string // host:port
+	serve Serve
+	dir   string // the working folder, which a restart keeps with its store
+}
+
+// Decision is a line of the decision log, or the output of `check --json`.
+type Decision struct {
+	ID      string `json:"decision_id"`
+	Verdict string `json:"verdict"`
+	Code    string `json:"code"`
+	Pack    string `json:"pack"`
+	Details struct {
+		RequestedTools []string `json:"requested_tools"`
+	} `json:"details"`
+}
+
+// StartToolgate returns once toolgate is listening.
+func StartToolgate(t testing.TB, serve Serve) *Toolgate {
+	t.Helper()
+	g := &Toolgate{GRPC: "127.0.0.1:0", serve: serve, dir: t.TempDir()}
+	g.start(t)
+	return g
+}
+
+// Restart runs toolgate again on the same gRPC port, after Stop or Kill. The
+// decision log starts afresh.
+func (g *Toolgate) Restart() {
+	g.t.Helper()
+	g.start(g.t)
+}
+
+func (g *Toolgate) start(t testing.TB) {
+	t.Helper()
+	args := append([]string{Binary(t), "serve", "--pack", g.serve.Pack, "--grpc", g.GRPC}, g.serve.Flags...)
+	g.Process = Command{Args: args, Env: g.serve.Env, Dir: g.dir}.Start(t)
+	g.GRPC = g.Address("grpc")
+}
+
+// Address returns the host:port that toolgate announced for a listener.
+func (g *Toolgate) Address(listener string) string {
+	g.t.Helper()
+	announcement := regexp.MustCompile(`toolgate: ` + listener + ` listening on (\S+)\n`)
+	var match []string
+	g.Await("the "+listener+" listener", func() bool {
+		match = announcement.FindStringSubmatch(g.Stderr())
+		return match != nil
+	})
+	return match[1]
+}
+
+// Decisions returns the decision log as it stands. It may lag behind the
+// answers; Decision waits.
+func (g *Toolgate) Decisions() []Decision {
+	g.t.Helper()
+	var decisions []Decision
+	for line := range strings.Lines(g.Stdout()) {
+		if !strings.HasSuffix(line, "\n") {
+			break // still being written
+		}
+		var decision Decision
+		must(g.t, json.Unmarshal([]byte(line), &decision))
+		decisions = append(decisions, decision)
+	}
+	return decisions
+}
+
+// Decision waits for a decision to be logged and returns it.
+func (g *Toolgate) Decision(id string) Decision {
+	g.t.Helper()
+	var decisions []Decision
+	at := -1
+	Eventually(g.t, "decision "+id+" in the log", func() bool {
+		decisions = g.Decisions()
+		at = slices.IndexFunc(decisions, func(d Decision) bool { return d.ID == id })
+		return at >= 0
+	})
+	return decisions[at]
+}
