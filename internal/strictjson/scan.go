@@ -1,0 +1,158 @@
+package strictjson
+
+import "fmt"
+
+// failed is what the scanner's methods return in place of an end offset.
+const failed = -1
+
+// A scanner checks the grammar and draws the outline in the same pass.
+type scanner struct {
+	outline
+	data []byte
+	err  error
+}
+
+func (s *scanner) fail(offset int, found string) int {
+	if offset >= len(s.data) {
+		offset, found = len(s.data), "unexpected end"
+	}
+	s.err = fmt.Errorf("%w: %s at offset %d", ErrMalformed, found, offset)
+	return failed
+}
+
+func (s *scanner) space(i int) int {
+	for i < len(s.data) && s.data[i] <= ' ' && isSpace(s.data[i]) {
+		i++
+	}
+	return i
+}
+
+func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\r' || c == '\t' }
+
+// peek gives 0, which fits nowhere in the grammar, past the end.
+func (s *scanner) peek(i int) byte {
+	if uint(i) < uint(len(s.data)) {
+		return s.data[i]
+	}
+	return 0
+}
+
+// value scans the value at i. self is its node in the outline, or noNode.
+func (s *scanner) value(i, depth, self int) int {
+	switch c := s.peek(i); c {
+	case '"':
+		end, _ := s.quoted(i)
+		return end
+	case '{', '[':
+		if depth == MaxDepth {
+			s.err = fmt.Errorf("%w: it nests over %d levels deep at offset %d", ErrTooLarge, MaxDepth, i)
+			return failed
+		}
+		return s.container(i, depth, self, c == '{')
+	case 't':
+		return s.word(i, "true")
+	case 'f':
+		return s.word(i, "false")
+	case 'n':
+		return s.word(i, "null")
+	default:
+		return s.number(i)
+	}
+}
+
+func (s *scanner) container(i, depth, self int, isObject bool) int {
+	closer := s.data[i] + 2 // ']' and '}' both stand two after their openers
+	drawing := self != noNode && depth < outlineDepth
+	if i = s.space(i + 1); s.peek(i) == closer {
+		return i + 1
+	}
+	for {
+		var child node
+		if isObject {
+			if i = s.key(i, &child); i == failed {
+				return failed
+			}
+		}
+		// Only lists of objects are walked by readers; a vector of numbers is not.
+		if drawing && (len(s.nodes) == maxNodes || !isObject && s.peek(i) != '{') {
+			s.nodes, drawing = s.nodes[:self+1], false
+		}
+		index := noNode
+		if drawing {
+			index = len(s.nodes)
+			s.nodes = append(s.nodes, child)
+		}
+		end := s.value(i, depth+1, index)
+		if end == failed {
+			return failed
+		}
+		if drawing {
+			s.close(index, i, end)
+		}
+		switch i = s.space(end); s.peek(i) {
+		case ',':
+			i = s.space(i + 1)
+		case closer:
+			return i + 1
+		default:
+			return s.fail(i, "expected ',' or '"+string(closer)+"'")
+		}
+	}
+}
+
+// key scans a member's key and colon, and returns where its value starts.
+func (s *scanner) key(i int, member *node) int {
+	if s.peek(i) != '"' {
+		return s.fail(i, "expected a key in double quotes")
+	}
+	end, plain := s.quoted(i)
+	if end == failed {
+		return failed
+	}
+	member.keyStart, member.keyEnd, member.plainKey = int32(i), int32(end), plain
+	if i = s.space(end); s.peek(i) != ':' {
+		return s.fail(i, "expected ':'")
+	}
+	return s.space(i + 1)
+}
+
+func (s *scanner) word(i int, word string) int {
+	if end := i + len(word); end <= len(s.data) && string(s.data[i:end]) == word {
+		return end
+	}
+	return s.fail(i, "expected a value")
+}
+
+func (s *scanner) number(i int) int {
+	if s.peek(i) == '-' {
+		i++
+	}
+	if s.peek(i) == '0' {
+		i++
+	} else if i = s.digits(i, "expected a value"); i == failed {
+		return failed
+	}
+	if s.peek(i) == '.' {
+		if i = s.digits(i+1, "expected a digit"); i == failed {
+			return failed
+		}
+	}
+	if s.peek(i)|0x20 != 'e' {
+		return i
+	}
+	if i++; s.peek(i) == '+' || s.peek(i) == '-' {
+		i++
+	}
+	return s.digits(i, "expected a digit")
+}
+
+func (s *scanner) digits(start int, otherwise string) int {
+	i := start
+	for s.peek(i)-'0' <= 9 {
+		i++
+	}
+	if i == start {
+		return s.fail(i, otherwise)
+	}
+	return i
+}

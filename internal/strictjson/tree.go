@@ -1,0 +1,104 @@
+package strictjson
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Past these, exact arithmetic on a number takes seconds or panics.
+const (
+	maxDigits   = 1000
+	maxExponent = 10000
+)
+
+// A Tree is decoded JSON, in the form that schemas and conditions take: nil,
+// bool, string, json.Number, []Tree or map[string]Tree.
+type Tree = any
+
+// Decode builds v's tree, refusing equal keys in any object. It takes one from
+// *budget for each value, and fails when none is left.
+func (v Value) Decode(budget *int) (Tree, error) {
+	d := decoder{scanner: scanner{data: bytesOf(v.Raw)}, raw: v.Raw, budget: budget}
+	tree := d.next()
+	return tree, d.err
+}
+
+type decoder struct {
+	scanner
+	raw    string
+	offset int
+	budget *int
+}
+
+// skip moves to the next token that is not a separator, and returns its first byte.
+func (d *decoder) skip() byte {
+	for c := d.peek(d.offset); isSpace(c) || c == ',' || c == ':'; c = d.peek(d.offset) {
+		d.offset++
+	}
+	return d.peek(d.offset)
+}
+
+func (d *decoder) scalar() string {
+	start := d.offset
+	d.offset = d.value(start, 0, noNode)
+	return d.raw[start:d.offset]
+}
+
+func (d *decoder) next() Tree {
+	if *d.budget--; *d.budget < 0 {
+		d.err = fmt.Errorf("%w: it holds too many values", ErrTooLarge)
+		return nil
+	}
+	switch c := d.skip(); c {
+	case '{':
+		return d.object()
+	case '[':
+		list := []Tree{}
+		for d.offset++; d.err == nil && d.skip() != ']'; {
+			list = append(list, d.next())
+		}
+		d.offset++
+		return list
+	case '"':
+		return unquote(d.scalar())
+	case 't', 'f':
+		return d.scalar() == "true"
+	case 'n':
+		d.scalar()
+		return nil
+	default:
+		number := d.scalar()
+		d.err = checkNumber(number)
+		return json.Number(number)
+	}
+}
+
+func (d *decoder) object() map[string]Tree {
+	object := map[string]Tree{}
+	for d.offset++; d.err == nil && d.skip() != '}'; {
+		key := unquote(d.scalar())
+		if _, repeated := object[key]; repeated {
+			d.err = ambiguousKey(key, key)
+			break
+		}
+		object[key] = d.next()
+	}
+	d.offset++
+	return object
+}
+
+func checkNumber(number string) error {
+	mantissa := number
+	if at := strings.IndexAny(number, "eE"); at >= 0 {
+		mantissa = number[:at]
+		if exponent, err := strconv.Atoi(number[at+1:]); err != nil || exponent > maxExponent || exponent < -maxExponent {
+			return fmt.Errorf("%w: a number has an exponent past %d", ErrTooLarge, maxExponent)
+		}
+	}
+	if len(strings.TrimPrefix(mantissa, "-"))-strings.Count(mantissa, ".") > maxDigits {
+		return fmt.Errorf("%w: a number has over %d digits", ErrTooLarge, maxDigits)
+	}
+	return nil
+}

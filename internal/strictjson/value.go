@@ -1,0 +1,129 @@
+package strictjson
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+)
+
+// A Value is a part of a text that [Parse] has passed. The zero Value stands
+// for one that is absent, and every method accepts it.
+type Value struct {
+	Raw     string // as it was written
+	outline *outline
+	index   int32
+}
+
+func (v Value) opensWith(c byte) bool { return v.Raw != "" && v.Raw[0] == c }
+
+// IsObject reports whether v is an object.
+func (v Value) IsObject() bool { return v.opensWith('{') }
+
+// IsArray reports whether v is an array.
+func (v Value) IsArray() bool { return v.opensWith('[') }
+
+// IsString reports whether v is a string.
+func (v Value) IsString() bool { return v.opensWith('"') }
+
+// Present reports whether v is neither absent nor null.
+func (v Value) Present() bool { return v.Raw != "" && v.Raw[0] != 'n' }
+
+// Text returns a string's content, and "" for any other value.
+func (v Value) Text() string {
+	if !v.IsString() {
+		return ""
+	}
+	return unquote(v.Raw)
+}
+
+// unquote is not gjson's, which drops the character after a lone surrogate.
+func unquote(quoted string) string {
+	if strings.IndexByte(quoted, '\\') < 0 {
+		return quoted[1 : len(quoted)-1]
+	}
+	// The only error left is a lone surrogate, which has become U+FFFD.
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), quoted)
+	return string(text)
+}
+
+// Members yields an object's keys and values in order, repeated keys too.
+func (v Value) Members() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		if v.IsObject() {
+			v.children(yield)
+		}
+	}
+}
+
+// Elements yields an array's values.
+func (v Value) Elements() iter.Seq2[int, Value] {
+	return func(yield func(int, Value) bool) {
+		if i := -1; v.IsArray() {
+			v.children(func(_ string, element Value) bool { i++; return yield(i, element) })
+		}
+	}
+}
+
+func (v Value) children(yield func(string, Value) bool) {
+	isObject, name := v.IsObject(), ""
+	if o := v.outline; o != nil {
+		for i, end := v.index+1, o.nodes[v.index].next; i < end; i = o.nodes[i].next {
+			if isObject {
+				name = o.key(&o.nodes[i])
+			}
+			if !yield(name, o.at(i)) {
+				return
+			}
+		}
+		return
+	}
+	gjson.Parse(v.Raw).ForEach(func(key, value gjson.Result) bool {
+		if isObject {
+			name = unquote(key.Raw)
+		}
+		return yield(name, Value{Raw: value.Raw})
+	})
+}
+
+// Objects yields whatever a lenient server might take for the objects of a
+// list, with their index in it: v itself if it is one, else the objects in
+// the array, however many more arrays they are wrapped in.
+func (v Value) Objects() iter.Seq2[int, Value] {
+	return func(yield func(int, Value) bool) {
+		if v.IsObject() {
+			yield(0, v)
+			return
+		}
+		for i, element := range v.Elements() {
+			if element.IsObject() && !yield(i, element) {
+				return
+			}
+			if element.IsArray() && !element.flatten(func(object Value) bool { return yield(i, object) }) {
+				return
+			}
+		}
+	}
+}
+
+// flatten takes one pass, where recursion would take one for each level.
+func (v Value) flatten(yield func(Value) bool) bool {
+	s := scanner{data: bytesOf(v.Raw)}
+	for i := 0; i < len(v.Raw); i++ {
+		if c := v.Raw[i]; c == '"' || c == '{' {
+			end := s.value(i, 0, noNode)
+			if c == '{' && !yield(Value{Raw: v.Raw[i:end]}) {
+				return false
+			}
+			i = end - 1
+		}
+	}
+	return true
+}
+
+// Quote returns text as a JSON string. Invalid UTF-8 becomes U+FFFD.
+func Quote(text string) string {
+	quoted, _ := jsontext.AppendQuote(make([]byte, 0, len(text)+2), text)
+	return string(quoted)
+}
