@@ -1,0 +1,79 @@
+package dialect
+
+import (
+	"bytes"
+	"net/http"
+	"strings"
+
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// PassUnread is the cure for traffic that toolgate cannot read.
+const PassUnread = "to pass this route unread, give it `api: none` in the pack"
+
+var byteOrderMark = []byte("\xEF\xBB\xBF")
+
+// open turns a body into JSON. One that is empty, or a harmless form, is absent.
+func (r *Reader) open(header http.Header, body []byte, limit int) value {
+	if len(body) == 0 {
+		return value{}
+	}
+	body, r.fault = Decompress(header["Content-Encoding"], body, limit)
+	if r.fault != nil {
+		return value{}
+	}
+	contentType := strings.Join(header["Content-Type"], ",")
+	text := bytes.TrimPrefix(body, byteOrderMark)
+	opening := bytes.TrimLeft(text, " \t\r\n")
+	isJSON := len(opening) > 0 && (opening[0] == '{' || opening[0] == '[')
+	switch {
+	case len(opening) == 0:
+	case isWide(text):
+		r.fail(Faultf(decision.UnsupportedBody, "the body is UTF-16, UTF-32 or binary; send JSON in UTF-8 or, %s", PassUnread))
+	case isJSON:
+		return r.json(contentType, text)
+	case isForm(contentType):
+		r.fail(checkForm(contentType, body))
+	default:
+		r.fail(Faultf(decision.UnsupportedBody, "the body is not a JSON object, a JSON array or a form; %s", PassUnread))
+	}
+	return value{}
+}
+
+func (r *Reader) json(contentType string, text []byte) value {
+	root, err := r.parser.Parse(text)
+	if err != nil {
+		r.fail(jsonFault(err))
+	}
+	if contentType != "application/json" {
+		r.fail(checkCharset(contentType))
+		// curl labels JSON as a form, and the server may believe either.
+		if isForm(contentType) {
+			r.fail(checkJSONAsForm(contentType, text))
+		}
+	}
+	return root
+}
+
+// isWide finds text in 16 or 32 bits, which some JSON parsers detect and read.
+func isWide(text []byte) bool {
+	return len(text) >= 2 && (text[0] == 0 || text[1] == 0 ||
+		text[0] == 0xFF && text[1] == 0xFE || text[0] == 0xFE && text[1] == 0xFF)
+}
+
+// checkCharset refuses charsets in which ASCII bytes can mean other letters:
+// a server that honours charset=utf-7 reads "+AHQ-ools" as "tools".
+func checkCharset(contentType string) *Fault {
+	for _, parameter := range strings.FieldsFunc(strings.ToLower(contentType), func(c rune) bool { return c == ';' || c == ',' }) {
+		key, charset, _ := strings.Cut(parameter, "=")
+		if !strings.HasPrefix(strings.TrimSpace(key), "charset") {
+			continue
+		}
+		switch charset = strings.Trim(charset, ` "'`); charset {
+		case "", "utf-8", "utf8", "us-ascii", "ascii", "iso-8859-1", "latin1", "windows-1252":
+		default:
+			return Faultf(decision.UnsupportedBody, "the body's charset is %.40q; send UTF-8 or, %s", charset, PassUnread)
+		}
+	}
+	return nil
+}

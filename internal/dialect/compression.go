@@ -1,0 +1,75 @@
+package dialect
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// minWindow is the zstd window that HTTP obliges a decoder to accept.
+const minWindow = 8 << 20
+
+// Encoding returns the content-encoding in lower case, and "" for none.
+func Encoding(values []string) string {
+	var codings []string
+	for _, list := range values {
+		for coding := range strings.SplitSeq(strings.ToLower(list), ",") {
+			if coding = strings.TrimSpace(coding); coding != "" && coding != "identity" {
+				codings = append(codings, coding)
+			}
+		}
+	}
+	return strings.Join(codings, ", ")
+}
+
+// Decompress undoes a content-encoding, and gives up past limit bytes.
+func Decompress(contentEncoding []string, body []byte, limit int) ([]byte, *Fault) {
+	var err error
+	encoding := Encoding(contentEncoding)
+	switch encoding {
+	case "":
+	case "gzip", "x-gzip":
+		body, err = gunzip(body, limit)
+	case "zstd":
+		body, err = unzstd(body, limit)
+	default:
+		return nil, Faultf(decision.UnsupportedBody,
+			"the content-encoding is %.40q; use gzip, zstd or none or, %s", encoding, PassUnread)
+	}
+	if len(body) > limit || errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		return nil, TooLong(limit)
+	}
+	if err != nil {
+		return nil, Faultf(decision.MalformedBody, "the body is not %s, as its content-encoding says: %v", encoding, err)
+	}
+	return body, nil
+}
+
+// TooLong is the fault of a body over the limit.
+func TooLong(limit int) *Fault {
+	return Faultf(decision.TooLarge, "the body is over %d bytes; send less, or raise --max-body", limit)
+}
+
+func gunzip(body []byte, limit int) ([]byte, error) {
+	reader, err := gzip.NewReader(bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.LimitReader(reader, int64(limit)+1))
+}
+
+func unzstd(body []byte, limit int) ([]byte, error) {
+	reader, err := zstd.NewReader(bytes.NewReader(body),
+		zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(max(limit, minWindow))))
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	return io.ReadAll(io.LimitReader(reader, int64(limit)+1))
+}

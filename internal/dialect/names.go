@@ -1,0 +1,44 @@
+package dialect
+
+import (
+	"slices"
+	"strings"
+)
+
+// Names lists the tools that are offered or called, each once.
+func (r *Request) Names() []string {
+	names := make([]string, 0, len(r.Tools)+len(r.Calls))
+	r.eachName(func(name *string) {
+		if *name != "" {
+			names = append(names, *name)
+		}
+	})
+	seen := make(map[string]struct{}, len(names))
+	return slices.DeleteFunc(names, func(name string) bool {
+		before := len(seen)
+		seen[name] = struct{}{}
+		return len(seen) == before
+	})
+}
+
+func (r *Request) eachName(visit func(*string)) {
+	for i := range r.Tools {
+		visit(&r.Tools[i].Name)
+	}
+	for i := range r.Calls {
+		visit(&r.Calls[i].Name)
+	}
+}
+
+// detachNames copies the names out of the body, in one allocation, because
+// decisions keep them after the body's buffer is used again.
+func (r *Request) detachNames() {
+	size := 0
+	r.eachName(func(name *string) { size += len(*name) })
+	var copies strings.Builder
+	copies.Grow(size)
+	r.eachName(func(name *string) {
+		copies.WriteString(*name)
+		*name = copies.String()[copies.Len()-len(*name):]
+	})
+}

@@ -1,0 +1,124 @@
+// Package dialect knows where each API keeps its tools and calls.
+//
+// Every reader runs on every body. The path and the headers choose only the
+// shape of a denial, so a caller cannot hide a tool by mislabelling a request.
+package dialect
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// Limits on one body.
+const (
+	MaxTools          = 4096
+	MaxCalls          = 256
+	MaxArgumentValues = 1_000_000
+	maxWrappers       = 8
+)
+
+// The prefixes of tools that are not the caller's own functions.
+const (
+	BuiltinPrefix = "builtin:"
+	MCPPrefix     = "mcp:"
+	StoredPrefix  = "stored:"
+)
+
+type value = strictjson.Value
+
+// A Request is what a body offers and calls. It shares memory with the body.
+type Request struct {
+	Body  strictjson.Value
+	Tools []Tool
+	Calls []Call
+	RPC   []decision.RPCRequest // ID is empty in a notification
+}
+
+// A Tool is one offer.
+type Tool struct {
+	Name  string // empty if the entry has none that can be read
+	Entry string // the JSON of the list entry that offers it, if one does
+	list  string
+	index int
+}
+
+// Path is the JSON pointer to the offer.
+func (t *Tool) Path() string {
+	if t.index < 0 {
+		return t.list
+	}
+	return t.list + "/" + strconv.Itoa(t.index)
+}
+
+// A Fault is why a body cannot be read.
+type Fault struct {
+	Code    decision.Code
+	Message string
+}
+
+// Faultf makes a Fault.
+func Faultf(code decision.Code, format string, args ...any) *Fault {
+	return &Fault{code, fmt.Sprintf(format, args...)}
+}
+
+func jsonFault(err error) *Fault {
+	switch {
+	case errors.Is(err, strictjson.ErrAmbiguous):
+		return &Fault{decision.AmbiguousBody, err.Error()}
+	case errors.Is(err, strictjson.ErrTooLarge):
+		return &Fault{decision.TooLarge, err.Error()}
+	default:
+		return &Fault{decision.MalformedBody, err.Error()}
+	}
+}
+
+// A cursor looks up keys and keeps the first fault. After one, every key is
+// absent, so readers need no error handling of their own.
+type cursor struct{ fault *Fault }
+
+func (c *cursor) fail(fault *Fault) {
+	if c.fault == nil {
+		c.fault = fault
+	}
+}
+
+func (c *cursor) get(object value, key string) value {
+	if c.fault != nil || !object.IsObject() {
+		return value{}
+	}
+	member, err := object.Get(key)
+	if err != nil {
+		c.fault = jsonFault(err)
+	}
+	return member
+}
+
+// either reads a key that protobuf's JSON accepts in two spellings, and
+// returns the one that is used.
+func (c *cursor) either(object value, camel, snake string) (value, string) {
+	first, second := c.get(object, camel), c.get(object, snake)
+	if second.Raw == "" {
+		return first, camel
+	}
+	if first.Raw != "" {
+		c.fail(Faultf(decision.AmbiguousBody, "the keys %q and %q are one field; send only one", camel, snake))
+	}
+	return second, snake
+}
+
+func (c *cursor) twin(object value, camel, snake string) value {
+	member, _ := c.either(object, camel, snake)
+	return member
+}
+
+// child is the pointer to an entry of a list that may also be a lone object.
+func child(list value, at string, index int) string {
+	if list.IsArray() {
+		return at + "/" + strconv.Itoa(index)
+	}
+	return at
+}

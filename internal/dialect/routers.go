@@ -1,0 +1,83 @@
+package dialect
+
+import (
+	"strings"
+
+	"toolgate.example/toolgate/internal/strictjson"
+)
+
+const webSearch = BuiltinPrefix + "web_search"
+
+// routers reads what routers and smaller vendors add outside "tools". These
+// keys are common words in other JSON too, so a repeated or recased one is not
+// refused: each is read, which covers whichever the server takes.
+func (r *Reader) routers(body value, at string, depth int) {
+	for name, member := range body.Members() {
+		if !member.Present() || r.fault != nil {
+			continue
+		}
+		switch key := strictjson.Fold(name); key {
+		case "extra_body", "body", "setup":
+			r.request(member, at+"/"+name, depth+1)
+		case "items":
+			r.conversation(member, at, name)
+		case "model", "models":
+			r.modelSuffixes(member, at, name)
+		case "preset", "input_files", "plugins", "search_parameters", "connectors", "data_sources", "compound_custom":
+			r.extra(key, member, at+"/"+name)
+		}
+	}
+}
+
+func (r *Reader) modelSuffixes(models value, at, key string) {
+	r.eachEntry(models, Tool{}, func(model value, _ Tool) {
+		name := model.Text()
+		if strings.HasSuffix(name, ":online") || strings.Contains(name, ":online:") {
+			r.implied(webSearch, at+"/"+key)
+		}
+		if strings.Contains(name, "@preset/") {
+			r.implied(StoredPrefix+"prompt", at+"/"+key)
+		}
+	})
+}
+
+func (r *Reader) extra(key string, member value, at string) {
+	list := Tool{list: at, index: -1}
+	switch key {
+	case "preset": // OpenRouter
+		if strings.HasPrefix(member.Text(), "@preset/") {
+			r.implied(StoredPrefix+"prompt", at)
+		}
+	case "plugins": // OpenRouter; its other plugins are not tools
+		r.eachEntry(member, list, func(plugin value, place Tool) {
+			if r.get(plugin, "id").Text() == "web" && r.get(plugin, "enabled").Raw != "false" {
+				r.implied(webSearch, place.Path())
+			}
+		})
+	case "input_files": // Mistral
+		if member.IsArray() {
+			r.implied(StoredPrefix+"batch", at)
+		}
+	case "search_parameters": // xAI
+		if member.IsObject() && r.get(member, "mode").Text() != "off" {
+			r.implied(webSearch, at)
+		}
+	case "connectors": // Cohere v1
+		r.builtinsBy("id", member, list)
+	case "data_sources": // Azure
+		r.builtinsBy("type", member, list)
+	case "compound_custom": // Groq
+		list.list += "/tools/enabled_tools"
+		r.eachEntry(r.get(r.get(member, "tools"), "enabled_tools"), list, func(name value, place Tool) {
+			r.named(place, BuiltinPrefix, name)
+		})
+	}
+}
+
+func (r *Reader) builtinsBy(key string, entries value, list Tool) {
+	r.eachEntry(entries, list, func(entry value, place Tool) {
+		if name := r.get(entry, key); name.Present() {
+			r.named(place, BuiltinPrefix, name)
+		}
+	})
+}

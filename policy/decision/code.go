@@ -1,0 +1,39 @@
+package decision
+
+import "net/http"
+
+// A Code names the cause of a refusal. Codes never change their meaning.
+type Code string
+
+// The codes.
+const (
+	MalformedBody    Code = "malformed_body"
+	AmbiguousBody    Code = "ambiguous_body"
+	UndeclaredTool   Code = "undeclared_tool"
+	DeniedTool       Code = "denied_tool"
+	SemanticRejected Code = "semantic_rejected"
+	NoPack           Code = "no_pack"
+	TooLarge         Code = "too_large"
+	UnsupportedBody  Code = "unsupported_body"
+	BodyUnavailable  Code = "body_unavailable"
+	InternalError    Code = "internal_error"
+	SemanticError    Code = "semantic_error"
+)
+
+var statuses = map[Code]int{
+	MalformedBody:   http.StatusBadRequest,
+	AmbiguousBody:   http.StatusBadRequest,
+	TooLarge:        http.StatusRequestEntityTooLarge,
+	UnsupportedBody: http.StatusUnsupportedMediaType,
+	BodyUnavailable: http.StatusInternalServerError,
+	InternalError:   http.StatusInternalServerError,
+	SemanticError:   http.StatusServiceUnavailable,
+}
+
+// Status is the HTTP status that goes with the code.
+func (c Code) Status() int {
+	if status, listed := statuses[c]; listed {
+		return status
+	}
+	return http.StatusForbidden
+}

@@ -1,0 +1,93 @@
+// Package decision holds what toolgate says about a request. Package policy
+// has aliases for its main types.
+package decision
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// A Verdict says what becomes of a request. Only [Allow] reaches the upstream.
+type Verdict string
+
+// The verdicts.
+const (
+	Allow Verdict = "allow"
+	Block Verdict = "block"
+)
+
+// A Stage is a point in a tool's life.
+type Stage string
+
+// The stages.
+const (
+	StageOffer Stage = "offer" // a request gives a model tools
+	StageCall  Stage = "call"  // a call is on its way to the handler
+)
+
+// An Effect says whether a call's action happened.
+type Effect string
+
+// Impossible is the effect of a call that did not reach its handler.
+const Impossible Effect = "impossible"
+
+// A Decision is the outcome of one check. The zero Decision blocks.
+type Decision struct {
+	Verdict Verdict `json:"verdict"`
+	// Code and Policy are those of the finding that decided the verdict or,
+	// where the request is allowed, the shadow verdict.
+	Code     Code      `json:"code,omitempty"`
+	Policy   string    `json:"policy,omitempty"`
+	Pack     string    `json:"pack,omitempty"` // name@version
+	Stage    Stage     `json:"stage,omitempty"`
+	ID       string    `json:"decision_id"`
+	Findings []Finding `json:"findings"`
+	Details  Details   `json:"details"`
+	Calls    []Call    `json:"calls,omitempty"`
+	Effect   Effect    `json:"effect,omitempty"`
+	// ShadowVerdict is set where rules in shadow mode would have refused.
+	ShadowVerdict Verdict `json:"shadow_verdict,omitempty"`
+
+	Wire Wire `json:"-"`
+}
+
+// Allowed reports whether the request may go on to the upstream.
+func (d *Decision) Allowed() bool { return d.Verdict == Allow }
+
+// A Finding is one thing that a policy objects to.
+type Finding struct {
+	Policy  string `json:"policy,omitempty"`
+	Code    Code   `json:"code"`
+	Tool    string `json:"tool,omitempty"`
+	Path    string `json:"path,omitempty"` // a JSON pointer
+	Rule    string `json:"rule,omitempty"` // file:line
+	Message string `json:"message"`
+	Shadow  bool   `json:"shadow,omitempty"` // its rule only reports
+}
+
+// Enforced reports whether the finding counts towards the verdict.
+func (f *Finding) Enforced() bool { return !f.Shadow }
+
+// Details is what the policies saw, whatever the verdict.
+type Details struct {
+	RequestedTools    []string `json:"requested_tools"`
+	UndeclaredTools   []string `json:"undeclared_tools"`
+	SemanticValidated bool     `json:"semantic_validated"`
+	SemanticReason    string   `json:"semantic_reason,omitempty"`
+}
+
+// A Call is one use of a tool.
+type Call struct {
+	Name      string          `json:"name"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+}
+
+// An Observation is a decision with its circumstances.
+type Observation struct {
+	Time       time.Time `json:"time"`
+	Host       string    `json:"host,omitempty"`
+	Path       string    `json:"path,omitempty"` // without the query, which may hold a key
+	RequestID  string    `json:"request_id,omitempty"`
+	PackDigest string    `json:"pack_digest,omitempty"`
+	Decision
+}
