@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+
+	"toolgate.example/toolgate/policy"
+)
+
+type checkCommand struct {
+	engineFlags
+	Body   string   `arg:"" placeholder:"BODY|-" help:"A file with the request's body, or - for standard input."`
+	Method string   `default:"POST" help:"The request's method."`
+	Host   string   `help:"The request's host."`
+	Path   string   `help:"The request's path."`
+	Header []string `short:"H" sep:"none" placeholder:"'K: V'" help:"A header of the request. May be repeated."`
+	JSON   bool     `name:"json" help:"Print the decision as JSON."`
+}
+
+func (c *checkCommand) Run() error {
+	packs, err := c.load()
+	if err != nil {
+		return err
+	}
+	engine, err := policy.NewEngine(packs, policy.Options{MaxBody: int(c.MaxBody)})
+	if err != nil {
+		return err
+	}
+	request, err := c.request()
+	if err != nil {
+		return err
+	}
+	// One pack and no address: the question is what that pack says, not whether it matches.
+	if len(packs) == 1 && request.Host == "" && request.Path == "" {
+		request.Pack = packs[0].Name()
+	}
+	decision := engine.Check(context.Background(), request)
+	if c.JSON {
+		encoder := json.NewEncoder(os.Stdout)
+		encoder.SetEscapeHTML(false)
+		err = encoder.Encode(decision)
+	} else {
+		printDecision(os.Stdout, &decision)
+	}
+	if err == nil && !decision.Allowed() {
+		return errRefused
+	}
+	return err
+}
+
+func (c *checkCommand) request() (policy.Request, error) {
+	request := policy.Request{Method: strings.ToUpper(c.Method), Host: c.Host, Path: c.Path, Header: http.Header{}}
+	for _, line := range c.Header {
+		name, value, ok := strings.Cut(line, ":")
+		if !ok || strings.TrimSpace(name) == "" {
+			return request, fmt.Errorf("--header takes 'Name: value', found %.40q", line)
+		}
+		request.Header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
+	}
+	if request.Host == "" {
+		request.Host = request.Header.Get("Host")
+	}
+	source, err := openInput(c.Body)
+	if err != nil {
+		return request, err
+	}
+	defer source.Close()
+	request.Body, err = io.ReadAll(io.LimitReader(source, int64(c.MaxBody)+1))
+	return request, err
+}
+
+func openInput(path string) (io.ReadCloser, error) {
+	if path == "-" {
+		return io.NopCloser(os.Stdin), nil
+	}
+	return os.Open(path)
+}

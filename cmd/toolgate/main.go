@@ -1,0 +1,55 @@
+// Command toolgate is the gate between AI agents and their tools.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/alecthomas/kong"
+
+	"toolgate.example/toolgate/policy"
+)
+
+// Exit statuses.
+const (
+	exitFine      = 0
+	exitRefused   = 1
+	exitCannotRun = 2
+)
+
+// errRefused ends a command that ran, and has printed a verdict against its input.
+var errRefused = errors.New("refused")
+
+type commands struct {
+	Serve    serveCommand    `cmd:"" help:"Answer a proxy's checks."`
+	Check    checkCommand    `cmd:"" help:"Decide one request offline."`
+	Validate validateCommand `cmd:"" help:"Print every error and warning in packs."`
+	Version  versionCommand  `cmd:"" help:"Print the version."`
+}
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	parser := kong.Must(&commands{}, kong.Name("toolgate"), kong.DefaultEnvars("TOOLGATE"),
+		kong.Description("The gate between AI agents and their tools."))
+	command, err := parser.Parse(os.Args[1:])
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "toolgate: %v; see toolgate --help\n", err)
+		return exitCannotRun
+	}
+	err = command.Run()
+	if _, positioned := errors.AsType[*policy.LoadError](err); positioned {
+		fmt.Fprintln(os.Stderr, err)
+		return exitCannotRun
+	}
+	switch {
+	case err == nil:
+		return exitFine
+	case errors.Is(err, errRefused):
+		return exitRefused
+	default:
+		fmt.Fprintln(os.Stderr, "toolgate:", err)
+		return exitCannotRun
+	}
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/policy"
+)
+
+// printDecision writes a decision for a person.
+func printDecision(out io.Writer, d *policy.Decision) {
+	headline := string(d.Verdict)
+	if d.ShadowVerdict != "" {
+		headline += fmt.Sprintf(" (shadow: %s, %s)", d.ShadowVerdict, d.Code)
+	} else if d.Code != "" {
+		headline += ": " + string(d.Code)
+	}
+	fmt.Fprintln(out, headline)
+	for _, finding := range d.Findings {
+		line := finding.Message
+		if finding.Rule != "" {
+			line = finding.Rule + ": " + line
+		}
+		if finding.Path != "" && !strings.Contains(line, finding.Path) {
+			line += " (at " + finding.Path + ")"
+		}
+		if finding.Shadow {
+			line += " [shadow]"
+		}
+		fmt.Fprintln(out, " ", printable(line))
+	}
+	printNames(out, "tools", d.Details.RequestedTools)
+	printNames(out, "undeclared", d.Details.UndeclaredTools)
+}
+
+func printNames(out io.Writer, label string, names []string) {
+	shown := make([]string, len(names))
+	for i, name := range names {
+		shown[i] = printable(dialect.Display(name))
+	}
+	if len(shown) > 0 {
+		fmt.Fprintf(out, "  %s: %s\n", label, strings.Join(shown, ", "))
+	}
+}
+
+// printable keeps a request's text from steering the terminal.
+func printable(text string) string {
+	var shown strings.Builder
+	for _, c := range text {
+		if unicode.IsPrint(c) {
+			shown.WriteRune(c)
+		} else {
+			fmt.Fprintf(&shown, `\u%04x`, c)
+		}
+	}
+	return shown.String()
+}

@@ -1,0 +1,74 @@
+// Package reply puts a decision into HTTP: headers, and a denial in the
+// caller's own protocol.
+package reply
+
+import (
+	"strings"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// Prefix starts the name of every header that toolgate owns.
+const Prefix = "x-toolgate-"
+
+const maxHeaderValue = 1024
+
+// A Header has a name in lower case, and a value in printable ASCII.
+type Header struct{ Name, Value string }
+
+// UpstreamHeaders say little, because the upstream may be a vendor.
+func UpstreamHeaders(d *decision.Decision) []Header {
+	return []Header{{Prefix + "verdict", string(d.Verdict)}, {Prefix + "decision-id", d.ID}}
+}
+
+// ClientHeaders describe the decision to the caller, whatever the verdict.
+func ClientHeaders(d *decision.Decision) []Header {
+	headers := make([]Header, 0, 8)
+	for _, header := range [...]Header{
+		{Prefix + "verdict", string(d.Verdict)},
+		{Prefix + "decision-id", d.ID},
+		{Prefix + "pack", list(d.Pack)},
+		{Prefix + "code", string(d.Code)},
+		{Prefix + "policy", d.Policy},
+		{Prefix + "tools", list(d.Details.RequestedTools...)},
+		{Prefix + "undeclared-tools", list(d.Details.UndeclaredTools...)},
+		{Prefix + "shadow-verdict", string(d.ShadowVerdict)},
+		{Prefix + "effect", string(d.Effect)},
+	} {
+		if header.Value != "" {
+			headers = append(headers, header)
+		}
+	}
+	return headers
+}
+
+// list joins as many whole names as fit in a header.
+func list(names ...string) string {
+	const hex = "0123456789ABCDEF"
+	var buffer [2 * maxHeaderValue]byte
+	out := buffer[:0]
+	for i, name := range names {
+		fitted := len(out)
+		if i > 0 {
+			out = append(out, ',')
+		}
+		for _, c := range []byte(dialect.Display(name)) {
+			if c <= ' ' || c > '~' || c == ',' || c == '%' || c == '"' {
+				out = append(out, '%', hex[c>>4], hex[c&15])
+			} else {
+				out = append(out, c)
+			}
+		}
+		if len(out) > maxHeaderValue {
+			return string(out[:fitted])
+		}
+	}
+	return string(out)
+}
+
+// IsOurs reports whether a client's header must not reach the upstream. CGI
+// and its heirs read "_" in a name as "-".
+func IsOurs(name string) bool {
+	return len(name) >= len(Prefix) && strings.EqualFold(strings.ReplaceAll(name[:len(Prefix)], "_", "-"), Prefix)
+}

@@ -1,0 +1,63 @@
+package reply
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// JSON-RPC's error codes.
+const (
+	rpcParseError     = -32700
+	rpcInvalidRequest = -32600
+)
+
+// mcpDenial answers a call with a tool error under HTTP 200, which the model
+// can act on and the session survives.
+func mcpDenial(d *decision.Decision, response Response) Response {
+	var answers []string
+	answersCall, text := false, strictjson.Quote(Explain(d))
+	for _, request := range d.Wire.Requests {
+		switch {
+		case request.ID == "": // a notification takes no answer
+		case request.Method == dialect.MethodCall && !d.Wire.Detached:
+			answers, answersCall = append(answers, toolError(d, request.ID, text)), true
+		default:
+			answers = append(answers, rpcError(d, request.ID, text))
+		}
+	}
+	switch {
+	case len(answers) == 0:
+		response.Body = rpcError(d, "null", text)
+	case d.Wire.Batch:
+		response.Body = "[" + strings.Join(answers, ",") + "]"
+	default:
+		response.Body = answers[0]
+	}
+	if answersCall {
+		response.Status = http.StatusOK
+	}
+	return response
+}
+
+func toolError(d *decision.Decision, id, text string) string {
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":{"resultType":"complete","isError":true,`+
+		`"content":[{"type":"text","text":%s}],"_meta":{"toolgate/decision":%s}}}`, id, text, summary(d))
+}
+
+func rpcError(d *decision.Decision, id, text string) string {
+	code := rpcInvalidRequest
+	if d.Code == decision.MalformedBody {
+		code = rpcParseError
+	}
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s,"data":%s}}`, id, code, text, summary(d))
+}
+
+// summary is for programs, since MCP clients hide a response's headers.
+func summary(d *decision.Decision) string {
+	return fmt.Sprintf(`{"verdict":%q,"code":%q,"decision_id":%q}`, d.Verdict, d.Code, d.ID)
+}

@@ -1,0 +1,48 @@
+package reply
+
+import (
+	"fmt"
+	"net/http"
+
+	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// errorNames are each vendor's words for a status.
+type errorNames struct{ openAI, anthropic, gemini, bedrock string }
+
+func namesFor(status int) errorNames {
+	switch {
+	case status == http.StatusUnauthorized:
+		return errorNames{"authentication_error", "authentication_error", "UNAUTHENTICATED", "AccessDeniedException"}
+	case status == http.StatusForbidden:
+		return errorNames{"permission_error", "permission_error", "PERMISSION_DENIED", "AccessDeniedException"}
+	case status == http.StatusRequestEntityTooLarge:
+		return errorNames{"invalid_request_error", "request_too_large", "INVALID_ARGUMENT", "ValidationException"}
+	case status == http.StatusServiceUnavailable:
+		return errorNames{"server_error", "api_error", "UNAVAILABLE", "ServiceUnavailableException"}
+	case status >= http.StatusInternalServerError:
+		return errorNames{"server_error", "api_error", "INTERNAL", "InternalServerException"}
+	default:
+		return errorNames{"invalid_request_error", "invalid_request_error", "INVALID_ARGUMENT", "ValidationException"}
+	}
+}
+
+func bedrockException(status int) string { return namesFor(status).bedrock }
+
+// vendorError is the body from which the vendor's own SDK raises a readable error.
+func vendorError(d *decision.Decision, status int) string {
+	message, names := strictjson.Quote(Explain(d)), namesFor(status)
+	switch d.Wire.API {
+	case decision.Anthropic:
+		return fmt.Sprintf(`{"type":"error","error":{"type":%q,"message":%s},"request_id":%q}`, names.anthropic, message, d.ID)
+	case decision.Gemini:
+		return fmt.Sprintf(`{"error":{"code":%d,"message":%s,"status":%q}}`, status, message, names.gemini)
+	case decision.Bedrock, decision.Cohere:
+		return `{"message":` + message + `}`
+	case decision.Ollama:
+		return `{"error":` + message + `}`
+	default:
+		return fmt.Sprintf(`{"error":{"message":%s,"type":%q,"param":null,"code":%q}}`, message, names.openAI, d.Code)
+	}
+}

@@ -1,0 +1,43 @@
+package packfile
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+var booleans = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
+
+// decodeScalar goes by the text as written, so that `version: 1.10` keeps its
+// zero, and quotes around a number or a boolean make no difference.
+func (f *File) decodeScalar(node *Node, target reflect.Value, place field) bool {
+	want, ok := "text", node.kind == text || node.kind == literal
+	switch field := target.Addr().Interface().(type) {
+	case *bool:
+		var known bool
+		*field, known = booleans[strings.ToLower(node.text)]
+		want, ok = "true or false", ok && known
+	case *int:
+		number, err := strconv.Atoi(node.text)
+		*field, want, ok = number, "a whole number, 0 or more", ok && err == nil && number >= 0
+	case *time.Duration:
+		duration, err := time.ParseDuration(node.text)
+		*field, want, ok = duration, "a duration such as 30s, 15m or 24h", ok && err == nil && duration >= 0
+	default:
+		target.SetString(node.text)
+		if choices := strings.Split(place.enum, ","); ok && place.enum != "" && !slices.Contains(choices, node.text) {
+			f.Unknown(At[string]{node.text, node.Position}, place.key, choices)
+			return false
+		}
+	}
+	if !ok {
+		found := node.kind.String()
+		if node.text != "" {
+			found = strconv.Quote(node.text)
+		}
+		f.Errorf(node.Position, "%s must be %s, found %s", place.key, want, found)
+	}
+	return ok
+}

@@ -1,0 +1,68 @@
+package rules
+
+import (
+	"net/url"
+	"os"
+	"strings"
+
+	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/schema"
+	"toolgate.example/toolgate/policy/internal/packfile"
+)
+
+// A Loader compiles one pack's policies, and records their problems in File.
+type Loader struct {
+	File   *packfile.File
+	Shadow bool // the whole pack is in shadow mode
+	// UnsetSecrets are warnings to someone who edits the pack, and errors to a server.
+	UnsetSecrets []packfile.Problem
+
+	block rule // that of the block which is being compiled
+}
+
+// A schemaRule is a schema for the tools that a pattern names.
+type schemaRule struct {
+	rule
+	*schema.Schema
+}
+
+func (l *Loader) schemas(written packfile.Map[packfile.Node]) (table glob.Table[schemaRule]) {
+	for _, entry := range written {
+		compiled, faults := schema.Compile(entry.Value.JSON(), l.File.JSONBeside)
+		for _, fault := range faults {
+			l.File.Errorf(entry.Value.Locate(fault.Pointer), "the schema of %q: %s", entry.Key.Value, fault.Message)
+		}
+		table.Add(l.toolPattern(entry.Key), schemaRule{l.ruleAt(entry.Key.Position), compiled})
+	}
+	return table
+}
+
+type secretRef struct {
+	Env packfile.At[string] `key:"env" is:"required"`
+}
+
+// secret reports false if the pack names a variable that is not set.
+func (l *Loader) secret(ref *secretRef) (value string, ok bool) {
+	if ref == nil || !ref.Env.IsSet() {
+		return "", true
+	}
+	// A secret that came from a file often ends in a newline.
+	if value = strings.TrimSpace(os.Getenv(ref.Env.Value)); value == "" {
+		l.File.Warnf(ref.Env.Position, "the environment variable %s is not set; serve will not start without it", ref.Env.Value)
+		l.UnsetSecrets = append(l.UnsetSecrets, packfile.Problem{
+			Position: ref.Env.Position, Message: "the environment variable " + ref.Env.Value + " is not set; set it to the secret",
+		})
+	}
+	return value, value != ""
+}
+
+func (l *Loader) endpoint(written packfile.At[string]) *url.URL {
+	address, err := url.Parse(written.Value)
+	if err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" {
+		if written.IsSet() {
+			l.File.Errorf(written.Position, "endpoint must be a URL that starts with https:// or http://")
+		}
+		return &url.URL{}
+	}
+	return address
+}

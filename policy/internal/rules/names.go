@@ -1,0 +1,61 @@
+package rules
+
+import (
+	"strings"
+	"unicode"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/policy/internal/packfile"
+)
+
+// A permit is a list of tools that lets something through. There, "*" does not
+// reach a vendor's tool, a remote server or a stored reference unless the
+// prefix is written out, so that "*_search" cannot open the web by accident.
+type permit struct{ names glob.Table[struct{}] }
+
+func (l *Loader) permit(patterns []packfile.At[string]) (p permit) {
+	for _, pattern := range patterns {
+		p.names.Add(l.toolPattern(pattern), struct{}{})
+		_, address, isURL := strings.Cut(pattern.Value, "://")
+		if host, _, _ := strings.Cut(address, "/"); isURL && host != "*" && strings.Contains(host, "*") {
+			l.File.Warnf(pattern.Position, "a * in a host also matches \"/\" and \"@\", so this permits any host; list the hosts")
+		}
+	}
+	return p
+}
+
+func (p *permit) covers(name string) bool {
+	for pattern := range p.names.Matching(name) {
+		if pattern.IsExact() || strings.HasPrefix(pattern.Prefix(), reservedPrefix(name)) {
+			return true
+		}
+	}
+	return false
+}
+
+func reservedPrefix(name string) string {
+	for _, prefix := range [...]string{dialect.BuiltinPrefix, dialect.MCPPrefix, dialect.StoredPrefix} {
+		if strings.HasPrefix(name, prefix) {
+			return prefix
+		}
+	}
+	return ""
+}
+
+// toolPattern checks a tool's name for the marks of a slip in YAML, since a
+// rule for a name that no tool has guards nothing.
+func (l *Loader) toolPattern(pattern packfile.At[string]) string {
+	name := pattern.Value
+	isOdd := func(c rune) bool { return !unicode.IsPrint(c) || strings.ContainsRune("“”‘’", c) }
+	switch {
+	case !pattern.IsSet():
+	case name == "":
+		l.File.Errorf(pattern.Position, "a tool's name cannot be empty")
+	case strings.ContainsFunc(name, isOdd) || name != strings.TrimSpace(name):
+		l.File.Errorf(pattern.Position, "the name %+q has curly quotes, outer spaces or an invisible character; retype it", name)
+	case strings.Contains(name, " - ") || strings.Contains(name, ", ") || strings.HasSuffix(name, ","):
+		l.File.Warnf(pattern.Position, "%q is read as one name; check the indentation and the commas", name)
+	}
+	return name
+}

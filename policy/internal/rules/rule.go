@@ -1,0 +1,57 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+
+	"toolgate.example/toolgate/policy/decision"
+	"toolgate.example/toolgate/policy/internal/packfile"
+)
+
+// Entry is what every block, and every entry in one, may say.
+type Entry struct {
+	Position packfile.Position
+	Mode     packfile.At[string] `key:"mode" enum:"enforce,shadow"`
+	Message  string              `key:"message"`
+}
+
+func (e Entry) common() Entry { return e }
+
+// A rule is the source of findings.
+type rule struct {
+	policy  string
+	place   string // file:line
+	message string
+	shadow  bool
+}
+
+// rule compiles an entry of the current block, whose message and mode it inherits.
+func (l *Loader) rule(entry Entry) rule {
+	if l.block.shadow && entry.Mode.Value == "enforce" {
+		l.File.Warnf(entry.Mode.Position, "this has no effect inside a pack or block that is in shadow mode")
+	}
+	return rule{
+		policy:  l.block.policy,
+		place:   entry.Position.Rule(),
+		message: cmp.Or(entry.Message, l.block.message),
+		shadow:  l.block.shadow || entry.Mode.Value == "shadow",
+	}
+}
+
+// ruleAt is the block's rule under the line of one of its keys, if that is written.
+func (l *Loader) ruleAt(position packfile.Position) rule {
+	if position.Line == 0 {
+		return l.block
+	}
+	return l.rule(Entry{Position: position})
+}
+
+func (r *rule) finding(code decision.Code, tool, path, format string, args ...any) decision.Finding {
+	message := fmt.Sprintf(format, args...)
+	if r.message != "" {
+		message += ". " + r.message
+	}
+	return decision.Finding{
+		Policy: r.policy, Code: code, Tool: tool, Path: path, Rule: r.place, Message: message, Shadow: r.shadow,
+	}
+}

@@ -1,0 +1,101 @@
+package rules
+
+import (
+	"context"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/policy/decision"
+	"toolgate.example/toolgate/policy/internal/packfile"
+)
+
+type toolValidationSettings struct {
+	Entry
+	DeclaredTools   packfile.At[[]packfile.At[string]] `key:"declared_tools"`
+	DeniedTools     []deniedTool                       `key:"denied_tools"`
+	Schemas         packfile.Map[packfile.Node]        `key:"schemas"`
+	AllowUndeclared bool                               `key:"allow_undeclared"`
+	EnforceAt       packfile.At[string]                `key:"enforce_at" enum:"offer"`
+	Semantic        semanticSettings                   `key:"semantic_validation"`
+}
+
+type deniedTool struct {
+	Entry
+	Name packfile.At[string] `key:"name" is:"required,short"`
+}
+
+// toolValidation judges tools by name, and then asks the semantic validator.
+type toolValidation struct {
+	declared        permit
+	undeclared      rule
+	denied          glob.Table[rule]
+	allowUndeclared bool
+	validator       *validator // nil if off
+}
+
+func newToolValidation(l *Loader, settings *toolValidationSettings) policy {
+	v := &toolValidation{
+		declared:        l.permit(settings.DeclaredTools.Value),
+		undeclared:      l.ruleAt(settings.DeclaredTools.Position),
+		allowUndeclared: settings.AllowUndeclared,
+		validator:       newValidator(l, settings),
+	}
+	for _, tool := range settings.DeniedTools {
+		v.denied.Add(l.toolPattern(tool.Name), l.rule(tool.Entry))
+	}
+	l.schemas(settings.Schemas)
+	return v
+}
+
+func (v *toolValidation) check(ctx context.Context, in *Input) []decision.Finding {
+	var findings []decision.Finding
+	var undeclared map[string]bool
+	judge := func(name string, path func() string) {
+		isDeclared := name != "" && v.declared.covers(name)
+		if undeclared[name] || isDeclared && !v.denied.Has(name) {
+			return
+		}
+		if !isDeclared && name != "" {
+			if undeclared == nil {
+				undeclared = map[string]bool{}
+			}
+			undeclared[name] = true
+			in.Details.UndeclaredTools = append(in.Details.UndeclaredTools, name)
+		}
+		findings = append(findings, v.objections(name, path(), isDeclared)...)
+	}
+	for i := range in.Tools {
+		judge(in.Tools[i].Name, in.Tools[i].Path)
+	}
+	for i := range in.Calls {
+		judge(in.Calls[i].Name, func() string { return in.Calls[i].Path })
+	}
+	if v.validator != nil && len(in.Tools) > 0 && !failsNames(findings, v.undeclared.shadow) {
+		findings = append(findings, v.validator.check(ctx, in)...)
+	}
+	return findings
+}
+
+// failsNames counts shadow findings too where the whole block is in shadow, so
+// that the validator sees the same requests as it will once enforced.
+func failsNames(findings []decision.Finding, blockInShadow bool) bool {
+	return Deciding(findings) != nil || blockInShadow && len(findings) > 0
+}
+
+func (v *toolValidation) objections(name, path string, isDeclared bool) (findings []decision.Finding) {
+	if name == "" { // even under allow_undeclared, since denied_tools cannot be checked
+		return append(findings, v.undeclared.finding(decision.UndeclaredTool, "", path,
+			"the tool at %s has no name that can be read", path))
+	}
+	for _, denial := range v.denied.Matching(name) {
+		findings = append(findings, denial.finding(decision.DeniedTool, name, path, "tool %s is denied", dialect.Quoted(name)))
+		if !denial.shadow || v.undeclared.shadow {
+			return findings
+		}
+	}
+	if !isDeclared && !v.allowUndeclared {
+		findings = append(findings, v.undeclared.finding(decision.UndeclaredTool, name, path,
+			"tool %s is not declared", dialect.Quoted(name)))
+	}
+	return findings
+}

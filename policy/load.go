@@ -1,0 +1,106 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"toolgate.example/toolgate/policy/internal/packfile"
+)
+
+// A LoadError says that packs were read, and are not valid.
+type LoadError struct {
+	// Problems are all the errors and warnings, as "file:line:col: message".
+	Problems []string
+}
+
+func (e *LoadError) Error() string { return strings.Join(e.Problems, "\n") }
+
+// Load compiles the packs at the paths, each a YAML or JSON file or a folder
+// of them. Where any is not valid, the error is a [*LoadError].
+func Load(paths ...string) ([]*Pack, error) {
+	var packs []*Pack
+	var problems []packfile.Problem
+	for _, path := range paths {
+		loaded, err := loadPath(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, one := range loaded {
+			if one.pack != nil {
+				one.pack.compare(one.file, packs)
+				one.pack.warnings = one.file.Problems
+				packs = append(packs, one.pack)
+			}
+			problems = append(problems, one.file.Problems...)
+		}
+	}
+	if slices.ContainsFunc(problems, func(p packfile.Problem) bool { return !p.Warning }) {
+		return nil, &LoadError{describe(problems)}
+	}
+	if len(packs) == 0 {
+		return nil, fmt.Errorf("there is no pack in %s; a pack is a .yaml, .yml or .json file", strings.Join(paths, ", "))
+	}
+	return packs, nil
+}
+
+type loadedFile struct {
+	file *packfile.File
+	pack *Pack // nil if the file could not be parsed
+}
+
+func loadFile(path string) (loadedFile, error) {
+	file, err := packfile.Open(path)
+	if err != nil || file.Root == nil {
+		return loadedFile{file: file}, err
+	}
+	return loadedFile{file, compile(file)}, nil
+}
+
+func loadPath(path string) ([]loadedFile, error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		one, err := loadFile(path)
+		return []loadedFile{one}, err
+	}
+	entries, err := os.ReadDir(path)
+	var loaded []loadedFile
+	var referenced []string
+	for _, entry := range entries {
+		if mayBePack(entry.Name()) && !entry.IsDir() {
+			one, failure := loadFile(filepath.Join(path, entry.Name()))
+			if err = errors.Join(err, failure); failure == nil {
+				loaded, referenced = append(loaded, one), append(referenced, one.file.Sources[1:]...)
+			}
+		}
+	}
+	// Schemas, keys and sample requests live beside packs.
+	return slices.DeleteFunc(loaded, func(one loadedFile) bool {
+		return slices.Contains(referenced, one.file.Path) || isOtherJSON(one.file)
+	}), err
+}
+
+// mayBePack leaves out hidden files, which a mounted ConfigMap has, and tests.
+func mayBePack(name string) bool {
+	extension := filepath.Ext(name)
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(extension)) &&
+		!strings.HasPrefix(name, ".") && !strings.HasSuffix(name, "_test"+extension)
+}
+
+func isOtherJSON(file *packfile.File) bool {
+	return strings.EqualFold(filepath.Ext(file.Path), ".json") && file.Root != nil &&
+		!slices.ContainsFunc([]string{"policy", "policies", "pack", "match"}, func(key string) bool { return file.Root.Child(key) != nil })
+}
+
+// compare records where p clashes with the packs before it.
+func (p *Pack) compare(file *packfile.File, earlier []*Pack) {
+	for _, other := range earlier {
+		if other.name == p.name {
+			file.Errorf(p.position, "%s also has a pack named %q; rename one", other.position.File, p.name)
+		} else if p.match.equals(other.match) {
+			file.Warnf(p.position, "pack %q has the same match, so only the `pack` context extension can choose between them", other.name)
+		}
+	}
+}

@@ -1,0 +1,109 @@
+package policy
+
+import (
+	"reflect"
+	"strings"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/policy/decision"
+	"toolgate.example/toolgate/policy/internal/packfile"
+)
+
+type matchSettings struct {
+	Hosts []packfile.At[string] `key:"hosts"`
+	Paths []packfile.At[string] `key:"paths"`
+}
+
+// A match says which requests a pack is for. An empty list covers all.
+type match struct {
+	hosts  []glob.Pattern
+	paths  []glob.Pattern
+	folded []glob.Pattern // the paths, for a server that ignores case
+}
+
+func newMatch(file *packfile.File, settings matchSettings) (m match) {
+	for _, host := range settings.Hosts {
+		if host.Value == "" || strings.ContainsAny(host.Value, "/ ") {
+			file.Errorf(host.Position, "a host is a name such as api.example.org, with no scheme or path")
+		}
+		m.hosts = append(m.hosts, glob.New(strings.ToLower(host.Value)))
+	}
+	for _, path := range settings.Paths {
+		checkPath(file, path)
+		m.paths = append(m.paths, glob.New(path.Value))
+		m.folded = append(m.folded, glob.New(strictjson.Fold(path.Value)))
+	}
+	return m
+}
+
+func checkPath(file *packfile.File, path packfile.At[string]) {
+	opensWell := strings.HasPrefix(path.Value, "/") || strings.HasPrefix(path.Value, "*")
+	if path.IsSet() && (!opensWell || strings.Contains(path.Value, "?")) {
+		file.Errorf(path.Position, "a path starts with / and has no query")
+	}
+}
+
+func (m *match) equals(other match) bool { return reflect.DeepEqual(*m, other) }
+
+// fit is how specifically the best pattern matches any spelling, or -1.
+func fit(patterns []glob.Pattern, spellings ...string) int {
+	if len(patterns) == 0 {
+		return 0
+	}
+	best := -1
+	for _, pattern := range patterns {
+		for _, spelling := range spellings {
+			if pattern.Match(spelling) {
+				best = max(best, pattern.Specificity())
+			}
+		}
+	}
+	return best
+}
+
+// choose returns the pack for a request: the named one, or the most specific.
+func choose(packs []*Pack, name string, t *target) (*Pack, *dialect.Fault) {
+	if name != "" {
+		for _, pack := range packs {
+			if pack.name == name {
+				return pack, nil
+			}
+		}
+		return nil, dialect.Faultf(decision.NoPack, "the proxy asks for the pack %.80q, which is not loaded; check the `pack` context extension", name)
+	}
+	best, tie := mostSpecific(packs, t, func(m *match) int { return fit(m.paths, t.literal) })
+	if len(packs) > 1 && tie == nil {
+		// A respelled path must not lead to a laxer pack than its handler's.
+		normal := strictjson.Fold(t.normal)
+		lenient, _ := mostSpecific(packs, t, func(m *match) int { return fit(m.folded, normal, normal+"/") })
+		if best != nil && lenient != nil && lenient != best {
+			tie = lenient
+		}
+	}
+	switch {
+	case best == nil:
+		return nil, dialect.Faultf(decision.NoPack, "no pack matches this host and path; add them to a pack's `match`")
+	case tie != nil:
+		return nil, dialect.Faultf(decision.NoPack, "this request could belong to pack %q or to pack %q; "+
+			"spell the path as `match` does, or make one match more specific", best.name, tie.name)
+	}
+	return best, nil
+}
+
+// mostSpecific goes by the host first, and then by the path.
+func mostSpecific(packs []*Pack, t *target, pathFit func(*match) int) (best, tie *Pack) {
+	bestScore := int64(-1)
+	for _, pack := range packs {
+		host, path := fit(pack.match.hosts, t.hostname, t.host), pathFit(&pack.match)
+		switch score := int64(host)<<32 | int64(path); {
+		case host < 0 || path < 0:
+		case score > bestScore:
+			best, tie, bestScore = pack, nil, score
+		case score == bestScore:
+			tie = pack
+		}
+	}
+	return best, tie
+}

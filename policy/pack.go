@@ -1,0 +1,106 @@
+package policy
+
+import (
+	"cmp"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"toolgate.example/toolgate/policy/internal/packfile"
+	"toolgate.example/toolgate/policy/internal/rules"
+)
+
+// packSettings is a pack as it is written.
+type packSettings struct {
+	Pack struct {
+		Name       packfile.At[string] `key:"name"`
+		Version    string              `key:"version"`
+		Enabled    packfile.At[bool]   `key:"enabled"`
+		Mode       string              `key:"mode" enum:"enforce,shadow"`
+		DenyStatus packfile.At[int]    `key:"deny_status"`
+	} `key:"pack"`
+	Match    matchSettings   `key:"match"`
+	Routes   []routeSettings `key:"routes"`
+	Policies struct {
+		Chain packfile.At[[]packfile.At[string]] `key:"chain"`
+	} `key:"policies"`
+	Policy packfile.At[packfile.Map[packfile.Node]] `key:"policy" is:"required"`
+}
+
+// A Pack is a compiled set of policies. It never changes.
+type Pack struct {
+	name       string
+	label      string // name@version
+	digest     string
+	position   packfile.Position
+	enabled    bool
+	shadow     bool
+	denyStatus int
+	match      match
+	routes     []route
+	chain      *rules.Chain
+
+	warnings     []packfile.Problem
+	unsetSecrets []packfile.Problem
+}
+
+// Name is pack.name or, without one, the file's name less its extension.
+func (p *Pack) Name() string { return p.name }
+
+// Warnings lists what is legal but probably wrong, as "file:line:col: message".
+func (p *Pack) Warnings() []string { return describe(p.warnings) }
+
+// Ready fails if a secret that the pack names is not in the environment. The
+// rules that need it then block, so a server should not start.
+func (p *Pack) Ready() error {
+	if p.enabled && len(p.unsetSecrets) > 0 {
+		return &LoadError{describe(p.unsetSecrets)}
+	}
+	return nil
+}
+
+// compile records its errors in file, and the pack is of use only if there are none.
+func compile(file *packfile.File) *Pack {
+	var settings packSettings
+	packfile.Decode(file, file.Root, "a pack", &settings)
+	about, base := settings.Pack, filepath.Base(file.Path)
+	p := &Pack{
+		name:       cmp.Or(about.Name.Value, strings.TrimSuffix(base, filepath.Ext(base))),
+		position:   cmp.Or(about.Name.Position, file.Root.Position),
+		enabled:    about.Enabled.Or(true),
+		shadow:     about.Mode == "shadow",
+		denyStatus: about.DenyStatus.Value,
+		match:      newMatch(file, settings.Match),
+		routes:     newRoutes(file, settings.Routes),
+	}
+	if p.label = p.name; about.Version != "" {
+		p.label += "@" + about.Version
+	}
+	if !p.enabled {
+		file.Warnf(about.Enabled.Position, "the pack is disabled, so it allows everything")
+	}
+	if about.DenyStatus.IsSet() && (p.denyStatus < http.StatusBadRequest || http.StatusText(p.denyStatus) == "") {
+		file.Errorf(about.DenyStatus.Position, "deny_status must be an HTTP error status, such as 400 or 422")
+	}
+	if settings.Policy.IsSet() && len(settings.Policy.Value)+len(settings.Policies.Chain.Value) == 0 {
+		file.Errorf(settings.Policy.Position, "policy is empty, which would allow every tool; indent a block such as tool-validation under it")
+	}
+
+	loader := rules.Loader{File: file, Shadow: p.shadow}
+	p.chain = loader.Chain(settings.Policies.Chain, settings.Policy.Value)
+	p.digest, p.unsetSecrets = file.Digest(), loader.UnsetSecrets
+	return p
+}
+
+func describe(problems []packfile.Problem) []string {
+	problems = slices.Clone(problems)
+	slices.SortStableFunc(problems, func(a, b packfile.Problem) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
+	})
+	lines := make([]string, len(problems))
+	for i, problem := range problems {
+		lines[i] = problem.String()
+	}
+	return slices.Compact(lines)
+}

@@ -1,0 +1,52 @@
+// Package policy decides whether a request may offer or call the tools in it.
+//
+// [Load] compiles packs of policies, and an [Engine] applies them. The engine
+// knows no transport: package extauthz serves it to Envoy, and a program can
+// call [Engine.Check] itself.
+package policy
+
+import (
+	"net/http"
+
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// The types of a decision. Package decision has their constants.
+type (
+	// A Decision is the outcome of a check. Its zero value blocks.
+	Decision = decision.Decision
+	// A Finding is one thing that a policy objects to.
+	Finding = decision.Finding
+	// An Observation is a Decision with its circumstances.
+	Observation = decision.Observation
+	// A Verdict says what becomes of a request.
+	Verdict = decision.Verdict
+	// A Code names the cause of a refusal.
+	Code = decision.Code
+)
+
+// A Request is an HTTP request to decide on. Check changes none of it, and
+// keeps no reference to Body.
+type Request struct {
+	Method string // POST if empty
+	Host   string
+	Path   string      // as it was sent: percent-encoded, with its query
+	Header http.Header // with canonical keys, as its own methods write them
+	Body   []byte
+
+	// Pack names the pack to apply. If empty, the packs' match decides.
+	Pack string
+	// Delivery says how Body relates to what the upstream will get.
+	Delivery Delivery
+}
+
+// A Delivery is the way in which a proxy handed over a body.
+type Delivery int
+
+// The deliveries.
+const (
+	BodyExact    Delivery = iota // byte for byte
+	BodyAsText                   // with bytes that are not UTF-8 replaced
+	BodyPartial                  // only its start
+	BodyWithheld                 // not at all, though the request has one
+)
