@@ -63,7 +63,7 @@ start_stack() {
   narrate "Envoy asks toolgate about each request, under $1."
   start upstream DEMO_UPSTREAM_PORT listening \
     "$work/upstream" -listen "127.0.0.1:$DEMO_UPSTREAM_PORT"
-  start toolgate DEMO_TOOLGATE_PORT listening \
+  start toolgate DEMO_TOOLGATE_PORT 'grpc listening' \
     ./toolgate serve --pack "$1" --grpc "127.0.0.1:$DEMO_TOOLGATE_PORT"
   start Envoy DEMO_ENVOY_PORT 'starting main dispatch loop' \
     "${ENVOY:-envoy}" --config-path "$work/envoy.yaml" --disable-hot-restart --concurrency 1
