@@ -64,7 +64,9 @@ linters:
           allow:
             - toolgate.example/toolgate/policy/
             - toolgate.example/toolgate/internal/dialect
+            - toolgate.example/toolgate/internal/glob
             - toolgate.example/toolgate/internal/identity
+            - toolgate.example/toolgate/internal/outbound
             - toolgate.example/toolgate/internal/schema
             - toolgate.example/toolgate/internal/strictjson
         packfile:
@@ -83,7 +85,9 @@ linters:
             - toolgate.example/toolgate/policy/decision
             - toolgate.example/toolgate/policy/internal/packfile
             - toolgate.example/toolgate/internal/dialect
+            - toolgate.example/toolgate/internal/glob
             - toolgate.example/toolgate/internal/identity
+            - toolgate.example/toolgate/internal/outbound
             - toolgate.example/toolgate/internal/schema
             - toolgate.example/toolgate/internal/strictjson
         ledger:
@@ -146,6 +150,8 @@ linters:
             - "**/policy/internal/store/**"
             - "**/internal/strictjson/**"
             - "**/internal/identity/**"
+            - "**/internal/glob/**"
+            - "**/internal/outbound/**"
             - "!$test"
           deny: *project
         demo-upstream:
