@@ -1,0 +1,32 @@
+package telemetry_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"toolgate.example/toolgate/internal/telemetry"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+func TestTheLogLeavesOutWhatIsPrivate(t *testing.T) {
+	const remote = "mcp:https://me:hush@a.test/mcp?key=hush"
+	seen := decision.Observation{Host: "a\n.test", Decision: decision.Decision{
+		Verdict:  decision.Block,
+		Findings: []decision.Finding{{Tool: remote}},
+		Details:  decision.Details{RequestedTools: []string{remote}, UndeclaredTools: []string{remote}},
+		Calls:    []decision.Call{{Name: "send", Arguments: json.RawMessage(`{"text":"hush"}`)}},
+	}}
+	var out strings.Builder
+	log := telemetry.NewLog(&out)
+	log.Record(seen)
+	log.Flush()
+	line := out.String()
+	if !json.Valid([]byte(line)) || strings.Count(line, "\n") != 1 || strings.Contains(line, "hush") ||
+		!strings.Contains(line, `"calls":[{"name":"send"}]`) || !strings.Contains(line, "a.test/mcp") {
+		t.Errorf("logged %s", line)
+	}
+	if seen.Calls[0].Arguments == nil || seen.Findings[0].Tool != remote {
+		t.Error("the caller's decision was changed")
+	}
+}
