@@ -33,6 +33,7 @@ linters:
     gosec:
       excludes:
         - G104 # errcheck reports unchecked errors
+        - G115 # offsets and statuses are bounded where they are made
         - G304 # reading the files that the user names is the job
     nolintlint:
       require-explanation: true
@@ -117,6 +118,7 @@ linters:
           allow:
             - toolgate.example/toolgate/policy/decision
             - toolgate.example/toolgate/internal/dialect
+            - toolgate.example/toolgate/internal/strictjson
         authoring:
           list-mode: lax
           files: ["**/internal/authoring/**", "!$test"]
@@ -143,6 +145,8 @@ linters:
           deny: *project
           allow:
             - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/dialect
+            - toolgate.example/toolgate/internal/strictjson
         leaves:
           list-mode: lax
           files:

@@ -75,6 +75,7 @@ func TestBadPacksNameTheCause(t *testing.T) {
 		"policy:\n\ttool-validation: {}": "pack.yaml:2:1: not valid YAML",
 		"a: 1\n---" + tools:              "second YAML document",
 		"a: caf\xe9":                     "save the file as UTF-8",
+		"a:\u00A0b\nc: d":                "non-breaking spaces",
 		"a: &a [*a]":                     "pack.yaml:1:",
 
 		"pack: {deny_status: 200}" + tools:           "deny_status must be an HTTP error status",

@@ -39,8 +39,8 @@ func Compile(document []byte, beside func(name string) ([]byte, error)) (*Schema
 	compiler.Draft, compiler.AssertFormat = jsonschema.Draft7, true
 	compiler.RegisterExtension(backtrackingKey, nil, backtrackingCompiler{})
 	var loaded []string
-	compiler.LoadURL = func(address string) (io.ReadCloser, error) {
-		data, err := document, error(nil)
+	compiler.LoadURL = func(address string) (_ io.ReadCloser, err error) {
+		data := document
 		if address != inline {
 			loaded = append(loaded, strings.TrimPrefix(address, folder))
 			if data, err = referenced(address, beside); err != nil {

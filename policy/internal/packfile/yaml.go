@@ -65,18 +65,22 @@ func (f *File) syntaxError(data []byte, err error) {
 			message += "; save the file as UTF-8"
 		}
 		if lines := bytes.Split(data, []byte("\n")); at.Line <= len(lines) {
-			message += syntaxHint(lines[at.Line-1])
+			message += syntaxHint(lines[at.Line-1], data)
 		}
 	}
 	f.Errorf(at, "not valid YAML: %s", message)
 }
 
-func syntaxHint(line []byte) string {
+func syntaxHint(line, file []byte) string {
 	switch indent := len(line) - len(bytes.TrimLeft(line, " \t")); {
 	case bytes.ContainsRune(line[:indent], '\t'):
 		return "; indent with spaces, not tabs"
 	case bytes.Contains(line, []byte(" *")) || bytes.Contains(line, []byte("[*")):
 		return `; a value that starts with * needs quotes`
+	case bytes.HasPrefix(line, []byte("```")):
+		return "; remove the Markdown fence"
+	case bytes.ContainsRune(file, '\u00A0'):
+		return "; the file has non-breaking spaces, so replace them with plain ones"
 	default:
 		return ""
 	}
