@@ -53,9 +53,12 @@ func TestRequestsWithoutABody(t *testing.T) {
 		for name, sent := range requests {
 			t.Run(name, func(t *testing.T) { gate.Allows(t, sent) })
 		}
-		t.Run("POST as curl sends it", func(t *testing.T) {
-			gate.WantAllowed(t, gate.Envoy.SendRaw(t, "POST /v1/batches/b/cancel HTTP/1.1\r\nHost: llm.test\r\n\r\n"))
-		})
+		// `curl -X POST` states no length, and is often given a content type.
+		for name, header := range map[string]string{"curl POST": "", "curl POST with a content type": "Content-Type: application/json\r\n"} {
+			t.Run(name, func(t *testing.T) {
+				gate.WantAllowed(t, gate.Envoy.SendRaw(t, "POST /v1/batches/b/cancel HTTP/1.1\r\nHost: llm.test\r\n"+header+"\r\n"))
+			})
+		}
 	})
 }
 

@@ -68,15 +68,15 @@ func TestPartialBodies(t *testing.T) {
 	})
 
 	// Envoy does not call a buffer partial that is exactly full. The rest is
-	// never sent here, so each answer rests on the first part alone.
-	const start = "POST /v1/chat/completions HTTP/1.1\r\nHost: llm.test\r\n"
+	// never sent here, so the answer rests on the first part alone.
 	t.Run("buffer exactly full", func(t *testing.T) {
-		response := gate.Envoy.SendRaw(t, fmt.Sprintf("%sContent-Length: %d\r\n\r\n%s", start, len(cut.Body), head))
-		gate.WantDenied(t, response, http.StatusRequestEntityTooLarge, "too_large")
+		start := fmt.Sprintf("POST /v1/chat/completions HTTP/1.1\r\nHost: llm.test\r\nContent-Length: %d\r\n\r\n", len(cut.Body))
+		gate.WantDenied(t, gate.Envoy.SendRaw(t, start+head), http.StatusRequestEntityTooLarge, "too_large")
 	})
-	// Nothing shows that more chunks follow, so blanks must not count as no body.
+	// Without a length, the check is the same whether or not more chunks
+	// follow, so blanks must not count as no body.
 	t.Run("buffer exactly full of chunks", func(t *testing.T) {
-		response := gate.Envoy.SendRaw(t, fmt.Sprintf("%sTransfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n", start, limit, head))
+		response := gate.Envoy.Send(t, request{Body: head, NoLength: true})
 		if response.Header.Get("X-Toolgate-Verdict") != "block" {
 			t.Errorf("want a block, got %+v", response)
 		}
