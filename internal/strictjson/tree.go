@@ -20,6 +20,9 @@ type Tree = any
 // Decode builds v's tree, refusing equal keys in any object. It takes one from
 // *budget for each value, and fails when none is left.
 func (v Value) Decode(budget *int) (Tree, error) {
+	if v.Raw == "" {
+		return nil, nil
+	}
 	d := decoder{scanner: scanner{data: bytesOf(v.Raw)}, raw: v.Raw, budget: budget}
 	tree := d.next()
 	return tree, d.err
