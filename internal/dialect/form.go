@@ -26,6 +26,17 @@ func isForm(contentType string) bool {
 	return name == urlEncoded || name == "multipart/form-data" || name == "multipart/related"
 }
 
+var (
+	laterType = regexp.MustCompile(`,\s*[\w.+-]+/`)
+	formType  = regexp.MustCompile(`(?i)urlencoded|multipart/`)
+)
+
+// mayBeForm finds a form among several content types, of which a server may
+// take the first or the last.
+func mayBeForm(contentType string) bool {
+	return strings.Contains(contentType, ",") && laterType.MatchString(contentType) && formType.MatchString(contentType)
+}
+
 // checkForm lets uploads and OAuth pass, and refuses a form that a framework
 // could turn into a request with tools.
 func checkForm(contentType string, body []byte) *Fault {
@@ -57,7 +68,7 @@ func checkJSONAsForm(contentType string, body []byte) *Fault {
 func checkURLEncoded(body []byte) *Fault {
 	for field := range bytes.FieldsFuncSeq(body, func(c rune) bool { return c == '&' || c == ';' }) {
 		name, _, assigns := bytes.Cut(field, []byte("="))
-		if !assigns && bytes.ContainsRune(name, '"') {
+		if !assigns && bytes.ContainsAny(name, `" `) {
 			continue // prose in JSON that curl labelled as a form
 		}
 		if fault := checkField(unescape(string(name))); fault != nil {
@@ -90,7 +101,7 @@ func checkMultipart(contentType string, body []byte) *Fault {
 	}
 	for parts := multipart.NewReader(bytes.NewReader(body), boundary); ; {
 		part, err := parts.NextRawPart()
-		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a body that was cut short
+		if err == io.EOF { // a wrapped EOF is a body that was cut short
 			return nil
 		}
 		if errors.Is(err, multipart.ErrMessageTooLarge) {
@@ -112,7 +123,8 @@ func checkMultipart(contentType string, body []byte) *Fault {
 }
 
 func checkField(name string) *Fault {
-	name = strings.TrimLeft(name, " [") // some parsers read "[tools]" as "tools"
+	// Some parsers read "[tools]" and "to\ols" as "tools".
+	name = strings.TrimLeft(strings.ReplaceAll(name, `\`, ""), " [")
 	if end := strings.IndexAny(name, "[]."); end >= 0 {
 		name = name[:end]
 	}

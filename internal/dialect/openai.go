@@ -35,13 +35,18 @@ func (r *Reader) conversation(list value, at, key string) {
 			return
 		}
 		here := func() string { return child(list, at+"/"+key, i) }
-		// An mcp_list_tools item only records what a server said.
-		if tools := r.get(item, "tools"); tools.Present() && r.get(item, "type").Text() != "mcp_list_tools" {
+		if tools := r.get(item, "tools"); tools.Present() && !r.isListing(item) {
 			r.toolList(tools, here()+"/tools")
 		}
 		r.attachments(item, here)
 		r.blocks(item, "content", here)
 	}
+}
+
+// isListing reports whether item only records what an MCP server said. With a
+// role it is a message to a server that ignores its type.
+func (r *Reader) isListing(item value) bool {
+	return r.get(item, "type").Text() == "mcp_list_tools" && !r.get(item, "role").Present()
 }
 
 // attachments reads the tools that a thread's message hands its files to. The

@@ -72,18 +72,6 @@ func (r *Reader) wrapped(object value, key, at string, depth int) {
 	}
 }
 
-// inlineBatch reads a list of wrapped requests.
-func (r *Reader) inlineBatch(list value, at string, depth int) {
-	for i, item := range list.Objects() {
-		if r.fault != nil {
-			return
-		}
-		here := child(list, at, i)
-		r.wrapped(item, "params", here, depth)
-		r.request(item, here, depth+1)
-	}
-}
-
 func (r *Reader) add(tool Tool) {
 	if len(r.found.Tools) == MaxTools {
 		r.fail(Faultf(decision.TooLarge, "the request offers over %d tools; offer fewer", MaxTools))

@@ -56,12 +56,10 @@ func (r *Reader) named(place Tool, prefix string, name value) {
 func (r *Reader) tool(entry value, place Tool, depth int) {
 	entry = entry.Indexed()
 	kind, name := r.get(entry, "type"), r.get(entry, "name")
-	before, understood := len(r.found.Tools), false
+	before, understood, isFunction := len(r.found.Tools), false, false
 	switch kindName := kind.Text(); kindName {
 	case "", "function", "custom":
-		if name.Present() {
-			r.named(place, "", name)
-		}
+		isFunction = true
 		if kind.Present() && !kind.IsString() {
 			r.add(place)
 		}
@@ -75,10 +73,10 @@ func (r *Reader) tool(entry value, place Tool, depth int) {
 		builtin := place
 		builtin.Name = builtinName(kindName)
 		r.add(builtin)
-		// A router that does not know the type passes such an entry on as a function.
-		if name.Present() && (r.get(entry, "input_schema").Present() || r.get(entry, "parameters").Present()) {
-			r.named(place, "", name)
-		}
+	}
+	// A router that does not know the type passes an entry with a schema on as a function.
+	if name.Present() && (isFunction || r.get(entry, "input_schema").Present() || r.get(entry, "parameters").Present()) {
+		r.named(place, "", name)
 	}
 	for _, key := range [...]string{"function", "custom"} {
 		if definition := r.get(entry, key); definition.Present() {
