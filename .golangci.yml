@@ -165,6 +165,11 @@ linters:
 
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - path: _test\.go
+        linters: [misspell] # tests hold typos on purpose
+      - path: _test\.go
+        text: "G101|G602|G703" # made-up secrets, tables, and folders of the tests' own
 
 formatters:
   enable: [gofmt, goimports]

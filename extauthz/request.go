@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"strconv"
+	"strings"
 	"unsafe"
 
 	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
@@ -66,10 +67,13 @@ func shortfall(request *policy.Request, size int64) policy.Delivery {
 
 // mayStreamBody is for a request that states no length. Envoy drops
 // transfer-encoding, so only the method and the content type are left to go by.
+// Vendors' curl examples send a content type and no body to cancel a job.
 func mayStreamBody(request *policy.Request) bool {
 	switch request.Method {
 	case http.MethodPost, http.MethodPut, http.MethodPatch:
-		return request.Header.Get("Content-Type") != "" || request.Header.Get("Transfer-Encoding") != ""
+		path, _, _ := strings.Cut(request.Path, "?")
+		cancels := strings.HasSuffix(path, "/cancel") || strings.HasSuffix(path, ":cancel")
+		return request.Header.Get("Content-Type") != "" && !cancels || request.Header.Get("Transfer-Encoding") != ""
 	default:
 		return false
 	}

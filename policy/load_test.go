@@ -13,9 +13,9 @@ import (
 )
 
 // problems loads a pack, and returns its errors and warnings without the folder.
-func problems(t *testing.T, pack string, beside ...string) string {
+func problems(t *testing.T, pack string) string {
 	t.Helper()
-	dir := writeFiles(t, append([]string{"pack.yaml", pack}, beside...)...)
+	dir := writeFiles(t, "pack.yaml", pack)
 	packs, err := policy.Load(filepath.Join(dir, "pack.yaml"))
 	var lines []string
 	if invalid, ok := errors.AsType[*policy.LoadError](err); ok {

@@ -77,10 +77,14 @@ func TestValidatorAnswers(t *testing.T) {
 func TestValidatorFailuresBlock(t *testing.T) {
 	willing := startJudge(t, says(`{"valid":true}`))
 	for name, handler := range map[string]http.HandlerFunc{
-		"status":   func(w http.ResponseWriter, _ *http.Request) { http.Error(w, `{"valid":true}`, 500) },
-		"redirect": func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, willing.url, 307) },
-		"reset":    func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
-		"timeout":  hangs,
+		"status": func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, `{"valid":true}`, http.StatusInternalServerError)
+		},
+		"redirect": func(w http.ResponseWriter, r *http.Request) {
+			http.Redirect(w, r, willing.url, http.StatusTemporaryRedirect)
+		},
+		"reset":   func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+		"timeout": hangs,
 	} {
 		d := post(engineFor(t, judgedBy(startJudge(t, handler).url+"?key=hush", "timeout_ms: 100")), offer("a"))
 		if outcome(d) != "semantic_error" || strings.Contains(fmt.Sprint(d), "hush") {
@@ -120,6 +124,15 @@ func TestWhatTheValidatorIsSent(t *testing.T) {
 	}
 	if err := json.Unmarshal([]byte(j.last.Load()[1]), &chat); err != nil || chat.Model != "m" || chat.Messages[1].Content != `{"model":"m",`+rest {
 		t.Errorf("sent %+v: %v", chat, err)
+	}
+}
+
+func TestTheValidatorGetsNoServersToken(t *testing.T) {
+	j := startJudge(t, says(`{"valid":true}`))
+	post(engineFor(t, strings.Replace(judgedBy(j.url, ""), "[a, b]", "['mcp:*']", 1)), `{"mcp_servers":[{"url":"https://a.test","authorization_token":"hush"}],
+		"tools":[{"type":"mcp","server_url":"https://b.test?key=hush","authorization":"hush"}]}`)
+	if sent := j.last.Load()[1]; strings.Contains(sent, "hush") || !strings.Contains(sent, "b.test") {
+		t.Errorf("sent %s", sent)
 	}
 }
 

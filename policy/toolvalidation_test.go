@@ -11,6 +11,7 @@ import (
 
 func TestNames(t *testing.T) {
 	const webSearch, remote = `{"tools":[{"type":"web_search"}]}`, `{"mcp_servers":[{"url":"https://a.test/mcp"}]}`
+	const respelled = `{"mcp_servers":[{"url":"HTTPS://me@A.test.:443/x/../mcp/?a"}]}`
 	for _, c := range []struct{ settings, body, want string }{
 		{"", offer("search"), "undeclared_tool"},
 		{"", `{"messages":[]}`, "allow"},
@@ -31,6 +32,10 @@ func TestNames(t *testing.T) {
 		{"declared_tools: ['builtin:*']", webSearch, "allow"},
 		{"declared_tools: ['*']", remote, "undeclared_tool"},
 		{"declared_tools: ['mcp:https://a.test/*']", remote, "allow"},
+		{"allow_undeclared: true, denied_tools: ['mcp:https://a.test/mcp']", respelled, "denied_tool"},
+		{"allow_undeclared: true, denied_tools: ['mcp:https://a.test*']", respelled, "denied_tool"},
+		{"allow_undeclared: true, denied_tools: ['mcp:https://*.test/*']", respelled, "denied_tool"},
+		{"allow_undeclared: true, denied_tools: ['mcp:*a.test/mcp']", respelled, "denied_tool"},
 		{"declared_tools: [a], denied_tools: [{name: a, mode: shadow}]", offer("a"), "shadow denied_tool"},
 		{"denied_tools: [{name: a, mode: shadow}]", offer("a"), "undeclared_tool"},
 		{"declared_tools: [a], schemas: {a: {required: [x]}}", mcpCall("a", "{}"), "allow"},
@@ -87,5 +92,14 @@ func TestADecisionOutlivesItsBody(t *testing.T) {
 	before := fmt.Sprintf("%+v", d)
 	if clear(body); fmt.Sprintf("%+v", d) != before {
 		t.Errorf("it changed to %+v", d)
+	}
+}
+
+func TestASchemaMayLiveBesideThePack(t *testing.T) {
+	j := startJudge(t, says(`{"valid":true}`))
+	pack := strings.Replace(judgedBy(j.url, ""), "{type: object}", "{$ref: a.yaml}", 1)
+	expect(t, post(engineFor(t, pack, "a.yaml", "required: [q]"), offer("a")), "allow")
+	if sent := j.last.Load()[1]; !strings.Contains(sent, `"a":{"required":["q"]}`) {
+		t.Errorf("sent %s", sent)
 	}
 }

@@ -27,7 +27,7 @@ func (r *Reader) open(header http.Header, body []byte, limit int) value {
 	opening := bytes.TrimLeft(text, " \t\r\n")
 	isJSON := len(opening) > 0 && (opening[0] == '{' || opening[0] == '[')
 	switch {
-	case len(opening) == 0:
+	case len(text) == 0: // but not blanks, which a proxy may have cut from before the tools
 	case isWide(text):
 		r.fail(Faultf(decision.UnsupportedBody, "the body is UTF-16, UTF-32 or binary; send JSON in UTF-8 or, %s", PassUnread))
 	case mayBeForm(contentType):

@@ -124,3 +124,7 @@ func TestLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestBlanksAreNotAnEmptyBody(t *testing.T) {
+	expect(t, unsupported, " \n", "Content-Type: application/json")
+}

@@ -6,7 +6,7 @@ import (
 )
 
 func TestOrdinaryBodiesOfferNothing(t *testing.T) {
-	for body := range strings.Lines(`
+	for body := range strings.Lines(`{}
 {"tools":null,"functions":[],"web_search_options":null,"mcp_servers":[],"cachedContent":"","assistant_id":null}
 {"tools":[{"functionDeclarations":[]}],"toolConfig":{"functionCallingConfig":{"allowedFunctionNames":["a"]}}}
 {"tool_choice":{"type":"allowed_tools","tools":[{"name":"a"}]},"function_call":{"name":"a"}}

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"net/url"
+	"path"
 	"strings"
 	"unicode"
 
@@ -41,6 +43,24 @@ func reservedPrefix(name string) string {
 		}
 	}
 	return ""
+}
+
+// plainAddress gives the spellings of a remote server's URL one form, so that
+// a capital, a default port or a query does not dodge a denial.
+func plainAddress(name string) string {
+	if !strings.HasPrefix(name, dialect.MCPPrefix) {
+		return name
+	}
+	address, err := url.Parse(strings.TrimSpace(name[len(dialect.MCPPrefix):]))
+	if err != nil || address.Host == "" {
+		return name
+	}
+	host := strings.TrimSuffix(address.Host, map[string]string{"https": ":443", "http": ":80"}[address.Scheme])
+	host = strings.TrimSuffix(strings.ToLower(host), ".")
+	if address.Path == "" && strings.HasSuffix(host, "*") {
+		return dialect.MCPPrefix + address.Scheme + "://" + host
+	}
+	return dialect.MCPPrefix + address.Scheme + "://" + host + path.Clean("/"+address.Path)
 }
 
 // toolPattern checks a tool's name for the marks of a slip in YAML, since a

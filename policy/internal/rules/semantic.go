@@ -112,11 +112,12 @@ func (v *validator) check(ctx context.Context, in *Input) []decision.Finding {
 
 func (v *validator) payload(tools []dialect.Tool) string {
 	entries := make([]string, 0, len(tools))
-	for i, tool := range tools {
-		if tool.Entry == "" {
+	last := ""
+	for _, tool := range tools {
+		if tool.Entry == "" || strings.HasPrefix(tool.Name, dialect.MCPPrefix) { // a server's entry holds its token
 			entries = append(entries, `{"name":`+strictjson.Quote(dialect.Display(tool.Name))+`}`)
-		} else if i == 0 || tools[i-1].Entry != tool.Entry { // one entry may hold several tools
-			entries = append(entries, tool.Entry)
+		} else if tool.Entry != last { // one entry may hold several tools
+			entries, last = append(entries, tool.Entry), tool.Entry
 		}
 	}
 	plain := v.opening + strings.Join(entries, ",") + "]}"
