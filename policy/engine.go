@@ -61,7 +61,7 @@ func NewEngine(packs []*Pack, options Options) (*Engine, error) {
 func (e *Engine) MaxBody() int { return e.options.MaxBody }
 
 // Check decides on a request. It has no error to return: whatever goes wrong
-// is a block with a code. It answers before the deadline of ctx.
+// is a block with a code. It stops waiting for others before the deadline of ctx.
 func (e *Engine) Check(ctx context.Context, request Request) Decision {
 	c := check{engine: e, request: &request, target: newTarget(request.Host, request.Path), now: e.options.Now()}
 	c.decision.ID = rand.Text()

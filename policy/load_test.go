@@ -89,6 +89,7 @@ func TestBadPacksNameTheCause(t *testing.T) {
 		`{"policy": {"tool-validation": {},` + "\n" + ` "tool-validation": {}}}`: "pack.yaml:2:2: the key \"tool-validation\" is already on line 1",
 
 		validation("denied_tools: [“shell”]"):                           "curly quotes",
+		validation("declared_tools: ['builtin:googleSearch']"):          `warning: this tool is read as "builtin:google_search"`,
 		validation("declared_tools: [*_search]"):                        "needs quotes",
 		validation("declared_tools: [{builtin: bash}]"):                 "must be text, found a mapping",
 		validation("declared_tools: ['mcp:https://*.example.org/mcp']"): "warning: a * in a host",

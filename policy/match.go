@@ -74,11 +74,13 @@ func choose(packs []*Pack, name string, t *target) (*Pack, *dialect.Fault) {
 		return nil, dialect.Faultf(decision.NoPack, "the proxy asks for the pack %.80q, which is not loaded; check the `pack` context extension", name)
 	}
 	best, tie := mostSpecific(packs, t, func(m *match) int { return fit(m.paths, t.literal) })
-	if len(packs) > 1 && tie == nil {
+	if tie == nil && (len(packs) > 1 || t.respelled) {
 		// A respelled path must not lead to a laxer pack than its handler's.
 		normal := strictjson.Fold(t.normal)
 		lenient, _ := mostSpecific(packs, t, func(m *match) int { return fit(m.folded, normal, normal+"/") })
-		if best != nil && lenient != nil && lenient != best {
+		if lenient == nil {
+			best = nil
+		} else if best != nil && lenient != best {
 			tie = lenient
 		}
 	}
@@ -87,7 +89,7 @@ func choose(packs []*Pack, name string, t *target) (*Pack, *dialect.Fault) {
 		return nil, dialect.Faultf(decision.NoPack, "no pack matches this host and path; add them to a pack's `match`")
 	case tie != nil:
 		return nil, dialect.Faultf(decision.NoPack, "this request could belong to pack %q or to pack %q; "+
-			"spell the path as `match` does, or make one match more specific", best.name, tie.name)
+			"make one match more specific, or spell the path as `match` does", best.name, tie.name)
 	}
 	return best, nil
 }

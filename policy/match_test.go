@@ -16,6 +16,7 @@ func TestTheMostSpecificPackApplies(t *testing.T) {
 		"host.yaml", "match: {hosts: [Api.example.org]}"+denyAll,
 		"path.yaml", "match: {hosts: [api.example.org], paths: [/v1/*]}"+denyAll,
 		"exact.yaml", "match: {hosts: [api.example.org], paths: [/v1/mcp]}"+denyAll,
+		"port.yaml", "match: {hosts: ['port.test:8443'], paths: [/v1/*]}"+denyAll,
 		"twin1.yaml", "match: {hosts: [twin.test]}"+denyAll,
 		"twin2.yaml", "match: {hosts: [twin.test]}"+denyAll)
 	for _, c := range []struct{ host, path, named, want string }{
@@ -25,6 +26,8 @@ func TestTheMostSpecificPackApplies(t *testing.T) {
 		{"api.example.org", "/v1/m%63p?x", "", "exact"},
 		{"other.test", "/", "exact", "exact"},
 		{"twin.test", "/", "twin2", "twin2"},
+		{"port.test.:8443", "/v1/x", "", "port"},
+		{"port.test:8443", "/v1/../x", "", ""},
 		{"other.test", "/", "", ""},
 		{"twin.test", "/", "", ""},
 		{"api.example.org", "/", "absent", ""},

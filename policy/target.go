@@ -20,6 +20,7 @@ type target struct {
 
 func newTarget(host, uri string) target {
 	t := target{host: strings.ToLower(host)}
+	t.host = strings.Replace(t.host, ".:", ":", 1)
 	t.hostname = strings.TrimSuffix((&url.URL{Host: t.host}).Hostname(), ".")
 	t.sent, t.query, _ = strings.Cut(uri, "?")
 	if t.literal = t.sent; t.literal == "" {

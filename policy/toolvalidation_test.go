@@ -27,6 +27,7 @@ func TestNames(t *testing.T) {
 		{"allow_undeclared: true, denied_tools: ['*search']", webSearch, "denied_tool"},
 		{"allow_undeclared: true", `{"tools":[{"type":"function"}]}`, "undeclared_tool"},
 		{"declared_tools: ['*']", `{"tools":[{}]}`, "undeclared_tool"},
+		{"allow_undeclared: true, denied_tools: ['builtin:web_search_preview']", webSearch, "denied_tool"},
 		{"declared_tools: ['*']", webSearch, "undeclared_tool"},
 		{"declared_tools: ['b*', '*_search', '*:*']", webSearch, "undeclared_tool"},
 		{"declared_tools: ['builtin:*']", webSearch, "allow"},

@@ -128,3 +128,13 @@ func TestLimits(t *testing.T) {
 func TestBlanksAreNotAnEmptyBody(t *testing.T) {
 	expect(t, unsupported, " \n", "Content-Type: application/json")
 }
+
+func TestALongListOfObjectsIsRefused(t *testing.T) {
+	expect(t, "", "["+strings.Repeat("{},", 249_999)+"{}]")
+	expect(t, "too_large", "["+strings.Repeat("{},", 250_000)+"{}]")
+	expect(t, "too_large", `{"requests":[`+strings.Repeat("{},", 250_000)+"{}]}")
+}
+
+func TestCodeInAPromptIsNoForm(t *testing.T) {
+	expect(t, "", `{"input":"import x; session = x.Session(); get('/?a=1&session=4')"}`, urlEncoded)
+}

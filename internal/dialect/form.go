@@ -56,7 +56,14 @@ func checkForm(contentType string, body []byte) *Fault {
 
 func checkJSONAsForm(contentType string, body []byte) *Fault {
 	if mediaType(contentType) == urlEncoded {
-		return checkURLEncoded(body)
+		// Only what a form parser reads beyond doubt: the rest is a prompt's prose.
+		for field := range bytes.SplitSeq(body, []byte("&")) {
+			name, _, assigns := bytes.Cut(field, []byte("="))
+			if assigns && !bytes.ContainsRune(name, ' ') && string(name) != "session" && checkField(unescape(string(name))) != nil {
+				return Faultf(decision.AmbiguousBody, "the body reads both as JSON and as a form with tools; set content-type: application/json")
+			}
+		}
+		return nil
 	}
 	if _, parameters, _ := mime.ParseMediaType(contentType); parameters["boundary"] != "" &&
 		bytes.Contains(body, []byte("--"+parameters["boundary"])) {
@@ -67,10 +74,7 @@ func checkJSONAsForm(contentType string, body []byte) *Fault {
 
 func checkURLEncoded(body []byte) *Fault {
 	for field := range bytes.FieldsFuncSeq(body, func(c rune) bool { return c == '&' || c == ';' }) {
-		name, _, assigns := bytes.Cut(field, []byte("="))
-		if !assigns && bytes.ContainsAny(name, `" `) {
-			continue // prose in JSON that curl labelled as a form
-		}
+		name, _, _ := bytes.Cut(field, []byte("="))
 		if fault := checkField(unescape(string(name))); fault != nil {
 			return fault
 		}

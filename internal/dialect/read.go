@@ -11,10 +11,11 @@ import (
 // next, so a [Request] is valid until its Reader is reset.
 type Reader struct {
 	cursor
-	found   Request
-	parser  strictjson.Parser
-	budget  int             // values that the arguments may still hold
-	servers map[string]bool // the names in mcp_servers
+	found    Request
+	parser   strictjson.Parser
+	requests int
+	budget   int             // values that the arguments may still hold
+	servers  map[string]bool // the names in mcp_servers
 }
 
 // Reset makes r ready for another body.
@@ -53,6 +54,10 @@ func (r *Reader) request(body value, at string, depth int) {
 	}
 	if depth > maxWrappers {
 		r.fail(Faultf(decision.TooLarge, "requests are wrapped in each other over %d deep", maxWrappers))
+		return
+	}
+	if r.requests++; r.requests > maxRequests {
+		r.fail(Faultf(decision.TooLarge, "the body holds over %d objects that could be requests; send fewer at a time", maxRequests))
 		return
 	}
 	body = body.Indexed()

@@ -18,6 +18,7 @@ const (
 	MaxTools          = 4096
 	MaxCalls          = 256
 	MaxArgumentValues = 1_000_000
+	maxRequests       = 250_000 // the largest batch has 100,000, each in a wrapper
 	maxWrappers       = 8
 )
 

@@ -55,7 +55,7 @@ func (r *Reader) extra(key string, member value, at string) {
 			}
 		})
 	case "input_files": // Mistral
-		if member.IsArray() {
+		if strings.Contains(member.Raw, `"`) && member.IsArray() {
 			r.implied(StoredPrefix+"batch", at)
 		}
 	case "search_parameters": // xAI

@@ -118,6 +118,14 @@ func (r *Reader) remoteServer(entry value, place Tool) {
 
 var trailingDate = regexp.MustCompile(`_20\d\d(\d{4}|_\d\d_\d\d)$`)
 
+// Canonical turns a vendor's own spelling in a "builtin:" name into the one that requests are read as.
+func Canonical(name string) string {
+	if kind, isBuiltin := strings.CutPrefix(name, BuiltinPrefix); isBuiltin {
+		return builtinName(snakeCase(kind))
+	}
+	return name
+}
+
 // builtinName gives every version of a vendor's tool one name.
 func builtinName(kind string) string {
 	return BuiltinPrefix + strings.TrimSuffix(trailingDate.ReplaceAllLiteralString(kind, ""), "_preview")

@@ -45,11 +45,11 @@ func reservedPrefix(name string) string {
 	return ""
 }
 
-// plainAddress gives the spellings of a remote server's URL one form, so that
-// a capital, a default port or a query does not dodge a denial.
-func plainAddress(name string) string {
+// plainName gives the spellings of a vendor's tool or a remote server's URL
+// one form, so that a capital, a default port or a query does not dodge a denial.
+func plainName(name string) string {
 	if !strings.HasPrefix(name, dialect.MCPPrefix) {
-		return name
+		return dialect.Canonical(name)
 	}
 	address, err := url.Parse(strings.TrimSpace(name[len(dialect.MCPPrefix):]))
 	if err != nil || address.Host == "" {
@@ -74,6 +74,8 @@ func (l *Loader) toolPattern(pattern packfile.At[string]) string {
 		l.File.Errorf(pattern.Position, "a tool's name cannot be empty")
 	case strings.ContainsFunc(name, isOdd) || name != strings.TrimSpace(name):
 		l.File.Errorf(pattern.Position, "the name %+q has curly quotes, outer spaces or an invisible character; retype it", name)
+	case dialect.Canonical(name) != name:
+		l.File.Warnf(pattern.Position, "this tool is read as %q, whatever its version; write that", dialect.Canonical(name))
 	case strings.Contains(name, " - ") || strings.Contains(name, ", ") || strings.HasSuffix(name, ","):
 		l.File.Warnf(pattern.Position, "%q is read as one name; check the indentation and the commas", name)
 	}

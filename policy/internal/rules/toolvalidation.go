@@ -41,7 +41,7 @@ func newToolValidation(l *Loader, settings *toolValidationSettings) policy {
 		validator:       newValidator(l, settings),
 	}
 	for _, tool := range settings.DeniedTools {
-		v.denied.Add(plainAddress(l.toolPattern(tool.Name)), l.rule(tool.Entry))
+		v.denied.Add(plainName(l.toolPattern(tool.Name)), l.rule(tool.Entry))
 	}
 	l.schemas(settings.Schemas)
 	return v
@@ -52,7 +52,7 @@ func (v *toolValidation) check(ctx context.Context, in *Input) []decision.Findin
 	var undeclared map[string]bool
 	judge := func(name string, path func() string) {
 		isDeclared := name != "" && v.declared.covers(name)
-		if undeclared[name] || isDeclared && !v.denied.Has(plainAddress(name)) {
+		if undeclared[name] || isDeclared && !v.denied.Has(plainName(name)) {
 			return
 		}
 		if !isDeclared && name != "" {
@@ -87,7 +87,7 @@ func (v *toolValidation) objections(name, path string, isDeclared bool) (finding
 		return append(findings, v.undeclared.finding(decision.UndeclaredTool, "", path,
 			"the tool at %s has no name that can be read", path))
 	}
-	for _, denial := range v.denied.Matching(plainAddress(name)) {
+	for _, denial := range v.denied.Matching(plainName(name)) {
 		findings = append(findings, denial.finding(decision.DeniedTool, name, path, "tool %s is denied", dialect.Quoted(name)))
 		if !denial.shadow || v.undeclared.shadow {
 			return findings
