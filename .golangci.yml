@@ -147,13 +147,20 @@ linters:
             - toolgate.example/toolgate/policy/decision
             - toolgate.example/toolgate/internal/dialect
             - toolgate.example/toolgate/internal/strictjson
+        identity:
+          list-mode: lax
+          files: ["**/internal/identity/**", "!$test"]
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/internal/glob
+            - toolgate.example/toolgate/internal/outbound
+            - toolgate.example/toolgate/internal/strictjson
         leaves:
           list-mode: lax
           files:
             - "**/policy/decision/**"
             - "**/policy/internal/store/**"
             - "**/internal/strictjson/**"
-            - "**/internal/identity/**"
             - "**/internal/glob/**"
             - "**/internal/outbound/**"
             - "!$test"
