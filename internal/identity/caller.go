@@ -1,0 +1,125 @@
+package identity
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/strictjson"
+)
+
+// Anonymous is the name of a caller with no identity.
+const Anonymous = "anonymous"
+
+const groupPrefix = "group:"
+
+// A Caller is who sent a request. The zero Caller is anonymous. Its slices and
+// claims are shared between checks and must not be changed.
+type Caller struct {
+	ID             string
+	Scopes, Groups []string
+	Claims         map[string]strictjson.Tree
+}
+
+// Name is the ID, or Anonymous. A subject can be called "anonymous" too, so
+// only the ID tells callers apart.
+func (c *Caller) Name() string {
+	if c.ID == "" {
+		return Anonymous
+	}
+	return c.ID
+}
+
+// Is reports whether who names c. Ids, groups and the word "anonymous" are
+// kept apart, so that no choice of subject can claim the other two.
+func (c *Caller) Is(who glob.Pattern) bool {
+	if who.IsExact() && who.Prefix() == Anonymous {
+		return c.ID == ""
+	}
+	if c.ID == "" {
+		return false
+	}
+	if strings.HasPrefix(who.Prefix(), groupPrefix) {
+		return slices.ContainsFunc(c.Groups, func(group string) bool { return who.Match(groupPrefix + group) })
+	}
+	return who.Match(c.ID)
+}
+
+// callerOf reads verified claims, and keeps them.
+func callerOf(claims map[string]strictjson.Tree, groupsClaim string) Caller {
+	caller := Caller{ID: subject(claims), Groups: texts(claimAt(claims, groupsClaim)), Claims: claims}
+	for _, name := range []string{"scope", "scp"} {
+		if spaced, ok := claims[name].(string); ok {
+			caller.Scopes = append(caller.Scopes, strings.Fields(spaced)...)
+		} else {
+			caller.Scopes = append(caller.Scopes, texts(claims[name])...)
+		}
+	}
+	return caller
+}
+
+func subject(claims map[string]strictjson.Tree) string {
+	id, _ := claims["sub"].(string)
+	return id
+}
+
+// claimAt tries name as a key before it tries it as a dotted path, because
+// namespaced claims are URLs.
+func claimAt(claims map[string]strictjson.Tree, name string) strictjson.Tree {
+	if claim, ok := claims[name]; ok {
+		return claim
+	}
+	first, rest, dotted := strings.Cut(name, ".")
+	if inner, ok := claims[first].(map[string]strictjson.Tree); ok && dotted {
+		return claimAt(inner, rest)
+	}
+	return nil
+}
+
+// texts returns a lone string, or the strings in a list.
+func texts(claim strictjson.Tree) []string {
+	list, ok := claim.([]strictjson.Tree)
+	if !ok {
+		list = []strictjson.Tree{claim}
+	}
+	var found []string
+	for _, item := range list {
+		if text, _ := item.(string); text != "" {
+			found = append(found, text)
+		}
+	}
+	return found
+}
+
+// copyClaims detaches a proxy's claims from the request's memory, and gives
+// their numbers the form that a token's have.
+func copyClaims(claims map[string]strictjson.Tree) map[string]strictjson.Tree {
+	copied := make(map[string]strictjson.Tree, len(claims))
+	for name, claim := range claims {
+		copied[strings.Clone(name)] = copyClaim(claim)
+	}
+	return copied
+}
+
+func copyClaim(claim strictjson.Tree) strictjson.Tree {
+	switch claim := claim.(type) {
+	case string:
+		return strings.Clone(claim)
+	case json.Number:
+		return json.Number(strings.Clone(string(claim)))
+	case float64:
+		return json.Number(strconv.FormatFloat(claim, 'f', -1, 64))
+	case map[string]strictjson.Tree:
+		return copyClaims(claim)
+	case []strictjson.Tree:
+		copied := make([]strictjson.Tree, len(claim))
+		for at, item := range claim {
+			copied[at] = copyClaim(item)
+		}
+		return copied
+	default:
+		return claim
+	}
+}

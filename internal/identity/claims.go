@@ -1,0 +1,57 @@
+package identity
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"toolgate.example/toolgate/internal/strictjson"
+)
+
+const clockSkew = 60 * time.Second
+
+// A proof is a token that has passed every check but the clock's.
+type proof struct {
+	caller             Caller
+	notBefore, expires float64 // in seconds since 1970
+}
+
+func (i *Identifier) readClaims(payload strictjson.Value) (*proof, error) {
+	claims, ok := decodeObject(payload)
+	if !ok {
+		return nil, refusal("it repeats a claim or holds a huge number; have the issuer correct it")
+	}
+	expires, ok := seconds(claims["exp"])
+	if !ok {
+		return nil, refusal(`it has no numeric "exp" claim; have the issuer set an expiry`)
+	}
+	notBefore, ok := seconds(claims["nbf"])
+	if !ok && claims["nbf"] != nil {
+		return nil, refusal(`its "nbf" claim is not a number; have the issuer correct it`)
+	}
+	if !slices.ContainsFunc(texts(claims["aud"]), func(audience string) bool { return slices.Contains(i.jwt.Audiences, audience) }) {
+		return nil, refusal(fmt.Sprintf("it is not meant for this audience; get a token for one of %q", i.jwt.Audiences))
+	}
+	if subject(claims) == "" {
+		return nil, refusal(`it has no "sub" claim; get a token that names its subject`)
+	}
+	return &proof{i.Grant(callerOf(claims, i.groupsClaim)), notBefore, expires}, nil
+}
+
+func seconds(claim strictjson.Tree) (float64, bool) {
+	number, _ := claim.(json.Number)
+	value, err := number.Float64()
+	return value, err == nil
+}
+
+// at returns the caller if the token is valid at that time.
+func (p *proof) at(now time.Time) (Caller, error) {
+	switch {
+	case float64(now.Add(-clockSkew).Unix()) >= p.expires:
+		return Caller{}, refusal("it has expired; get a new one")
+	case float64(now.Add(clockSkew).Unix()) < p.notBefore:
+		return Caller{}, refusal("it is not valid yet; wait, or check the clocks of the issuer and the gateway")
+	}
+	return p.caller, nil
+}
