@@ -79,11 +79,16 @@ func (l keyLabels) allowVerifying() bool {
 
 // parseKey gives an unusable key no algorithms.
 func parseKey(raw []byte, labels keyLabels) key {
-	parsed := key{id: labels.ID}
-	if described, err := jwk.ParseKey(raw); err != nil || jwk.Export(described, &parsed.public) != nil {
+	described, err := jwk.ParseKey(raw)
+	if err != nil {
 		return key{}
 	}
-	switch public := parsed.public.(type) {
+	public, err := jwk.PublicRawKeyOf(described)
+	if err != nil {
+		return key{}
+	}
+	parsed := key{id: labels.ID, public: public}
+	switch public := public.(type) {
 	case *rsa.PublicKey:
 		parsed.algorithms = rsaAlgorithms
 	case *ecdsa.PublicKey:
