@@ -24,7 +24,11 @@ const (
 )
 
 // A Schema is ready to validate, from any number of goroutines.
-type Schema struct{ root *jsonschema.Schema }
+type Schema struct {
+	root      *node
+	spellings spellings
+	mirrors   []Mirror
+}
 
 // A Violation is one fault of a value, or of a schema.
 type Violation struct {
@@ -37,7 +41,9 @@ type Violation struct {
 func Compile(document []byte, beside func(name string) ([]byte, error)) (*Schema, []Violation) {
 	compiler := jsonschema.NewCompiler()
 	compiler.Draft, compiler.AssertFormat = jsonschema.Draft7, true
-	compiler.RegisterExtension(backtrackingKey, nil, backtrackingCompiler{})
+	compiler.Formats = formats
+	own := keywordCompiler{spellings: spellings{}}
+	compiler.RegisterExtension(ownPrefix, nil, &own)
 	var loaded []string
 	compiler.LoadURL = func(address string) (_ io.ReadCloser, err error) {
 		data := document
@@ -54,7 +60,11 @@ func Compile(document []byte, beside func(name string) ([]byte, error)) (*Schema
 	if err != nil {
 		return nil, explain(err, loaded)
 	}
-	return &Schema{root}, nil
+	compiled := &Schema{root: root, spellings: own.spellings}
+	if own.hasHeaders {
+		compiled.mirrors = mirrorsOf(root)
+	}
+	return compiled, nil
 }
 
 func referenced(address string, beside func(string) ([]byte, error)) ([]byte, error) {
@@ -66,7 +76,7 @@ func referenced(address string, beside func(string) ([]byte, error)) ([]byte, er
 	return beside(name)
 }
 
-// prepare checks a document's numbers, and readies its patterns.
+// prepare checks a document's numbers, and adapts its keywords.
 func prepare(document []byte) ([]byte, error) {
 	value, err := strictjson.Parse(document)
 	if err != nil {
@@ -77,7 +87,7 @@ func prepare(document []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := adaptPatterns(tree, ""); err != nil {
+	if err := adapt(tree, ""); err != nil {
 		return nil, err
 	}
 	return json.Marshal(tree)

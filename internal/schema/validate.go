@@ -21,14 +21,10 @@ const (
 // Validate returns what is wrong with a value, in a stable order. The
 // sentences never quote the value, since they are logged.
 func (s *Schema) Validate(value strictjson.Tree) (found []Violation) {
-	defer func() {
-		cause := recover()
-		if slow, ok := cause.(tooSlow); ok {
-			found = []Violation{{Message: "hold a string that takes too long to match against '" + slow.pattern + "'; shorten it"}}
-		} else if cause != nil {
-			panic(cause)
-		}
-	}()
+	if found = s.tooCostly(value); found != nil {
+		return found
+	}
+	defer catchRefusal(&found)
 	err := s.root.Validate(value)
 	if invalid, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
 		return violations(invalid)
@@ -43,71 +39,64 @@ func violations(invalid *jsonschema.ValidationError) []Violation {
 	slices.SortFunc(found, func(a, b Violation) int {
 		return cmp.Or(cmp.Compare(a.Pointer, b.Pointer), cmp.Compare(a.Message, b.Message))
 	})
-	found = slices.Compact(found)
-	return found[:min(len(found), maxViolations)]
+	return slices.Compact(found)
 }
 
 func leaves(invalid *jsonschema.ValidationError, found []Violation) []Violation {
+	if len(found) >= maxViolations {
+		return found
+	}
 	pointer, err := url.PathUnescape(invalid.InstanceLocation)
 	if err != nil {
 		pointer = invalid.InstanceLocation
 	}
-	keyword := path.Base(invalid.KeywordLocation)
-	isChoice := strings.HasSuffix(invalid.Message, "Of failed") && keyword != "allOf" && strings.HasSuffix(keyword, "Of")
 	switch {
-	case len(invalid.Causes) == 0 || keyword == "minContains":
-		return append(found, Violation{pointer, clip(sentence(keyword, invalid.Message))})
-	case isChoice:
-		return append(found, Violation{pointer, clip("fits none of the allowed forms (" + alternatives(invalid, pointer) + ")")})
+	case len(invalid.Causes) == 0 || strings.HasPrefix(invalid.Message, "valid must be"): // contains
+		message := sentence(path.Base(invalid.KeywordLocation), invalid.Message)
+		if isAboutName(invalid.KeywordLocation) {
+			message = "has a name that " + message
+		}
+		return append(found, Violation{pointer, clip(message)})
+	case invalid.Message == "anyOf failed" || invalid.Message == "oneOf failed":
+		return choice(invalid, pointer, found)
 	}
+	// The library meets an object's members in no fixed order.
+	slices.SortFunc(invalid.Causes, func(a, b *jsonschema.ValidationError) int {
+		return cmp.Or(cmp.Compare(len(a.InstanceLocation), len(b.InstanceLocation)),
+			cmp.Compare(a.InstanceLocation, b.InstanceLocation), cmp.Compare(a.KeywordLocation, b.KeywordLocation))
+	})
 	for _, cause := range invalid.Causes {
 		found = leaves(cause, found)
 	}
 	return found
 }
 
-func alternatives(choice *jsonschema.ValidationError, pointer string) string {
-	reasons := make([]string, len(choice.Causes))
-	for i, cause := range choice.Causes {
-		first := violations(cause)[0]
-		reasons[i] = strings.TrimSpace(strings.TrimPrefix(first.Pointer, pointer) + " " + first.Message)
-	}
-	return strings.Join(reasons, "; or ")
+func isAboutName(keywordLocation string) bool {
+	before, _, found := strings.Cut(keywordLocation, "/propertyNames/")
+	return found && path.Base(before) != "properties"
 }
 
-var rewordings = [][2]string{
-	{"missing properties: ", "must have the properties "},
-	{"expected ", "must be "},
-	{"value must ", "must "},
-	{"length must be", "must have a length"},
-	{"does not match", "must match the"},
-	{"not allowed", "must be left out"},
-	{"not failed", "must not have this form"},
-	{"const failed", "must equal the schema's constant"},
-	{"enum failed", "must be one of the schema's listed values"},
-}
-
-// sentence rewords the library's message so that it follows the value's name.
-func sentence(keyword, message string) string {
-	switch {
-	case keyword == "format" && strings.Contains(message, " is not valid "):
-		return "must be a valid " + strings.Trim(message[strings.LastIndexByte(message, ' ')+1:], "'")
-	case keyword == "multipleOf" && strings.Contains(message, " not multipleOf "):
-		return "must be a multiple of" + message[strings.LastIndexByte(message, ' '):]
-	case strings.HasPrefix(message, "must be"): // a bound on a number
-		bound, _, _ := strings.Cut(message, " but found")
-		return bound
-	case strings.HasPrefix(message, "additionalProperties "):
-		names := strings.Split(strings.TrimSuffix(strings.TrimPrefix(message, "additionalProperties "), " not allowed"), ", ")
-		slices.Sort(names)
-		return "must not have the properties " + strings.Join(names, ", ")
-	}
-	for _, pair := range rewordings {
-		if rest, found := strings.CutPrefix(message, pair[0]); found {
-			return pair[1] + rest
+// choice words a failed anyOf or oneOf. If the value has the type of just one
+// branch, as with an optional argument, that branch's faults are the answer.
+func choice(invalid *jsonschema.ValidationError, pointer string, found []Violation) []Violation {
+	branches := slices.DeleteFunc(slices.Clone(invalid.Causes), func(branch *jsonschema.ValidationError) bool {
+		for len(branch.Causes) == 1 {
+			branch = branch.Causes[0]
 		}
+		return branch.InstanceLocation == invalid.InstanceLocation && strings.HasPrefix(branch.Message, "expected ")
+	})
+	if len(branches) == 1 {
+		return leaves(branches[0], found)
 	}
-	return "must be changed: " + message
+	if len(branches) == 0 {
+		branches = invalid.Causes
+	}
+	reasons := make([]string, len(branches))
+	for i, branch := range branches {
+		first := violations(branch)[0]
+		reasons[i] = strings.TrimSpace(clip(strings.TrimPrefix(first.Pointer, pointer)) + " " + first.Message)
+	}
+	return append(found, Violation{pointer, clip("must fit one of the allowed forms (" + strings.Join(slices.Compact(reasons), "; or ") + ")")})
 }
 
 func clip(text string) string {

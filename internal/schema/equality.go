@@ -1,0 +1,62 @@
+package schema
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"toolgate.example/toolgate/internal/strictjson"
+)
+
+// choices are the values of an enum or a const, in canonical form.
+type choices struct {
+	values   map[string]bool
+	sentence string
+}
+
+func choicesOf(values ...strictjson.Tree) *choices {
+	c := &choices{values: map[string]bool{}, sentence: "must be left out"}
+	var lines strings.Builder
+	encoder := json.NewEncoder(&lines)
+	encoder.SetEscapeHTML(false)
+	for _, value := range values {
+		c.values[string(appendCanonical(nil, value))] = true
+		_ = encoder.Encode(value) // it was decoded from JSON
+	}
+	list := strings.ReplaceAll(strings.TrimSpace(lines.String()), "\n", ", ")
+	if len(values) == 1 {
+		c.sentence = clip("must be " + list)
+	} else if len(values) > 1 {
+		c.sentence = clip("must be one of " + list)
+	}
+	return c
+}
+
+// appendCanonical gives two values the same bytes exactly when they are equal.
+func appendCanonical(to []byte, value strictjson.Tree) []byte {
+	switch value := value.(type) {
+	case string:
+		return append(append(strconv.AppendInt(append(to, '"'), int64(len(value)), 10), ':'), value...)
+	case json.Number:
+		exact, _ := new(big.Rat).SetString(string(value))
+		to = append(exact.Num().Append(append(to, '#'), 16), '/')
+		return append(exact.Denom().Append(to, 16), ',')
+	case []strictjson.Tree:
+		to = append(to, '[')
+		for _, item := range value {
+			to = appendCanonical(to, item)
+		}
+		return append(to, ']')
+	case object:
+		to = append(to, '{')
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			to = appendCanonical(appendCanonical(to, key), value[key])
+		}
+		return append(to, '}')
+	}
+	return fmt.Append(to, value)
+}
