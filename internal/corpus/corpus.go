@@ -4,6 +4,7 @@ package corpus
 
 import (
 	"encoding/json"
+	"io/fs"
 	"os"
 	"slices"
 	"testing"
@@ -49,13 +50,18 @@ func Traffic(tb testing.TB) []Exchange {
 	return records[Exchange](tb, "traffic.jsonl")
 }
 
-func records[T any](tb testing.TB, name string) []T {
+func folder(tb testing.TB) fs.FS {
 	tb.Helper()
-	folder := os.Getenv("TOOLGATE_CORPUS")
-	if folder == "" {
+	name := os.Getenv("TOOLGATE_CORPUS")
+	if name == "" {
 		tb.Skip("TOOLGATE_CORPUS does not name a folder of recorded traffic")
 	}
-	file, err := os.OpenInRoot(folder, name)
+	return os.DirFS(name)
+}
+
+func records[T any](tb testing.TB, name string) []T {
+	tb.Helper()
+	file, err := folder(tb).Open(name)
 	if err != nil {
 		tb.Fatal(err)
 	}

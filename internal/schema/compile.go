@@ -42,7 +42,7 @@ func Compile(document []byte, beside func(name string) ([]byte, error)) (*Schema
 	compiler := jsonschema.NewCompiler()
 	compiler.Draft, compiler.AssertFormat = jsonschema.Draft7, true
 	compiler.Formats = formats
-	own := keywordCompiler{spellings: spellings{}}
+	own := keywordCompiler{spellings: spellings{}, anchors: dynamicAnchors{}}
 	compiler.RegisterExtension(ownPrefix, nil, &own)
 	var loaded []string
 	compiler.LoadURL = func(address string) (_ io.ReadCloser, err error) {
@@ -60,6 +60,7 @@ func Compile(document []byte, beside func(name string) ([]byte, error)) (*Schema
 	if err != nil {
 		return nil, explain(err, loaded)
 	}
+	own.anchors.dropUnreachable(root)
 	compiled := &Schema{root: root, spellings: own.spellings}
 	if own.hasHeaders {
 		compiled.mirrors = mirrorsOf(root)

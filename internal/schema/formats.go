@@ -18,6 +18,7 @@ var formats = map[string]func(strictjson.Tree) bool{
 	"date-time": ofText(isDateTime),
 	"email":     ofText(isEmail),
 	"uri":       ofText(isURI),
+	"ipv4":      ofText(isIPv4),
 	"uuid":      ofText(uuidSyntax.MatchString),
 }
 
@@ -92,13 +93,17 @@ func isEmail(text string) bool {
 	if address, tagged := strings.CutPrefix(host, "ipv6:"); tagged {
 		return isIPv6(address)
 	}
-	address, err := netip.ParseAddr(host)
-	return err == nil && address.Is4()
+	return isIPv4(host)
 }
 
 func isURI(text string) bool {
 	parts := uriSyntax.FindStringSubmatch(text)
 	return parts != nil && (parts[1] == "" || isIPv6(parts[1]) || futureIPSyntax.MatchString(parts[1]))
+}
+
+func isIPv4(text string) bool {
+	address, err := netip.ParseAddr(text)
+	return err == nil && address.Is4()
 }
 
 func isIPv6(text string) bool {

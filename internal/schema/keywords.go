@@ -25,10 +25,11 @@ func ownKeywordsOf(n *node) ownKeywords {
 // A keywordCompiler sees each node as it is compiled.
 type keywordCompiler struct {
 	spellings  spellings
+	anchors    dynamicAnchors
 	hasHeaders bool
 }
 
-func (c *keywordCompiler) Compile(_ jsonschema.CompilerContext, keywords object) (_ jsonschema.ExtSchema, err error) {
+func (c *keywordCompiler) Compile(ctx jsonschema.CompilerContext, keywords object) (_ jsonschema.ExtSchema, err error) {
 	properties, _ := keywords["properties"].(object)
 	for name := range properties {
 		c.spellings.add(name)
@@ -38,6 +39,9 @@ func (c *keywordCompiler) Compile(_ jsonschema.CompilerContext, keywords object)
 		if name, isText := entry.(string); isText {
 			c.spellings.add(name)
 		}
+	}
+	if name, isText := keywords["$dynamicAnchor"].(string); isText {
+		c.anchors.add(ctx, name)
 	}
 	var own ownKeywords
 	if source, isText := keywords[ownPrefix+"pattern"].(string); isText {

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
@@ -22,12 +23,13 @@ func compilePattern(source string) (*pattern, error) {
 	if linear, err := regexp.Compile(expression); err == nil {
 		return &pattern{source: source, linear: linear}, nil
 	}
-	compiled, err := regexp2.Compile(expression, regexp2.ECMAScript|regexp2.Unicode)
+	compiled, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode)
+	// Without the Unicode flag, ECMAScript allows more escapes, such as \_, but reads \p as a letter.
+	if err != nil && !strings.Contains(strings.ToLower(source), `\p{`) {
+		compiled, err = regexp2.Compile(expression, regexp2.ECMAScript)
+	}
 	if err != nil {
-		// Without the Unicode flag, ECMAScript allows more escapes, such as \_.
-		if compiled, err = regexp2.Compile(expression, regexp2.ECMAScript); err != nil {
-			return nil, err
-		}
+		return nil, err
 	}
 	compiled.MatchTimeout = maxMatchTime
 	return &pattern{source: source, backtracking: compiled}, nil
