@@ -89,6 +89,7 @@ linters:
             - toolgate.example/toolgate/internal/glob
             - toolgate.example/toolgate/internal/identity
             - toolgate.example/toolgate/internal/outbound
+            - toolgate.example/toolgate/internal/patterns
             - toolgate.example/toolgate/internal/schema
             - toolgate.example/toolgate/internal/strictjson
         ledger:
@@ -163,6 +164,7 @@ linters:
             - "**/internal/strictjson/**"
             - "**/internal/glob/**"
             - "**/internal/outbound/**"
+            - "**/internal/patterns/**"
             - "!$test"
           deny: *project
         demo-upstream:

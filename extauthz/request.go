@@ -2,9 +2,10 @@ package extauthz
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
+	"slices"
 	"strconv"
-	"strings"
 	"unsafe"
 
 	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
@@ -21,6 +22,8 @@ func newRequest(attributes *authv3.AttributeContext) policy.Request {
 		Header: headersOf(source),
 		Body:   source.GetRawBody(),
 		Pack:   attributes.GetContextExtensions()["pack"],
+		Peer:   attributes.GetSource().GetPrincipal(),
+		Claims: verifiedClaims(attributes),
 	}
 	if source == nil { // a TCP port: a tunnel in all but name
 		request.Method = http.MethodConnect
@@ -59,22 +62,23 @@ func shortfall(request *policy.Request, size int64) policy.Delivery {
 		return policy.BodyExact
 	case declared > 0 || size > 0 || partial == "true":
 		return policy.BodyWithheld
-	case err != nil && partial == "" && mayStreamBody(request):
-		return policy.BodyWithheld
+	case err != nil && partial == "":
+		return policy.BodyUnstated
 	}
 	return policy.BodyExact
 }
 
-// mayStreamBody is for a request that states no length. Envoy drops
-// transfer-encoding, so only the method and the content type are left to go by.
-// Vendors' curl examples send a content type and no body to cancel a job.
-func mayStreamBody(request *policy.Request) bool {
-	switch request.Method {
-	case http.MethodPost, http.MethodPut, http.MethodPatch:
-		path, _, _ := strings.Cut(request.Path, "?")
-		cancels := strings.HasSuffix(path, "/cancel") || strings.HasSuffix(path, ":cancel")
-		return request.Header.Get("Content-Type") != "" && !cancels || request.Header.Get("Transfer-Encoding") != ""
-	default:
-		return false
+// verifiedClaims returns the token that Envoy's jwt_authn filter passed. Each
+// provider writes under a key of its own, so the first with a subject is taken.
+func verifiedClaims(attributes *authv3.AttributeContext) map[string]any {
+	payloads := attributes.GetMetadataContext().GetFilterMetadata()["envoy.filters.http.jwt_authn"].GetFields()
+	if len(payloads) == 0 {
+		return nil
 	}
+	for _, key := range slices.Sorted(maps.Keys(payloads)) {
+		if claims := payloads[key].GetStructValue(); claims.GetFields()["sub"].GetStringValue() != "" {
+			return claims.AsMap()
+		}
+	}
+	return nil
 }

@@ -2,8 +2,6 @@ package extauthz
 
 import (
 	"net/http"
-	"slices"
-	"strings"
 
 	corev3 "github.com/envoyproxy/go-control-plane/envoy/config/core/v3"
 	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
@@ -16,12 +14,11 @@ import (
 )
 
 func allow(decision *policy.Decision, sent http.Header) *authv3.CheckResponse {
-	upstream := reply.UpstreamHeaders(decision)
 	return &authv3.CheckResponse{
 		Status: &status.Status{Code: int32(codes.OK)},
 		HttpResponse: &authv3.CheckResponse_OkResponse{OkResponse: &authv3.OkHttpResponse{
-			Headers:              overwrite(upstream),
-			HeadersToRemove:      forged(sent, upstream),
+			Headers:              overwrite(reply.UpstreamHeaders(decision)),
+			HeadersToRemove:      reply.HeadersToRemove(decision, sent),
 			ResponseHeadersToAdd: overwrite(reply.ClientHeaders(decision)),
 		}},
 	}
@@ -38,21 +35,6 @@ func deny(decision *policy.Decision) *authv3.CheckResponse {
 			Body:    denial.Body,
 		}},
 	}
-}
-
-// forged lists the client's x-toolgate-* headers, less those that are being
-// overwritten: Envoy removes after it sets.
-func forged(sent http.Header, overwritten []reply.Header) (names []string) {
-	for name := range sent {
-		if !reply.IsOurs(name) {
-			continue
-		}
-		name = strings.ToLower(name)
-		if !slices.ContainsFunc(overwritten, func(h reply.Header) bool { return h.Name == name }) {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 func overwrite(headers []reply.Header) []*corev3.HeaderValueOption {

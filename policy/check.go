@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,19 +22,22 @@ type check struct {
 	target   target
 	now      time.Time
 	pack     *Pack
+	route    *route // nil off any route
+	tool     string // of a rest route
 	decision Decision
 }
 
 // run collects the findings.
 func (c *check) run(ctx context.Context) {
 	defer c.survivePanic()
-	c.decision.Stage = decision.StageOffer
-	c.decision.Wire.API = dialect.Guess(c.target.literal, c.request.Header)
+	d := &c.decision
+	d.Stage, d.Wire.API = decision.StageOffer, dialect.Guess(c.target.literal, c.request.Header)
+	d.Wire.StatusOnly = c.request.Via == ViaForwardAuth
 
-	var fault *dialect.Fault
-	if c.pack, fault = choose(c.engine.packs, c.request.Pack, &c.target); fault == nil {
-		c.decision.Pack = c.pack.label
-		if !c.pack.enabled || c.pack.uninspected(&c.target) {
+	var unmatched *dialect.Fault
+	if c.pack, unmatched = choose(c.engine.packs, c.request.Pack, &c.target); unmatched == nil {
+		d.Pack, d.Wire.TokenHeader = c.pack.label, c.pack.callers.tokenHeader
+		if c.route, c.tool = c.pack.route(c.request, &c.target); !c.pack.enabled || c.route != nil && c.route.api == apiNone {
 			return
 		}
 	}
@@ -42,13 +46,22 @@ func (c *check) run(ctx context.Context) {
 		reader.Reset()
 		c.engine.readers.Put(reader)
 	}()
-	// Even with no pack, the body says how to address the denial.
+	// Whatever else is wrong, the body says how to address the denial.
 	found, unreadable := c.read(reader)
-	if c.note(found); fault != nil || unreadable != nil {
-		c.refuse(fault, unreadable)
+	if c.note(found); c.refuse(unmatched) {
 		return
 	}
-	c.decision.Findings = c.pack.chain.Run(ctx, &rules.Input{Request: *found, Now: c.now, Details: &c.decision.Details})
+	caller, unknown := c.identify(ctx)
+	if d.Caller = caller.ID; c.refuse(unknown) && !c.pack.shadow || c.refuse(unreadable) {
+		return
+	}
+	d.Findings = append(d.Findings, c.pack.chain.Run(ctx, &rules.Input{
+		Request: *found, Now: c.now, Details: &d.Details, Header: c.request.Header, Caller: caller,
+	})...)
+	// No rule can match a call with no name, so none would stop it.
+	if rules.Deciding(d.Findings) == nil && slices.ContainsFunc(d.Calls, func(call decision.Call) bool { return call.Name == "" }) {
+		c.refuse(dialect.Faultf(decision.UndeclaredTool, "the call has no name that can be read"))
+	}
 }
 
 func (c *check) survivePanic() {
@@ -58,22 +71,23 @@ func (c *check) survivePanic() {
 	}
 }
 
-// refuse records the first of the faults, which are no policy's.
-func (c *check) refuse(faults ...*dialect.Fault) {
-	for _, fault := range faults {
-		if fault != nil {
-			c.decision.Findings = append(c.decision.Findings, Finding{
-				Code: fault.Code, Message: fault.Message, Shadow: c.pack != nil && c.pack.shadow,
-			})
-			return
-		}
+// refuse records a fault that is no policy's, and reports whether there is one.
+func (c *check) refuse(fault *dialect.Fault) bool {
+	if fault != nil {
+		c.decision.Findings = append(c.decision.Findings, Finding{
+			Code: fault.Code, Message: fault.Message, Shadow: c.pack != nil && c.pack.shadow,
+		})
 	}
+	return fault != nil
 }
 
 // note copies what the request holds into the decision, which outlives the body.
 func (c *check) note(found *dialect.Request) {
 	d := &c.decision
 	d.Details.RequestedTools = found.Names()
+	if c.route != nil {
+		d.Stage = decision.StageCall
+	}
 	for _, call := range found.Calls {
 		d.Stage = decision.StageCall
 		d.Calls = append(d.Calls, decision.Call{Name: call.Name, Arguments: json.RawMessage(call.JSON)})
@@ -81,7 +95,7 @@ func (c *check) note(found *dialect.Request) {
 	if len(found.RPC) > 0 {
 		d.Wire.API, d.Wire.Requests, d.Wire.Batch = decision.MCP, found.RPC, found.Body.IsArray()
 		query := strings.ReplaceAll(strings.ToLower(c.target.query), "_", "")
-		d.Wire.Detached = strings.Contains(query, "sessionid=") && c.request.Header.Get("Mcp-Session-Id") == ""
+		d.Wire.StatusOnly = d.Wire.StatusOnly || strings.Contains(query, "sessionid=") && c.request.Header.Get("Mcp-Session-Id") == ""
 	}
 }
 
@@ -99,10 +113,14 @@ func (c *check) conclude() {
 }
 
 func settle(d *Decision) {
+	d.Verdict = decision.Allow
 	if deciding := rules.Deciding(d.Findings); deciding != nil {
 		d.Verdict, d.Code, d.Policy = decision.Block, deciding.Code, deciding.Policy
-	} else if d.Verdict = decision.Allow; len(d.Findings) > 0 {
-		d.ShadowVerdict, d.Code, d.Policy = decision.Block, d.Findings[0].Code, d.Findings[0].Policy
+	} else if i := slices.IndexFunc(d.Findings, func(f Finding) bool { return f.Waived == nil }); i >= 0 {
+		d.ShadowVerdict, d.Code, d.Policy = decision.Block, d.Findings[i].Code, d.Findings[i].Policy
+	}
+	if d.Details.RequiredScopes != nil {
+		d.Details.GrantedScopes = orEmpty(slices.Clone(d.Details.GrantedScopes))
 	}
 	// An empty list is [] in JSON, so that scripts need no test for null.
 	d.Findings = orEmpty(d.Findings)

@@ -20,12 +20,14 @@ type packSettings struct {
 		Mode       string              `key:"mode" enum:"enforce,shadow"`
 		DenyStatus packfile.At[int]    `key:"deny_status"`
 	} `key:"pack"`
-	Match    matchSettings   `key:"match"`
-	Routes   []routeSettings `key:"routes"`
+	Match    matchSettings    `key:"match"`
+	Routes   []routeSettings  `key:"routes"`
+	Identity identitySettings `key:"identity"`
 	Policies struct {
 		Chain packfile.At[[]packfile.At[string]] `key:"chain"`
 	} `key:"policies"`
-	Policy packfile.At[packfile.Map[packfile.Node]] `key:"policy" is:"required"`
+	Policy     packfile.At[packfile.Map[packfile.Node]] `key:"policy" is:"required"`
+	Exceptions []rules.ExceptionSettings                `key:"exceptions"`
 }
 
 // A Pack is a compiled set of policies. It never changes.
@@ -39,6 +41,7 @@ type Pack struct {
 	denyStatus int
 	match      match
 	routes     []route
+	callers    callers
 	chain      *rules.Chain
 
 	warnings     []packfile.Problem
@@ -73,6 +76,7 @@ func compile(file *packfile.File) *Pack {
 		denyStatus: about.DenyStatus.Value,
 		match:      newMatch(file, settings.Match),
 		routes:     newRoutes(file, settings.Routes),
+		callers:    newCallers(file, settings.Identity),
 	}
 	if p.label = p.name; about.Version != "" {
 		p.label += "@" + about.Version
@@ -89,6 +93,7 @@ func compile(file *packfile.File) *Pack {
 
 	loader := rules.Loader{File: file, Shadow: p.shadow}
 	p.chain = loader.Chain(settings.Policies.Chain, settings.Policy.Value)
+	loader.Except(p.chain, settings.Exceptions)
 	p.digest, p.unsetSecrets = file.Digest(), loader.UnsetSecrets
 	return p
 }

@@ -8,6 +8,7 @@ package policy
 import (
 	"net/http"
 
+	"toolgate.example/toolgate/internal/identity"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -25,6 +26,9 @@ type (
 	Code = decision.Code
 )
 
+// A Caller is who sends a request. One with no ID is anonymous.
+type Caller = identity.Caller
+
 // A Request is an HTTP request to decide on. Check changes none of it, and
 // keeps no reference to Body.
 type Request struct {
@@ -38,7 +42,26 @@ type Request struct {
 	Pack string
 	// Delivery says how Body relates to what the upstream will get.
 	Delivery Delivery
+	// Via says who asks.
+	Via Via
+
+	// Peer is the client's mTLS principal, and Claims are those of a token
+	// that the proxy has verified.
+	Peer   string
+	Claims map[string]any
+	// Caller, if set, is taken as given, and no other identity is looked for.
+	Caller *Caller
 }
+
+// A Via is a way of asking the engine.
+type Via int
+
+// The ways.
+const (
+	ViaProxy       Via = iota // a proxy that can answer with any status
+	ViaForwardAuth            // a proxy for which any 2xx is an allow
+	ViaDispatch               // an application, about a {name, arguments} that it will run itself
+)
 
 // A Delivery is the way in which a proxy handed over a body.
 type Delivery int
@@ -49,4 +72,5 @@ const (
 	BodyAsText                   // with bytes that are not UTF-8 replaced
 	BodyPartial                  // only its start
 	BodyWithheld                 // not at all, though the request has one
+	BodyUnstated                 // not at all, and it does not say whether there is one
 )

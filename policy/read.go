@@ -12,7 +12,20 @@ func (c *check) read(reader *dialect.Reader) (*dialect.Request, *dialect.Fault) 
 	if fault := c.outOfSight(); fault != nil {
 		return &dialect.Request{}, fault
 	}
-	return reader.Read(c.target.literal, c.request.Header, c.request.Body, c.engine.options.MaxBody)
+	header, body, limit := c.request.Header, c.request.Body, c.engine.options.MaxBody
+	switch {
+	case c.route == nil:
+		return reader.Read(c.target.literal, header, body, limit)
+	case c.target.query != "":
+		return &dialect.Request{}, dialect.Faultf(decision.UnsupportedBody, "a call's arguments cannot be checked in a query string; send them as JSON")
+	case c.route.api == apiCall:
+		return reader.ReadCall(header, body, limit)
+	}
+	tool, known := c.pack.chain.Spelling(c.tool)
+	if !known {
+		return &dialect.Request{}, dialect.Faultf(decision.AmbiguousBody, "the tool in the path differs only in letter case from one that the pack names; spell it that way")
+	}
+	return reader.ReadREST(tool, header, body, limit)
 }
 
 // outOfSight refuses a request that will bring the upstream more than toolgate has seen.
@@ -24,7 +37,7 @@ func (c *check) outOfSight() *dialect.Fault {
 		return dialect.Faultf(decision.UnsupportedBody, "a WebSocket or other upgrade cannot be inspected; use plain HTTP or, %s", dialect.PassUnread)
 	case strings.EqualFold(request.Method, http.MethodConnect):
 		return dialect.Faultf(decision.UnsupportedBody, "a CONNECT tunnel cannot be inspected; use plain HTTP or, %s", dialect.PassUnread)
-	case request.Delivery == BodyWithheld:
+	case request.Delivery == BodyWithheld || request.Delivery == BodyUnstated && c.looksToHaveBody():
 		return dialect.Faultf(decision.BodyUnavailable, "the proxy did not pass on the request's body; set with_request_body (Envoy), "+
 			"includeRequestBodyInCheck (Istio), bodyToExtAuth (Envoy Gateway) or forwardBody (Traefik). If there is no body, send Content-Length: 0")
 	case request.Delivery == BodyPartial:
@@ -45,5 +58,18 @@ func isUpgrade(header http.Header) bool {
 			return true
 		}
 	}
-	return false
+	return len(header["Sec-Websocket-Key"]) > 0 // forward-auth drops Upgrade itself
+}
+
+// looksToHaveBody has only the method and the content type to go by, since
+// proxies drop transfer-encoding. Vendors' curl examples send a content type
+// and no body to cancel a job.
+func (c *check) looksToHaveBody() bool {
+	switch header := c.request.Header; c.request.Method {
+	case http.MethodPost, http.MethodPut, http.MethodPatch:
+		cancels := strings.HasSuffix(c.target.sent, "/cancel") || strings.HasSuffix(c.target.sent, ":cancel")
+		return header.Get("Content-Type") != "" && !cancels || header.Get("Transfer-Encoding") != ""
+	default:
+		return false
+	}
 }

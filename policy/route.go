@@ -1,33 +1,100 @@
 package policy
 
 import (
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
 	"toolgate.example/toolgate/internal/glob"
 	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
+// The ways to read a route.
+const (
+	apiNone = "none" // not at all
+	apiREST = "rest" // the body is a tool's arguments
+	apiCall = "call" // the body is {name, arguments}
+)
+
+const toolPlaceholder = "{tool}"
+
 type routeSettings struct {
 	Path packfile.At[string] `key:"path" is:"required"`
-	API  string              `key:"api" is:"required" enum:"none"`
+	API  string              `key:"api" is:"required" enum:"none,rest,call"`
+	Tool packfile.At[string] `key:"tool"`
 }
 
 // A route is a path that is not read in the usual way.
-type route struct{ path glob.Pattern }
+type route struct {
+	api         string
+	tool        string
+	strict      glob.Pattern   // for apiNone, which must not be reached by a trick
+	lenient     *regexp.Regexp // for the others, which must not be dodged by one
+	specificity int
+}
+
+// dispatchRoute reads what an application asks about directly.
+var dispatchRoute = route{api: apiCall}
 
 func newRoutes(file *packfile.File, written []routeSettings) []route {
 	routes := make([]route, len(written))
 	for i, settings := range written {
 		checkPath(file, settings.Path)
-		routes[i] = route{glob.New(settings.Path.Value)}
+		path := settings.Path.Value
+		names := strings.Count(path, toolPlaceholder)
+		if settings.Tool.IsSet() {
+			names++
+		}
+		switch wildcards := strings.ReplaceAll(path, toolPlaceholder, "*"); {
+		case strings.ContainsAny(wildcards, "{}"):
+			file.Errorf(settings.Path.Position, "the only placeholder is {tool}; use * for any other part")
+		case settings.API == apiREST && names != 1 && settings.Path.IsSet():
+			file.Errorf(settings.Path.Position, "a rest route names its tool once: by {tool} in the path, or by the key tool")
+		case settings.API != apiREST && settings.API != "" && names > 0:
+			file.Errorf(settings.Path.Position, "only a rest route names a tool")
+		default:
+			expression := strings.NewReplacer(`\*`, ".*", `\{tool\}`, "([^/]+)").Replace(regexp.QuoteMeta(strings.TrimSuffix(path, "/")))
+			routes[i] = route{
+				api: settings.API, tool: settings.Tool.Value, strict: glob.New(path),
+				lenient: regexp.MustCompile("(?is)^" + expression + "/?$"), specificity: glob.New(wildcards).Specificity(),
+			}
+		}
 	}
 	return routes
 }
 
-// uninspected never holds for a respelled path, which may lead anywhere.
-func (p *Pack) uninspected(t *target) bool {
-	for _, route := range p.routes {
-		if !t.respelled && route.path.Match(t.literal) {
-			return true
+// route returns the most specific route for a request, or nil, and a rest
+// route's tool. Of two that are as specific, the one that is inspected wins.
+func (p *Pack) route(request *Request, t *target) (best *route, tool string) {
+	if request.Via == ViaDispatch {
+		return &dispatchRoute, ""
+	}
+	for i := range p.routes {
+		r := &p.routes[i]
+		name, matches := r.match(request.Method, t)
+		if matches && (best == nil || r.specificity > best.specificity || r.specificity == best.specificity && best.api == apiNone) {
+			best, tool = r, name
 		}
 	}
-	return false
+	return best, tool
+}
+
+func (r *route) match(method string, t *target) (tool string, matches bool) {
+	if r.api == apiNone {
+		return "", !t.respelled && r.strict.Match(t.literal)
+	}
+	if method == http.MethodOptions {
+		return "", false
+	}
+	parts := r.lenient.FindStringSubmatch(strings.TrimSuffix(t.normal, "/") + "/")
+	if parts == nil { // a server that resolves nothing may still route it here
+		if parts = r.lenient.FindStringSubmatch(t.sent); len(parts) > 1 {
+			parts[1], _ = url.PathUnescape(parts[1])
+		}
+	}
+	if len(parts) > 1 {
+		return parts[1], true
+	}
+	return r.tool, parts != nil
 }

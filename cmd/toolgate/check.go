@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -19,6 +20,9 @@ type checkCommand struct {
 	Host   string   `help:"The request's host."`
 	Path   string   `help:"The request's path."`
 	Header []string `short:"H" sep:"none" placeholder:"'K: V'" help:"A header of the request. May be repeated."`
+	Caller string   `placeholder:"ID" help:"Take the caller as given, with the pack's grants, and look for no token."`
+	Scope  []string `help:"A scope of that caller. May be repeated."`
+	Group  []string `help:"A group of that caller. May be repeated."`
 	JSON   bool     `name:"json" help:"Print the decision as JSON."`
 }
 
@@ -61,6 +65,9 @@ func (c *checkCommand) request() (policy.Request, error) {
 			return request, fmt.Errorf("--header takes 'Name: value', found %.40q", line)
 		}
 		request.Header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
+	}
+	if c.Caller != "" || len(c.Scope)+len(c.Group) > 0 {
+		request.Caller = &policy.Caller{ID: cmp.Or(c.Caller, "someone"), Scopes: c.Scope, Groups: c.Group}
 	}
 	if request.Host == "" {
 		request.Host = request.Header.Get("Host")

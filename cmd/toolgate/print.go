@@ -27,7 +27,9 @@ func printDecision(out io.Writer, d *policy.Decision) {
 		if finding.Path != "" && !strings.Contains(line, finding.Path) {
 			line += " (at " + finding.Path + ")"
 		}
-		if finding.Shadow {
+		if finding.Waived != nil {
+			line += " [waived by " + finding.Waived.Rule + "]"
+		} else if finding.Shadow {
 			line += " [shadow]"
 		}
 		fmt.Fprintln(out, " ", printable(line))

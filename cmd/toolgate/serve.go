@@ -15,6 +15,7 @@ import (
 type serveCommand struct {
 	engineFlags
 	GRPC        string `name:"grpc" default:"127.0.0.1:9001" placeholder:"ADDRESS" help:"Where to serve Envoy and gRPC health (${default})."`
+	HTTP        string `name:"http" placeholder:"ADDRESS" help:"Where to serve forward-auth, the dispatch API and probes (off)."`
 	DecisionLog string `default:"-" placeholder:"FILE|-|off" help:"Where to write decisions, as JSON lines (standard output)."`
 }
 
@@ -44,7 +45,7 @@ func (c *serveCommand) Run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	signal.Ignore(syscall.SIGPIPE) // a log reader that goes away must not end the gate
-	return server.Run(ctx, engine, server.Config{GRPC: c.GRPC, Notices: os.Stderr})
+	return server.Run(ctx, engine, server.Config{GRPC: c.GRPC, HTTP: c.HTTP, Notices: os.Stderr})
 }
 
 func openLog(path string) (*telemetry.Log, error) {

@@ -32,6 +32,8 @@ func (r *Reader) open(header http.Header, body []byte, limit int) value {
 		r.fail(Faultf(decision.UnsupportedBody, "the body is UTF-16, UTF-32 or binary; send JSON in UTF-8 or, %s", PassUnread))
 	case mayBeForm(contentType):
 		r.fail(Faultf(decision.AmbiguousBody, "the request has several content types, and one is a form; send one"))
+	case r.jsonOnly && mayHoldFields(contentType, text, isJSON):
+		r.fail(formOnCallRoute())
 	case isJSON:
 		return r.json(contentType, text)
 	case isForm(contentType):

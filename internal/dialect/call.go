@@ -24,8 +24,8 @@ type Call struct {
 // directCall reads {name, arguments}. Alone, a name is no call: assistants,
 // files and stores have names too.
 func (r *Reader) directCall(body value, at string) {
-	if arguments := r.get(body, "arguments"); arguments.Raw != "" {
-		if name := r.get(body, "name"); name.Raw != "" {
+	if arguments := r.get(body, "arguments"); arguments.Raw != "" || r.jsonOnly {
+		if name := r.get(body, "name"); name.Raw != "" || r.jsonOnly {
 			r.addCall(r.dispatched(name.Text(), arguments), at)
 		}
 	}

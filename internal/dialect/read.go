@@ -13,6 +13,7 @@ type Reader struct {
 	cursor
 	found    Request
 	parser   strictjson.Parser
+	jsonOnly bool // the route takes nothing but calls
 	requests int
 	budget   int             // values that the arguments may still hold
 	servers  map[string]bool // the names in mcp_servers

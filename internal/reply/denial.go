@@ -3,6 +3,7 @@ package reply
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"toolgate.example/toolgate/policy/decision"
@@ -26,6 +27,9 @@ func Denial(d *decision.Decision) Response {
 	if !retryHelps(d.Code) {
 		response.Headers = append(response.Headers, Header{"x-should-retry", "false"})
 	}
+	if d.Code == decision.Unauthenticated {
+		response.Headers = append(response.Headers, Header{"www-authenticate", `Bearer realm="toolgate"`})
+	}
 	switch d.Wire.API {
 	case decision.MCP:
 		return mcpDenial(d, response)
@@ -37,7 +41,7 @@ func Denial(d *decision.Decision) Response {
 	return response
 }
 
-func retryHelps(code decision.Code) bool { return code == decision.SemanticError }
+func retryHelps(code decision.Code) bool { return code.Status() == http.StatusServiceUnavailable }
 
 // Explain words a refusal for a person or a model.
 func Explain(d *decision.Decision) string {

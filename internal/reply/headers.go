@@ -3,6 +3,7 @@
 package reply
 
 import (
+	"net/http"
 	"strings"
 
 	"toolgate.example/toolgate/internal/dialect"
@@ -67,8 +68,20 @@ func list(names ...string) string {
 	return string(out)
 }
 
-// IsOurs reports whether a client's header must not reach the upstream. CGI
-// and its heirs read "_" in a name as "-".
-func IsOurs(name string) bool {
-	return len(name) >= len(Prefix) && strings.EqualFold(strings.ReplaceAll(name[:len(Prefix)], "_", "-"), Prefix)
+// HeadersToRemove lists what the client sent and the upstream must not get.
+// It leaves out those that are overwritten, since Envoy removes after it sets.
+func HeadersToRemove(d *decision.Decision, sent http.Header) (names []string) {
+	if d.Wire.TokenHeader != "" {
+		names = append(names, d.Wire.TokenHeader)
+	}
+	for name := range sent {
+		// CGI and its heirs read "_" in a name as "-".
+		if len(name) < len(Prefix) || !strings.EqualFold(strings.ReplaceAll(name[:len(Prefix)], "_", "-"), Prefix) {
+			continue
+		}
+		if name = strings.ToLower(name); name != Prefix+"verdict" && name != Prefix+"decision-id" {
+			names = append(names, name)
+		}
+	}
+	return names
 }

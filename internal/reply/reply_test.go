@@ -30,7 +30,7 @@ func header(headers []reply.Header, name string) string {
 func TestADenialSpeaksTheCallersProtocol(t *testing.T) {
 	call := decision.RPCRequest{ID: `"a"`, Method: "tools/call"}
 	mcp := func(batch, detached bool, requests ...decision.RPCRequest) decision.Wire {
-		return decision.Wire{API: decision.MCP, Requests: requests, Batch: batch, Detached: detached}
+		return decision.Wire{API: decision.MCP, Requests: requests, Batch: batch, StatusOnly: detached}
 	}
 	for _, c := range []struct {
 		wire                decision.Wire

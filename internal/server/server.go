@@ -3,50 +3,91 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
 
 	"toolgate.example/toolgate/extauthz"
+	"toolgate.example/toolgate/internal/httpapi"
 	"toolgate.example/toolgate/policy"
 )
 
 // drainTime is how long checks in flight get to finish at shutdown.
 const drainTime = 10 * time.Second
 
-// Config says where to listen.
+// Config says where to listen. An empty address is off.
 type Config struct {
-	GRPC    string
-	Notices io.Writer // learns each address once it is open
+	GRPC, HTTP string
+	Notices    io.Writer // learns each address once it is open
+}
+
+// A service answers on one listener.
+type service struct {
+	flag, address string
+	serve         func(net.Listener) error
+	drain         func()
 }
 
 // Run serves until ctx ends or a listener fails.
 func Run(ctx context.Context, engine *policy.Engine, config Config) error {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", config.GRPC)
-	if err != nil {
-		return fmt.Errorf("%w; choose another address with --grpc", err)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	group, ctx := errgroup.WithContext(ctx)
+	for _, s := range []service{
+		grpcService(config.GRPC, engine),
+		httpService("http", config.HTTP, httpapi.NewHandler(engine, func() bool { return ctx.Err() == nil })),
+	} {
+		if s.address == "" {
+			continue
+		}
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.address)
+		if err != nil {
+			return fmt.Errorf("%w; choose another address with --%s", err, s.flag)
+		}
+		fmt.Fprintf(config.Notices, "toolgate: %s listening on %s\n", s.flag, listener.Addr())
+		group.Go(func() error {
+			if err := s.serve(listener); !errors.Is(err, http.ErrServerClosed) && !errors.Is(err, grpc.ErrServerStopped) {
+				return err
+			}
+			return nil
+		})
+		group.Go(func() error {
+			<-ctx.Done()
+			s.drain()
+			return nil
+		})
 	}
+	return group.Wait()
+}
+
+func grpcService(address string, engine *policy.Engine) service {
 	server := grpc.NewServer(extauthz.ServerOptions()...)
 	extauthz.NewServer(engine).Register(server)
 	status := health.NewServer()
-	status.SetServingStatus("envoy.service.auth.v3.Authorization", grpc_health_v1.HealthCheckResponse_SERVING)
-	grpc_health_v1.RegisterHealthServer(server, status)
-
-	fmt.Fprintf(config.Notices, "toolgate: grpc listening on %s\n", listener.Addr())
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
+	for name := range server.GetServiceInfo() {
+		status.SetServingStatus(name, grpc_health_v1.HealthCheckResponse_SERVING)
 	}
-	status.Shutdown()
-	defer time.AfterFunc(drainTime, server.Stop).Stop()
-	server.GracefulStop()
-	return nil
+	grpc_health_v1.RegisterHealthServer(server, status)
+	return service{"grpc", address, server.Serve, func() {
+		status.Shutdown()
+		defer time.AfterFunc(drainTime, server.Stop).Stop()
+		server.GracefulStop()
+	}}
+}
+
+func httpService(flag, address string, handler http.Handler) service {
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 10 * time.Minute}
+	return service{flag, address, server.Serve, func() {
+		ctx, cancel := context.WithTimeout(context.Background(), drainTime)
+		defer cancel()
+		_ = server.Shutdown(ctx) // what is left then ends with the process
+	}}
 }

@@ -7,27 +7,38 @@ type Code string
 
 // The codes.
 const (
-	MalformedBody    Code = "malformed_body"
-	AmbiguousBody    Code = "ambiguous_body"
-	UndeclaredTool   Code = "undeclared_tool"
-	DeniedTool       Code = "denied_tool"
-	SemanticRejected Code = "semantic_rejected"
-	NoPack           Code = "no_pack"
-	TooLarge         Code = "too_large"
-	UnsupportedBody  Code = "unsupported_body"
-	BodyUnavailable  Code = "body_unavailable"
-	InternalError    Code = "internal_error"
-	SemanticError    Code = "semantic_error"
+	MalformedBody       Code = "malformed_body"
+	AmbiguousBody       Code = "ambiguous_body"
+	InvalidArguments    Code = "invalid_arguments"
+	Unauthenticated     Code = "unauthenticated"
+	UndeclaredTool      Code = "undeclared_tool"
+	DeniedTool          Code = "denied_tool"
+	SemanticRejected    Code = "semantic_rejected"
+	MissingSchema       Code = "missing_schema"
+	BlockedPattern      Code = "blocked_pattern"
+	MissingScope        Code = "missing_scope"
+	RecipientNotAllowed Code = "recipient_not_allowed"
+	ConditionFailed     Code = "condition_failed"
+	NoPack              Code = "no_pack"
+	TooLarge            Code = "too_large"
+	UnsupportedBody     Code = "unsupported_body"
+	BodyUnavailable     Code = "body_unavailable"
+	InternalError       Code = "internal_error"
+	SemanticError       Code = "semantic_error"
+	IdentityUnavailable Code = "identity_unavailable"
 )
 
 var statuses = map[Code]int{
-	MalformedBody:   http.StatusBadRequest,
-	AmbiguousBody:   http.StatusBadRequest,
-	TooLarge:        http.StatusRequestEntityTooLarge,
-	UnsupportedBody: http.StatusUnsupportedMediaType,
-	BodyUnavailable: http.StatusInternalServerError,
-	InternalError:   http.StatusInternalServerError,
-	SemanticError:   http.StatusServiceUnavailable,
+	MalformedBody:       http.StatusBadRequest,
+	AmbiguousBody:       http.StatusBadRequest,
+	InvalidArguments:    http.StatusBadRequest,
+	Unauthenticated:     http.StatusUnauthorized,
+	IdentityUnavailable: http.StatusServiceUnavailable,
+	TooLarge:            http.StatusRequestEntityTooLarge,
+	UnsupportedBody:     http.StatusUnsupportedMediaType,
+	BodyUnavailable:     http.StatusInternalServerError,
+	InternalError:       http.StatusInternalServerError,
+	SemanticError:       http.StatusServiceUnavailable,
 }
 
 // Status is the HTTP status that goes with the code.

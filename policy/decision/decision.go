@@ -43,6 +43,7 @@ type Decision struct {
 	ID       string    `json:"decision_id"`
 	Findings []Finding `json:"findings"`
 	Details  Details   `json:"details"`
+	Caller   string    `json:"caller,omitempty"`
 	Calls    []Call    `json:"calls,omitempty"`
 	Effect   Effect    `json:"effect,omitempty"`
 	// ShadowVerdict is set where rules in shadow mode would have refused.
@@ -56,17 +57,24 @@ func (d *Decision) Allowed() bool { return d.Verdict == Allow }
 
 // A Finding is one thing that a policy objects to.
 type Finding struct {
-	Policy  string `json:"policy,omitempty"`
-	Code    Code   `json:"code"`
-	Tool    string `json:"tool,omitempty"`
-	Path    string `json:"path,omitempty"` // a JSON pointer
-	Rule    string `json:"rule,omitempty"` // file:line
-	Message string `json:"message"`
-	Shadow  bool   `json:"shadow,omitempty"` // its rule only reports
+	Policy  string  `json:"policy,omitempty"`
+	Code    Code    `json:"code"`
+	Tool    string  `json:"tool,omitempty"`
+	Path    string  `json:"path,omitempty"` // a JSON pointer
+	Rule    string  `json:"rule,omitempty"` // file:line
+	Message string  `json:"message"`
+	Shadow  bool    `json:"shadow,omitempty"` // its rule only reports
+	Waived  *Waiver `json:"waived,omitempty"`
+}
+
+// A Waiver is the exception that set a finding aside.
+type Waiver struct {
+	Rule   string `json:"rule"` // file:line
+	Reason string `json:"reason,omitempty"`
 }
 
 // Enforced reports whether the finding counts towards the verdict.
-func (f *Finding) Enforced() bool { return !f.Shadow }
+func (f *Finding) Enforced() bool { return !f.Shadow && f.Waived == nil }
 
 // Details is what the policies saw, whatever the verdict.
 type Details struct {
@@ -74,6 +82,8 @@ type Details struct {
 	UndeclaredTools   []string `json:"undeclared_tools"`
 	SemanticValidated bool     `json:"semantic_validated"`
 	SemanticReason    string   `json:"semantic_reason,omitempty"`
+	RequiredScopes    []string `json:"required_scopes,omitempty"`
+	GrantedScopes     []string `json:"granted_scopes,omitzero"`
 }
 
 // A Call is one use of a tool.

@@ -23,9 +23,11 @@ type Wire struct {
 	// exchange, and Batch says that they came as an array.
 	Requests []RPCRequest
 	Batch    bool
-	// Detached marks MCP's HTTP+SSE transport, whose clients read only the
-	// status of a POST and wait for answers on another connection.
-	Detached bool
+	// StatusOnly says that a 2xx would be taken for success whatever its body:
+	// on forward-auth, and on MCP's HTTP+SSE transport.
+	StatusOnly bool
+	// TokenHeader, if set, must not reach the upstream.
+	TokenHeader string
 }
 
 // An RPCRequest is a JSON-RPC message with an id.

@@ -58,7 +58,8 @@ func (n *Node) decode(_ *File, source *Node, _ field) bool {
 }
 
 // A field is a struct field's tags: `key:"name"`, `enum:"a,b"`, and `is`, which
-// may hold "required", and "short" for the one that a lone value stands for.
+// may hold "required", "short" for the one that a lone value stands for, and
+// "lone" for a list that may be written as its only entry.
 type field struct {
 	key, enum, is string
 	index         []int
@@ -93,6 +94,9 @@ func (f *File) decode(node *Node, target reflect.Value, place field) bool {
 	case reflect.Struct:
 		return f.decodeStruct(node, target, place)
 	case reflect.Slice:
+		if node.kind == text && strings.Contains(place.is, "lone") {
+			node = &Node{kind: list, children: []*Node{node}}
+		}
 		if !f.expect(node, list, place) {
 			return false
 		}

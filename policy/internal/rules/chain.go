@@ -4,10 +4,12 @@ package rules
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"time"
 
 	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/identity"
 	"toolgate.example/toolgate/policy/decision"
 	"toolgate.example/toolgate/policy/internal/packfile"
 )
@@ -15,6 +17,17 @@ import (
 // policies is every policy, in the order of a pack that writes no chain.
 var policies = []kind{
 	define("tool-validation", newToolValidation),
+	define("argument-validation", newArgumentValidation),
+	define("tool-security", newToolSecurity),
+	define("tool-access", newToolAccess),
+}
+
+func policyNames() []string {
+	names := make([]string, len(policies))
+	for i, kind := range policies {
+		names[i] = kind.name
+	}
+	return names
 }
 
 // Input is what the policies judge.
@@ -22,6 +35,10 @@ type Input struct {
 	dialect.Request
 	Now     time.Time
 	Details *decision.Details // policies add what they saw
+	Header  http.Header
+	Caller  identity.Caller
+
+	exceptions []exception
 }
 
 type policy interface {
@@ -44,13 +61,19 @@ func define[S interface{ common() Entry }](name string, compile func(*Loader, *S
 }
 
 // A Chain is a pack's policies, compiled.
-type Chain struct{ steps []policy }
+type Chain struct {
+	steps      []policy
+	exceptions []exception
+	vocabulary *vocabulary
+}
 
 // Run returns the findings up to and including those of the first policy that blocks.
 func (c *Chain) Run(ctx context.Context, in *Input) []decision.Finding {
 	var findings []decision.Finding
+	in.exceptions = c.exceptions
 	for _, step := range c.steps {
 		found := step.check(ctx, in)
+		in.waive(found)
 		if findings = append(findings, found...); Deciding(found) != nil {
 			break
 		}
@@ -70,10 +93,7 @@ func Deciding(findings []decision.Finding) *decision.Finding {
 
 // Chain compiles the blocks, in the written order if there is one.
 func (l *Loader) Chain(order packfile.At[[]packfile.At[string]], blocks packfile.Map[packfile.Node]) *Chain {
-	names := make([]string, len(policies))
-	for i, kind := range policies {
-		names[i] = kind.name
-	}
+	names := policyNames()
 	written := l.writtenOrder(order.Value, names)
 	nodes := map[string]*packfile.Node{}
 	for _, name := range order.Value { // a policy with no block runs with its defaults
@@ -98,7 +118,7 @@ func (l *Loader) Chain(order packfile.At[[]packfile.At[string]], blocks packfile
 	if !order.IsSet() {
 		written = names
 	}
-	chain := &Chain{}
+	chain := &Chain{vocabulary: &l.vocabulary}
 	for _, name := range written {
 		if step := compiled[name]; step != nil {
 			chain.steps = append(chain.steps, step)

@@ -17,7 +17,9 @@ type Loader struct {
 	// UnsetSecrets are warnings to someone who edits the pack, and errors to a server.
 	UnsetSecrets []packfile.Problem
 
-	block rule // that of the block which is being compiled
+	block           rule // that of the block which is being compiled
+	argumentSchemas glob.Table[schemaRule]
+	vocabulary      vocabulary
 }
 
 // A schemaRule is a schema for the tools that a pattern names.
@@ -32,7 +34,7 @@ func (l *Loader) schemas(written packfile.Map[packfile.Node]) (table glob.Table[
 		for _, fault := range faults {
 			l.File.Errorf(entry.Value.Locate(fault.Pointer), "the schema of %q: %s", entry.Key.Value, fault.Message)
 		}
-		table.Add(l.toolPattern(entry.Key), schemaRule{l.ruleAt(entry.Key.Position), compiled})
+		table.Add(l.calledPattern(entry.Key), schemaRule{l.block.at(entry.Key.Position), compiled})
 	}
 	return table
 }

@@ -1,8 +1,10 @@
 package rules
 
 import (
+	"iter"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -67,6 +69,7 @@ func plainName(name string) string {
 // rule for a name that no tool has guards nothing.
 func (l *Loader) toolPattern(pattern packfile.At[string]) string {
 	name := pattern.Value
+	l.vocabulary.add(name)
 	isOdd := func(c rune) bool { return !unicode.IsPrint(c) || strings.ContainsRune("“”‘’", c) }
 	switch {
 	case !pattern.IsSet():
@@ -80,4 +83,25 @@ func (l *Loader) toolPattern(pattern packfile.At[string]) string {
 		l.File.Warnf(pattern.Position, "%q is read as one name; check the indentation and the commas", name)
 	}
 	return name
+}
+
+// calledPattern is toolPattern for a rule that looks at calls.
+func (l *Loader) calledPattern(pattern packfile.At[string]) string {
+	if dialect.VendorRuns(pattern.Value) && !strings.HasSuffix(pattern.Value, "*") {
+		l.File.Warnf(pattern.Position, "the vendor runs %s itself, so toolgate never sees its arguments", pattern.Value)
+	}
+	return l.toolPattern(pattern)
+}
+
+// distinct yields an entry once, even if several of its patterns match.
+func distinct[T comparable](table *glob.Table[T], name string) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		seen := make([]T, 0, 8)
+		for _, entry := range table.Matching(name) {
+			if !slices.Contains(seen, entry) && !yield(entry) {
+				return
+			}
+			seen = append(seen, entry)
+		}
+	}
 }

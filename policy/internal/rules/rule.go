@@ -30,20 +30,20 @@ func (l *Loader) rule(entry Entry) rule {
 	if l.block.shadow && entry.Mode.Value == "enforce" {
 		l.File.Warnf(entry.Mode.Position, "this has no effect inside a pack or block that is in shadow mode")
 	}
-	return rule{
-		policy:  l.block.policy,
-		place:   entry.Position.Rule(),
-		message: cmp.Or(entry.Message, l.block.message),
-		shadow:  l.block.shadow || entry.Mode.Value == "shadow",
-	}
+	return l.block.within(entry)
 }
 
-// ruleAt is the block's rule under the line of one of its keys, if that is written.
-func (l *Loader) ruleAt(position packfile.Position) rule {
-	if position.Line == 0 {
-		return l.block
+func (r rule) within(entry Entry) rule {
+	r.message, r.shadow = cmp.Or(entry.Message, r.message), r.shadow || entry.Mode.Value == "shadow"
+	return r.at(entry.Position)
+}
+
+// at is the rule under the line of one of its keys, if that is written.
+func (r rule) at(position packfile.Position) rule {
+	if position.Line > 0 {
+		r.place = position.Rule()
 	}
-	return l.rule(Entry{Position: position})
+	return r
 }
 
 func (r *rule) finding(code decision.Code, tool, path, format string, args ...any) decision.Finding {

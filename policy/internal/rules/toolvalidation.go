@@ -2,6 +2,7 @@ package rules
 
 import (
 	"context"
+	"slices"
 
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/glob"
@@ -36,14 +37,14 @@ type toolValidation struct {
 func newToolValidation(l *Loader, settings *toolValidationSettings) policy {
 	v := &toolValidation{
 		declared:        l.permit(settings.DeclaredTools.Value),
-		undeclared:      l.ruleAt(settings.DeclaredTools.Position),
+		undeclared:      l.block.at(settings.DeclaredTools.Position),
 		allowUndeclared: settings.AllowUndeclared,
 		validator:       newValidator(l, settings),
 	}
 	for _, tool := range settings.DeniedTools {
 		v.denied.Add(plainName(l.toolPattern(tool.Name)), l.rule(tool.Entry))
 	}
-	l.schemas(settings.Schemas)
+	l.argumentSchemas = l.schemas(settings.Schemas)
 	return v
 }
 
@@ -70,6 +71,7 @@ func (v *toolValidation) check(ctx context.Context, in *Input) []decision.Findin
 	for i := range in.Calls {
 		judge(in.Calls[i].Name, func() string { return in.Calls[i].Path })
 	}
+	in.waive(findings)
 	if v.validator != nil && len(in.Tools) > 0 && !failsNames(findings, v.undeclared.shadow) {
 		findings = append(findings, v.validator.check(ctx, in)...)
 	}
@@ -79,7 +81,7 @@ func (v *toolValidation) check(ctx context.Context, in *Input) []decision.Findin
 // failsNames counts shadow findings too where the whole block is in shadow, so
 // that the validator sees the same requests as it will once enforced.
 func failsNames(findings []decision.Finding, blockInShadow bool) bool {
-	return Deciding(findings) != nil || blockInShadow && len(findings) > 0
+	return slices.ContainsFunc(findings, func(f decision.Finding) bool { return f.Waived == nil && (!f.Shadow || blockInShadow) })
 }
 
 func (v *toolValidation) objections(name, path string, isDeclared bool) (findings []decision.Finding) {

@@ -1,0 +1,28 @@
+package httpapi
+
+import (
+	"encoding/json"
+	"net/http"
+
+	"toolgate.example/toolgate/internal/reply"
+	"toolgate.example/toolgate/policy"
+)
+
+// call lets the application name the pack: it is the one that enforces the answer.
+func (a api) call(w http.ResponseWriter, r *http.Request) {
+	request := a.read(r, policy.ViaDispatch)
+	request.Path, request.Pack = r.URL.Path, r.URL.Query().Get("pack")
+	writeDecision(w, a.engine.Check(r.Context(), request))
+}
+
+func writeDecision(w http.ResponseWriter, decision policy.Decision) {
+	setHeaders(w, reply.ClientHeaders(&decision))
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(decision) // fails only if the caller has gone
+}
+
+func setHeaders(w http.ResponseWriter, headers []reply.Header) {
+	for _, header := range headers {
+		w.Header().Set(header.Name, header.Value)
+	}
+}

@@ -1,0 +1,48 @@
+package httpapi
+
+import (
+	"cmp"
+	"io"
+	"net/http"
+	"strings"
+
+	"toolgate.example/toolgate/internal/reply"
+	"toolgate.example/toolgate/policy"
+)
+
+// forwardAuth answers Traefik at /authz itself, and Envoy's HTTP mode under it.
+// Only Traefik replaces a client's X-Forwarded-* headers, so only there do they count.
+func (a api) forwardAuth(w http.ResponseWriter, r *http.Request, rest string) {
+	request := a.read(r, policy.ViaForwardAuth)
+	request.Path = rest
+	forwardedURI := r.Header.Get("X-Forwarded-Uri")
+	switch {
+	case r.URL.Path == "/authz":
+		request.Method = cmp.Or(r.Header.Get("X-Forwarded-Method"), r.Method)
+		request.Host = cmp.Or(r.Header.Get("X-Forwarded-Host"), r.Host)
+		request.Path, request.Pack = forwardedURI, r.URL.Query().Get("pack")
+	case forwardedURI != "" && forwardedURI != rest:
+		http.Error(w, "toolgate: the path and X-Forwarded-Uri name two targets; "+
+			"a proxy that sends that header must ask at /authz, with nothing after it", http.StatusBadRequest)
+		return
+	}
+	switch partial := r.Header.Get("X-Envoy-Auth-Partial-Body"); {
+	case partial == "true":
+		request.Delivery = policy.BodyPartial
+	case len(request.Body) == 0 && request.Delivery == policy.BodyExact && (partial == "" || r.URL.Path == "/authz"):
+		request.Delivery = policy.BodyUnstated
+	}
+
+	decision := a.engine.Check(r.Context(), request)
+	if decision.Allowed() {
+		setHeaders(w, reply.ClientHeaders(&decision))
+		if names := reply.HeadersToRemove(&decision, r.Header); len(names) > 0 {
+			w.Header().Set("X-Envoy-Auth-Headers-To-Remove", strings.Join(names, ","))
+		}
+		return
+	}
+	denial := reply.Denial(&decision)
+	setHeaders(w, denial.Headers)
+	w.WriteHeader(denial.Status)
+	_, _ = io.WriteString(w, denial.Body) //nolint:gosec // JSON, and labelled so
+}

@@ -1,0 +1,45 @@
+// Package httpapi is the engine's HTTP front end: forward-auth for proxies, and
+// the dispatch API for applications.
+package httpapi
+
+import (
+	"io"
+	"net/http"
+	"strings"
+
+	"toolgate.example/toolgate/policy"
+)
+
+type api struct{ engine *policy.Engine }
+
+// NewHandler serves the routes. ready says whether new requests are welcome.
+func NewHandler(engine *policy.Engine, ready func() bool) http.Handler {
+	a, routes := api{engine}, http.NewServeMux()
+	routes.HandleFunc("POST /v1/calls", a.call)
+	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
+	routes.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
+		if !ready() {
+			http.Error(w, "shutting down", http.StatusServiceUnavailable)
+			return
+		}
+		_, _ = io.WriteString(w, "ok\n")
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// Not through the mux, which would redirect a respelled path and not judge it.
+		if rest, found := strings.CutPrefix(r.RequestURI, "/authz"); found && (rest == "" || rest[0] == '/' || rest[0] == '?') {
+			a.forwardAuth(w, r, rest)
+			return
+		}
+		routes.ServeHTTP(w, r)
+	})
+}
+
+// read takes one byte more than the engine will, so that it refuses the body.
+func (a api) read(r *http.Request, via policy.Via) policy.Request {
+	request := policy.Request{Method: r.Method, Host: r.Host, Header: r.Header, Via: via}
+	var err error
+	if request.Body, err = io.ReadAll(io.LimitReader(r.Body, int64(a.engine.MaxBody())+1)); err != nil {
+		request.Delivery = policy.BodyPartial
+	}
+	return request
+}

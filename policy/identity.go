@@ -1,0 +1,113 @@
+package policy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/identity"
+	"toolgate.example/toolgate/policy/decision"
+	"toolgate.example/toolgate/policy/internal/packfile"
+	"toolgate.example/toolgate/policy/internal/rules"
+)
+
+type identitySettings struct {
+	Required bool                   `key:"required"`
+	Peers    []string               `key:"peers"`
+	JWT      *jwtSettings           `key:"jwt"`
+	Grants   packfile.Map[[]string] `key:"grants"`
+}
+
+type jwtSettings struct {
+	Position    packfile.Position
+	Issuer      string              `key:"issuer" is:"required"`
+	Audience    []string            `key:"audience" is:"required,lone"`
+	JWKS        packfile.At[string] `key:"jwks" is:"required"`
+	Header      string              `key:"header"`
+	GroupsClaim string              `key:"groups_claim"`
+}
+
+// callers is a pack's way of telling who calls.
+type callers struct {
+	*identity.Identifier
+	required    bool
+	tokenHeader string // to keep from the upstream, which may be a vendor
+}
+
+func newCallers(file *packfile.File, settings identitySettings) callers {
+	c, config := callers{required: settings.Required}, identity.Config{Peers: settings.Peers}
+	for _, grant := range settings.Grants {
+		config.Grants = append(config.Grants, identity.Grant{Who: grant.Key.Value, Scopes: grant.Value})
+	}
+	if jwt := settings.JWT; jwt != nil {
+		header := strings.ToLower(cmp.Or(jwt.Header, "authorization"))
+		if header != "authorization" {
+			c.tokenHeader = header
+		}
+		if jwt.JWKS.IsSet() && (jwt.Issuer == "" || len(jwt.Audience) == 0) {
+			file.Errorf(jwt.Position, "jwt needs an issuer and an audience, or tokens meant for others would pass")
+		}
+		config.GroupsClaim = jwt.GroupsClaim
+		config.JWT = &identity.JWT{
+			Issuer: jwt.Issuer, Audiences: jwt.Audience, Header: http.CanonicalHeaderKey(header), Keys: loadKeys(file, jwt.JWKS),
+		}
+	}
+	c.Identifier = identity.New(config)
+	return c
+}
+
+func loadKeys(file *packfile.File, source packfile.At[string]) *identity.Keys {
+	if !source.IsSet() {
+		return nil
+	}
+	if address, err := url.Parse(source.Value); err == nil && address.Host != "" {
+		host, _ := netip.ParseAddr(address.Hostname())
+		if local := host.IsLoopback() || address.Hostname() == "localhost"; address.Scheme != "https" && (address.Scheme != "http" || !local) {
+			file.Errorf(source.Position, "whoever can change the keys can be anyone; use https://, or a file")
+		}
+		return identity.RemoteKeys(source.Value)
+	}
+	var keys *identity.Keys
+	document, err := file.JSONBeside(source.Value)
+	if err == nil {
+		keys, err = identity.StaticKeys(document)
+	}
+	if err != nil {
+		file.Errorf(source.Position, "jwks: %v", err)
+	}
+	return keys
+}
+
+// identify leaves the caller anonymous beside a fault.
+func (c *check) identify(ctx context.Context) (identity.Caller, *dialect.Fault) {
+	request, callers := c.request, c.pack.callers
+	if request.Caller != nil {
+		return callers.Grant(*request.Caller), nil
+	}
+	if c.needsNoIdentity() {
+		return identity.Caller{}, nil
+	}
+	ctx, cancel := rules.BeforeDeadline(ctx)
+	defer cancel()
+	caller, err := callers.Identify(ctx, identity.Evidence{Header: request.Header, Claims: request.Claims, Peer: request.Peer}, c.now)
+	switch {
+	case errors.Is(err, identity.ErrUnauthenticated):
+		return identity.Caller{}, dialect.Faultf(decision.Unauthenticated, "%v", err)
+	case err != nil:
+		return identity.Caller{}, dialect.Faultf(decision.IdentityUnavailable, "%v", err)
+	case caller.ID == "" && callers.required:
+		return caller, dialect.Faultf(decision.Unauthenticated, "the caller has no identity, and the pack requires one; send a token of its issuer")
+	}
+	return caller, nil
+}
+
+// needsNoIdentity covers a browser's preflight and OAuth discovery, which come before any token.
+func (c *check) needsNoIdentity() bool {
+	isDiscovery := c.request.Method == http.MethodGet && !c.target.respelled && strings.HasPrefix(c.target.literal, "/.well-known/")
+	return len(c.request.Body) == 0 && c.route == nil && (isDiscovery || c.request.Method == http.MethodOptions)
+}

@@ -1,0 +1,62 @@
+package rules
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+type (
+	tree   = strictjson.Tree
+	object = map[string]tree
+)
+
+// unreadable is for arguments that a rule applies to, and cannot look into.
+func (r *rule) unreadable(call *dialect.Call) decision.Finding {
+	problem := "are not a JSON object"
+	if call.Broken != "" {
+		problem = "are " + call.Broken
+	}
+	return r.finding(decision.InvalidArguments, call.Name, "", "the arguments of %s %s", dialect.Quoted(call.Name), problem)
+}
+
+// look returns what the fields lead to, or else why it cannot tell.
+func (r *rule) look(fields []field, call *dialect.Call) ([]spot, []decision.Finding) {
+	if _, isText := call.Arguments.(string); isText {
+		return nil, []decision.Finding{r.unreadable(call)}
+	}
+	found, err := spots(fields, call.Arguments)
+	if err != nil {
+		return nil, []decision.Finding{r.finding(decision.AmbiguousBody, call.Name, "", "%v", err)}
+	}
+	return found, nil
+}
+
+// scalarText spells a string, a number or a boolean.
+func scalarText(value tree) (text string, ok bool) {
+	switch value := value.(type) {
+	case string:
+		return value, true
+	case json.Number:
+		return string(value), true
+	case float64:
+		return strconv.FormatFloat(value, 'f', -1, 64), true
+	case bool:
+		return strconv.FormatBool(value), true
+	default:
+		return "", false
+	}
+}
+
+// subject opens a sentence about the value at a pointer.
+func subject(pointer, singular, plural string) string {
+	if pointer == "" {
+		return strings.TrimSpace("the arguments " + plural)
+	}
+	return strings.TrimSpace(fmt.Sprintf("argument %.200s %s", pointer, singular))
+}

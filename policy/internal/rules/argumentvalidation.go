@@ -1,0 +1,83 @@
+package rules
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"strconv"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/schema"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+type argumentValidationSettings struct {
+	Entry
+	RequireSchema bool `key:"require_schema"`
+}
+
+// argumentValidation holds each call to the schemas in tool-validation.
+type argumentValidation struct {
+	rule
+	schemas       glob.Table[schemaRule]
+	requireSchema bool
+}
+
+func newArgumentValidation(l *Loader, settings *argumentValidationSettings) policy {
+	return &argumentValidation{l.block, l.argumentSchemas, settings.RequireSchema}
+}
+
+func (v *argumentValidation) check(_ context.Context, in *Input) (findings []decision.Finding) {
+	for i := range in.Calls {
+		call, hasSchema := &in.Calls[i], false
+		for _, entry := range v.schemas.Matching(call.Name) {
+			source := v.rule // the mode and message are this block's, and the line is the schema's
+			source.place, hasSchema = entry.place, true
+			findings = append(findings, judgeArguments(&source, entry.Schema, call, in.Header)...)
+		}
+		if !hasSchema && v.requireSchema {
+			findings = append(findings, v.finding(decision.MissingSchema, call.Name, "",
+				"tool %s has no schema in the pack, and require_schema is set", dialect.Quoted(call.Name)))
+		}
+	}
+	return findings
+}
+
+func judgeArguments(source *rule, shape *schema.Schema, call *dialect.Call, header http.Header) (findings []decision.Finding) {
+	if call.Broken != "" {
+		return append(findings, source.unreadable(call))
+	}
+	if twins := shape.Ambiguity(call.Arguments); twins != nil {
+		return append(findings, source.finding(decision.AmbiguousBody, call.Name, twins.Pointer,
+			"%s %s", subject(twins.Pointer, "", ""), twins.Message))
+	}
+	for _, mirror := range shape.MirroredHeaders() {
+		for _, sent := range header[mirror.Header] {
+			if !mirrors(sent, call.Arguments, mirror.Keys) {
+				return append(findings, source.finding(decision.AmbiguousBody, call.Name, "",
+					"the %s header is not the argument that it mirrors; make them equal", mirror.Header))
+			}
+		}
+	}
+	for _, violation := range shape.Validate(call.Arguments) {
+		findings = append(findings, source.finding(decision.InvalidArguments, call.Name, violation.Pointer,
+			"%s %s", subject(violation.Pointer, "", ""), violation.Message))
+	}
+	return findings
+}
+
+func mirrors(header string, value tree, keys []string) bool {
+	for _, key := range keys {
+		members, _ := value.(object)
+		value = members[key]
+	}
+	sent, decoded := dialect.MirroredValue(header)
+	if number, isNumber := value.(json.Number); isNumber && sent != string(number) {
+		a, errA := strconv.ParseFloat(sent, 64)
+		b, errB := number.Float64()
+		return errA == nil && errB == nil && a == b && a < 1<<53 && a > -1<<53
+	}
+	text, isScalar := scalarText(value)
+	return decoded && isScalar && sent == text
+}

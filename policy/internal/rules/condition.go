@@ -1,0 +1,117 @@
+package rules
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/ext"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/policy/decision"
+	"toolgate.example/toolgate/policy/internal/packfile"
+)
+
+const conditionCost = 1_000_000
+
+// The caller's parts are declared one by one, so that a misspelt one fails at load.
+var environment = sync.OnceValues(func() (*cel.Env, error) {
+	texts, members := cel.ListType(cel.StringType), cel.MapType(cel.StringType, cel.DynType)
+	return cel.NewEnv(
+		cel.Variable("args", members), cel.Variable("tool", cel.StringType), cel.Variable("now", cel.TimestampType),
+		cel.Variable("caller.id", cel.StringType), cel.Variable("caller.claims", members),
+		cel.Variable("caller.scopes", texts), cel.Variable("caller.groups", texts),
+		cel.CrossTypeNumericComparisons(true), cel.OptionalTypes(), ext.Strings(), ext.Lists(),
+	)
+})
+
+// A condition is a CEL expression about a call.
+type condition struct {
+	program cel.Program
+	fields  []field // the arguments that it names
+}
+
+// condition returns nil if none is written.
+func (l *Loader) condition(written packfile.At[string]) *condition {
+	if !written.IsSet() {
+		return nil
+	}
+	env, err := environment()
+	if err != nil {
+		panic(err) // the declarations above are wrong
+	}
+	c := &condition{}
+	checked, issues := env.Compile(written.Value)
+	for _, issue := range issues.Errors() {
+		l.File.Errorf(written.Position, "the condition, at its column %d: %s", issue.Location.Column()+1, issue.Message)
+	}
+	if issues.Err() != nil {
+		return c
+	}
+	if kind := checked.OutputType(); kind != cel.BoolType && kind != cel.DynType {
+		l.File.Errorf(written.Position, "the condition must be true or false, and is of type %s", kind)
+	}
+	c.program, err = env.Program(checked, cel.CostLimit(conditionCost), cel.InterruptCheckFrequency(100),
+		cel.EvalOptions(cel.OptOptimize))
+	if err != nil {
+		l.File.Errorf(written.Position, "the condition: %v", err)
+	}
+	c.fields = namedArguments(checked.NativeRep().Expr())
+	return c
+}
+
+// evaluate returns findings where it cannot tell whether the condition holds.
+func (c *condition) evaluate(ctx context.Context, source *rule, in *Input, call *dialect.Call) (bool, []decision.Finding) {
+	if _, findings := source.look(c.fields, call); findings != nil {
+		return false, findings
+	}
+	ctx, cancel := BeforeDeadline(ctx)
+	defer cancel()
+	result, _, err := c.program.ContextEval(ctx, map[string]tree{
+		"args": forCEL(call.Arguments), "tool": call.Name, "now": in.Now,
+		"caller.id": in.Caller.Name(), "caller.claims": forCEL(in.Caller.Claims),
+		"caller.scopes": in.Caller.Scopes, "caller.groups": in.Caller.Groups,
+	})
+	cause := "a value has the wrong type, or is too large" // CEL's own words may quote an argument
+	if err == nil {
+		if holds, isBool := result.Value().(bool); isBool {
+			return holds, nil
+		}
+	} else if key, absent := strings.CutPrefix(err.Error(), "no such key: "); absent &&
+		slices.ContainsFunc(c.fields, func(f field) bool { return slices.Contains(f.steps, key) }) {
+		cause = "the argument " + key + " is missing"
+	} else if absent {
+		cause = "a key that it needs is missing"
+	}
+	return false, []decision.Finding{source.finding(decision.ConditionFailed, call.Name, "",
+		"the condition at %s cannot be evaluated for %s: %s", source.place, dialect.Quoted(call.Name), cause)}
+}
+
+// forCEL turns whole numbers into ints, and the others into doubles.
+func forCEL(value tree) tree {
+	switch value := value.(type) {
+	case json.Number:
+		if whole, err := value.Int64(); err == nil {
+			return whole
+		}
+		fraction, _ := value.Float64() // out of range is an infinity, which compares rightly
+		return fraction
+	case []tree:
+		list := make([]tree, len(value))
+		for i, entry := range value {
+			list[i] = forCEL(entry)
+		}
+		return list
+	case object:
+		members := make(object, len(value))
+		for key, member := range value {
+			members[key] = forCEL(member)
+		}
+		return members
+	default:
+		return value
+	}
+}

@@ -1,0 +1,115 @@
+package rules
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/policy/decision"
+	"toolgate.example/toolgate/policy/internal/packfile"
+)
+
+type toolAccessSettings struct {
+	Entry
+	Tools packfile.Map[struct {
+		Entry
+		Scopes     packfile.At[[]string] `key:"scopes"`
+		Recipients *recipientSettings    `key:"recipients"`
+		Require    packfile.At[string]   `key:"require"`
+	}] `key:"tools"`
+}
+
+// toolAccess says who may use a tool, towards whom, and on what condition.
+type toolAccess struct{ tools glob.Table[*access] }
+
+type access struct {
+	scopeRule   rule
+	scopes      []string
+	recipients  *recipients // nil if there is no such rule
+	requireRule rule
+	require     *condition // likewise
+}
+
+func newToolAccess(l *Loader, settings *toolAccessSettings) policy {
+	a := &toolAccess{}
+	for _, tool := range settings.Tools {
+		written, source := tool.Value, l.rule(tool.Value.Entry)
+		entry := &access{
+			scopeRule: source.at(written.Scopes.Position), scopes: written.Scopes.Value,
+			recipients:  l.recipients(written.Recipients, source),
+			requireRule: source.at(written.Require.Position), require: l.condition(written.Require),
+		}
+		switch {
+		case entry.recipients != nil || entry.require != nil:
+			a.tools.Add(l.calledPattern(tool.Key), entry)
+		case len(entry.scopes) == 0:
+			l.File.Warnf(tool.Key.Position, "this entry restricts nothing; give it scopes, recipients or require")
+		default:
+			a.tools.Add(l.toolPattern(tool.Key), entry)
+		}
+	}
+	return a
+}
+
+func (a *toolAccess) check(ctx context.Context, in *Input) (findings []decision.Finding) {
+	for i := range in.Tools {
+		findings = append(findings, a.scopes(in, in.Tools[i].Name, in.Tools[i].Path)...)
+	}
+	for i := range in.Calls {
+		call := &in.Calls[i]
+		findings = append(findings, a.scopes(in, call.Name, func() string { return "" })...)
+		for _, entry := range a.tools.Matching(call.Name) {
+			findings = append(findings, entry.recipients.judge(call)...)
+			findings = append(findings, entry.condition(ctx, in, call)...)
+		}
+	}
+	// Only a 401 makes a client sign in, so that code goes first.
+	slices.SortStableFunc(findings, func(a, b decision.Finding) int { return rank(a.Code) - rank(b.Code) })
+	return findings
+}
+
+func rank(code decision.Code) int {
+	if code == decision.Unauthenticated {
+		return 0
+	}
+	return 1
+}
+
+func (a *toolAccess) scopes(in *Input, tool string, path func() string) (findings []decision.Finding) {
+	for _, entry := range a.tools.Matching(tool) {
+		var missing []string
+		for _, scope := range entry.scopes {
+			in.Details.GrantedScopes = in.Caller.Scopes
+			if !slices.Contains(in.Details.RequiredScopes, scope) {
+				in.Details.RequiredScopes = append(in.Details.RequiredScopes, scope)
+			}
+			if in.Caller.ID == "" || !slices.Contains(in.Caller.Scopes, scope) {
+				missing = append(missing, scope)
+			}
+		}
+		if len(missing) == 0 {
+			continue
+		}
+		code, cause := decision.MissingScope, "which the caller does not have"
+		if in.Caller.ID == "" {
+			code, cause = decision.Unauthenticated, "and the caller has no identity; send a token"
+		}
+		findings = append(findings, entry.scopeRule.finding(code, tool, path(),
+			"tool %s needs the scope %s, %s", dialect.Quoted(tool), strings.Join(missing, " and "), cause))
+	}
+	return findings
+}
+
+func (a *access) condition(ctx context.Context, in *Input, call *dialect.Call) []decision.Finding {
+	if a.require == nil {
+		return nil
+	}
+	holds, findings := a.require.evaluate(ctx, &a.requireRule, in, call)
+	if holds || findings != nil {
+		return findings
+	}
+	return []decision.Finding{a.requireRule.finding(decision.ConditionFailed, call.Name, "",
+		"the call to %s does not meet the condition at %s", dialect.Quoted(call.Name), a.requireRule.place)}
+}

@@ -1,0 +1,140 @@
+package rules
+
+import (
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/policy/decision"
+	"toolgate.example/toolgate/policy/internal/packfile"
+)
+
+type toolSecuritySettings struct {
+	Entry
+	BlockedPatterns []patternSettings `key:"blocked_patterns"`
+	Rules           []struct {
+		patternSettings
+		Tools  []packfile.At[string] `key:"tools"`
+		Fields []packfile.At[string] `key:"fields"`
+	} `key:"rules"`
+}
+
+type patternSettings struct {
+	Entry
+	Pattern packfile.At[string] `key:"pattern" is:"required,short"`
+}
+
+// toolSecurity looks for patterns in requests and arguments. Its findings quote
+// neither a pattern, which would show the way round it, nor what matched.
+type toolSecurity struct {
+	blocked blockedPatterns
+	rules   glob.Table[*argumentPattern]
+}
+
+type argumentPattern struct {
+	rule
+	pattern *regexp.Regexp
+	fields  []field
+}
+
+func newToolSecurity(l *Loader, settings *toolSecuritySettings) policy {
+	s := &toolSecurity{}
+	for _, blocked := range settings.BlockedPatterns {
+		s.blocked.set.Add(l.pattern(blocked.Pattern))
+		s.blocked.rules = append(s.blocked.rules, l.rule(blocked.Entry))
+	}
+	for _, written := range settings.Rules {
+		compiled := &argumentPattern{l.rule(written.Entry), l.pattern(written.Pattern), l.fields(written.Fields)}
+		if len(written.Tools) == 0 {
+			s.rules.Add("*", compiled)
+		}
+		for _, tool := range written.Tools {
+			s.rules.Add(l.calledPattern(tool), compiled)
+		}
+	}
+	return s
+}
+
+func (l *Loader) pattern(written packfile.At[string]) *regexp.Regexp {
+	compiled, err := regexp.Compile(written.Value)
+	switch {
+	case err != nil:
+		l.File.Errorf(written.Position, "the pattern is not RE2, which has no lookahead or backreference: %v", err)
+		return regexp.MustCompile("")
+	case strings.ContainsRune(written.Value, '\b'):
+		l.File.Errorf(written.Position, `in double quotes, \b is a backspace; put the pattern in single quotes`)
+	case strings.HasSuffix(written.Value, "\n"):
+		l.File.Warnf(written.Position, "the pattern ends in a line break, which must then match too; write |- or >-")
+	case written.IsSet() && compiled.MatchString("") && compiled.MatchString("a"):
+		l.File.Warnf(written.Position, "the pattern matches any text")
+	}
+	return compiled
+}
+
+func (s *toolSecurity) check(_ context.Context, in *Input) []decision.Finding {
+	findings := s.blocked.inRequest(&in.Request)
+	for i := range in.Calls {
+		call := &in.Calls[i]
+		findings = append(findings, s.blocked.inCall(call)...)
+		for entry := range distinct(&s.rules, call.Name) {
+			findings = append(findings, entry.judge(call)...)
+		}
+	}
+	return findings
+}
+
+func (p *argumentPattern) judge(call *dialect.Call) []decision.Finding {
+	fields := p.fields
+	if len(fields) == 0 {
+		fields = []field{{}}
+	}
+	found, findings := p.look(fields, call)
+	for _, at := range found {
+		if below, matches := p.search(at.value, at.pointer != ""); matches {
+			return []decision.Finding{p.blocks(call, at.below(below, nil).pointer)}
+		}
+	}
+	return findings
+}
+
+func (r *rule) blocks(call *dialect.Call, pointer string) decision.Finding {
+	return r.finding(decision.BlockedPattern, call.Name, pointer, "in the call to %s, %s text that the rule at %s blocks",
+		dialect.Quoted(call.Name), subject(pointer, "holds", "hold"), r.place)
+}
+
+// search returns the pointer to the first match in value. The arguments' own
+// names are the tool's words, but keys further down may be the caller's data.
+func (p *argumentPattern) search(value tree, withKeys bool) (pointer string, matches bool) {
+	switch value := value.(type) {
+	case object:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			if withKeys && p.pattern.MatchString(key) {
+				return "", true
+			}
+			if below, matches := p.search(value[key], true); matches {
+				return strictjson.Step(key) + below, true
+			}
+		}
+		return "", false
+	case []tree:
+		var words []string // a command often comes as its argument vector
+		for i, entry := range value {
+			if below, matches := p.search(entry, true); matches {
+				return "/" + strconv.Itoa(i) + below, true
+			}
+			if text, isScalar := scalarText(entry); isScalar {
+				words = append(words, text)
+			}
+		}
+		return "", len(words) > 1 && p.pattern.MatchString(strings.Join(words, " "))
+	default:
+		text, isScalar := scalarText(value)
+		return "", isScalar && p.pattern.MatchString(text)
+	}
+}
