@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Starts and stops the demo's three processes.
+# Starts and stops the demo's processes.
 
 : "${DEMO_ENVOY_PORT:=10000}" "${DEMO_TOOLGATE_PORT:=9001}" "${DEMO_UPSTREAM_PORT:=8080}"
 gateway=http://127.0.0.1:$DEMO_ENVOY_PORT
@@ -21,6 +21,7 @@ trap 'exit 143' TERM HUP
 
 # start NAME PORT_VARIABLE READY_TEXT COMMAND...
 # Waits for READY_TEXT in the log: an open port could be another program's.
+# A port of 0 is replaced by the one that ends that line.
 start() {
   local name=$1 variable=$2 ready=$3 log=$work/$1.log deadline=$((SECONDS + 30)) pid
   shift 3
@@ -38,6 +39,7 @@ start() {
     fi
     sleep 0.1
   done
+  ((${!variable})) || printf -v "$variable" %s "$(sed -n "/$ready/s/.*://p" "$log")"
   printf '  %-9s 127.0.0.1:%s\n' "$name" "${!variable}"
 }
 
@@ -50,21 +52,34 @@ envoy_config() {
     -e "s/port_value: 8080}/port_value: $DEMO_UPSTREAM_PORT}/" envoy/envoy.yaml
 }
 
-# start_stack PACK
+# Both example packs in one folder. The briefing's takes /mcp, and gets a new
+# key, whose tokens are $work/editor.jwt and $work/intern.jwt.
+gather_packs() {
+  mkdir "$work/packs"
+  cp examples/quickstart/pack.yaml "$work/packs/quickstart.yaml"
+  cp examples/briefing/send_briefing.*.json "$work/packs"
+  { cat examples/briefing/pack.yaml && echo 'match: {paths: [/mcp]}'; } >"$work/packs/briefing.yaml"
+  "$work/issuer" "$work"
+  mv "$work/keys.json" "$work/packs"
+}
+
 start_stack() {
   local variable
   for variable in DEMO_ENVOY_PORT DEMO_TOOLGATE_PORT DEMO_UPSTREAM_PORT; do
     [[ ${!variable} =~ ^[1-9][0-9]{0,4}$ && ${!variable} -le 65535 ]] ||
       die "$variable must be a port from 1 to 65535."
   done
-  go build -o "$work/upstream" ./examples/upstream
+  go build -o "$work" ./examples/upstream ./examples/briefing ./examples/briefing/issuer
+  gather_packs
   envoy_config >"$work/envoy.yaml"
 
-  narrate "Envoy asks toolgate about each request, under $1."
+  narrate "Envoy asks toolgate about each request, under the packs in examples/quickstart and examples/briefing."
+  briefing_port=0
+  start briefing briefing_port listening "$work/briefing" -listen 127.0.0.1:0 -stateless -json
   start upstream DEMO_UPSTREAM_PORT listening \
-    "$work/upstream" -listen "127.0.0.1:$DEMO_UPSTREAM_PORT"
+    "$work/upstream" -listen "127.0.0.1:$DEMO_UPSTREAM_PORT" -mcp "127.0.0.1:$briefing_port"
   start toolgate DEMO_TOOLGATE_PORT 'grpc listening' \
-    ./toolgate serve --pack "$1" --grpc "127.0.0.1:$DEMO_TOOLGATE_PORT"
+    ./toolgate serve --pack "$work/packs" --grpc "127.0.0.1:$DEMO_TOOLGATE_PORT"
   start Envoy DEMO_ENVOY_PORT 'starting main dispatch loop' \
     "${ENVOY:-envoy}" --config-path "$work/envoy.yaml" --disable-hot-restart --concurrency 1
 }

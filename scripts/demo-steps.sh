@@ -1,5 +1,7 @@
 # shellcheck shell=bash
-# What a scene is made of: narrate, post, then an expect_ for each claim.
+# What a scene is made of: narrate, post or call, then an expect_ for each claim.
+
+mcp_accept='accept: application/json, text/event-stream'
 
 narrate() { printf '\n%s\n' "$*"; }
 
@@ -8,20 +10,44 @@ show_curl() {
   printf '  curl -i %s -H %s -d @%s\n' "$gateway$1" "'content-type: application/json'" "$2"
 }
 
+# show_call FILE
+show_call() {
+  printf '  curl -i %s/mcp -H %s -H "authorization: Bearer $(cat %s)" \\\n    -H %s -d @%s\n' \
+    "$gateway" "'content-type: application/json'" "$work/editor.jwt" "'$mcp_accept'" "$1"
+}
+
 upstream_requests() { grep -c received "$work/upstream.log" || true; }
 
-# post PATH FILE sends FILE through Envoy and shows the answer.
-post() {
+local_curl() { curl --disable --silent --show-error --noproxy '*' --max-time 20 "$@"; }
+
+# send PATH FILE [CURL_ARGUMENT...] sends FILE through Envoy and keeps the answer.
+send() {
   requests_before=$(upstream_requests)
-  printf '  > POST %s  %s\n' "$1" "$2"
-  curl --disable --silent --show-error --noproxy '*' --max-time 20 \
-    --header 'content-type: application/json' --data-binary "@$2" \
+  local_curl --header 'content-type: application/json' --data-binary "@$2" "${@:3}" \
     --dump-header - --output "$work/body" "$gateway$1" | tr -d '\r' >"$work/headers" ||
     die "Envoy did not answer."
+}
+
+# show_answer PATTERN prints the headers that match, and the body.
+show_answer() {
   {
-    grep -E '^(HTTP/|x-toolgate-)' "$work/headers"
+    grep -E "^(HTTP/|$1)" "$work/headers"
     printf '%s\n' "$(<"$work/body")"
   } | sed 's/^/  < /'
+}
+
+# post PATH FILE
+post() {
+  printf '  > POST %s  %s\n' "$1" "$2"
+  send "$1" "$2"
+  show_answer x-toolgate-
+}
+
+# call CALLER FILE makes an MCP call with that caller's token.
+call() {
+  printf '  > POST /mcp  %s, as the %s\n' "$2" "$1"
+  send /mcp "$2" --header "$mcp_accept" --header "authorization: Bearer $(<"$work/$1.jwt")"
+  show_answer x-toolgate-code
 }
 
 expect_status() {
@@ -40,4 +66,18 @@ expect_upstream_reached() {
 expect_upstream_untouched() {
   (($(upstream_requests) == requests_before)) || die "the upstream got a request that was denied."
   echo "  The upstream never saw it."
+}
+
+# expect_tool_error CODE
+expect_tool_error() {
+  expect_status 200
+  expect_header "x-toolgate-code: $1"
+  grep -qF '"isError":true' "$work/body" || die "expected a tool error."
+}
+
+# expect_briefings_sent COUNT asks the MCP server itself.
+expect_briefings_sent() {
+  [[ $(local_curl "http://127.0.0.1:$briefing_port/runs") == *"\"send_briefing\":$1}"* ]] ||
+    die "expected send_briefing to have run $1 times."
+  echo "  Runs of send_briefing so far: $1."
 }

@@ -1,5 +1,6 @@
 // Command upstream plays the LLM vendor in the demo. It gives every chat
 // completion the same answer, and logs each request to show what got past the gate.
+// It passes /mcp on to a tool server, so that one Envoy cluster serves for both.
 package main
 
 import (
@@ -8,6 +9,8 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"time"
 )
@@ -17,15 +20,16 @@ const completion = `{"id":"chatcmpl-demo","object":"chat.completion","model":"de
 
 func main() {
 	address := flag.String("listen", "127.0.0.1:8080", "address to listen on")
+	tools := flag.String("mcp", "", "address of the server that answers /mcp")
 	flag.Parse()
 
-	if err := serve(*address); err != nil {
+	if err := serve(*address, *tools); err != nil {
 		slog.Error("cannot serve", "error", err)
 		os.Exit(1)
 	}
 }
 
-func serve(address string) error {
+func serve(address, tools string) error {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return err
@@ -34,6 +38,9 @@ func serve(address string) error {
 
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /v1/chat/completions", complete)
+	if tools != "" {
+		routes.Handle("/mcp", httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: tools}))
+	}
 	server := http.Server{Handler: logged(routes), ReadHeaderTimeout: 10 * time.Second}
 	return server.Serve(listener)
 }
