@@ -21,9 +21,12 @@ test: test-programs
 # scripts/need PROGRAM PACKAGE=VERSION.
 test-programs:
 	scripts/need-envoy
+	scripts/need traefik traefik=3.7.1
+	scripts/need-python
 
 lint:
 	scripts/lint
+	scripts/lint-python
 
 vet:
 	go vet ./...

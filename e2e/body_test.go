@@ -56,7 +56,7 @@ func TestRequestsWithoutABody(t *testing.T) {
 		// `curl -X POST` states no length, and is often given a content type.
 		for name, header := range map[string]string{"curl POST": "", "curl POST with a content type": "Content-Type: application/json\r\n"} {
 			t.Run(name, func(t *testing.T) {
-				gate.WantAllowed(t, gate.Envoy.SendRaw(t, "POST /v1/batches/b/cancel HTTP/1.1\r\nHost: llm.test\r\n"+header+"\r\n"))
+				gate.WantAllowed(t, gate.Proxy.SendRaw(t, "POST /v1/batches/b/cancel HTTP/1.1\r\nHost: llm.test\r\n"+header+"\r\n"))
 			})
 		}
 	})

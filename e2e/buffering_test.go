@@ -34,7 +34,7 @@ func TestShippedLimit(t *testing.T) {
 	judges(t, gate, func(tool string) request { return request{Body: offerOfSize(maxBody, tool)} })
 
 	// Envoy refuses this by itself.
-	response := gate.Envoy.Send(t, request{Body: offerOfSize(maxBody+1, declared), HTTP2: true})
+	response := gate.Proxy.Send(t, request{Body: offerOfSize(maxBody+1, declared), HTTP2: true})
 	if response.Status != http.StatusRequestEntityTooLarge {
 		t.Errorf("want 413, got %+v", response)
 	}
@@ -71,12 +71,12 @@ func TestPartialBodies(t *testing.T) {
 	// never sent here, so the answer rests on the first part alone.
 	t.Run("buffer exactly full", func(t *testing.T) {
 		start := fmt.Sprintf("POST /v1/chat/completions HTTP/1.1\r\nHost: llm.test\r\nContent-Length: %d\r\n\r\n", len(cut.Body))
-		gate.WantDenied(t, gate.Envoy.SendRaw(t, start+head), http.StatusRequestEntityTooLarge, "too_large")
+		gate.WantDenied(t, gate.Proxy.SendRaw(t, start+head), http.StatusRequestEntityTooLarge, "too_large")
 	})
 	// Without a length, the check is the same whether or not more chunks
 	// follow, so blanks must not count as no body.
 	t.Run("buffer exactly full of chunks", func(t *testing.T) {
-		response := gate.Envoy.Send(t, request{Body: head, NoLength: true})
+		response := gate.Proxy.Send(t, request{Body: head, NoLength: true})
 		if response.Header.Get("X-Toolgate-Verdict") != "block" {
 			t.Errorf("want a block, got %+v", response)
 		}

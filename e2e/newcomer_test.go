@@ -56,7 +56,8 @@ func TestDemo(t *testing.T) {
 	env := append(freePorts(t, "DEMO_ENVOY_PORT", "DEMO_TOOLGATE_PORT", "DEMO_UPSTREAM_PORT"), "ENVOY="+envoy)
 
 	output := command{Args: []string{filepath.Join(dir, "scripts", "demo")}, Env: env}.Run(t, 0)
-	harness.WantMentions(t, output, "x-toolgate-verdict: allow", "x-toolgate-verdict: block", "curl ")
+	harness.WantMentions(t, output, "x-toolgate-verdict: allow", "x-toolgate-verdict: block", "curl ",
+		"msg_agentconf01", "x-toolgate-code: recipient_not_allowed")
 }
 
 var (

@@ -18,7 +18,7 @@ func TestNothingPassesWhileToolgateIsDown(t *testing.T) {
 			{Method: http.MethodGet, Path: "/v1/models"},
 			{Body: offer(undeclared), Header: http.Header{"X-Toolgate-Verdict": {"allow"}}},
 		} {
-			if response := gate.Envoy.Send(t, sent); response.Status != http.StatusServiceUnavailable {
+			if response := gate.Proxy.Send(t, sent); response.Status != http.StatusServiceUnavailable {
 				t.Errorf("want 503, got %+v", response)
 			}
 		}
@@ -26,7 +26,7 @@ func TestNothingPassesWhileToolgateIsDown(t *testing.T) {
 
 		gate.Toolgate.Restart()
 		harness.Eventually(t, "Envoy to reach toolgate again", func() bool {
-			return gate.Envoy.Send(t, plainOffer(undeclared)).Status == http.StatusForbidden
+			return gate.Proxy.Send(t, plainOffer(undeclared)).Status == http.StatusForbidden
 		})
 		judges(t, gate, plainOffer)
 	}

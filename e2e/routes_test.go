@@ -16,7 +16,7 @@ func upgradeTo(path string) string {
 func TestWebSocketUpgrade(t *testing.T) {
 	t.Parallel()
 	inEachEncoding(t, func(t *testing.T, gate *harness.Gate) {
-		refused := gate.Envoy.SendRaw(t, upgradeTo("/v1/responses"))
+		refused := gate.Proxy.SendRaw(t, upgradeTo("/v1/responses"))
 		gate.WantDenied(t, refused, http.StatusUpgradeRequired, "unsupported_body", "api: none")
 	})
 }
@@ -41,7 +41,7 @@ func TestRouteThatIsNotInspected(t *testing.T) {
 
 	gate.Allows(t, request{Path: "/v1/realtime?model=m", Body: offer(undeclared)})
 	gate.Allows(t, request{Path: "/v1/realtime", Body: "\xff\x00 raw audio"})
-	upgraded := gate.Envoy.SendRaw(t, upgradeTo("/v1/realtime"))
+	upgraded := gate.Proxy.SendRaw(t, upgradeTo("/v1/realtime"))
 	gate.WantAllowed(t, upgraded)
 	if upgraded.Status != http.StatusSwitchingProtocols {
 		t.Errorf("want 101, got %+v", upgraded)

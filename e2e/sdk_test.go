@@ -41,13 +41,13 @@ func TestOfficialSDKs(t *testing.T) {
 			})
 			gate := harness.StartGate(t, harness.Serve{Pack: harness.WritePack(t, weatherPack)}, vendor)
 
-			text, err := sdk.call(t.Context(), &http.Client{Transport: &attempts{}}, gate.Envoy.URL(), declared)
+			text, err := sdk.call(t.Context(), &http.Client{Transport: &attempts{}}, gate.Proxy.URL(), declared)
 			if received := gate.Upstream.Take(); err != nil || text != "Sunny." || len(received) != 1 {
 				t.Fatalf("allowed request: text %q, error %v, %d requests upstream", text, err, len(received))
 			}
 
 			var sent attempts
-			_, err = sdk.call(t.Context(), &http.Client{Transport: &sent}, gate.Envoy.URL(), undeclared)
+			_, err = sdk.call(t.Context(), &http.Client{Transport: &sent}, gate.Proxy.URL(), undeclared)
 			gate.WantNothingUpstream(t)
 			if err == nil || len(sent.decisionIDs) != 1 {
 				t.Fatalf("denied request: error %v after %d attempts, want an error after one", err, len(sent.decisionIDs))

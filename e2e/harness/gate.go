@@ -6,15 +6,21 @@ import (
 	"testing"
 )
 
-// Gate is Envoy in front of an upstream, asking toolgate. Its checks count what
+// Proxy is a running Envoy or Traefik.
+type Proxy struct {
+	*Process
+	Client
+}
+
+// Gate is a proxy in front of an upstream, asking toolgate. Its checks count what
 // the upstream received, so send it one request at a time.
 type Gate struct {
 	Toolgate *Toolgate
-	Envoy    *Envoy
+	Proxy    *Proxy
 	Upstream *Upstream
 }
 
-// StartGate starts all three. The handler, which may be nil, is the upstream's.
+// StartGate starts all three, with Envoy as the proxy. The handler, which may be nil, is the upstream's.
 func StartGate(t testing.TB, serve Serve, handler http.Handler, edits ...Edit) *Gate {
 	t.Helper()
 	Program(t, "envoy") // Skips before anything is built.
@@ -26,7 +32,7 @@ func StartGate(t testing.TB, serve Serve, handler http.Handler, edits ...Edit) *
 // byte for byte. It returns the response and what the upstream received.
 func (g *Gate) Allows(t testing.TB, request Request) (Response, Request) {
 	t.Helper()
-	response := g.Envoy.Send(t, request)
+	response := g.Proxy.Send(t, request)
 	received := g.WantAllowed(t, response)
 	if received.Body != request.Body {
 		t.Errorf("the upstream got another body: %d bytes, of %d sent", len(received.Body), len(request.Body))
@@ -37,7 +43,7 @@ func (g *Gate) Allows(t testing.TB, request Request) (Response, Request) {
 // Denies sends the request and checks the answer as WantDenied does.
 func (g *Gate) Denies(t testing.TB, request Request, status int, code string, mentions ...string) Response {
 	t.Helper()
-	response := g.Envoy.Send(t, request)
+	response := g.Proxy.Send(t, request)
 	g.WantDenied(t, response, status, code, mentions...)
 	return response
 }

@@ -1,7 +1,7 @@
 // Package harness starts the real programs that the end-to-end tests drive:
-// toolgate as a binary, Envoy from the shipped configuration, and an upstream
-// that records what reaches it. Everything listens on loopback, on a port that
-// the kernel chose, and stops when its test ends.
+// toolgate as a binary, Envoy and Traefik from the shipped configurations, and
+// an upstream that records what reaches it. Everything listens on loopback, on a
+// port that the kernel chose, and stops when its test ends.
 //
 // Run the tests with -count=1: Go's test cache cannot see toolgate's sources.
 package harness

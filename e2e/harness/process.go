@@ -4,15 +4,17 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"syscall"
 	"testing"
 )
 
 // Command is a program to run. Env adds to the test's own environment.
 type Command struct {
-	Args []string
-	Env  []string
-	Dir  string
+	Args  []string
+	Env   []string
+	Dir   string
+	Files []*os.File // inherited, from descriptor 3 on
 }
 
 // Process is a started Command. It is killed when its test ends, and its
@@ -29,7 +31,7 @@ func (c Command) Start(t testing.TB) *Process {
 	t.Helper()
 	cmd := exec.Command(c.Args[0], c.Args[1:]...) //nolint:gosec // The test chooses the program.
 	p := &Process{t: t, cmd: cmd, output: t.TempDir(), exited: make(chan struct{})}
-	p.cmd.Dir, p.cmd.Env = c.Dir, environment(c.Env)
+	p.cmd.Dir, p.cmd.Env, p.cmd.ExtraFiles = c.Dir, environment(c.Env), c.Files
 	p.cmd.Stdout, p.cmd.Stderr = p.create("stdout"), p.create("stderr")
 	// A group of its own, so that Kill also reaches what a script started.
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -66,6 +68,18 @@ func (p *Process) Await(what string, ready func() bool) {
 		}
 		return ready()
 	})
+}
+
+// announced waits for the pattern to match stderr, and returns its first group.
+func (p *Process) announced(pattern string) string {
+	p.t.Helper()
+	announcement := regexp.MustCompile(pattern)
+	var match []string
+	p.Await(announcement.String(), func() bool {
+		match = announcement.FindStringSubmatch(p.Stderr())
+		return match != nil
+	})
+	return match[1]
 }
 
 // Wait returns the exit status, which is -1 after death by a signal.

@@ -28,19 +28,34 @@ func Program(t testing.TB, name string) string {
 		path, err = exec.LookPath(Path(".tools", "bin", name))
 	}
 	if err != nil {
-		giveUp := t.Skipf
-		if os.Getenv("TOOLGATE_E2E") == "required" {
-			giveUp = t.Fatalf
-		}
-		giveUp("%s is missing: put it on PATH, set $%s, or run `make test`", name, variable)
+		missing(t, "%s is missing: put it on PATH, set $%s, or run `make test`", name, variable)
 	}
 	return path
 }
 
-// binDir holds the toolgate binary while Main runs.
+// Python returns the interpreter that has e2e/python/requirements.txt installed.
+// Without it the test ends as it does without a Program.
+func Python(t testing.TB) string {
+	t.Helper()
+	path, err := exec.LookPath(Path(".tools", "venv", "bin", "python"))
+	if err != nil {
+		missing(t, "the tests' Python packages are missing: run `make test` (%v)", err)
+	}
+	return path
+}
+
+func missing(t testing.TB, format string, args ...any) {
+	t.Helper()
+	if os.Getenv("TOOLGATE_E2E") == "required" {
+		t.Fatalf(format, args...)
+	}
+	t.Skipf(format, args...)
+}
+
+// binDir holds the built programs while Main runs.
 var binDir string
 
-// Main runs a package's tests and removes the binary that they shared. Call it
+// Main runs a package's tests and removes the programs that they shared. Call it
 // from TestMain.
 func Main(m *testing.M) error {
 	dir, err := os.MkdirTemp("", "toolgate-e2e-")
@@ -52,23 +67,28 @@ func Main(m *testing.M) error {
 	return os.RemoveAll(dir)
 }
 
-var build = sync.OnceValues(func() (string, error) {
-	if binDir == "" {
-		return "", errors.New("TestMain must call harness.Main")
-	}
-	binary := filepath.Join(binDir, "toolgate")
-	cmd := exec.Command("go", "build", "-o", binary, "./cmd/toolgate") //nolint:gosec // The folder is our own.
-	cmd.Dir = Path()
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building toolgate: %w\n%s", err, output)
-	}
-	return binary, nil
-})
+var buildToolgate, buildBriefing = builder("./cmd/toolgate"), builder("./examples/briefing")
 
-// Binary returns toolgate, built from the checkout once per test run.
+// builder builds a command of the checkout, once per test run.
+func builder(pkg string) func() (string, error) {
+	return sync.OnceValues(func() (string, error) {
+		if binDir == "" {
+			return "", errors.New("TestMain must call harness.Main")
+		}
+		binary := filepath.Join(binDir, filepath.Base(pkg))
+		cmd := exec.Command("go", "build", "-o", binary, pkg) //nolint:gosec // The folder is our own.
+		cmd.Dir = Path()
+		if output, err := cmd.CombinedOutput(); err != nil {
+			return "", fmt.Errorf("building %s: %w\n%s", pkg, err, output)
+		}
+		return binary, nil
+	})
+}
+
+// Binary returns toolgate, built from the checkout.
 func Binary(t testing.TB) string {
 	t.Helper()
-	binary, err := build()
+	binary, err := buildToolgate()
 	must(t, err)
 	return binary
 }

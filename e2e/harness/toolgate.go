@@ -2,7 +2,6 @@ package harness
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -25,14 +24,20 @@ type Toolgate struct {
 
 // Decision is a line of the decision log, or the output of `check --json`.
 type Decision struct {
-	ID      string `json:"decision_id"`
-	Verdict string `json:"verdict"`
-	Code    string `json:"code"`
-	Pack    string `json:"pack"`
-	Details struct {
+	ID       string    `json:"decision_id"`
+	Verdict  string    `json:"verdict"`
+	Code     string    `json:"code"`
+	Pack     string    `json:"pack"`
+	Policy   string    `json:"policy"`
+	Caller   string    `json:"caller"`
+	Findings []Finding `json:"findings"`
+	Details  struct {
 		RequestedTools []string `json:"requested_tools"`
 	} `json:"details"`
 }
+
+// Finding is one of a decision's findings.
+type Finding struct{ Code, Tool, Path, Rule, Message string }
 
 // StartToolgate returns once toolgate is listening.
 func StartToolgate(t testing.TB, serve Serve) *Toolgate {
@@ -59,13 +64,7 @@ func (g *Toolgate) start(t testing.TB) {
 // Address returns the host:port that toolgate announced for a listener.
 func (g *Toolgate) Address(listener string) string {
 	g.t.Helper()
-	announcement := regexp.MustCompile(`toolgate: ` + listener + ` listening on (\S+)\n`)
-	var match []string
-	g.Await("the "+listener+" listener", func() bool {
-		match = announcement.FindStringSubmatch(g.Stderr())
-		return match != nil
-	})
-	return match[1]
+	return g.announced(`toolgate: ` + listener + ` listening on (\S+)\n`)
 }
 
 // Decisions returns the decision log as it stands. It may lag behind the

@@ -1,0 +1,38 @@
+# Traefik in front of a tool server, asking toolgate about every request.
+#
+#   client --> Traefik --> upstream
+#                 '--> toolgate (/authz)
+#
+# Change the two addresses marked CHANGE. The tests run this file.
+http:
+  routers:
+    agents:
+      rule: PathPrefix(`/`)
+      # Add no retry middleware: a retry is not checked again, so one allowed
+      # call could run twice.
+      middlewares: [toolgate]
+      service: upstream
+
+  middlewares:
+    toolgate:
+      forwardAuth:
+        # CHANGE: toolgate's --http address. Keep the path.
+        address: http://127.0.0.1:9002/authz
+        # The tools and calls are in the body.
+        forwardBody: true
+        # 4 MiB. Traefik answers 401 past it, and allocates this much for each
+        # request that has a body.
+        maxBodySize: 4194304
+        preserveRequestMethod: true
+        # Otherwise a client could name another path or host than it asks for.
+        trustForwardHeader: false
+        # Taken out of the client's request, then set from toolgate's answer.
+        # If the pack has its own identity.jwt.header, add that here.
+        authResponseHeaders: [X-Toolgate-Verdict, X-Toolgate-Decision-Id]
+
+  services:
+    upstream:
+      loadBalancer:
+        servers:
+          # CHANGE: the server behind the gate.
+          - url: http://127.0.0.1:8080
