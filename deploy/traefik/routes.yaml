@@ -24,7 +24,7 @@ http:
         # request that has a body.
         maxBodySize: 4194304
         preserveRequestMethod: true
-        # Otherwise a client could name another path or host than it asks for.
+        # The target must be the one that Traefik saw, whatever the headers say.
         trustForwardHeader: false
         # Taken out of the client's request, then set from toolgate's answer.
         # If the pack has its own identity.jwt.header, add that here.
