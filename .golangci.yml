@@ -178,7 +178,7 @@ linters:
       - path: _test\.go
         linters: [misspell] # tests hold typos on purpose
       - path: _test\.go
-        text: "G101|G602|G703" # made-up secrets, tables, and folders of the tests' own
+        text: "G101|G404|G602|G703" # made-up secrets, seeds, tables, and folders of the tests' own
 
 formatters:
   enable: [gofmt, goimports]

@@ -44,5 +44,5 @@ func (a api) forwardAuth(w http.ResponseWriter, r *http.Request, rest string) {
 	denial := reply.Denial(&decision)
 	setHeaders(w, denial.Headers)
 	w.WriteHeader(denial.Status)
-	_, _ = io.WriteString(w, denial.Body) //nolint:gosec // JSON, and labelled so
+	_, _ = io.WriteString(w, denial.Body)
 }
