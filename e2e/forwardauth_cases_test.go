@@ -52,10 +52,14 @@ func enforcesByForwardAuth(t *testing.T, d *desk) {
 			d.WantDenied(t, d.Proxy.SendRaw(t, upgrade), http.StatusUpgradeRequired, "unsupported_body")
 		}
 	})
-	t.Run("an empty POST passes", func(t *testing.T) {
+	t.Run("an empty POST passes unless it looks withheld", func(t *testing.T) {
 		empty := mcpPost(editor, "")
 		empty.Path = "/v1/jobs/1/pause"
 		empty.Header.Set("Content-Type", "application/json")
+		if response := d.Proxy.Send(t, empty); response.Status < http.StatusInternalServerError || len(d.Upstream.Take()) != 0 {
+			t.Errorf("with a content type, got %+v", response)
+		}
+		empty.Header.Set("Content-Type", "")
 		if response := d.Proxy.Send(t, empty); len(d.Upstream.Take()) != 1 {
 			t.Errorf("refused: %+v", response)
 		}

@@ -71,7 +71,7 @@ func choose(packs []*Pack, name string, t *target) (*Pack, *dialect.Fault) {
 				return pack, nil
 			}
 		}
-		return nil, dialect.Faultf(decision.NoPack, "the proxy asks for the pack %.80q, which is not loaded; check the `pack` context extension", name)
+		return nil, dialect.Faultf(decision.NoPack, "the pack %.80q is asked for, and is not loaded; check the `pack` context extension or parameter", name)
 	}
 	best, tie := mostSpecific(packs, t, func(m *match) int { return fit(m.paths, t.literal) })
 	if tie == nil && (len(packs) > 1 || t.respelled) {

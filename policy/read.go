@@ -39,7 +39,9 @@ func (c *check) outOfSight() *dialect.Fault {
 		return dialect.Faultf(decision.UnsupportedBody, "a CONNECT tunnel cannot be inspected; use plain HTTP or, %s", dialect.PassUnread)
 	case request.Delivery == BodyWithheld || request.Delivery == BodyUnstated && c.looksToHaveBody():
 		return dialect.Faultf(decision.BodyUnavailable, "the proxy did not pass on the request's body; set with_request_body (Envoy), "+
-			"includeRequestBodyInCheck (Istio), bodyToExtAuth (Envoy Gateway) or forwardBody (Traefik). If there is no body, send Content-Length: 0")
+			"includeRequestBodyInCheck (Istio), bodyToExtAuth (Envoy Gateway) or forwardBody (Traefik). If there is no body, send no content type")
+	case request.Via == ViaForwardAuth && request.Path == "" && c.pack != nil && len(c.pack.routes) > 0:
+		return dialect.Faultf(decision.BodyUnavailable, "the pack has routes, and the proxy did not say which path is asked for; send X-Forwarded-Uri")
 	case request.Delivery == BodyPartial:
 		return dialect.Faultf(decision.TooLarge, "the proxy cut the body short; raise its max_request_bytes, and turn allow_partial_message off")
 	case len(request.Body) > limit:

@@ -44,7 +44,7 @@ func TestRecipients(t *testing.T) {
 	for want, addresses := range map[string][]string{
 		"allow": {
 			"editor@example.org", "Editor@EXAMPLE.org", "o'brien+news@a.b.desk.test", "zoë@example.org", " a@example.org ",
-			`"Doe, Jo" <jo@example.org>`, "Zoë <z@example.org>", `"jo@example.org" <jo@example.org>`, "",
+			`"Doe, Jo" <jo@example.org>`, "Zoë <z@example.org>", "z@example.org <z@example.org>", `"jo@example.org" <jo@example.org>`, "",
 		},
 		"recipient_not_allowed": {
 			"editor@example.org.evil.test", "editor@evilexample.org", "editor@a.example.org", "a@desk.test", "a@evildesk.test",
@@ -53,7 +53,8 @@ func TestRecipients(t *testing.T) {
 			"a@example.org, b@evil.test", "a@example.org;b@evil.test", "a@example.org b@evil.test", "g: b@evil.test, a@example.org;",
 			"editor@ex\u0430mple.org", "a@x.des\u212A.test", "a@evil.test\uFF0Edesk.test", "a@evil.test/.desk.test",
 			"a%evil.test@example.org", "evil.test!a@example.org", "=?utf-8?q?a=40evil.test?=@example.org",
-			"=?utf-8?q?a=40evil.test?= <a@example.org>", "a@example.org\r\nBcc: b", "a@[127.0.0.1]", "example.org",
+			"=?utf-8?q?a=40evil.test?= <a@example.org>", "a@example.org\r\nBcc: b", "a@[127.0.0.1]",
+			"<a@example.org> (,b@evil.test,)", "=?utf-8?q?a=40example.org?= <a@example.org> (,b@evil.test,)", "example.org",
 		},
 	} {
 		for _, address := range addresses {
@@ -67,6 +68,7 @@ func TestRecipients(t *testing.T) {
 	}
 	for arguments, want := range map[string]string{
 		`{}`: "allow", `{"to":null}`: "allow", `{"to":{"email":"a@evil.test"}}`: "recipient_not_allowed",
+		`["a@evil.test"]`: "recipient_not_allowed", `{"cc":["a@evil.test"]}`: "recipient_not_allowed",
 		`{"to":"a@example.org","TO":"a@evil.test"}`: "ambiguous_body",
 	} {
 		expect(t, post(engine, mcpCall("send", arguments)), want)
@@ -92,6 +94,8 @@ func TestConditions(t *testing.T) {
 		{"!('force' in args)", `{"Force":true}`, "ambiguous_body"},
 		{"args.steps.all(s, !s.?force.orValue(false))", `{"steps":[{"Force":true}]}`, "ambiguous_body"},
 		{"args.steps.all(s, !s.?force.orValue(false))", `{"steps":[{}],"Force":true}`, "allow"},
+		{"args.a.distinct() == [1]", many, "condition_failed"},
+		{"args.a.distinct() == [1]", `{"a":[1,1]}`, "allow"},
 		{"args.a.all(x, args.a.all(y, x == y))", many, "condition_failed"},
 	} {
 		engine := engineFor(t, fmt.Sprintf("policy: {tool-access: {tools: {a: {require: %q}}}}", c.condition))

@@ -28,6 +28,9 @@ func TestBlockedPatterns(t *testing.T) {
 		`{"name":"a","arguments":"{\"b\":\"\\u0050RIVATE KEY\"}"}`:           "blocked_pattern /b",
 		`{"name":"a","arguments":"{'b':'\\u0050RIVATE KEY'}"}`:               "invalid_arguments",
 		mcpCall("a", `{"b":["\u0050RIVATE KEY"]}`):                           "blocked_pattern /b/0",
+		mcpCall("a", `{},"_meta":{"a":"PRIVATE KEY"}`):                       "blocked_pattern /params/_meta/a",
+		"[" + mcpCall("a", "{}") + `,{"params":{"name":"PRIVATE KEY"}}]`:     "blocked_pattern /1/params/name",
+		`{"input":"\n[\"\\u0050RIVATE KEY\"]"}`:                              "blocked_pattern /input",
 		mcpCall("a", `{"b":"fine"}`):                                         "allow",
 	} {
 		if got := where(t, pack, body); got != want {
@@ -46,6 +49,7 @@ func TestArgumentRules(t *testing.T) {
 		{"", `{"files":{"drop table":1}}`, "blocked_pattern /files"},
 		{"query", `{"query":"dr\u006fp table"}`, "blocked_pattern /query"},
 		{"query", `{"query":["drop","table"]}`, "blocked_pattern /query"},
+		{"query", `{"query":" [\"dr\\u006fp\",\"table\"]"}`, "blocked_pattern /query"},
 		{"query", `{"query":1234}`, "blocked_pattern /query"},
 		{"query", `{"query":"select","note":"drop table","env":{"QUERY":""}}`, "allow"},
 		{"query", `{"Query":"drop table"}`, "ambiguous_body"},

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"errors"
+	"iter"
 	"strings"
 
 	"toolgate.example/toolgate/internal/strictjson"
@@ -81,4 +82,37 @@ func (r *Reader) addCall(call Call, at string) {
 	}
 	call.Path = at
 	r.found.Calls = append(r.found.Calls, call)
+}
+
+// BesideCalls yields, with their pointers, the parts of the body that are
+// neither a call's name and arguments nor its JSON-RPC envelope.
+func (r *Request) BesideCalls() iter.Seq2[string, strictjson.Value] {
+	return func(yield func(string, strictjson.Value) bool) {
+		isCall := map[string]bool{}
+		for _, call := range r.Calls {
+			isCall[call.Path] = true
+		}
+		var walk func(object value, at string) bool
+		walk = func(object value, at string) bool {
+			for key, member := range object.Members() {
+				more := true
+				switch here := at + strictjson.Step(key); {
+				case key == "jsonrpc" || key == "id" || key == "method", isCall[at] && (key == "name" || key == "arguments"):
+				case isCall[here]:
+					more = walk(member, here)
+				default:
+					more = yield(here, member)
+				}
+				if !more {
+					return false
+				}
+			}
+			return true
+		}
+		for i, message := range r.Body.Objects() {
+			if !walk(message, child(r.Body, "", i)) {
+				return
+			}
+		}
+	}
 }

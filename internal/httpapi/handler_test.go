@@ -47,6 +47,7 @@ policy: {tool-validation: {declared_tools: [a]}}`, false)
 		{"GET /authz", "X-Forwarded-Uri: /open", denied, 200, ""},
 		{"GET /authz", "X-Forwarded-Uri: /mcp|X-Forwarded-Method: POST|Content-Type: application/json", "", 500, "body_unavailable"},
 		{"GET /authz", "X-Forwarded-Uri: /ws|Sec-Websocket-Key: a", "", 426, "unsupported_body"},
+		{"POST /authz", "", "{}", 500, "body_unavailable"},
 		{"POST /authz/mcp", "", denied, 403, "undeclared_tool"},
 		{"POST /authz/mcp", "X-Forwarded-Uri: /open", denied, 400, ""},
 		{"POST /authz/mcp", "X-Envoy-Auth-Partial-Body: true", "{}", 413, "too_large"},

@@ -3,6 +3,8 @@ package rules
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -59,4 +61,22 @@ func subject(pointer, singular, plural string) string {
 		return strings.TrimSpace("the arguments " + plural)
 	}
 	return strings.TrimSpace(fmt.Sprintf("argument %.200s %s", pointer, singular))
+}
+
+// maxEmbedding is how deep patterns follow JSON inside strings.
+const maxEmbedding = 3
+
+func opensAsJSON(text string) bool {
+	text = strings.TrimLeft(text, " \t\r\n")
+	return text != "" && (text[0] == '{' || text[0] == '[')
+}
+
+func longestList(value tree) int {
+	list, _ := value.([]tree)
+	members, _ := value.(object)
+	longest := len(list)
+	for _, part := range slices.AppendSeq(slices.Clip(list), maps.Values(members)) {
+		longest = max(longest, longestList(part))
+	}
+	return longest
 }

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"toolgate.example/toolgate/internal/dialect"
@@ -32,19 +31,8 @@ func (b *blockedPatterns) inRequest(request *dialect.Request) (findings []decisi
 		scan(request.Body, "")
 		return findings
 	}
-	// A call's envelope is no prompt, but a prompt must not hide beside one.
-	for i, message := range request.Body.Objects() {
-		at := ""
-		if request.Body.IsArray() {
-			at = "/" + strconv.Itoa(i)
-		}
-		for key, member := range message.Members() {
-			switch key {
-			case "jsonrpc", "id", "method", "params", "name", "arguments":
-			default:
-				scan(member, at+strictjson.Step(key))
-			}
-		}
+	for at, part := range request.BesideCalls() {
+		scan(part, at)
 	}
 	return findings
 }
@@ -78,11 +66,10 @@ func (b *blockedPatterns) scan(value strictjson.Value, reported []bool, report f
 // match also looks into JSON inside a string, as earlier calls and results are
 // in a history, since that has escapes of its own.
 func (b *blockedPatterns) match(text string, depth int, found func(index int)) {
-	const maxDepth = 3
 	for index := range b.set.Matching(text) {
 		found(index)
 	}
-	if depth == maxDepth || text == "" || text[0] != '{' && text[0] != '[' || !strings.Contains(text, `\`) {
+	if depth == maxEmbedding || !opensAsJSON(text) || !strings.Contains(text, `\`) {
 		return
 	}
 	if inner, err := strictjson.ParseString(text); err == nil {

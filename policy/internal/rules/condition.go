@@ -15,7 +15,10 @@ import (
 	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
-const conditionCost = 1_000_000
+const (
+	conditionCost = 1_000_000
+	maxDistinct   = 1000
+)
 
 // The caller's parts are declared one by one, so that a misspelt one fails at load.
 var environment = sync.OnceValues(func() (*cel.Env, error) {
@@ -32,6 +35,8 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 type condition struct {
 	program cel.Program
 	fields  []field // the arguments that it names
+	// CEL charges for distinct(), which is quadratic, only after it has run.
+	quadratic bool
 }
 
 // condition returns nil if none is written.
@@ -43,7 +48,7 @@ func (l *Loader) condition(written packfile.At[string]) *condition {
 	if err != nil {
 		panic(err) // the declarations above are wrong
 	}
-	c := &condition{}
+	c := &condition{quadratic: strings.Contains(written.Value, "distinct")}
 	checked, issues := env.Compile(written.Value)
 	for _, issue := range issues.Errors() {
 		l.File.Errorf(written.Position, "the condition, at its column %d: %s", issue.Location.Column()+1, issue.Message)
@@ -67,6 +72,10 @@ func (l *Loader) condition(written packfile.At[string]) *condition {
 func (c *condition) evaluate(ctx context.Context, source *rule, in *Input, call *dialect.Call) (bool, []decision.Finding) {
 	if _, findings := source.look(c.fields, call); findings != nil {
 		return false, findings
+	}
+	if c.quadratic && longestList(call.Arguments) > maxDistinct {
+		return false, []decision.Finding{source.finding(decision.ConditionFailed, call.Name, "",
+			"the condition at %s takes lists of at most %d entries", source.place, maxDistinct)}
 	}
 	ctx, cancel := BeforeDeadline(ctx)
 	defer cancel()

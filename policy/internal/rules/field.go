@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -73,7 +72,7 @@ func (f *field) follow(found []spot, at spot, steps []string) (_ []spot, err err
 		return append(found, at), nil
 	}
 	// Some servers decode a string where they expect an object or a list.
-	if text, isText := at.value.(string); isText && strings.IndexAny(strings.TrimSpace(text), "{[") == 0 {
+	if text, isText := at.value.(string); isText && opensAsJSON(text) {
 		return nil, fmt.Errorf("%s JSON inside a string; send it as JSON", subject(at.pointer, "is", "are"))
 	}
 	if len(steps) == 0 {
@@ -110,10 +109,14 @@ func (f *field) followList(found []spot, at spot, list []tree, steps []string) (
 		return append(found, at), nil
 	}
 	for i, entry := range list {
-		if notIndex != nil || i == only {
-			if found, err = f.follow(found, at.below("/"+strconv.Itoa(i), entry), steps); err != nil {
-				return nil, err
-			}
+		if notIndex == nil && i != only {
+			continue
+		}
+		here := at.below("/"+strconv.Itoa(i), entry)
+		if _, isText := entry.(string); isText { // often short for the object that has it
+			found = append(found, here)
+		} else if found, err = f.follow(found, here, steps); err != nil {
+			return nil, err
 		}
 	}
 	return found, nil

@@ -97,15 +97,16 @@ func domainOf(text string) (domain string, ok bool) {
 	if len(text) > maxAddress || strings.ContainsFunc(text, unicode.IsControl) {
 		return "", false
 	}
+	// Some clients write an address that has no name as its own name.
+	if name, rest, _ := strings.Cut(text, " <"); strings.Trim(name, `"'`)+">" == rest {
+		text = "<" + rest
+	}
 	parsed, err := mail.ParseAddress(text)
 	if err != nil {
 		return "", false
 	}
-	parts, signs := plainAddress.FindStringSubmatch(parsed.Address), 1
-	if parsed.Name == parsed.Address { // as some clients write an address that has no name
-		signs = 2
-	}
-	if parts == nil || strings.Count(text, "@") != signs || signs == 1 && strings.Contains(parsed.Name, "@") {
+	parts := plainAddress.FindStringSubmatch(parsed.Address)
+	if parts == nil || strings.Count(text, "@") != 1 || strings.Contains(parsed.Name, "@") {
 		return "", false
 	}
 	return strings.ToLower(parts[1]), true

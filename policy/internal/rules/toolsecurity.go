@@ -2,6 +2,7 @@ package rules
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
@@ -96,7 +97,7 @@ func (p *argumentPattern) judge(call *dialect.Call) []decision.Finding {
 	}
 	found, findings := p.look(fields, call)
 	for _, at := range found {
-		if below, matches := p.search(at.value, at.pointer != ""); matches {
+		if below, matches := p.search(at.value, at.pointer != "", 0); matches {
 			return []decision.Finding{p.blocks(call, at.below(below, nil).pointer)}
 		}
 	}
@@ -110,14 +111,14 @@ func (r *rule) blocks(call *dialect.Call, pointer string) decision.Finding {
 
 // search returns the pointer to the first match in value. The arguments' own
 // names are the tool's words, but keys further down may be the caller's data.
-func (p *argumentPattern) search(value tree, withKeys bool) (pointer string, matches bool) {
+func (p *argumentPattern) search(value tree, withKeys bool, embedded int) (pointer string, matches bool) {
 	switch value := value.(type) {
 	case object:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			if withKeys && p.pattern.MatchString(key) {
 				return "", true
 			}
-			if below, matches := p.search(value[key], true); matches {
+			if below, matches := p.search(value[key], true, embedded); matches {
 				return strictjson.Step(key) + below, true
 			}
 		}
@@ -125,7 +126,7 @@ func (p *argumentPattern) search(value tree, withKeys bool) (pointer string, mat
 	case []tree:
 		var words []string // a command often comes as its argument vector
 		for i, entry := range value {
-			if below, matches := p.search(entry, true); matches {
+			if below, matches := p.search(entry, true, embedded); matches {
 				return "/" + strconv.Itoa(i) + below, true
 			}
 			if text, isScalar := scalarText(entry); isScalar {
@@ -135,6 +136,15 @@ func (p *argumentPattern) search(value tree, withKeys bool) (pointer string, mat
 		return "", len(words) > 1 && p.pattern.MatchString(strings.Join(words, " "))
 	default:
 		text, isScalar := scalarText(value)
-		return "", isScalar && p.pattern.MatchString(text)
+		return "", isScalar && (p.pattern.MatchString(text) || embedded < maxEmbedding && p.inJSON(text, embedded+1))
 	}
+}
+
+// inJSON searches a string that holds JSON, which the handler may decode in turn.
+func (p *argumentPattern) inJSON(text string, embedded int) (matches bool) {
+	var inner tree
+	if opensAsJSON(text) && json.Unmarshal([]byte(text), &inner) == nil {
+		_, matches = p.search(inner, true, embedded)
+	}
+	return matches
 }

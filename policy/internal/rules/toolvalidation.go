@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -87,7 +88,7 @@ func failsNames(findings []decision.Finding, blockInShadow bool) bool {
 func (v *toolValidation) objections(name, path string, isDeclared bool) (findings []decision.Finding) {
 	if name == "" { // even under allow_undeclared, since denied_tools cannot be checked
 		return append(findings, v.undeclared.finding(decision.UndeclaredTool, "", path,
-			"the tool at %s has no name that can be read", path))
+			"the tool at %s has no name that can be read", cmp.Or(path, `the top, where {"name", "arguments"} is expected,`)))
 	}
 	for _, denial := range v.denied.Matching(plainName(name)) {
 		findings = append(findings, denial.finding(decision.DeniedTool, name, path, "tool %s is denied", dialect.Quoted(name)))
