@@ -11,7 +11,7 @@ import (
 )
 
 func TestMatchAgreesWithRegexp(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // seeded, to repeat
+	random := rand.New(rand.NewPCG(1, 2))
 	text := func(pieces ...string) (text string) {
 		for range random.IntN(6) {
 			text += pieces[random.IntN(len(pieces))]

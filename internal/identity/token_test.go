@@ -122,7 +122,7 @@ func TestNoChangeToTheSignedTextPasses(t *testing.T) {
 	issuer := identitytest.New(t)
 	i, token := New(trusting(static(issuer.JWKS()))), issuer.Sign(claims(nil))
 	wantCaller(t, i, bearing(token), start, "ada")
-	random := mathrand.New(mathrand.NewPCG(1, 2)) //nolint:gosec // seeded on purpose
+	random := mathrand.New(mathrand.NewPCG(1, 2))
 	for range 500 {
 		changed := []byte(token)
 		changed[random.IntN(strings.LastIndex(token, "."))] ^= byte(1 + random.IntN(127))

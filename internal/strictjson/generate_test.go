@@ -10,7 +10,7 @@ import (
 type generator struct{ *rand.Rand }
 
 func newGenerator(seed uint64) generator {
-	return generator{rand.New(rand.NewPCG(seed, 0))} //nolint:gosec // seeded, to repeat
+	return generator{rand.New(rand.NewPCG(seed, 0))}
 }
 
 func (g generator) pick(options ...string) string { return options[g.IntN(len(options))] }
