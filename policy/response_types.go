@@ -2,6 +2,16 @@ package policy
 
 import "net/http"
 
+// A Head is the start of a response.
+type Head struct {
+	Status  int
+	Header  http.Header // with canonical keys
+	HasBody bool
+	// Unreached says that the proxy made this response itself, and knows that
+	// the upstream never got the request.
+	Unreached bool
+}
+
 // A Reading is what a front end must do with a response's body.
 type Reading int
 

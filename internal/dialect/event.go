@@ -11,11 +11,12 @@ type Format string
 
 // The formats. The zero Format is none of them.
 const (
-	FormatChat      Format = "chat"
-	FormatResponses Format = "responses"
-	FormatAnthropic Format = "anthropic"
-	FormatGemini    Format = "gemini"
-	FormatConverse  Format = "converse"
-	FormatCohere    Format = "cohere"
-	FormatOllama    Format = "ollama"
+	FormatChat         Format = "chat"
+	FormatResponses    Format = "responses"
+	FormatAnthropic    Format = "anthropic"
+	FormatInteractions Format = "interactions"
+	FormatGemini       Format = "gemini"
+	FormatConverse     Format = "converse"
+	FormatCohere       Format = "cohere"
+	FormatOllama       Format = "ollama"
 )

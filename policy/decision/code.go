@@ -26,6 +26,10 @@ const (
 	InternalError       Code = "internal_error"
 	SemanticError       Code = "semantic_error"
 	IdentityUnavailable Code = "identity_unavailable"
+	ResponseUnavailable Code = "response_unavailable"
+	InvalidResult       Code = "invalid_result"
+	UnreadableResponse  Code = "unreadable_response"
+	PinMismatch         Code = "pin_mismatch"
 )
 
 var statuses = map[Code]int{
@@ -39,6 +43,9 @@ var statuses = map[Code]int{
 	BodyUnavailable:     http.StatusInternalServerError,
 	InternalError:       http.StatusInternalServerError,
 	SemanticError:       http.StatusServiceUnavailable,
+	ResponseUnavailable: http.StatusInternalServerError,
+	InvalidResult:       http.StatusBadGateway,
+	UnreadableResponse:  http.StatusBadGateway,
 }
 
 // Status is the HTTP status that goes with the code.

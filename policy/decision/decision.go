@@ -21,15 +21,22 @@ type Stage string
 
 // The stages.
 const (
-	StageOffer Stage = "offer" // a request gives a model tools
-	StageCall  Stage = "call"  // a call is on its way to the handler
+	StageOffer    Stage = "offer"    // a request gives a model tools
+	StageProposal Stage = "proposal" // a model asks for calls in its response
+	StageCall     Stage = "call"     // a call is on its way to the handler
+	StageResult   Stage = "result"   // the handler has answered
+	StageListing  Stage = "listing"  // an MCP server lists its tools
 )
 
 // An Effect says whether a call's action happened.
 type Effect string
 
-// Impossible is the effect of a call that did not reach its handler.
-const Impossible Effect = "impossible"
+// The effects. A call that was let through has none until it is answered.
+const (
+	Impossible Effect = "impossible" // the handler did not act
+	Committed  Effect = "committed"  // it reported success
+	Unknown    Effect = "unknown"    // it may have acted
+)
 
 // A Decision is the outcome of one check. The zero Decision blocks.
 type Decision struct {
@@ -49,7 +56,10 @@ type Decision struct {
 	// ShadowVerdict is set where rules in shadow mode would have refused.
 	ShadowVerdict Verdict `json:"shadow_verdict,omitempty"`
 
-	Wire Wire `json:"-"`
+	// Ticket lets any engine with the same packs judge the response. It is
+	// printable ASCII, and must be kept from the client, who could alter it.
+	Ticket string `json:"-"`
+	Wire   Wire   `json:"-"`
 }
 
 // Allowed reports whether the request may go on to the upstream.

@@ -28,6 +28,9 @@ type Wire struct {
 	StatusOnly bool
 	// TokenHeader, if set, must not reach the upstream.
 	TokenHeader string
+	// ReadsResponse says that the response must be judged too, and so had
+	// better not be compressed.
+	ReadsResponse bool
 }
 
 // An RPCRequest is a JSON-RPC message with an id.
