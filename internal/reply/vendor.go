@@ -31,9 +31,11 @@ func namesFor(status int) errorNames {
 func bedrockException(status int) string { return namesFor(status).bedrock }
 
 // vendorError is the body from which the vendor's own SDK raises a readable error.
-func vendorError(d *decision.Decision, status int) string {
+func vendorError(d *decision.Decision, status int) string { return errorBody(d.Wire.API, d, status) }
+
+func errorBody(api decision.API, d *decision.Decision, status int) string {
 	message, names := strictjson.Quote(Explain(d)), namesFor(status)
-	switch d.Wire.API {
+	switch api {
 	case decision.Anthropic:
 		return fmt.Sprintf(`{"type":"error","error":{"type":%q,"message":%s},"request_id":%q}`, names.anthropic, message, d.ID)
 	case decision.Gemini:
@@ -43,6 +45,10 @@ func vendorError(d *decision.Decision, status int) string {
 	case decision.Ollama:
 		return `{"error":` + message + `}`
 	default:
-		return fmt.Sprintf(`{"error":{"message":%s,"type":%q,"param":null,"code":%q}}`, message, names.openAI, d.Code)
+		return `{"error":` + openAIError(d, status) + `}`
 	}
+}
+
+func openAIError(d *decision.Decision, status int) string {
+	return fmt.Sprintf(`{"message":%s,"type":%q,"param":null,"code":%q}`, strictjson.Quote(Explain(d)), namesFor(status).openAI, d.Code)
 }
