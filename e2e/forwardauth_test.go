@@ -24,6 +24,7 @@ func (d *desk) behindEnvoyOverHTTP(t *testing.T) *desk {
 	service := regexp.MustCompile(`(?ms)^http_service:.*?\n\x60`).FindString(manual)
 	service = strings.ReplaceAll(strings.TrimSuffix(service, "\n`"), "\n", "\n${1}")
 	d.Proxy = harness.StartEnvoy(t, d.Toolgate.Address("http"), d.Upstream.Address,
+		harness.NoExtProc,
 		harness.Edit{Pattern: `(?ms)^( *)grpc_service:.*?timeout: 10s$`, With: "${1}" + service},
 		harness.Edit{Pattern: `http2_protocol_options`, With: "http_protocol_options"})
 	return d

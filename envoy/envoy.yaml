@@ -1,7 +1,8 @@
-# Envoy in front of an LLM API or a tool server, asking toolgate about every request.
+# Envoy in front of an LLM API or a tool server, asking toolgate about every request
+# and its response.
 #
 #   client --> Envoy --> upstream
-#                '--> toolgate (ext_authz)
+#                '--> toolgate (ext_authz, ext_proc)
 #
 # Copy this file and change the three addresses marked CHANGE. The demo, the
 # tests and docker-compose.yaml all run it. Each address is written once, so
@@ -14,7 +15,7 @@ static_resources:
       address:
         socket_address: {address: 0.0.0.0, port_value: 10000}
       # As large as max_request_bytes, below. The default is 1 MiB, less than
-      # one turn of a coding agent.
+      # one turn of a coding agent. It also bounds a buffered response.
       per_connection_buffer_limit_bytes: 33554432
       filter_chains:
         - filters:
@@ -44,7 +45,34 @@ static_resources:
                             # Add no retry_policy: a retry is not checked again,
                             # so one allowed call could run twice.
 
+                # A route that turns one of toolgate's two filters off must turn off both.
                 http_filters:
+                  # Responses cross the filters from last to first. Here, ext_proc's
+                  # verdict is written over ext_authz's. A compressor goes above it.
+                  - name: envoy.filters.http.ext_proc
+                    typed_config:
+                      "@type": type.googleapis.com/envoy.extensions.filters.http.ext_proc.v3.ExternalProcessor
+                      grpc_service:
+                        envoy_grpc: {cluster_name: toolgate_responses}
+                      processing_mode:
+                        request_header_mode: SKIP
+                        response_header_mode: SEND
+                        # toolgate switches a stream to STREAMED, and a body that it
+                        # need not read to NONE. FULL_DUPLEX_STREAMED works too.
+                        response_body_mode: BUFFERED
+                        response_trailer_mode: SEND
+                      allow_mode_override: true
+                      # For each answer of toolgate's. The default is 200 ms.
+                      message_timeout: 30s
+                      # The filter fails closed by default. Envoy's own 503 for a failed
+                      # check comes through here too, and would turn into a 500.
+                      status_on_error: {code: ServiceUnavailable}
+                      # Carries the ticket, which says how to judge the response.
+                      metadata_options:
+                        forwarding_namespaces:
+                          untyped: [envoy.filters.http.ext_authz]
+                      # Tell a call that never reached its handler from one that may have run.
+                      response_attributes: [response.code_details, upstream.request_attempt_count]
                   - name: envoy.filters.http.ext_authz
                     typed_config:
                       "@type": type.googleapis.com/envoy.extensions.filters.http.ext_authz.v3.ExtAuthz
@@ -74,31 +102,41 @@ static_resources:
       type: STATIC
       connect_timeout: 1s
       per_connection_buffer_limit_bytes: 33554432
-      typed_extension_protocol_options:
+      typed_extension_protocol_options: &grpc
         envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
           "@type": type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
           explicit_http_config:
             http2_protocol_options: {}
       # Past the defaults of 1,024, Envoy would refuse ordinary requests.
-      circuit_breakers:
+      circuit_breakers: &limits
         thresholds:
           - {max_connections: 65536, max_pending_requests: 65536, max_requests: 65536}
       load_assignment:
         cluster_name: toolgate
-        endpoints:
+        endpoints: &toolgate
           - lb_endpoints:
               - endpoint:
-                  # CHANGE: toolgate's --grpc address. A host name needs type: STRICT_DNS.
+                  # CHANGE: toolgate's --grpc address. A host name needs
+                  # type: STRICT_DNS, in this cluster and the next.
                   address:
                     socket_address: {address: 127.0.0.1, port_value: 9001}
+
+    # Each response that toolgate reads holds one stream here while it lasts.
+    - name: toolgate_responses
+      type: STATIC
+      connect_timeout: 1s
+      per_connection_buffer_limit_bytes: 33554432
+      typed_extension_protocol_options: *grpc
+      circuit_breakers: *limits
+      load_assignment:
+        cluster_name: toolgate_responses
+        endpoints: *toolgate
 
     - name: upstream
       type: STATIC
       connect_timeout: 5s
       # Each open stream holds one connection.
-      circuit_breakers:
-        thresholds:
-          - {max_connections: 65536, max_pending_requests: 65536, max_requests: 65536}
+      circuit_breakers: *limits
       load_assignment:
         cluster_name: upstream
         endpoints:

@@ -1,24 +1,28 @@
 package extauthz
 
 import (
-	"net/http"
-
 	corev3 "github.com/envoyproxy/go-control-plane/envoy/config/core/v3"
 	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
 	typev3 "github.com/envoyproxy/go-control-plane/envoy/type/v3"
 	"google.golang.org/genproto/googleapis/rpc/status"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"toolgate.example/toolgate/internal/reply"
 	"toolgate.example/toolgate/policy"
 )
 
-func allow(decision *policy.Decision, sent http.Header) *authv3.CheckResponse {
+func allow(decision *policy.Decision, request *policy.Request) *authv3.CheckResponse {
+	upstream := reply.UpstreamHeaders(decision)
+	if decision.Wire.ReadsResponse && !signsEncoding(request) {
+		upstream = append(upstream, reply.Header{Name: "accept-encoding", Value: "identity"})
+	}
 	return &authv3.CheckResponse{
-		Status: &status.Status{Code: int32(codes.OK)},
+		Status:          &status.Status{Code: int32(codes.OK)},
+		DynamicMetadata: ticket(decision),
 		HttpResponse: &authv3.CheckResponse_OkResponse{OkResponse: &authv3.OkHttpResponse{
-			Headers:              overwrite(reply.UpstreamHeaders(decision)),
-			HeadersToRemove:      reply.HeadersToRemove(decision, sent),
+			Headers:              overwrite(upstream),
+			HeadersToRemove:      reply.HeadersToRemove(decision, request.Header),
 			ResponseHeadersToAdd: overwrite(reply.ClientHeaders(decision)),
 		}},
 	}
@@ -28,13 +32,19 @@ func allow(decision *policy.Decision, sent http.Header) *authv3.CheckResponse {
 func deny(decision *policy.Decision) *authv3.CheckResponse {
 	denial := reply.Denial(decision)
 	return &authv3.CheckResponse{
-		Status: &status.Status{Code: int32(codes.PermissionDenied)},
+		Status:          &status.Status{Code: int32(codes.PermissionDenied)},
+		DynamicMetadata: ticket(decision),
 		HttpResponse: &authv3.CheckResponse_DeniedResponse{DeniedResponse: &authv3.DeniedHttpResponse{
 			Status:  &typev3.HttpStatus{Code: typev3.StatusCode(denial.Status)},
 			Headers: overwrite(denial.Headers),
 			Body:    denial.Body,
 		}},
 	}
+}
+
+// ticket goes with a denial too, which Envoy shows to ext_proc like any response.
+func ticket(decision *policy.Decision) *structpb.Struct {
+	return &structpb.Struct{Fields: map[string]*structpb.Value{reply.TicketKey: structpb.NewStringValue(decision.Ticket)}}
 }
 
 func overwrite(headers []reply.Header) []*corev3.HeaderValueOption {

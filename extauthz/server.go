@@ -15,6 +15,10 @@ import (
 // A Server answers Envoy's checks.
 type Server struct {
 	authv3.UnimplementedAuthorizationServer
+	// AwaitResponse, if set, is called for each allowed request whose response
+	// must be judged too.
+	AwaitResponse func()
+
 	engine *policy.Engine
 }
 
@@ -37,8 +41,11 @@ func ServerOptions() []grpc.ServerOption {
 func (s *Server) Check(ctx context.Context, check *authv3.CheckRequest) (*authv3.CheckResponse, error) {
 	request := newRequest(check.GetAttributes())
 	decision := s.engine.Check(ctx, request)
-	if decision.Allowed() {
-		return allow(&decision, request.Header), nil
+	if !decision.Allowed() {
+		return deny(&decision), nil
 	}
-	return deny(&decision), nil
+	if decision.Wire.ReadsResponse && s.AwaitResponse != nil {
+		s.AwaitResponse()
+	}
+	return allow(&decision, &request), nil
 }

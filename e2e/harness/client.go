@@ -37,6 +37,13 @@ func (c Client) URL() string { return "http://" + c.Address }
 // Send makes one request.
 func (c Client) Send(t testing.TB, r Request) Response {
 	t.Helper()
+	response, hangUp := c.do(t, r)
+	defer hangUp()
+	return readResponse(t, response)
+}
+
+func (c Client) do(t testing.TB, r Request) (response *http.Response, hangUp func()) {
+	t.Helper()
 	url := c.URL() + cmp.Or(r.Path, "/v1/chat/completions")
 	request, err := http.NewRequestWithContext(t.Context(), cmp.Or(r.Method, http.MethodPost), url, strings.NewReader(r.Body))
 	must(t, err)
@@ -52,10 +59,9 @@ func (c Client) Send(t testing.TB, r Request) Response {
 	transport := &http.Transport{Protocols: new(http.Protocols), DisableCompression: true}
 	transport.Protocols.SetHTTP1(!r.HTTP2)
 	transport.Protocols.SetUnencryptedHTTP2(r.HTTP2)
-	defer transport.CloseIdleConnections()
-	response, err := (&http.Client{Transport: transport, Timeout: patience}).Do(request)
+	response, err = (&http.Client{Transport: transport, Timeout: patience}).Do(request)
 	must(t, err)
-	return readResponse(t, response)
+	return response, transport.CloseIdleConnections
 }
 
 // SendRaw writes HTTP/1.1 text as given, for what net/http would not send.

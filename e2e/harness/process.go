@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // Command is a program to run. Env adds to the test's own environment.
@@ -88,10 +89,22 @@ func (p *Process) Wait() int {
 	return p.cmd.ProcessState.ExitCode()
 }
 
+// Terminate sends SIGTERM.
+func (p *Process) Terminate() {
+	p.t.Helper()
+	must(p.t, p.cmd.Process.Signal(syscall.SIGTERM))
+}
+
+// CPU returns the processor time that the process used, once it has ended.
+func (p *Process) CPU() time.Duration {
+	p.Wait()
+	return p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()
+}
+
 // Stop sends SIGTERM and returns the exit status.
 func (p *Process) Stop() int {
 	p.t.Helper()
-	must(p.t, p.cmd.Process.Signal(syscall.SIGTERM))
+	p.Terminate()
 	Eventually(p.t, p.name()+" to stop", func() bool { return !p.running() })
 	return p.Wait()
 }

@@ -16,17 +16,18 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 
 	"toolgate.example/toolgate/extauthz"
+	"toolgate.example/toolgate/internal/extproc"
 	"toolgate.example/toolgate/internal/httpapi"
 	"toolgate.example/toolgate/policy"
 )
 
-// drainTime is how long checks in flight get to finish at shutdown.
+// drainTime is how long checks and responses in flight get to finish at shutdown.
 const drainTime = 10 * time.Second
 
 // Config says where to listen. An empty address is off.
 type Config struct {
 	GRPC, HTTP string
-	Notices    io.Writer // learns each address once it is open
+	Notices    io.Writer // learns each address once it is open, and warnings
 }
 
 // A service answers on one listener.
@@ -42,7 +43,7 @@ func Run(ctx context.Context, engine *policy.Engine, config Config) error {
 	defer cancel()
 	group, ctx := errgroup.WithContext(ctx)
 	for _, s := range []service{
-		grpcService(config.GRPC, engine),
+		grpcService(config.GRPC, engine, config.Notices),
 		httpService("http", config.HTTP, httpapi.NewHandler(engine, func() bool { return ctx.Err() == nil })),
 	} {
 		if s.address == "" {
@@ -68,9 +69,12 @@ func Run(ctx context.Context, engine *policy.Engine, config Config) error {
 	return group.Wait()
 }
 
-func grpcService(address string, engine *policy.Engine) service {
+func grpcService(address string, engine *policy.Engine, notices io.Writer) service {
 	server := grpc.NewServer(extauthz.ServerOptions()...)
-	extauthz.NewServer(engine).Register(server)
+	requests, responses := extauthz.NewServer(engine), extproc.NewServer(engine)
+	requests.AwaitResponse = warnUnseen(notices, responses.Used)
+	requests.Register(server)
+	responses.Register(server)
 	status := health.NewServer()
 	for name := range server.GetServiceInfo() {
 		status.SetServingStatus(name, grpc_health_v1.HealthCheckResponse_SERVING)

@@ -1,0 +1,66 @@
+package extproc
+
+import (
+	"cmp"
+	"net/http"
+	"strconv"
+	"strings"
+
+	procv3 "github.com/envoyproxy/go-control-plane/envoy/service/ext_proc/v3"
+
+	"toolgate.example/toolgate/internal/reply"
+	"toolgate.example/toolgate/policy"
+)
+
+// ticketOf finds what ext_authz left, which neither client nor upstream can write.
+func ticketOf(message *procv3.ProcessingRequest) string {
+	left := message.GetMetadataContext().GetFilterMetadata()["envoy.filters.http.ext_authz"]
+	return left.GetFields()[reply.TicketKey].GetStringValue()
+}
+
+func headOf(message *procv3.ProcessingRequest) policy.Head {
+	source := message.GetResponseHeaders()
+	fields := source.GetHeaders().GetHeaders()
+	head := policy.Head{Header: make(http.Header, len(fields)), HasBody: !source.GetEndOfStream(), Unreached: unreached(message)}
+	for _, field := range fields {
+		value := cmp.Or(string(field.GetRawValue()), field.GetValue())
+		if field.GetKey() == ":status" {
+			head.Status, _ = strconv.Atoi(value) // Envoy has parsed it
+		} else {
+			head.Header.Add(field.GetKey(), value)
+		}
+	}
+	return head
+}
+
+// unreached goes by Envoy's own account of a response, since an upstream can
+// copy the status and the text. The account covers only the last attempt.
+func unreached(message *procv3.ProcessingRequest) bool {
+	attributes := message.GetAttributes()["envoy.filters.http.ext_proc"].GetFields()
+	attempts, counted := attributes["upstream.request_attempt_count"]
+	if !counted || attempts.GetNumberValue() > 1 {
+		return false
+	}
+	details := attributes["response.code_details"].GetStringValue()
+	reason, reset := strings.CutPrefix(details, "upstream_reset_before_response_started{")
+	if !reset {
+		return details == "no_healthy_upstream"
+	}
+	reason, _, _ = strings.Cut(strings.TrimSuffix(reason, "}"), "|")
+	return reason == "remote_connection_failure" || reason == "local_connection_failure" || reason == "connection_timeout"
+}
+
+// hidden says why Envoy may not show a whole body, if that is so. An override
+// is no cure, since Envoy ignores in silence one that it does not allow.
+func hidden(config *procv3.ProtocolConfiguration) string {
+	if config == nil {
+		return "this proxy does not say how it sends bodies to ext_proc; use an Envoy that sends protocol_config"
+	}
+	switch mode := config.GetResponseBodyMode(); mode {
+	case buffered, streamed, duplex:
+		return ""
+	default:
+		return "ext_proc has response_body_mode: " + mode.String() +
+			"; set it to BUFFERED with allow_mode_override, or to FULL_DUPLEX_STREAMED"
+	}
+}

@@ -1,0 +1,90 @@
+package extproc
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+
+	corev3 "github.com/envoyproxy/go-control-plane/envoy/config/core/v3"
+	filterv3 "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/http/ext_proc/v3"
+	procv3 "github.com/envoyproxy/go-control-plane/envoy/service/ext_proc/v3"
+	typev3 "github.com/envoyproxy/go-control-plane/envoy/type/v3"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"toolgate.example/toolgate/policy"
+)
+
+func headersReply(change *procv3.HeaderMutation, override *filterv3.ProcessingMode) *procv3.ProcessingResponse {
+	return &procv3.ProcessingResponse{ModeOverride: override, Response: &procv3.ProcessingResponse_ResponseHeaders{
+		ResponseHeaders: &procv3.HeadersResponse{Response: &procv3.CommonResponse{HeaderMutation: change}},
+	}}
+}
+
+// unchanged answers most chunks of a stream.
+var unchanged = &procv3.ProcessingResponse{Response: &procv3.ProcessingResponse_ResponseBody{ResponseBody: &procv3.BodyResponse{}}}
+
+func bodyReply(header *procv3.HeaderMutation, body *procv3.BodyMutation) *procv3.ProcessingResponse {
+	if header == nil && body == nil {
+		return unchanged
+	}
+	return &procv3.ProcessingResponse{Response: &procv3.ProcessingResponse_ResponseBody{
+		ResponseBody: &procv3.BodyResponse{Response: &procv3.CommonResponse{HeaderMutation: header, BodyMutation: body}},
+	}}
+}
+
+func duplexChunk(body []byte, end bool) *procv3.BodyMutation {
+	return &procv3.BodyMutation{Mutation: &procv3.BodyMutation_StreamedResponse{
+		StreamedResponse: &procv3.StreamedBodyResponse{Body: body, EndOfStream: end},
+	}}
+}
+
+func immediateReply(release policy.Release) *procv3.ProcessingResponse {
+	return &procv3.ProcessingResponse{Response: &procv3.ProcessingResponse_ImmediateResponse{ImmediateResponse: &procv3.ImmediateResponse{
+		Status:  &typev3.HttpStatus{Code: typev3.StatusCode(cmp.Or(release.Status, http.StatusBadGateway))},
+		Headers: mutation(release.Header),
+		Body:    release.Body,
+		Details: "toolgate_refused_response",
+	}}}
+}
+
+// mutation sets each header over the upstream's, and removes those with no value.
+func mutation(header http.Header) *procv3.HeaderMutation {
+	change := &procv3.HeaderMutation{}
+	for name, values := range header {
+		if name = strings.ToLower(name); len(values) == 0 {
+			change.RemoveHeaders = append(change.RemoveHeaders, name)
+		}
+		change.SetHeaders = appendHeader(change.SetHeaders, name, values...)
+	}
+	return change
+}
+
+func appendHeader(options []*corev3.HeaderValueOption, name string, values ...string) []*corev3.HeaderValueOption {
+	action := corev3.HeaderValueOption_OVERWRITE_IF_EXISTS_OR_ADD
+	for _, value := range values {
+		options = append(options, &corev3.HeaderValueOption{Header: &corev3.HeaderValue{Key: name, RawValue: []byte(value)}, AppendAction: action})
+		action = corev3.HeaderValueOption_APPEND_IF_EXISTS_OR_ADD
+	}
+	return options
+}
+
+// passRequest lets a part of the request by. Requests are judged by ext_authz.
+func (e *exchange) passRequest(message *procv3.ProcessingRequest) error {
+	answer := &procv3.ProcessingResponse{}
+	switch part := message.GetRequest().(type) {
+	case *procv3.ProcessingRequest_RequestHeaders:
+		answer.Response = &procv3.ProcessingResponse_RequestHeaders{RequestHeaders: &procv3.HeadersResponse{}}
+	case *procv3.ProcessingRequest_RequestBody:
+		echo := &procv3.CommonResponse{}
+		if e.config.GetRequestBodyMode() == duplex {
+			echo.BodyMutation = duplexChunk(part.RequestBody.GetBody(), part.RequestBody.GetEndOfStream())
+		}
+		answer.Response = &procv3.ProcessingResponse_RequestBody{RequestBody: &procv3.BodyResponse{Response: echo}}
+	case *procv3.ProcessingRequest_RequestTrailers:
+		answer.Response = &procv3.ProcessingResponse_RequestTrailers{RequestTrailers: &procv3.TrailersResponse{}}
+	default:
+		return status.Error(codes.Unimplemented, "toolgate does not know this kind of ext_proc message")
+	}
+	return e.stream.Send(answer)
+}
