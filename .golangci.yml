@@ -68,6 +68,7 @@ linters:
             - toolgate.example/toolgate/internal/glob
             - toolgate.example/toolgate/internal/identity
             - toolgate.example/toolgate/internal/outbound
+            - toolgate.example/toolgate/internal/reply
             - toolgate.example/toolgate/internal/schema
             - toolgate.example/toolgate/internal/strictjson
         packfile:

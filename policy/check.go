@@ -25,6 +25,7 @@ type check struct {
 	route    *route // nil off any route
 	tool     string // of a rest route
 	decision Decision
+	ticket   ticket
 }
 
 // run collects the findings.
@@ -55,12 +56,15 @@ func (c *check) run(ctx context.Context) {
 	if d.Caller = caller.ID; c.refuse(unknown) && !c.pack.shadow || c.refuse(unreadable) {
 		return
 	}
-	d.Findings = append(d.Findings, c.pack.chain.Run(ctx, &rules.Input{
-		Request: *found, Now: c.now, Details: &d.Details, Header: c.request.Header, Caller: caller,
-	})...)
+	in := &rules.Input{Request: *found, Stage: d.Stage, Now: c.now, Details: &d.Details, Header: c.request.Header, Caller: caller}
+	c.foresee(in)
+	d.Findings = append(d.Findings, c.pack.chain.Run(ctx, in)...)
 	// No rule can match a call with no name, so none would stop it.
 	if rules.Deciding(d.Findings) == nil && slices.ContainsFunc(d.Calls, func(call decision.Call) bool { return call.Name == "" }) {
 		c.refuse(dialect.Faultf(decision.UndeclaredTool, "the call has no name that can be read"))
+	}
+	if rules.Deciding(d.Findings) == nil {
+		c.refuse(c.plan(in))
 	}
 }
 
@@ -103,6 +107,7 @@ func (c *check) note(found *dialect.Request) {
 func (c *check) conclude() {
 	d := &c.decision
 	settle(d)
+	c.issueTicket()
 	if d.Verdict == decision.Block && d.Stage == decision.StageCall {
 		d.Effect = decision.Impossible
 	}

@@ -21,6 +21,9 @@ const DefaultMaxBody = 32 << 20
 type Options struct {
 	// MaxBody bounds a body in bytes, before and after decompression.
 	MaxBody int
+	// MaxHold bounds how long a part of a response waits for its verdict. The
+	// default is five minutes.
+	MaxHold time.Duration
 	// Now replaces the clock.
 	Now func() time.Time
 	// Observe sees every decision before its caller does. It is called from
@@ -49,6 +52,7 @@ func NewEngine(packs []*Pack, options Options) (*Engine, error) {
 		return nil, errors.New("the limit on a body cannot be negative")
 	}
 	options.MaxBody = cmp.Or(options.MaxBody, DefaultMaxBody)
+	options.MaxHold = cmp.Or(options.MaxHold, 5*time.Minute)
 	if options.Now == nil {
 		options.Now = time.Now
 	}
@@ -59,6 +63,16 @@ func NewEngine(packs []*Pack, options Options) (*Engine, error) {
 
 // MaxBody is the largest body that the engine reads, in bytes.
 func (e *Engine) MaxBody() int { return e.options.MaxBody }
+
+// packNamed returns nil if there is none.
+func (e *Engine) packNamed(name string) *Pack {
+	for _, pack := range e.packs {
+		if pack.name == name {
+			return pack
+		}
+	}
+	return nil
+}
 
 // Check decides on a request. It has no error to return: whatever goes wrong
 // is a block with a code. It stops waiting for others before the deadline of ctx.

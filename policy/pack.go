@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"toolgate.example/toolgate/policy/decision"
 	"toolgate.example/toolgate/policy/internal/packfile"
 	"toolgate.example/toolgate/policy/internal/rules"
 )
@@ -14,11 +15,12 @@ import (
 // packSettings is a pack as it is written.
 type packSettings struct {
 	Pack struct {
-		Name       packfile.At[string] `key:"name"`
-		Version    string              `key:"version"`
-		Enabled    packfile.At[bool]   `key:"enabled"`
-		Mode       string              `key:"mode" enum:"enforce,shadow"`
-		DenyStatus packfile.At[int]    `key:"deny_status"`
+		Name              packfile.At[string] `key:"name"`
+		Version           string              `key:"version"`
+		Enabled           packfile.At[bool]   `key:"enabled"`
+		Mode              string              `key:"mode" enum:"enforce,shadow"`
+		DenyStatus        packfile.At[int]    `key:"deny_status"`
+		OnBlockedProposal string              `key:"on_blocked_proposal" enum:"error,explain"`
 	} `key:"pack"`
 	Match    matchSettings    `key:"match"`
 	Routes   []routeSettings  `key:"routes"`
@@ -39,6 +41,7 @@ type Pack struct {
 	enabled    bool
 	shadow     bool
 	denyStatus int
+	explains   bool
 	match      match
 	routes     []route
 	callers    callers
@@ -50,6 +53,15 @@ type Pack struct {
 
 // Name is pack.name or, without one, the file's name less its extension.
 func (p *Pack) Name() string { return p.name }
+
+// Stages lists the stages that the pack judges. Any but offer and call needs
+// the response, and so ext_proc.
+func (p *Pack) Stages() []decision.Stage {
+	all := []decision.Stage{decision.StageOffer, decision.StageProposal, decision.StageCall, decision.StageResult, decision.StageListing}
+	return slices.DeleteFunc(all, func(stage decision.Stage) bool {
+		return !p.enabled || stage != decision.StageOffer && stage != decision.StageCall && p.chain.Attention(stage) == rules.Ignores
+	})
+}
 
 // Warnings lists what is legal but probably wrong, as "file:line:col: message".
 func (p *Pack) Warnings() []string { return describe(p.warnings) }
@@ -74,6 +86,7 @@ func compile(file *packfile.File) *Pack {
 		enabled:    about.Enabled.Or(true),
 		shadow:     about.Mode == "shadow",
 		denyStatus: about.DenyStatus.Value,
+		explains:   about.OnBlockedProposal == "explain",
 		match:      newMatch(file, settings.Match),
 		routes:     newRoutes(file, settings.Routes),
 		callers:    newCallers(file, settings.Identity),

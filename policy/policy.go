@@ -18,6 +18,8 @@ type (
 	Decision = decision.Decision
 	// A Finding is one thing that a policy objects to.
 	Finding = decision.Finding
+	// A Call is one use of a tool.
+	Call = decision.Call
 	// An Observation is a Decision with its circumstances.
 	Observation = decision.Observation
 	// A Verdict says what becomes of a request.

@@ -10,6 +10,8 @@ type Head struct {
 	// Unreached says that the proxy made this response itself, and knows that
 	// the upstream never got the request.
 	Unreached bool
+	// Hidden, if set, says why the proxy cannot show the body, and what to change.
+	Hidden string
 }
 
 // A Reading is what a front end must do with a response's body.

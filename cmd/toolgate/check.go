@@ -15,15 +15,19 @@ import (
 
 type checkCommand struct {
 	engineFlags
-	Body   string   `arg:"" placeholder:"BODY|-" help:"A file with the request's body, or - for standard input."`
-	Method string   `default:"POST" help:"The request's method."`
-	Host   string   `help:"The request's host."`
-	Path   string   `help:"The request's path."`
-	Header []string `short:"H" sep:"none" placeholder:"'K: V'" help:"A header of the request. May be repeated."`
-	Caller string   `placeholder:"ID" help:"Take the caller as given, with the pack's grants, and look for no token."`
-	Scope  []string `help:"A scope of that caller. May be repeated."`
-	Group  []string `help:"A group of that caller. May be repeated."`
-	JSON   bool     `name:"json" help:"Print the decision as JSON."`
+	Body           string   `arg:"" placeholder:"BODY|-" help:"A file with the request's body, or - for standard input."`
+	Method         string   `default:"POST" help:"The request's method."`
+	Host           string   `help:"The request's host."`
+	Path           string   `help:"The request's path."`
+	Header         []string `short:"H" sep:"none" placeholder:"'K: V'" help:"A header of the request. May be repeated."`
+	Caller         string   `placeholder:"ID" help:"Take the caller as given, with the pack's grants, and look for no token."`
+	Scope          []string `help:"A scope of that caller. May be repeated."`
+	Group          []string `help:"A group of that caller. May be repeated."`
+	Response       string   `placeholder:"FILE" help:"A file with the response's body, to judge if the request is allowed."`
+	ResponseType   string   `placeholder:"CONTENT_TYPE" help:"That response's content type. Without one, its first bytes decide."`
+	ResponseStatus int      `default:"200" help:"That response's status."`
+	Released       string   `placeholder:"FILE" help:"Write there what the client would get of the response."`
+	JSON           bool     `name:"json" help:"Print the decision as JSON."`
 }
 
 func (c *checkCommand) Run() error {
@@ -44,6 +48,11 @@ func (c *checkCommand) Run() error {
 		request.Pack = packs[0].Name()
 	}
 	decision := engine.Check(context.Background(), request)
+	if c.Response != "" && decision.Allowed() {
+		if decision, err = c.judgeResponse(engine, decision); err != nil {
+			return err
+		}
+	}
 	if c.JSON {
 		encoder := json.NewEncoder(os.Stdout)
 		encoder.SetEscapeHTML(false)

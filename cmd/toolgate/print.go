@@ -36,6 +36,7 @@ func printDecision(out io.Writer, d *policy.Decision) {
 	}
 	printNames(out, "tools", d.Details.RequestedTools)
 	printNames(out, "undeclared", d.Details.UndeclaredTools)
+	printNames(out, "hidden", d.Details.HiddenTools)
 }
 
 func printNames(out io.Writer, label string, names []string) {

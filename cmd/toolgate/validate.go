@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/policy/decision"
 )
 
 type validateCommand struct {
@@ -26,8 +29,18 @@ func (c *validateCommand) Run() error {
 			for _, warning := range pack.Warnings() {
 				fmt.Println(warning)
 			}
-			fmt.Printf("%s: pack %s is valid\n", path, pack.Name())
+			fmt.Printf("%s: pack %s is valid\n  %s\n", path, pack.Name(), describeStages(pack.Stages()))
 		}
 	}
 	return outcome
+}
+
+func describeStages(stages []decision.Stage) string {
+	names, needs := make([]string, len(stages)), "needs no ext_proc"
+	for i, stage := range stages {
+		if names[i] = string(stage); stage != decision.StageOffer && stage != decision.StageCall {
+			needs = "needs ext_proc"
+		}
+	}
+	return fmt.Sprintf("stages: %s; %s", cmp.Or(strings.Join(names, ", "), "none"), needs)
 }

@@ -9,8 +9,11 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// MethodCall is the MCP method that runs a tool.
-const MethodCall = "tools/call"
+// The MCP methods that run a tool, and that list them.
+const (
+	MethodCall = "tools/call"
+	MethodList = "tools/list"
+)
 
 const maxMessages = 4096
 
@@ -35,6 +38,7 @@ func (r *Reader) mcpMessage(message value, at string) {
 
 	switch params := r.get(message, "params"); method {
 	case MethodCall:
+		r.found.Task = r.found.Task || r.get(params, "task").Present()
 		r.addCall(r.call(r.get(params, "name").Text(), r.get(params, "arguments")), at+"/params")
 	case "sampling/createMessage":
 		r.request(params, at+"/params", 1)

@@ -5,6 +5,7 @@
 package dialect
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strconv"
@@ -37,6 +38,7 @@ type Request struct {
 	Tools []Tool
 	Calls []Call
 	RPC   []decision.RPCRequest // ID is empty in a notification
+	Task  bool                  // a call asks for its result to be fetched later
 }
 
 // A Tool is one offer.
@@ -53,6 +55,16 @@ func (t *Tool) Path() string {
 		return t.list
 	}
 	return t.list + "/" + strconv.Itoa(t.index)
+}
+
+// Pin identifies the whole of a tool's definition, whatever its key order and
+// spacing. A definition that repeats a key has none.
+func (t *Tool) Pin() string {
+	canonical, err := strictjson.Canonical(t.Entry)
+	if err != nil {
+		return "none, since it repeats a key or is not valid Unicode"
+	}
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(canonical))
 }
 
 // A Fault is why a body cannot be read.
@@ -122,4 +134,20 @@ func child(list value, at string, index int) string {
 		return at + "/" + strconv.Itoa(index)
 	}
 	return at
+}
+
+func (c *cursor) parse(text string) value {
+	root, err := strictjson.ParseString(text)
+	if err != nil {
+		c.fail(jsonFault(err))
+	}
+	return root
+}
+
+// unreadable is the cursor's fault, as that of a response.
+func (c *cursor) unreadable() *Fault {
+	if c.fault == nil {
+		return nil
+	}
+	return Unreadable(c.fault.Message)
 }

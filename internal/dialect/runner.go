@@ -1,6 +1,11 @@
 package dialect
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"toolgate.example/toolgate/policy/decision"
+)
 
 // clientRun are the vendors' tools that the caller executes.
 var clientRun = map[string]bool{
@@ -13,4 +18,83 @@ var clientRun = map[string]bool{
 func VendorRuns(name string) bool {
 	kind, isBuiltin := strings.CutPrefix(name, BuiltinPrefix)
 	return isBuiltin && !clientRun[kind] || strings.HasPrefix(name, MCPPrefix) || strings.HasPrefix(name, StoredPrefix)
+}
+
+// answeredPlaces are where a request offers tools for its own response. Those
+// of a session, an agent or a batch are called where toolgate may not look.
+var answeredPlaces = []string{"tools", "functions", "toolConfig", "tool_config", "input", "messages", "system",
+	"additionalModelRequestFields", "generateContentRequest", "generate_content_request", "request"}
+
+// SeenWhenCalled reports whether every call to the tool comes back in a
+// response, and is found there under the tool's name.
+func (t *Tool) SeenWhenCalled() bool {
+	place, _, _ := strings.Cut(strings.TrimPrefix(t.list, "/"), "/")
+	if t.Name == "" || VendorRuns(t.Name) || !slices.Contains(answeredPlaces, place) {
+		return false
+	}
+	var c cursor
+	switch entry := (value{Raw: t.Entry}); t.Name {
+	case BuiltinPrefix + "shell":
+		environment := c.get(entry, "environment")
+		return (!environment.Present() || c.get(environment, "type").Text() == "local") && c.fault == nil
+	case BuiltinPrefix + "tool_search":
+		return c.get(entry, "execution").Text() == "client"
+	case computerUse: // Gemini's actions have names of their own, and new ones appear
+		return c.get(entry, "type").Text() == "computer_use_preview"
+	default:
+		return true
+	}
+}
+
+// Aliases give, for a name in a call, the names that offered it.
+type Aliases map[string][]string
+
+const (
+	computerUse   = BuiltinPrefix + "computer_use"
+	maxAliasBytes = 8 << 10
+)
+
+var computerActions = [...]string{
+	BuiltinPrefix + "computer", "open_web_browser", "wait_5_seconds", "go_back", "go_forward", "search", "navigate",
+	"click_at", "hover_at", "type_text_at", "key_combination", "scroll_document", "scroll_at", "drag_and_drop",
+}
+
+// Aliases finds the vendors' tools that are called by another name than their type.
+func (r *Request) Aliases() (aliases Aliases, fault *Fault) {
+	var c cursor
+	size := 0
+	add := func(called, offered string) {
+		if called == "" || size > maxAliasBytes || slices.Contains(aliases[called], offered) {
+			return
+		}
+		if aliases == nil {
+			aliases = Aliases{}
+		}
+		if aliases[called] == nil && slices.ContainsFunc(r.Tools, func(t Tool) bool { return t.Name == called }) {
+			aliases[called] = []string{called}
+		}
+		aliases[called], size = append(aliases[called], offered), size+len(called)+len(offered)
+	}
+	for i := range r.Tools {
+		tool := &r.Tools[i]
+		if tool.Name == computerUse {
+			for _, action := range computerActions {
+				add(action, computerUse)
+			}
+		}
+		if strings.HasPrefix(tool.Name, BuiltinPrefix) {
+			add(c.get(value{Raw: tool.Entry}, "name").Text(), tool.Name)
+		}
+	}
+	if size > maxAliasBytes {
+		return nil, Faultf(decision.TooLarge, "the request gives the vendor's own tools too many names; offer each once")
+	}
+	return aliases, c.fault
+}
+
+func (a Aliases) of(name string) []string {
+	if offered := a[name]; offered != nil {
+		return offered
+	}
+	return []string{name}
 }

@@ -6,6 +6,7 @@ import (
 
 	"toolgate.example/toolgate/internal/reply"
 	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/policy/decision"
 )
 
 // call lets the application name the pack: it is the one that enforces the answer.
@@ -15,10 +16,19 @@ func (a api) call(w http.ResponseWriter, r *http.Request) {
 	writeDecision(w, a.engine.Check(r.Context(), request))
 }
 
-func writeDecision(w http.ResponseWriter, decision policy.Decision) {
-	setHeaders(w, reply.ClientHeaders(&decision))
+func (a api) result(w http.ResponseWriter, r *http.Request) {
+	request := a.read(r, policy.ViaDispatch)
+	request.Path = r.URL.Path
+	writeDecision(w, a.engine.Report(r.Context(), r.PathValue("id"), request))
+}
+
+func writeDecision(w http.ResponseWriter, d policy.Decision) {
+	setHeaders(w, reply.ClientHeaders(&d))
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(decision) // fails only if the caller has gone
+	if d.Code == decision.UnknownCall {
+		w.WriteHeader(d.Code.Status())
+	}
+	_ = json.NewEncoder(w).Encode(d) // fails only if the caller has gone
 }
 
 func setHeaders(w http.ResponseWriter, headers []reply.Header) {

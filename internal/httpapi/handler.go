@@ -16,6 +16,7 @@ type api struct{ engine *policy.Engine }
 func NewHandler(engine *policy.Engine, ready func() bool) http.Handler {
 	a, routes := api{engine}, http.NewServeMux()
 	routes.HandleFunc("POST /v1/calls", a.call)
+	routes.HandleFunc("POST /v1/calls/{id}/result", a.result)
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	routes.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
 		if !ready() {

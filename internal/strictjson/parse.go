@@ -50,6 +50,9 @@ func (p *Parser) Parse(data []byte) (Value, error) {
 	return s.at(0), nil
 }
 
+// ParseString is [Parser.Parse] for a string.
+func (p *Parser) ParseString(text string) (Value, error) { return p.Parse(bytesOf(text)) }
+
 // Release drops the Parser's hold on the last text.
 func (p *Parser) Release() {
 	p.scanner = scanner{outline: outline{nodes: p.scanner.nodes[:0]}}

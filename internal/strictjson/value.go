@@ -121,9 +121,3 @@ func (v Value) flatten(yield func(Value) bool) bool {
 	}
 	return true
 }
-
-// Quote returns text as a JSON string. Invalid UTF-8 becomes U+FFFD.
-func Quote(text string) string {
-	quoted, _ := jsontext.AppendQuote(make([]byte, 0, len(text)+2), text)
-	return string(quoted)
-}

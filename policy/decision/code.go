@@ -29,6 +29,7 @@ const (
 	ResponseUnavailable Code = "response_unavailable"
 	InvalidResult       Code = "invalid_result"
 	UnreadableResponse  Code = "unreadable_response"
+	UnknownCall         Code = "unknown_call"
 	PinMismatch         Code = "pin_mismatch"
 )
 
@@ -43,6 +44,7 @@ var statuses = map[Code]int{
 	BodyUnavailable:     http.StatusInternalServerError,
 	InternalError:       http.StatusInternalServerError,
 	SemanticError:       http.StatusServiceUnavailable,
+	UnknownCall:         http.StatusNotFound,
 	ResponseUnavailable: http.StatusInternalServerError,
 	InvalidResult:       http.StatusBadGateway,
 	UnreadableResponse:  http.StatusBadGateway,

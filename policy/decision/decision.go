@@ -90,6 +90,7 @@ func (f *Finding) Enforced() bool { return !f.Shadow && f.Waived == nil }
 type Details struct {
 	RequestedTools    []string `json:"requested_tools"`
 	UndeclaredTools   []string `json:"undeclared_tools"`
+	HiddenTools       []string `json:"hidden_tools,omitempty"` // left out of a listing
 	SemanticValidated bool     `json:"semantic_validated"`
 	SemanticReason    string   `json:"semantic_reason,omitempty"`
 	RequiredScopes    []string `json:"required_scopes,omitempty"`

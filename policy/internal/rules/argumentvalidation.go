@@ -25,6 +25,7 @@ type argumentValidation struct {
 }
 
 func newArgumentValidation(l *Loader, settings *argumentValidationSettings) policy {
+	l.needs(decision.StageProposal, !l.block.shadow)
 	return &argumentValidation{l.block, l.argumentSchemas, settings.RequireSchema}
 }
 

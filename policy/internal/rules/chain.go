@@ -4,22 +4,20 @@ package rules
 
 import (
 	"context"
-	"net/http"
 	"slices"
-	"time"
 
-	"toolgate.example/toolgate/internal/dialect"
-	"toolgate.example/toolgate/internal/identity"
 	"toolgate.example/toolgate/policy/decision"
 	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 // policies is every policy, in the order of a pack that writes no chain.
 var policies = []kind{
-	define("tool-validation", newToolValidation),
-	define("argument-validation", newArgumentValidation),
-	define("tool-security", newToolSecurity),
-	define("tool-access", newToolAccess),
+	define("tool-validation", newToolValidation, decision.StageProposal, decision.StageListing),
+	define("argument-validation", newArgumentValidation, decision.StageProposal),
+	define("tool-security", newToolSecurity, decision.StageProposal),
+	define("tool-access", newToolAccess, decision.StageProposal, decision.StageListing),
+	define("result-validation", newResultValidation, decision.StageResult),
+	define("tool-listing", newToolListing, decision.StageListing),
 }
 
 func policyNames() []string {
@@ -30,17 +28,6 @@ func policyNames() []string {
 	return names
 }
 
-// Input is what the policies judge.
-type Input struct {
-	dialect.Request
-	Now     time.Time
-	Details *decision.Details // policies add what they saw
-	Header  http.Header
-	Caller  identity.Caller
-
-	exceptions []exception
-}
-
 type policy interface {
 	check(ctx context.Context, in *Input) []decision.Finding
 }
@@ -48,30 +35,48 @@ type policy interface {
 type kind struct {
 	name string
 	load func(*Loader, *packfile.Node) policy
+	// Every policy sees requests, and these stages of a response.
+	stages []decision.Stage
 }
 
-func define[S interface{ common() Entry }](name string, compile func(*Loader, *S) policy) kind {
+type step struct {
+	policy
+	stages []decision.Stage
+}
+
+func define[S interface{ common() Entry }](name string, compile func(*Loader, *S) policy, stages ...decision.Stage) kind {
 	return kind{name, func(l *Loader, block *packfile.Node) policy {
 		var settings S
 		packfile.Decode(l.File, block, name, &settings)
 		l.block = rule{policy: name, shadow: l.Shadow}
 		l.block = l.rule(settings.common())
 		return compile(l, &settings)
-	}}
+	}, stages}
 }
 
 // A Chain is a pack's policies, compiled.
 type Chain struct {
-	steps      []policy
-	exceptions []exception
-	vocabulary *vocabulary
+	steps       []step
+	attention   map[decision.Stage]Attention
+	readsClaims bool
+	exceptions  []exception
+	vocabulary  *vocabulary
 }
+
+// Attention says how closely the chain looks at a stage of a response.
+func (c *Chain) Attention(stage decision.Stage) Attention { return c.attention[stage] }
+
+// ReadsClaims reports whether a condition may look at the caller's claims.
+func (c *Chain) ReadsClaims() bool { return c.readsClaims }
 
 // Run returns the findings up to and including those of the first policy that blocks.
 func (c *Chain) Run(ctx context.Context, in *Input) []decision.Finding {
 	var findings []decision.Finding
 	in.exceptions = c.exceptions
 	for _, step := range c.steps {
+		if in.Stage != decision.StageOffer && in.Stage != decision.StageCall && !slices.Contains(step.stages, in.Stage) {
+			continue
+		}
 		found := step.check(ctx, in)
 		in.waive(found)
 		if findings = append(findings, found...); Deciding(found) != nil {
@@ -109,22 +114,22 @@ func (l *Loader) Chain(order packfile.At[[]packfile.At[string]], blocks packfile
 	}
 
 	// The table's order, since a policy may use what an earlier one has loaded.
-	compiled := map[string]policy{}
+	l.chain = &Chain{vocabulary: &l.vocabulary, attention: map[decision.Stage]Attention{}}
+	compiled := map[string]step{}
 	for _, kind := range policies {
 		if node := nodes[kind.name]; node != nil {
-			compiled[kind.name] = kind.load(l, node)
+			compiled[kind.name] = step{kind.load(l, node), kind.stages}
 		}
 	}
 	if !order.IsSet() {
 		written = names
 	}
-	chain := &Chain{vocabulary: &l.vocabulary}
 	for _, name := range written {
-		if step := compiled[name]; step != nil {
-			chain.steps = append(chain.steps, step)
+		if step, present := compiled[name]; present {
+			l.chain.steps = append(l.chain.steps, step)
 		}
 	}
-	return chain
+	return l.chain
 }
 
 func (l *Loader) writtenOrder(order []packfile.At[string], names []string) (written []string) {

@@ -48,6 +48,7 @@ func (l *Loader) condition(written packfile.At[string]) *condition {
 	if err != nil {
 		panic(err) // the declarations above are wrong
 	}
+	l.chain.readsClaims = l.chain.readsClaims || strings.Contains(written.Value, "claims")
 	c := &condition{quadratic: strings.Contains(written.Value, "distinct")}
 	checked, issues := env.Compile(written.Value)
 	for _, issue := range issues.Errors() {

@@ -17,6 +17,7 @@ type Loader struct {
 	// UnsetSecrets are warnings to someone who edits the pack, and errors to a server.
 	UnsetSecrets []packfile.Problem
 
+	chain           *Chain
 	block           rule // that of the block which is being compiled
 	argumentSchemas glob.Table[schemaRule]
 	vocabulary      vocabulary

@@ -41,6 +41,8 @@ func newToolAccess(l *Loader, settings *toolAccessSettings) policy {
 			recipients:  l.recipients(written.Recipients, source),
 			requireRule: source.at(written.Require.Position), require: l.condition(written.Require),
 		}
+		onlyShadow := entry.recipients != nil && entry.recipients.shadow && entry.require == nil && len(entry.scopes) == 0
+		l.needs(decision.StageProposal, !source.shadow && !onlyShadow)
 		switch {
 		case entry.recipients != nil || entry.require != nil:
 			a.tools.Add(l.calledPattern(tool.Key), entry)

@@ -48,10 +48,13 @@ func newToolSecurity(l *Loader, settings *toolSecuritySettings) policy {
 	s := &toolSecurity{}
 	for _, blocked := range settings.BlockedPatterns {
 		s.blocked.set.Add(l.pattern(blocked.Pattern))
-		s.blocked.rules = append(s.blocked.rules, l.rule(blocked.Entry))
+		source := l.rule(blocked.Entry)
+		s.blocked.rules = append(s.blocked.rules, source)
+		l.needs(decision.StageProposal, !source.shadow)
 	}
 	for _, written := range settings.Rules {
 		compiled := &argumentPattern{l.rule(written.Entry), l.pattern(written.Pattern), l.fields(written.Fields)}
+		l.needs(decision.StageProposal, !compiled.shadow)
 		if len(written.Tools) == 0 {
 			s.rules.Add("*", compiled)
 		}

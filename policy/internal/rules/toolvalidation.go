@@ -17,7 +17,7 @@ type toolValidationSettings struct {
 	DeniedTools     []deniedTool                       `key:"denied_tools"`
 	Schemas         packfile.Map[packfile.Node]        `key:"schemas"`
 	AllowUndeclared bool                               `key:"allow_undeclared"`
-	EnforceAt       packfile.At[string]                `key:"enforce_at" enum:"offer"`
+	EnforceAt       packfile.At[string]                `key:"enforce_at" enum:"offer,proposal"`
 	Semantic        semanticSettings                   `key:"semantic_validation"`
 }
 
@@ -32,6 +32,7 @@ type toolValidation struct {
 	undeclared      rule
 	denied          glob.Table[rule]
 	allowUndeclared bool
+	atProposal      bool
 	validator       *validator // nil if off
 }
 
@@ -40,7 +41,11 @@ func newToolValidation(l *Loader, settings *toolValidationSettings) policy {
 		declared:        l.permit(settings.DeclaredTools.Value),
 		undeclared:      l.block.at(settings.DeclaredTools.Position),
 		allowUndeclared: settings.AllowUndeclared,
+		atProposal:      settings.EnforceAt.Value == "proposal",
 		validator:       newValidator(l, settings),
+	}
+	if v.atProposal {
+		l.needs(decision.StageProposal, !l.block.shadow)
 	}
 	for _, tool := range settings.DeniedTools {
 		v.denied.Add(plainName(l.toolPattern(tool.Name)), l.rule(tool.Entry))
@@ -52,28 +57,33 @@ func newToolValidation(l *Loader, settings *toolValidationSettings) policy {
 func (v *toolValidation) check(ctx context.Context, in *Input) []decision.Finding {
 	var findings []decision.Finding
 	var undeclared map[string]bool
-	judge := func(name string, path func() string) {
+	judge := func(name string, path func() string, mayWait func() bool) {
 		isDeclared := name != "" && v.declared.covers(name)
-		if undeclared[name] || isDeclared && !v.denied.Has(plainName(name)) {
+		reported, listed := undeclared[name]
+		if reported || isDeclared && !v.denied.Has(plainName(name)) {
 			return
 		}
+		waits := v.atProposal && in.SeesProposals && mayWait()
 		if !isDeclared && name != "" {
 			if undeclared == nil {
 				undeclared = map[string]bool{}
 			}
-			undeclared[name] = true
-			in.Details.UndeclaredTools = append(in.Details.UndeclaredTools, name)
+			if undeclared[name] = !waits; !listed {
+				in.Details.UndeclaredTools = append(in.Details.UndeclaredTools, name)
+			}
 		}
-		findings = append(findings, v.objections(name, path(), isDeclared)...)
+		if !waits {
+			findings = append(findings, v.objections(name, path(), isDeclared)...)
+		}
 	}
 	for i := range in.Tools {
-		judge(in.Tools[i].Name, in.Tools[i].Path)
+		judge(in.Tools[i].Name, in.Tools[i].Path, in.Tools[i].SeenWhenCalled)
 	}
 	for i := range in.Calls {
-		judge(in.Calls[i].Name, func() string { return in.Calls[i].Path })
+		judge(in.Calls[i].Name, func() string { return in.Calls[i].Path }, func() bool { return false })
 	}
 	in.waive(findings)
-	if v.validator != nil && len(in.Tools) > 0 && !failsNames(findings, v.undeclared.shadow) {
+	if v.validator != nil && len(in.Tools) > 0 && in.Stage != decision.StageListing && !failsNames(findings, v.undeclared.shadow) {
 		findings = append(findings, v.validator.check(ctx, in)...)
 	}
 	return findings

@@ -1,0 +1,145 @@
+package dialect
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+// An item is a call among the output of the Responses API.
+type item struct {
+	id, name  string
+	arguments value
+	freeForm  bool
+	typed     bool // to a vendor's tool that the client runs
+}
+
+// item reports false for any other output, and for calls that the vendor runs.
+func (p *Proposals) item(object value) (item, bool) {
+	object = object.Indexed()
+	kind := p.get(object, "type").Text()
+	if !strings.HasSuffix(kind, "_call") {
+		return item{}, false
+	}
+	found := item{id: cmp.Or(p.get(object, "call_id").Text(), p.get(object, "id").Text()), name: p.get(object, "name").Text()}
+	switch kind {
+	case "function_call":
+		found.arguments = p.get(object, "arguments")
+	case "custom_tool_call":
+		found.arguments, found.freeForm = p.get(object, "input"), true
+	case "computer_call", "local_shell_call", "shell_call", "apply_patch_call", "tool_search_call":
+		found.name, found.typed = BuiltinPrefix+strings.TrimSuffix(kind, "_call"), true
+		found.arguments = p.typedArguments(object)
+		return found, kind != "tool_search_call" || p.get(object, "execution").Text() == "client"
+	default:
+		return item{}, false
+	}
+	return found, true
+}
+
+// typedArguments are the call's action. Where it has a list of them, or more
+// than one field, they stand under their own keys.
+func (p *Proposals) typedArguments(object value) (lone value) {
+	var members []string
+	for _, key := range [...]string{"action", "actions", "operation", "arguments"} {
+		if member := p.get(object, key); member.Present() {
+			lone, members = member, append(members, strconv.Quote(key)+":"+member.Raw)
+		}
+	}
+	if len(members) > 1 || lone.IsArray() {
+		return value{Raw: "{" + strings.Join(members, ",") + "}"}
+	}
+	return lone
+}
+
+// items reads whole calls, which in a stream repeat those that came in pieces.
+func (p *Proposals) items(list value, isInteraction bool) {
+	for _, object := range list.Objects() {
+		found, isCall := p.item(object)
+		if !isCall {
+			continue
+		}
+		if p.Format = FormatResponses; isInteraction {
+			p.Format = FormatInteractions
+		}
+		if found.freeForm {
+			p.propose(found.id, freeFormCall(found.name, argumentText(found.arguments)))
+		} else {
+			p.wholeCall(found.id, found.name, found.arguments)
+		}
+	}
+}
+
+func (p *Proposals) responseEvent(kind string, event value) {
+	p.Format = FormatResponses
+	found, isCall := p.item(p.get(event, "item"))
+	isArguments := strings.HasPrefix(kind, "response.function_call_arguments.") || strings.HasPrefix(kind, "response.custom_tool_call_input.")
+	isAction := strings.HasPrefix(kind, "response.shell_call_command.") || strings.HasPrefix(kind, "response.apply_patch_call_operation")
+	if !isCall && !isArguments && !isAction {
+		return
+	}
+	itemID := cmp.Or(p.get(event, "item_id").Text(), p.get(p.get(event, "item"), "id").Text())
+	key := p.outputKey(p.get(event, "output_index"), itemID)
+	d := p.blocks[key]
+	switch {
+	case isCall && kind == "response.output_item.added":
+		if found.typed { // its action is a placeholder of any shape
+			found.arguments = value{}
+		}
+		d = p.begin(key, found.id, found.name, found.arguments)
+		d.itemID, d.freeForm = strings.Clone(itemID), found.freeForm
+	case isCall:
+		p.closeItem(key, found)
+	case strings.HasSuffix(kind, ".delta"):
+		p.carry(key, "", p.get(event, "delta").Text())
+	case isArguments && (d == nil || !d.isOpen):
+		p.fail("arguments arrive for a call that is not open")
+	case isArguments:
+		p.extend(d, p.get(event, "name").Text(), "")
+		p.give(d, argumentText(p.get(event, "arguments"))+p.get(event, "input").Text())
+	}
+}
+
+// outputKey refuses an event that clients would give to different calls: some
+// go by its index, and some by its item's id.
+func (p *Proposals) outputKey(position value, itemID string) blockKey {
+	key := blockKey{FormatResponses, index(position)}
+	if d := p.blocks[key]; itemID == "" || d != nil && d.itemID == itemID {
+		return key
+	}
+	for other, d := range p.blocks {
+		if d.itemID == itemID && d.isOpen {
+			if position.Present() && p.blocks[key] != nil {
+				p.fail("an event's index and its item's id name different calls")
+			}
+			if !position.Present() {
+				return other
+			}
+		}
+	}
+	if !position.Present() && p.blocks[key] != nil && p.blocks[key].isOpen {
+		key.index = -p.drafts
+	}
+	return key
+}
+
+func (p *Proposals) closeItem(key blockKey, found item) {
+	d := p.blocks[key]
+	if d == nil || !d.isOpen {
+		d = p.begin(key, found.id, found.name, value{})
+	}
+	if found.typed { // its pieces are the text of its commands, and no JSON
+		var texts strings.Builder
+		for _, text := range found.arguments.Strings() {
+			texts.WriteString(text)
+		}
+		if !strings.Contains(texts.String(), d.pieces.String()) {
+			p.fail("a call's pieces differ from the whole that follows them")
+		}
+		d.pieces.Reset()
+	}
+	d.id, d.freeForm = strings.Clone(found.id), found.freeForm
+	p.extend(d, found.name, "")
+	p.give(d, argumentText(found.arguments))
+	p.finish(key)
+}

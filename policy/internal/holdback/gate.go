@@ -1,0 +1,132 @@
+// Package holdback cuts a response into events, and keeps each one's bytes
+// back until it is told to release them. What it releases is what came, in the
+// order in which it came.
+package holdback
+
+import (
+	"bytes"
+
+	"toolgate.example/toolgate/internal/dialect"
+)
+
+// keptCapacity is the buffer that a stream keeps between two large events.
+const keptCapacity = 64 << 10
+
+// A framing is one way to put events on the wire.
+type framing interface {
+	// cut returns the size of the frame that data opens with, or 0 if it is
+	// not whole yet. It is then given the same data again, with more behind it.
+	cut(data []byte, last bool) (int, dialect.Event, *dialect.Fault)
+	// rewrite returns frame with other data in it.
+	rewrite(frame []byte, data string) []byte
+	// ending returns the stream's last frames.
+	ending(after sent, events []dialect.Event, isError bool) []byte
+}
+
+// sent is how the released bytes end. Each field is 0 if there is no such byte.
+type sent struct{ last, lastVisible byte }
+
+// A Gate follows one response. Its buffer has three parts: released, held, and
+// not yet a whole frame.
+type Gate struct {
+	framing     framing // nil until the first bytes tell
+	mayBeOpaque bool
+	buffer      []byte
+	taken       int // released, and given out
+	released    int
+	frameStart  int // of the last frame
+	framed      int
+	last        bool
+	sent        sent
+}
+
+// New makes a Gate for a kind of body. If mayBeOpaque, one that has no label
+// and does not open as events do is a file, and holds no events.
+func New(kind dialect.Media, mayBeOpaque bool) *Gate {
+	g := &Gate{mayBeOpaque: mayBeOpaque && kind == dialect.MediaOther}
+	switch kind {
+	case dialect.MediaSSE:
+		g.framing = &sse{}
+	case dialect.MediaAWS:
+		g.framing = &aws{}
+	default:
+	}
+	return g
+}
+
+// Write adds the next bytes. It makes those from Take invalid.
+func (g *Gate) Write(chunk []byte, last bool) {
+	if rest := g.buffer[g.taken:]; g.taken > 0 {
+		if cap(g.buffer) > keptCapacity {
+			g.buffer = nil
+		}
+		g.buffer = append(g.buffer[:0], rest...)
+		g.released, g.framed, g.taken = g.released-g.taken, g.framed-g.taken, 0
+	}
+	g.buffer, g.last = append(g.buffer, chunk...), last
+}
+
+// Next holds the next frame, and returns its event, which may be empty. It
+// reports false if no frame is whole.
+func (g *Gate) Next() (event dialect.Event, whole bool, fault *dialect.Fault) {
+	data := g.buffer[g.framed:]
+	if g.framing == nil {
+		g.framing = sniff(data, g.last, g.mayBeOpaque)
+	}
+	if g.framing == nil || len(data) == 0 {
+		return event, false, nil
+	}
+	size, event, fault := g.framing.cut(data, g.last)
+	g.frameStart, g.framed = g.framed, g.framed+size
+	return event, size > 0, fault
+}
+
+// Rewrite gives the frame from the last Next other data.
+func (g *Gate) Rewrite(data string) {
+	frame := g.framing.rewrite(g.buffer[g.frameStart:g.framed], data)
+	g.buffer = append(g.buffer[:g.frameStart], append(frame, g.buffer[g.framed:]...)...)
+	g.framed = g.frameStart + len(frame)
+}
+
+// Release lets every held frame go.
+func (g *Gate) Release() {
+	frames := g.buffer[g.released:g.framed]
+	if len(frames) > 0 {
+		g.sent.last = frames[len(frames)-1]
+	}
+	if visible := bytes.TrimRight(frames, whitespace); len(visible) > 0 {
+		g.sent.lastVisible = visible[len(visible)-1]
+	}
+	g.released = g.framed
+}
+
+// End drops all that is not released, and ends the stream with events.
+func (g *Gate) End(events []dialect.Event, isError bool) {
+	if g.framing == nil {
+		g.framing = &values{}
+	}
+	g.buffer = append(g.buffer[:g.released], g.framing.ending(g.sent, events, isError)...)
+	g.released, g.framed = len(g.buffer), len(g.buffer)
+}
+
+// Take returns what has been released since the last Take.
+func (g *Gate) Take() []byte {
+	out := g.buffer[g.taken:g.released]
+	g.taken = g.released
+	return out
+}
+
+// Held counts the bytes that wait.
+func (g *Gate) Held() int { return len(g.buffer) - g.released }
+
+// Framed reports whether the body is events, and not plain JSON.
+func (g *Gate) Framed() bool {
+	_, isJSON := g.framing.(*values)
+	return g.framing != nil && !isJSON
+}
+
+// IsAWS reports whether the body is in Bedrock's framing, which has its own errors.
+func (g *Gate) IsAWS() bool {
+	_, isAWS := g.framing.(*aws)
+	return isAWS
+}

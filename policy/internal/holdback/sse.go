@@ -1,0 +1,111 @@
+package holdback
+
+import (
+	"bytes"
+	"iter"
+	"strings"
+
+	"toolgate.example/toolgate/internal/dialect"
+)
+
+// sse is server-sent events: lines, up to a blank one.
+type sse struct {
+	scanned   int // how far the frame is known to go on
+	lineStart int
+}
+
+func (s *sse) cut(data []byte, last bool) (int, dialect.Event, *dialect.Fault) {
+	size := s.frameSize(data)
+	if size == 0 && last { // some clients take a last event that lacks its blank line
+		size = len(data)
+	}
+	if size == 0 {
+		return 0, dialect.Event{}, nil
+	}
+	*s = sse{}
+	event, fault := parseSSE(string(data[:size]))
+	return size, event, fault
+}
+
+func (s *sse) frameSize(data []byte) int {
+	for {
+		rest := data[s.scanned:]
+		at := bytes.IndexAny(rest, "\r\n")
+		if at < 0 {
+			s.scanned = len(data)
+			return 0
+		}
+		s.scanned += at
+		if rest = rest[at:]; string(rest) == "\r" { // the line feed may be in the next chunk
+			return 0
+		}
+		isBlank := s.scanned == s.lineStart
+		if s.scanned++; bytes.HasPrefix(rest, []byte("\r\n")) {
+			s.scanned++
+		}
+		if isBlank {
+			return s.scanned
+		}
+		s.lineStart = s.scanned
+	}
+}
+
+func lines(frame string) iter.Seq[string] {
+	frame = strings.TrimPrefix(frame, byteOrderMark)
+	if strings.IndexByte(frame, '\r') < 0 {
+		return strings.SplitSeq(frame, "\n")
+	}
+	return strings.FieldsFuncSeq(frame, func(c rune) bool { return c == '\r' || c == '\n' })
+}
+
+// parseSSE also reads JSON outside any field: Gemini sends errors so, and
+// clients disagree on where a line ends.
+func parseSSE(frame string) (event dialect.Event, fault *dialect.Fault) {
+	data, stray := make([]string, 0, 1), []string(nil)
+	for line := range lines(frame) {
+		switch field, value, _ := strings.Cut(line, ":"); field {
+		case "data":
+			data = append(data, strings.TrimPrefix(value, " "))
+		case "event":
+			event.Name = strings.TrimSpace(value)
+		case "", "id", "retry":
+		default:
+			stray = append(stray, line)
+		}
+	}
+	event.Data = strings.Join(data, "\n")
+	if text := strings.Join(stray, "\n"); strings.Contains(text, "{") {
+		if strings.TrimSpace(event.Data) != "" {
+			return event, dialect.Unreadable("an event has JSON both inside and outside its data")
+		}
+		event.Data = text
+	}
+	return event, nil
+}
+
+func (*sse) rewrite(frame []byte, data string) []byte {
+	var out []byte
+	for line := range lines(string(frame)) {
+		if field, _, _ := strings.Cut(line, ":"); field == "event" || field == "id" || field == "retry" {
+			out = append(out, line+"\n"...)
+		}
+	}
+	return appendData(out, data)
+}
+
+func (*sse) ending(_ sent, events []dialect.Event, _ bool) (out []byte) {
+	for _, event := range events {
+		if event.Name != "" {
+			out = append(out, "event: "+event.Name+"\n"...)
+		}
+		out = appendData(out, event.Data)
+	}
+	return out
+}
+
+// In JSON a line break is only ever white space.
+var oneLine = strings.NewReplacer("\n", " ", "\r", " ")
+
+func appendData(out []byte, data string) []byte {
+	return append(out, "data: "+oneLine.Replace(data)+"\n\n"...)
+}

@@ -1,0 +1,87 @@
+package rules
+
+import (
+	"context"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/policy/decision"
+	"toolgate.example/toolgate/policy/internal/packfile"
+)
+
+type resultValidationSettings struct {
+	Entry
+	Schemas packfile.Map[packfile.Node] `key:"schemas"`
+}
+
+// resultValidation holds what a handler returned to a schema.
+type resultValidation struct {
+	rule
+	schemas glob.Table[schemaRule]
+}
+
+func newResultValidation(l *Loader, settings *resultValidationSettings) policy {
+	l.needs(decision.StageResult, !l.block.shadow)
+	return &resultValidation{l.block, l.schemas(settings.Schemas)}
+}
+
+func (v *resultValidation) check(_ context.Context, in *Input) []decision.Finding {
+	findings := v.resumption(in)
+	for i := range in.Calls {
+		tool := in.Calls[i].Name
+		for _, entry := range v.schemas.Matching(tool) {
+			if in.Stage == decision.StageResult {
+				findings = append(findings, entry.judgeResult(tool, &in.Result)...)
+			} else {
+				findings = append(findings, entry.awaitResult(in, tool)...)
+			}
+		}
+	}
+	return findings
+}
+
+// resumption refuses a stream that would bring results with nothing to say whose they are.
+func (r *rule) resumption(in *Input) []decision.Finding {
+	if !in.Resumes {
+		return nil
+	}
+	return []decision.Finding{r.finding(decision.ResponseUnavailable, "", "",
+		"the results on a resumed stream cannot be judged; send the call again")}
+}
+
+// awaitResult asks to see a call's result, and objects if that cannot be.
+func (r *rule) awaitResult(in *Input, tool string) []decision.Finding {
+	if in.Unseen != "" {
+		return []decision.Finding{r.finding(decision.ResponseUnavailable, tool, "",
+			"the result of %s must be judged, and %s", dialect.Quoted(tool), in.Unseen)}
+	}
+	in.Needs.Result, in.Needs.HoldResult = true, in.Needs.HoldResult || !r.shadow
+	return nil
+}
+
+func (s *schemaRule) judgeResult(tool string, result *dialect.Result) (findings []decision.Finding) {
+	invalid := func(pointer, problem string) {
+		where := "it"
+		if pointer != "" {
+			where = dialect.Display(pointer)
+		}
+		findings = append(findings, s.finding(decision.InvalidResult, tool, pointer,
+			"%s ran and its action did happen, so do not repeat it; its result is withheld, because %s %s", dialect.Quoted(tool), where, problem))
+	}
+	switch {
+	case result.Outcome == dialect.Deferred:
+		return append(findings, s.finding(decision.ResponseUnavailable, tool, "",
+			"%s answered with a task, whose result cannot be judged; it may still run. Have the server answer at once", dialect.Quoted(tool)))
+	case result.Outcome != dialect.Succeeded:
+	case result.Broken != "":
+		invalid("", result.Broken)
+	default:
+		if twins := s.Ambiguity(result.Value); twins != nil {
+			invalid(twins.Pointer, twins.Message)
+		}
+		for _, violation := range s.Validate(result.Value) {
+			invalid(violation.Pointer, violation.Message)
+		}
+	}
+	return findings
+}

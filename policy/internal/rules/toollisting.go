@@ -1,0 +1,56 @@
+package rules
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/policy/decision"
+	"toolgate.example/toolgate/policy/internal/packfile"
+)
+
+type toolListingSettings struct {
+	Entry
+	Pins packfile.Map[struct {
+		Entry
+		Pin packfile.At[string] `key:"pin" is:"required,short"`
+	}] `key:"pins"`
+}
+
+// toolListing turns on the filtering of listings, and holds definitions to their pins.
+type toolListing struct{ pins glob.Table[pin] }
+
+type pin struct {
+	rule
+	digest string
+}
+
+var pinForm = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
+
+func newToolListing(l *Loader, settings *toolListingSettings) policy {
+	l.needs(decision.StageListing, !l.block.shadow)
+	listing := &toolListing{}
+	for _, tool := range settings.Pins {
+		digest := strings.ToLower(tool.Value.Pin.Value)
+		if tool.Value.Pin.IsSet() && !pinForm.MatchString(digest) {
+			l.File.Warnf(tool.Value.Pin.Position, "no definition has this pin, so the tool is never listed; a pin is sha256: and 64 hex digits")
+		}
+		listing.pins.Add(l.toolPattern(tool.Key), pin{l.rule(tool.Value.Entry), digest})
+	}
+	return listing
+}
+
+func (t *toolListing) check(_ context.Context, in *Input) (findings []decision.Finding) {
+	for i := 0; i < len(in.Tools) && in.Stage == decision.StageListing; i++ {
+		tool := &in.Tools[i]
+		for _, pinned := range t.pins.Matching(tool.Name) {
+			if now := tool.Pin(); now != pinned.digest {
+				findings = append(findings, pinned.finding(decision.PinMismatch, tool.Name, tool.Path(),
+					"the definition of %s is not the pinned one; review it, and then pin %s", dialect.Quoted(tool.Name), now))
+			}
+		}
+	}
+	return findings
+}

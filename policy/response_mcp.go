@@ -1,0 +1,99 @@
+package policy
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/reply"
+	"toolgate.example/toolgate/policy/decision"
+	"toolgate.example/toolgate/policy/internal/rules"
+)
+
+// messages judges an event from an MCP server, and reports whether the stream
+// goes on. A message that may not pass is replaced, and the others are not touched.
+func (e *events) messages(ctx context.Context, event dialect.Event) bool {
+	e.oldStream = e.oldStream || e.ticket.Sessionless && event.Name == "endpoint"
+	messages, isBatch, fault := dialect.ReadMessages(event.Data)
+	texts, changed := make([]string, len(messages)), false
+	for i := 0; i < len(messages) && fault == nil; i++ {
+		m := &messages[i]
+		if texts[i], fault = e.result(ctx, m); fault == nil && texts[i] == m.Raw.Raw {
+			texts[i], fault = e.listing(ctx, m)
+		}
+		changed = changed || texts[i] != m.Raw.Raw
+	}
+	if fault == nil && changed {
+		data := strings.Join(texts, ",")
+		if e.rewritten = true; isBatch {
+			data = "[" + data + "]"
+		}
+		e.gate.Rewrite(data)
+	}
+	return e.readable(fault)
+}
+
+// result returns the message or, if it is a result that fails, what replaces it.
+func (e *events) result(ctx context.Context, m *dialect.Message) (string, *dialect.Fault) {
+	if !m.Result.Present() && !m.Error.Present() {
+		return m.Raw.Raw, nil
+	}
+	judges, requests := e.pack.chain.Attention(decision.StageResult), e.byID[dialect.PlainID(m.ID)]
+	if len(requests) == 0 && m.IsToolResult && judges == rules.Enforces && !e.oldStream {
+		return "", dialect.Unreadable("it holds the result of another request")
+	}
+	for _, i := range requests {
+		if tool := e.ticket.Asked[i].Tool; tool != "" && judges != rules.Ignores {
+			result, fault := m.CallResult()
+			if fault != nil {
+				return "", fault
+			}
+			if earlier := len(e.decision.Findings); !e.judgeResult(ctx, tool, result, m.Result.Raw) {
+				d := e.decision
+				d.Findings, d.Wire.Batch, d.Wire.Requests = d.Findings[earlier:], false, d.Wire.Requests[i:i+1]
+				settle(&d)
+				e.answered[i] = true
+				return reply.Denial(&d).Body, nil
+			}
+		}
+		e.answered[i] = true
+	}
+	return m.Raw.Raw, nil
+}
+
+// listing returns the message without the tools that the caller is not to see.
+func (e *events) listing(ctx context.Context, m *dialect.Message) (string, *dialect.Fault) {
+	attention := e.pack.chain.Attention(decision.StageListing)
+	answersOther := len(e.ticket.Asked) == 1 && e.ticket.Asked[0].Method != dialect.MethodList && len(e.byID[dialect.PlainID(m.ID)]) > 0
+	if attention == rules.Ignores || !m.Tools.Present() || answersOther {
+		return m.Raw.Raw, nil
+	}
+	tools, fault := m.Listed()
+	details, listed := &e.decision.Details, len(tools)
+	tools = slices.DeleteFunc(tools, func(tool dialect.Tool) bool {
+		passes := e.judge(ctx, &rules.Input{Stage: decision.StageListing, Request: dialect.Request{Tools: []dialect.Tool{tool}}})
+		if len(details.RequestedTools) < dialect.MaxTools {
+			if details.RequestedTools = append(details.RequestedTools, tool.Name); !passes {
+				details.HiddenTools = append(details.HiddenTools, tool.Name)
+			}
+		}
+		return !passes
+	})
+	// Another caller may be shown less than this one, who is shown all.
+	if len(tools) == listed && (!m.IsShared() || len(details.RequiredScopes) == 0 || attention != rules.Enforces) {
+		return m.Raw.Raw, fault
+	}
+	return m.WithTools(tools), fault
+}
+
+// unanswered gives each request that still waits its error.
+func (e *events) unanswered(d *Decision) (answers []dialect.Event) {
+	one := *d
+	for i, answered := range e.answered {
+		if one.Wire.Batch, one.Wire.Requests = false, d.Wire.Requests[i:i+1]; !answered {
+			answers = append(answers, dialect.Event{Data: reply.Denial(&one).Body})
+		}
+	}
+	return answers
+}
