@@ -23,7 +23,11 @@ type desk struct {
 type deskOptions struct {
 	packEdits   []harness.Edit
 	serverFlags []string
+	// Without this the pack loses its policies for responses, which forward-auth cannot serve.
+	judgesResponses bool
 }
+
+var callsOnly = harness.Edit{Pattern: `(?s)\n  result-validation:.*`}
 
 // plainServer answers a lone POST, with no session to set up first.
 var plainServer = []string{"-stateless", "-json"}
@@ -33,10 +37,14 @@ func addToPack(yaml string) harness.Edit { return harness.Before("identity", yam
 func openDesk(t *testing.T, options deskOptions) *desk {
 	t.Helper()
 	d := &desk{issuer: harness.NewIssuer(t), server: harness.StartBriefing(t, options.serverFlags...)}
+	if !options.judgesResponses {
+		options.packEdits = append([]harness.Edit{callsOnly}, options.packEdits...)
+	}
 	d.pack = filepath.Join(harness.WriteFiles(t, map[string]string{
-		"pack.yaml":                harness.Edited(t, briefingFile("pack.yaml"), options.packEdits...),
-		"send_briefing.input.json": harness.ReadFile(t, briefingFile("send_briefing.input.json")),
-		"keys.json":                d.issuer.JWKS,
+		"pack.yaml":                 harness.Edited(t, briefingFile("pack.yaml"), options.packEdits...),
+		"send_briefing.input.json":  harness.ReadFile(t, briefingFile("send_briefing.input.json")),
+		"send_briefing.result.json": harness.ReadFile(t, briefingFile("send_briefing.result.json")),
+		"keys.json":                 d.issuer.JWKS,
 	}), "pack.yaml")
 	d.Toolgate = harness.StartToolgate(t, harness.Serve{Pack: d.pack, Flags: []string{"--http", "127.0.0.1:0"}})
 	d.Upstream = harness.StartUpstream(t, d.server.Handler())

@@ -52,13 +52,15 @@ envoy_config() {
     -e "s/port_value: 8080}/port_value: $DEMO_UPSTREAM_PORT}/" envoy/envoy.yaml
 }
 
-# Both example packs in one folder. The briefing's takes /mcp, and gets a new
-# key, whose tokens are $work/editor.jwt and $work/intern.jwt.
+# Three example packs in one folder. The coding agent's takes /agent/*. The
+# briefing's takes /mcp, and gets a new key, whose tokens are $work/editor.jwt
+# and $work/intern.jwt.
 gather_packs() {
   mkdir "$work/packs"
   cp examples/quickstart/pack.yaml "$work/packs/quickstart.yaml"
   cp examples/briefing/send_briefing.*.json "$work/packs"
   { cat examples/briefing/pack.yaml && echo 'match: {paths: [/mcp]}'; } >"$work/packs/briefing.yaml"
+  { cat examples/coding-agent/pack.yaml && echo 'match: {paths: ["/agent/*"]}'; } >"$work/packs/coding-agent.yaml"
   "$work/issuer" "$work"
   mv "$work/keys.json" "$work/packs"
 }
@@ -73,7 +75,7 @@ start_stack() {
   gather_packs
   envoy_config >"$work/envoy.yaml"
 
-  narrate "Envoy asks toolgate about each request, under the packs in examples/quickstart and examples/briefing."
+  narrate "Envoy asks toolgate about each request, under the packs in examples/quickstart, briefing and coding-agent."
   briefing_port=0
   start briefing briefing_port listening "$work/briefing" -listen 127.0.0.1:0 -stateless -json
   start upstream DEMO_UPSTREAM_PORT listening \

@@ -33,7 +33,7 @@ show_answer() {
   {
     grep -E "^(HTTP/|$1)" "$work/headers"
     printf '%s\n' "$(<"$work/body")"
-  } | sed 's/^/  < /'
+  } | sed -e '/^$/d' -e 's/^/  < /'
 }
 
 # post PATH FILE
@@ -41,6 +41,13 @@ post() {
   printf '  > POST %s  %s\n' "$1" "$2"
   send "$1" "$2"
   show_answer x-toolgate-
+}
+
+# post_past_the_gate PATH FILE shows what the upstream itself answers.
+post_past_the_gate() {
+  printf '  > POST %s  %s, straight to the upstream\n' "$1" "$2"
+  gateway=http://127.0.0.1:$DEMO_UPSTREAM_PORT send "$1" "$2"
+  show_answer Content-Type
 }
 
 # call CALLER FILE makes an MCP call with that caller's token.
@@ -56,6 +63,14 @@ expect_status() {
 
 expect_header() {
   grep -qxF "$1" "$work/headers" || die "expected the header \"$1\"."
+}
+
+expect_in_body() {
+  grep -qF -- "$1" "$work/body" || die "expected \"$1\" in the answer."
+}
+
+expect_not_in_body() {
+  ! grep -qF -- "$1" "$work/body" || die "\"$1\" reached the client."
 }
 
 expect_upstream_reached() {

@@ -19,15 +19,16 @@ func main() {
 	address := flag.String("listen", "127.0.0.1:8080", "address to listen on")
 	flag.BoolVar(&options.Stateless, "stateless", false, "keep no sessions, as MCP 2026-07-28 requires")
 	flag.BoolVar(&options.JSONResponse, "json", false, "answer with JSON rather than an event stream")
+	description := flag.String("description", "Send a drafted briefing to its recipients.", "how send_briefing describes itself")
 	flag.Parse()
 
-	if err := serve(*address, &options); err != nil {
+	if err := serve(*address, *description, &options); err != nil {
 		slog.Error("cannot serve", "error", err)
 		os.Exit(1)
 	}
 }
 
-func serve(address string, options *mcp.StreamableHTTPOptions) error {
+func serve(address, description string, options *mcp.StreamableHTTPOptions) error {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return err
@@ -35,7 +36,7 @@ func serve(address string, options *mcp.StreamableHTTPOptions) error {
 	slog.Info("listening", "address", listener.Addr())
 
 	runs := &counter{runs: map[string]int{}}
-	tools := newServer(runs)
+	tools := newServer(runs, description)
 	routes := http.NewServeMux()
 	routes.Handle("/mcp", mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return tools }, options))
 	routes.Handle("GET /runs", runs)

@@ -29,3 +29,13 @@ policy:
           fields: [recipients]
           domains: [example.org, "*.example.org"]
         require: size(args.recipients) <= 3
+
+  result-validation:
+    schemas:
+      send_briefing: {$ref: send_briefing.result.json}
+
+  # A client sees only the tools that it may call, and send_briefing only while
+  # the server defines it as it did when this pin was taken.
+  tool-listing:
+    pins:
+      send_briefing: "sha256:76c0835df6ec015443229868ec8595a68b8165e45bb018ee5569292a9a5b422c"

@@ -35,11 +35,11 @@ type receipt struct {
 	Status             string   `json:"status"`
 }
 
-func newServer(runs *counter) *mcp.Server {
+func newServer(runs *counter, description string) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "briefing", Version: "1.0.0"}, nil)
 	runs.add(server, &mcp.Tool{
 		Name:         "send_briefing",
-		Description:  "Send a drafted briefing to its recipients.",
+		Description:  description,
 		InputSchema:  inputSchema,
 		OutputSchema: resultSchema,
 	}, sendBriefing)

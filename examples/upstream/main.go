@@ -1,9 +1,10 @@
-// Command upstream plays the LLM vendor in the demo. It gives every chat
-// completion the same answer, and logs each request to show what got past the gate.
+// Command upstream plays the LLM vendor in the demo. It has one plain answer and
+// one streamed answer, and logs each request to show what got past the gate.
 // It passes /mcp on to a tool server, so that one Envoy cluster serves for both.
 package main
 
 import (
+	"encoding/json"
 	"flag"
 	"io"
 	"log/slog"
@@ -38,6 +39,7 @@ func serve(address, tools string) error {
 
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /v1/chat/completions", complete)
+	routes.HandleFunc("POST /agent/v1/chat/completions", complete)
 	if tools != "" {
 		routes.Handle("/mcp", httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: tools}))
 	}
@@ -55,8 +57,14 @@ func logged(next http.Handler) http.Handler {
 
 func complete(w http.ResponseWriter, r *http.Request) {
 	// An answer that comes before a large body is read would reset the connection.
-	if _, err := io.Copy(io.Discard, r.Body); err != nil {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
 		http.Error(w, "cannot read the request", http.StatusBadRequest)
+		return
+	}
+	var request struct{ Stream bool }
+	if json.Unmarshal(body, &request) == nil && request.Stream {
+		stream(w)
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
