@@ -77,8 +77,7 @@ func explainedCohereMessage(message strictjson.Value, block string) string {
 	for _, earlier := range at(message, "content").Elements() {
 		content = append(content, earlier.Raw)
 	}
-	// A plan belongs with calls.
-	return with(message, member{"content", array(append(content, block)...)}, member{"tool_calls", ""}, member{"tool_plan", ""})
+	return with(message, member{"content", array(append(content, block)...)}, member{"tool_calls", ""})
 }
 
 func explainedCandidate(candidate strictjson.Value, text string) string {
