@@ -7,47 +7,61 @@ type Code string
 
 // The codes.
 const (
-	MalformedBody       Code = "malformed_body"
-	AmbiguousBody       Code = "ambiguous_body"
-	InvalidArguments    Code = "invalid_arguments"
-	Unauthenticated     Code = "unauthenticated"
-	UndeclaredTool      Code = "undeclared_tool"
-	DeniedTool          Code = "denied_tool"
-	SemanticRejected    Code = "semantic_rejected"
-	MissingSchema       Code = "missing_schema"
-	BlockedPattern      Code = "blocked_pattern"
-	MissingScope        Code = "missing_scope"
-	RecipientNotAllowed Code = "recipient_not_allowed"
-	ConditionFailed     Code = "condition_failed"
-	NoPack              Code = "no_pack"
-	TooLarge            Code = "too_large"
-	UnsupportedBody     Code = "unsupported_body"
-	BodyUnavailable     Code = "body_unavailable"
-	InternalError       Code = "internal_error"
-	SemanticError       Code = "semantic_error"
-	IdentityUnavailable Code = "identity_unavailable"
-	ResponseUnavailable Code = "response_unavailable"
-	InvalidResult       Code = "invalid_result"
-	UnreadableResponse  Code = "unreadable_response"
-	UnknownCall         Code = "unknown_call"
-	PinMismatch         Code = "pin_mismatch"
+	MalformedBody         Code = "malformed_body"
+	AmbiguousBody         Code = "ambiguous_body"
+	InvalidArguments      Code = "invalid_arguments"
+	Unauthenticated       Code = "unauthenticated"
+	UndeclaredTool        Code = "undeclared_tool"
+	DeniedTool            Code = "denied_tool"
+	SemanticRejected      Code = "semantic_rejected"
+	MissingSchema         Code = "missing_schema"
+	BlockedPattern        Code = "blocked_pattern"
+	MissingScope          Code = "missing_scope"
+	RecipientNotAllowed   Code = "recipient_not_allowed"
+	ConditionFailed       Code = "condition_failed"
+	NoPack                Code = "no_pack"
+	TooLarge              Code = "too_large"
+	UnsupportedBody       Code = "unsupported_body"
+	BodyUnavailable       Code = "body_unavailable"
+	InternalError         Code = "internal_error"
+	SemanticError         Code = "semantic_error"
+	IdentityUnavailable   Code = "identity_unavailable"
+	ResponseUnavailable   Code = "response_unavailable"
+	InvalidResult         Code = "invalid_result"
+	UnreadableResponse    Code = "unreadable_response"
+	MissingIdempotencyKey Code = "missing_idempotency_key"
+	ApprovalRequired      Code = "approval_required"
+	ApprovalDenied        Code = "approval_denied"
+	KeyReused             Code = "key_reused"
+	InFlight              Code = "in_flight"
+	EffectUnknown         Code = "effect_unknown"
+	BudgetExceeded        Code = "budget_exceeded"
+	StoreUnavailable      Code = "store_unavailable"
+	UnknownCall           Code = "unknown_call"
+	PinMismatch           Code = "pin_mismatch"
 )
 
 var statuses = map[Code]int{
-	MalformedBody:       http.StatusBadRequest,
-	AmbiguousBody:       http.StatusBadRequest,
-	InvalidArguments:    http.StatusBadRequest,
-	Unauthenticated:     http.StatusUnauthorized,
-	IdentityUnavailable: http.StatusServiceUnavailable,
-	TooLarge:            http.StatusRequestEntityTooLarge,
-	UnsupportedBody:     http.StatusUnsupportedMediaType,
-	BodyUnavailable:     http.StatusInternalServerError,
-	InternalError:       http.StatusInternalServerError,
-	SemanticError:       http.StatusServiceUnavailable,
-	UnknownCall:         http.StatusNotFound,
-	ResponseUnavailable: http.StatusInternalServerError,
-	InvalidResult:       http.StatusBadGateway,
-	UnreadableResponse:  http.StatusBadGateway,
+	MalformedBody:         http.StatusBadRequest,
+	AmbiguousBody:         http.StatusBadRequest,
+	InvalidArguments:      http.StatusBadRequest,
+	Unauthenticated:       http.StatusUnauthorized,
+	IdentityUnavailable:   http.StatusServiceUnavailable,
+	TooLarge:              http.StatusRequestEntityTooLarge,
+	UnsupportedBody:       http.StatusUnsupportedMediaType,
+	BodyUnavailable:       http.StatusInternalServerError,
+	InternalError:         http.StatusInternalServerError,
+	SemanticError:         http.StatusServiceUnavailable,
+	MissingIdempotencyKey: http.StatusBadRequest,
+	KeyReused:             http.StatusConflict,
+	InFlight:              http.StatusConflict,
+	EffectUnknown:         http.StatusConflict,
+	BudgetExceeded:        http.StatusTooManyRequests,
+	StoreUnavailable:      http.StatusServiceUnavailable,
+	UnknownCall:           http.StatusNotFound,
+	ResponseUnavailable:   http.StatusInternalServerError,
+	InvalidResult:         http.StatusBadGateway,
+	UnreadableResponse:    http.StatusBadGateway,
 }
 
 // Status is the HTTP status that goes with the code.

@@ -12,8 +12,10 @@ type Verdict string
 
 // The verdicts.
 const (
-	Allow Verdict = "allow"
-	Block Verdict = "block"
+	Allow   Verdict = "allow"
+	Block   Verdict = "block"
+	Pending Verdict = "pending" // it waits for a person
+	Replay  Verdict = "replay"  // it is answered from the ledger
 )
 
 // A Stage is a point in a tool's life.
@@ -26,6 +28,7 @@ const (
 	StageCall     Stage = "call"     // a call is on its way to the handler
 	StageResult   Stage = "result"   // the handler has answered
 	StageListing  Stage = "listing"  // an MCP server lists its tools
+	StageAdmin    Stage = "admin"    // no check, but a person's [Action]
 )
 
 // An Effect says whether a call's action happened.
@@ -43,16 +46,19 @@ type Decision struct {
 	Verdict Verdict `json:"verdict"`
 	// Code and Policy are those of the finding that decided the verdict or,
 	// where the request is allowed, the shadow verdict.
-	Code     Code      `json:"code,omitempty"`
-	Policy   string    `json:"policy,omitempty"`
-	Pack     string    `json:"pack,omitempty"` // name@version
-	Stage    Stage     `json:"stage,omitempty"`
-	ID       string    `json:"decision_id"`
-	Findings []Finding `json:"findings"`
-	Details  Details   `json:"details"`
-	Caller   string    `json:"caller,omitempty"`
-	Calls    []Call    `json:"calls,omitempty"`
-	Effect   Effect    `json:"effect,omitempty"`
+	Code       Code      `json:"code,omitempty"`
+	Policy     string    `json:"policy,omitempty"`
+	Pack       string    `json:"pack,omitempty"` // name@version
+	Stage      Stage     `json:"stage,omitempty"`
+	ID         string    `json:"decision_id"`
+	Findings   []Finding `json:"findings"`
+	Details    Details   `json:"details"`
+	Caller     string    `json:"caller,omitempty"`
+	Calls      []Call    `json:"calls,omitempty"`
+	Effect     Effect    `json:"effect,omitempty"`
+	ApprovalID string    `json:"approval_id,omitempty"`
+	// Result is the stored one, in a replay.
+	Result json.RawMessage `json:"result,omitempty"`
 	// ShadowVerdict is set where rules in shadow mode would have refused.
 	ShadowVerdict Verdict `json:"shadow_verdict,omitempty"`
 
@@ -95,6 +101,9 @@ type Details struct {
 	SemanticReason    string   `json:"semantic_reason,omitempty"`
 	RequiredScopes    []string `json:"required_scopes,omitempty"`
 	GrantedScopes     []string `json:"granted_scopes,omitzero"`
+	// Both are absent where no approval rule names the tool.
+	ApprovalRequired *bool `json:"approval_required,omitempty"`
+	ApprovalPresent  *bool `json:"approval_present,omitempty"`
 }
 
 // A Call is one use of a tool.
@@ -110,5 +119,6 @@ type Observation struct {
 	Path       string    `json:"path,omitempty"` // without the query, which may hold a key
 	RequestID  string    `json:"request_id,omitempty"`
 	PackDigest string    `json:"pack_digest,omitempty"`
+	Action     *Action   `json:"action,omitempty"`
 	Decision
 }

@@ -1,5 +1,7 @@
 package decision
 
+import "time"
+
 // An API is a protocol that callers speak.
 type API string
 
@@ -31,6 +33,20 @@ type Wire struct {
 	// ReadsResponse says that the response must be judged too, and so had
 	// better not be compressed.
 	ReadsResponse bool
+	// RunsOnce says that the proxy must not retry the request.
+	RunsOnce bool
+	// RetryAfter, if set, is when a refused call may pass.
+	RetryAfter time.Duration
+	// Stored is what a replay answers with, unless the result was not kept.
+	Stored *Stored
+}
+
+// Stored is a handler's answer as the ledger keeps it.
+type Stored struct {
+	Status      int    `json:"status,omitempty"`
+	ContentType string `json:"content_type,omitempty"`
+	Body        []byte `json:"body"`
+	IsMCP       bool   `json:"mcp,omitempty"` // Body is the result member of a JSON-RPC answer
 }
 
 // An RPCRequest is a JSON-RPC message with an id.

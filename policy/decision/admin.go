@@ -1,0 +1,82 @@
+package decision
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// A Subject is the call that an approval or an attempt belongs to.
+type Subject struct {
+	Pack      string          `json:"pack"` // its name
+	Host      string          `json:"host,omitempty"`
+	Path      string          `json:"path,omitempty"`
+	Caller    string          `json:"caller"` // empty if anonymous
+	Tool      string          `json:"tool"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+}
+
+// A State is where an approval or an attempt stands.
+type State string
+
+// The states of an approval.
+const (
+	StatePending  State = "pending"
+	StateApproved State = "approved"
+	StateDenied   State = "denied"
+	StateSpent    State = "spent"
+)
+
+// The states of an attempt.
+const (
+	StateInFlight   State = "in_flight"
+	StateUnknown    State = "unknown"
+	StateCommitted  State = "committed"
+	StateImpossible State = "impossible"
+)
+
+// An Approval is a person's say on one exact call.
+type Approval struct {
+	ID    string `json:"id"`
+	State State  `json:"state"`
+	Subject
+	Message    string    `json:"message,omitempty"` // the rule's own
+	Requested  time.Time `json:"requested_at"`
+	Expires    time.Time `json:"expires_at"`
+	AnsweredBy string    `json:"answered_by,omitempty"`
+	Reason     string    `json:"reason,omitempty"`
+}
+
+// An Attempt is a call that was let through under an idempotency key.
+type Attempt struct {
+	ID    string `json:"id"` // of the decision that let it through
+	State State  `json:"state"`
+	// Effect is the state once more, unless the call is in flight.
+	Effect Effect `json:"effect,omitempty"`
+	Subject
+	Key        string    `json:"key,omitempty"`
+	ApprovalID string    `json:"approval_id,omitempty"`
+	Started    time.Time `json:"started_at"`
+	Deadline   time.Time `json:"deadline"`
+	Cause      string    `json:"cause,omitempty"` // why the effect is unknown
+	ResolvedBy string    `json:"resolved_by,omitempty"`
+}
+
+// A Page is a part of a list. Next, if set, is the cursor of the next one.
+type Page[T any] struct {
+	Items []T    `json:"items"`
+	Next  string `json:"next,omitempty"`
+}
+
+// An Action is what a person did about an approval or an attempt.
+type Action struct {
+	Name  string `json:"name"` // approve, deny or resolve
+	Actor string `json:"actor"`
+}
+
+// A Refusal is why an action or a query was not carried out.
+type Refusal struct {
+	Status  int // of HTTP
+	Message string
+}
+
+func (r *Refusal) Error() string { return r.Message }
