@@ -15,6 +15,7 @@ import (
 type exchange struct {
 	ID, Path, Request       string
 	Offered, Hosted, Stored []string
+	recordedResponse
 }
 
 func (e exchange) tools() []string { return sortedSet(slices.Concat(e.Offered, e.Hosted, e.Stored)) }

@@ -1,0 +1,123 @@
+package extproc
+
+import (
+	"context"
+	"io"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	filterv3 "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/http/ext_proc/v3"
+	procv3 "github.com/envoyproxy/go-control-plane/envoy/service/ext_proc/v3"
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"toolgate.example/toolgate/policy"
+)
+
+// holder is a judge that holds every chunk for a minute.
+type holder struct {
+	reading  policy.Reading
+	deadline time.Time
+	aborted  bool
+}
+
+func (h *holder) Headers(context.Context, policy.Head) (policy.Reading, policy.Release) {
+	return h.reading, policy.Release{}
+}
+
+func (h *holder) Feed(_ context.Context, chunk []byte, _ bool) policy.Release {
+	if string(chunk) == "panic" {
+		panic("a bug")
+	}
+	h.deadline = time.Now().Add(time.Minute)
+	return policy.Release{}
+}
+
+func (h *holder) Expire(context.Context) policy.Release {
+	h.deadline = time.Time{}
+	return policy.Release{Body: []byte("too late")}
+}
+
+func (h *holder) Deadline() (time.Time, bool) { return h.deadline, !h.deadline.IsZero() }
+func (h *holder) Abort(context.Context)       { h.aborted = true }
+
+// proxy sends its messages, stalls for an hour, and ends the stream.
+type proxy struct {
+	grpc.ServerStream
+	messages []*procv3.ProcessingRequest
+	replies  chan *procv3.ProcessingResponse
+}
+
+func (p *proxy) Context() context.Context { return context.Background() }
+
+func (p *proxy) Send(reply *procv3.ProcessingResponse) error {
+	p.replies <- reply
+	return nil
+}
+
+func (p *proxy) Recv() (*procv3.ProcessingRequest, error) {
+	if len(p.messages) == 0 {
+		time.Sleep(time.Hour)
+		return nil, io.EOF
+	}
+	next := p.messages[0]
+	p.messages = p.messages[1:]
+	return next, nil
+}
+
+func TestAnUnfinishedStreamNeverClosesCleanly(t *testing.T) {
+	for name, c := range map[string]struct {
+		mode    filterv3.ProcessingMode_BodySendMode
+		reading policy.Reading
+		chunk   string
+		lasts   time.Duration
+		sent    string
+	}{
+		"panic":              {streamed, policy.ReadStream, "panic", 0, ""},
+		"stall":              {streamed, policy.ReadStream, "call", time.Minute, ""},
+		"stall, duplex":      {duplex, policy.ReadStream, "call", time.Hour, "too late"},
+		"stall, whole":       {streamed, policy.ReadWhole, "call", time.Minute, ""},
+		"panic, whole":       {buffered, policy.ReadWhole, "panic", 0, ""},
+		"panic, full duplex": {duplex, policy.ReadWhole, "panic", 0, ""},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			held := &holder{reading: c.reading}
+			envoy := &proxy{replies: make(chan *procv3.ProcessingResponse, 4), messages: []*procv3.ProcessingRequest{
+				{Request: &procv3.ProcessingRequest_ResponseHeaders{}, ProtocolConfig: &procv3.ProtocolConfiguration{ResponseBodyMode: c.mode}},
+				{Request: &procv3.ProcessingRequest_ResponseBody{ResponseBody: &procv3.HttpBody{Body: []byte(c.chunk)}}},
+			}}
+			start := time.Now()
+			err := (&Server{resume: func(string) judge { return held }}).Process(envoy)
+			lasted, sent := time.Since(start), ""
+			time.Sleep(2 * time.Hour)
+			for len(envoy.replies) > 0 {
+				sent += string((<-envoy.replies).GetResponseBody().GetResponse().GetBodyMutation().GetStreamedResponse().GetBody())
+			}
+			if err == nil || lasted != c.lasts || sent != c.sent || c.mode == streamed && !held.aborted {
+				t.Errorf("%s: ended with %v after %v, sent %q, aborted: %v", name, err, lasted, sent, held.aborted)
+			}
+		})
+	}
+}
+
+// The details are as Envoy 1.40 words them.
+func TestUnreached(t *testing.T) {
+	const reset = "upstream_reset_before_response_started"
+	for details, want := range map[string]bool{
+		reset + "{remote_connection_failure|delayed_connect_error:_Connection_refused}": true,
+		reset + "{connection_termination}":                                              false,
+		"no_healthy_upstream":                                                           true,
+		"response_timeout":                                                              false,
+		"via_upstream":                                                                  false,
+	} {
+		for attempts, want := range map[float64]bool{1: want, 2: false} {
+			attributes := &structpb.Struct{Fields: map[string]*structpb.Value{
+				"response.code_details": structpb.NewStringValue(details), "upstream.request_attempt_count": structpb.NewNumberValue(attempts),
+			}}
+			if unreached(&procv3.ProcessingRequest{Attributes: map[string]*structpb.Struct{"envoy.filters.http.ext_proc": attributes}}) != want {
+				t.Errorf("%s, attempt %v: want %v", details, attempts, want)
+			}
+		}
+	}
+}
