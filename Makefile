@@ -13,7 +13,7 @@ demo: build
 
 # The e2e tests build toolgate themselves, which Go's test cache cannot see.
 test: test-programs
-	go test ./...
+	TOOLGATE_E2E=required go test ./...
 	TOOLGATE_E2E=required go -C e2e test -count=1 ./...
 	scripts/check-compose
 
@@ -22,6 +22,7 @@ test: test-programs
 test-programs:
 	scripts/need-envoy
 	scripts/need traefik traefik=3.7.1
+	command -v redis-server >/dev/null || scripts/need valkey-server valkey-server=9.1.0
 	scripts/need-python
 
 lint:

@@ -1,0 +1,114 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+const (
+	maxBatch   = 256
+	sweepEvery = time.Second
+)
+
+// A file is a store in bbolt. One goroutine owns it, and commits together the
+// transactions that arrived during the last commit.
+type file struct {
+	path string
+	now  func() time.Time
+	jobs chan *job
+
+	stop    context.CancelFunc
+	stopped chan struct{}
+
+	db       *bolt.DB // nil until it could be opened
+	id       string
+	closeErr error
+}
+
+type job struct {
+	ctx     context.Context
+	change  func(Tx) error
+	running sync.Mutex
+	err     error
+	done    chan struct{}
+}
+
+func openFile(path string, now func() time.Time) (Store, error) {
+	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("the store %s: cannot find the folder %s: create it", path, filepath.Dir(path))
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	f := &file{path: path, now: now, jobs: make(chan *job), stop: stop, stopped: make(chan struct{})}
+	go f.serve(ctx)
+	return f, nil
+}
+
+func (f *file) Update(ctx context.Context, _ string, change func(Tx) error) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, errSlow)
+	defer cancel()
+	j := &job{ctx: ctx, change: change, done: make(chan struct{})}
+	select {
+	case f.jobs <- j:
+	case <-f.stopped:
+		return errClosed
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	select {
+	case <-j.done:
+		return j.err
+	case <-ctx.Done():
+		// change must not outlive this call: it writes to the caller's variables.
+		j.running.Lock()
+		defer j.running.Unlock()
+		return context.Cause(ctx)
+	}
+}
+
+// View takes its turn among the writers, so it sees only what is on disk.
+func (f *file) View(ctx context.Context, read func(Tx) error) error {
+	return f.Update(ctx, "", readOnly(read))
+}
+
+func (f *file) Close() error {
+	f.stop()
+	<-f.stopped
+	return f.closeErr
+}
+
+func (f *file) serve(ctx context.Context) {
+	defer close(f.stopped)
+	sweep := time.NewTimer(sweepEvery)
+	for {
+		select {
+		case first := <-f.jobs:
+			f.commit(f.gather(first))
+		case <-sweep.C:
+			sweep.Reset(f.sweep())
+		case <-ctx.Done():
+			if f.db != nil {
+				f.closeErr = f.db.Close()
+			}
+			return
+		}
+	}
+}
+
+func (f *file) gather(first *job) []*job {
+	batch := []*job{first}
+	for len(batch) < maxBatch {
+		select {
+		case next := <-f.jobs:
+			batch = append(batch, next)
+		default:
+			return batch
+		}
+	}
+	return batch
+}

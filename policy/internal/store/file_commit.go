@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// commit runs a batch with at most one flush. From the first job that writes,
+// every outcome may rest on that write, and so waits for the flush.
+func (f *file) commit(batch []*job) {
+	waiting := batch
+	err := f.transact(func(t table) (wrote bool, err error) {
+		for _, j := range batch {
+			t.now = f.now()
+			writes := j.run(t)
+			if err := t.apply(writes); err != nil {
+				return false, err
+			}
+			if wrote = wrote || len(writes) > 0; !wrote {
+				close(j.done)
+				waiting = waiting[1:]
+			}
+		}
+		return wrote, nil
+	})
+	for _, j := range waiting {
+		if err != nil {
+			j.err = fmt.Errorf("the store %s: %w", f.path, err)
+		}
+		close(j.done)
+	}
+}
+
+func (j *job) run(t table) (writes map[string]entry) {
+	j.running.Lock()
+	defer j.running.Unlock()
+	if j.err = context.Cause(j.ctx); j.err == nil {
+		writes, j.err = run(t, j.change)
+	}
+	return writes
+}
+
+// sweep takes one step, and returns the time until the next.
+func (f *file) sweep() time.Duration {
+	if f.db == nil {
+		return sweepEvery
+	}
+	var deletions map[string]entry
+	err := f.transact(func(t table) (bool, error) {
+		t.now = f.now()
+		deletions = t.expired()
+		return len(deletions) > 0, t.apply(deletions)
+	})
+	if err == nil && len(deletions) == sweepStep {
+		return time.Millisecond
+	}
+	return sweepEvery
+}
+
+// transact opens the file if need be, and flushes only if work wrote.
+func (f *file) transact(work func(table) (wrote bool, err error)) error {
+	// bbolt panics on a damaged page.
+	return recovering(func() (err error) {
+		if f.db == nil {
+			if f.db, f.id, err = openBolt(f.path); err != nil {
+				return err
+			}
+		}
+		tx, err := f.db.Begin(true)
+		if err != nil {
+			return err
+		}
+		defer tx.Rollback() //nolint:errcheck // it fails only after a commit
+		wrote, err := work(table{
+			entries:  boltTree{tx.Bucket(entriesBucket)},
+			expiries: boltTree{tx.Bucket(expiriesBucket)},
+			id:       f.id,
+		})
+		if err != nil || !wrote {
+			return err
+		}
+		return tx.Commit()
+	})
+}

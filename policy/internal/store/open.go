@@ -1,0 +1,75 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+)
+
+// format is the version of all that is stored, the ledger's records included.
+const format = "1"
+
+// patience bounds a transaction, its wait for others included.
+const patience = 5 * time.Second
+
+var (
+	errClosed = errors.New("the store is closed")
+	errSlow   = fmt.Errorf("the store did not finish a transaction within %v", patience)
+)
+
+// An unfit store is one that waiting does not cure.
+type unfit string
+
+func (u unfit) Error() string { return string(u) }
+
+const errForeign = unfit("it is not a toolgate store, and is left as it is: name another")
+
+// Open returns the store in a file, whose clock is now, or the Valkey at a
+// redis:// or rediss:// URL, which has its own. It fails only for what cannot
+// heal: a store that is down, full or locked opens once it can.
+func Open(ctx context.Context, address string, now func() time.Time) (Store, error) {
+	var s Store
+	var err error
+	if strings.Contains(address, ":/") {
+		s, err = openValkey(address)
+	} else {
+		s, err = openFile(address, now)
+	}
+	if err != nil {
+		return nil, err
+	}
+	err = s.View(ctx, func(tx Tx) error {
+		tx.StoreID()
+		return nil
+	})
+	if _, lasting := errors.AsType[unfit](err); lasting {
+		s.Close()
+		return nil, err
+	}
+	if err != nil {
+		slog.Warn("the store is unavailable, and calls that keep state are blocked until it is back", "error", err)
+	}
+	return s, nil
+}
+
+// A header marks a store as toolgate's, and gives its format and its id.
+func newHeader() string { return "toolgate " + format + " " + rand.Text() }
+
+func storeID(header string) (string, error) {
+	fields := strings.Fields(header)
+	switch {
+	case len(fields) < 2 || fields[0] != "toolgate":
+		return "", errForeign
+	case fields[1] != format:
+		return "", unfit(fmt.Sprintf(
+			"it has format %.20q and this toolgate knows only format %s, so it is left as it is: run the toolgate that wrote it",
+			fields[1], format))
+	case len(fields) != 3:
+		return "", errForeign
+	}
+	return fields[2], nil
+}
