@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -12,6 +14,9 @@ import (
 // judgeResponse returns the decision on the response or, if the pack does not
 // read it, that on the request.
 func (c *checkCommand) judgeResponse(engine *policy.Engine, asked policy.Decision) (policy.Decision, error) {
+	if c.Response == "-" && c.Body == "-" {
+		return asked, errors.New("the request and the response cannot both come from standard input; put one in a file")
+	}
 	source, err := openInput(c.Response)
 	if err != nil {
 		return asked, err
@@ -38,5 +43,6 @@ func (c *checkCommand) judgeResponse(engine *policy.Engine, asked policy.Decisio
 	if asked.Wire.ReadsResponse {
 		return response.Decision(), err
 	}
+	fmt.Fprintln(os.Stderr, "toolgate: no policy of the pack reads this response, so the verdict is the request's")
 	return asked, err
 }

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 )
@@ -16,7 +17,11 @@ type draft struct {
 	joined   strings.Builder
 	pieces   strings.Builder
 	given    []string // whole arguments, which came beside the pieces
+	opening  string   // the arguments that it began with
+	excerpts []value  // parts of a typed call's action, which came before the whole
 	hosted   bool     // the vendor runs it
+	wasRead  bool
+	closed   bool // its pieces end with a brace
 }
 
 func (p *Proposals) newDraft(id string, index int) *draft {
@@ -35,8 +40,17 @@ func (p *Proposals) extend(d *draft, name, piece string) {
 	if name != "" && !slices.Contains(d.names, name) {
 		d.names = append(d.names, strings.Clone(name))
 	}
+	if visible := strings.TrimSpace(piece); visible != "" {
+		d.closed = strings.HasSuffix(visible, "}")
+	}
 	d.pieces.WriteString(piece)
-	if p.kept += len(name) + len(piece); p.kept > p.Limit || len(d.names) > MaxCalls {
+	if p.keep(len(name) + len(piece)); len(d.names) > MaxCalls {
+		p.fail("a call is given too many names")
+	}
+}
+
+func (p *Proposals) keep(size int) {
+	if p.kept += size; p.kept > p.Limit {
 		p.fail("its calls are over the limit; raise --max-body")
 	}
 }
@@ -53,12 +67,15 @@ func (p *Proposals) settle(d *draft) bool {
 
 // readings proposes each of the draft's names with each form of its arguments.
 func (p *Proposals) readings(identity string, d *draft) {
-	names, forms := d.names, d.given
+	names, forms := d.names, d.forms()
+	if d.wasRead { // else one that goes on after each end would take quadratic time
+		for _, form := range forms {
+			p.keep(d.joined.Len() + len(form))
+		}
+	}
+	d.wasRead = true
 	if joined := d.joined.String(); len(names) == 0 || joined != "" && !slices.Contains(names, joined) {
 		names = append(slices.Clip(names), joined)
-	}
-	if pieces := d.pieces.String(); len(forms) == 0 || pieces != "" && !slices.Contains(forms, pieces) {
-		forms = append(slices.Clip(forms), pieces)
 	}
 	for _, form := range forms {
 		var call Call
@@ -71,6 +88,28 @@ func (p *Proposals) readings(identity string, d *draft) {
 			p.propose(identity, call)
 		}
 	}
+}
+
+// forms are the arguments that different clients would end up with.
+func (d *draft) forms() []string {
+	forms, pieces := slices.Clone(d.given), d.pieces.String()
+	for _, excerpt := range d.excerpts {
+		forms = append(forms, excerpt.Raw)
+	}
+	if len(forms) == 0 || pieces != "" && !slices.Contains(forms, pieces) {
+		forms = append(forms, pieces)
+	}
+	// Some add the pieces to what the call began with, and some let a piece replace a {}.
+	replaced := pieces
+	for !d.freeForm && len(replaced) > len("{}") && strings.HasPrefix(replaced, "{}") {
+		replaced = replaced[len("{}"):]
+	}
+	for _, form := range [...]string{d.opening + pieces, replaced} {
+		if form != pieces && !slices.Contains(forms, form) && (d.freeForm || json.Valid([]byte(form))) {
+			forms = append(forms, form)
+		}
+	}
+	return forms
 }
 
 // give adds whole arguments.

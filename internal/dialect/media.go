@@ -2,8 +2,10 @@ package dialect
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
+	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -38,6 +40,16 @@ func MediaOf(header http.Header) Media {
 	default:
 		return MediaOther
 	}
+}
+
+// No format has a call, a piece of one or an MCP message without one of these
+// words, unless an escape or a wide encoding hides it.
+var callWords = []string{"_call", "-call", "functioncall", "tool_use", "tooluse", "delta", "jsonrpc", `\u`, "\x00"}
+
+// MayHoldCall reports whether any client, however lenient, could find something to judge in text.
+func MayHoldCall(text string) bool {
+	text = strictjson.Fold(text)
+	return slices.ContainsFunc(callWords, func(word string) bool { return strings.Contains(text, word) })
 }
 
 // Unreadable is the fault of a response that cannot be judged.

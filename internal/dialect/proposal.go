@@ -40,9 +40,14 @@ func (p *Proposals) Read(event Event) ([]Call, *Fault) {
 	p.whole, p.reader.budget = nil, MaxArgumentValues
 	if strings.IndexByte(event.Data, '{') >= 0 {
 		root := p.reader.parseEvent(event.Data)
+		mayBeOther := p.reader.fault == nil && !p.Holding()
 		for _, object := range root.Objects() {
 			p.converse(event.Name, object)
 			p.answer(object, 0)
+		}
+		// Other APIs have a "Result" or an "Item" too, and spell it as they like.
+		if p.reader.fault != nil && mayBeOther && !MayHoldCall(event.Data) {
+			p.reader.fault = nil
 		}
 	} else if strings.HasPrefix(strings.TrimSpace(event.Data), "[DONE]") {
 		return p.End()

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -17,13 +18,18 @@ type blockKey struct {
 // begin opens a call. Its arguments may be given at once, or only seem to be.
 func (p *Proposals) begin(key blockKey, id, name string, arguments value) *draft {
 	d, earlier := p.newDraft(id, key.index), p.blocks[key]
-	if p.finish(key); earlier != nil && !earlier.hosted && len(earlier.given) == 0 && isPlaceholder(earlier.pieces.String()) {
+	if p.finish(key); earlier != nil && !earlier.hosted && len(earlier.given) == 0 {
 		// A client that goes by the index gives the new pieces to the earlier call.
-		d.names = slices.Clone(earlier.names)
+		if pieces := earlier.pieces.String(); isPlaceholder(pieces) {
+			d.names = slices.Clone(earlier.names)
+		} else if !json.Valid([]byte(pieces)) {
+			p.fail("a call's index is used again before its arguments are whole")
+		}
 	}
 	p.setBlock(key, d)
 	p.extend(d, name, "")
 	if text := argumentText(arguments); !isPlaceholder(text) {
+		d.opening = text
 		p.give(d, text)
 	}
 	return d
@@ -105,7 +111,12 @@ func (p *Proposals) anthropicEvent(kind string, event value) {
 	case strings.HasSuffix(blockType, "_tool_use"):
 		p.beginHosted(key)
 	}
-	p.carry(key, "", p.get(p.get(event, "delta"), "partial_json").Text())
+	delta := p.get(event, "delta")
+	piece, deltaType := p.get(delta, "partial_json").Text(), p.get(delta, "type").Text()
+	if piece != "" && (kind != "" && kind != "content_block_delta" || deltaType != "" && deltaType != "input_json_delta") {
+		p.fail("arguments arrive in an event that some clients skip")
+	}
+	p.carry(key, "", piece)
 	if kind == "content_block_stop" {
 		p.finish(key)
 	}
@@ -113,7 +124,8 @@ func (p *Proposals) anthropicEvent(kind string, event value) {
 
 // converse needs the event's name, which is not in its JSON.
 func (p *Proposals) converse(name string, event value) {
-	if !slices.Contains(converseEvents[:], name) && !strings.Contains(event.Raw, `"toolUse"`) {
+	isNamed := func(known string) bool { return strings.EqualFold(known, name) }
+	if !slices.ContainsFunc(converseEvents[:], isNamed) && !strings.Contains(event.Raw, `"toolUse"`) {
 		return
 	}
 	key := blockKey{FormatConverse, index(p.get(event, "contentBlockIndex"))}
@@ -126,7 +138,7 @@ func (p *Proposals) converse(name string, event value) {
 		p.begin(key, p.get(use, "toolUseId").Text(), p.get(use, "name").Text(), p.get(use, "input"))
 	}
 	p.carry(key, "", argumentText(p.get(p.get(p.get(event, "delta"), "toolUse"), "input")))
-	if name == "contentBlockStop" {
+	if isNamed("contentBlockStop") {
 		p.finish(key)
 	}
 }

@@ -134,8 +134,7 @@ func (c *channel) inSequence(position value, id, name, piece string) (latest *dr
 	if latest == nil || name == "" || len(latest.names) == 0 {
 		return latest
 	}
-	endsWhole := strings.HasSuffix(strings.TrimSpace(latest.pieces.String()), "}")
-	if id != "" && id != latest.id || endsWhole && (piece == "" && id == "" || strings.HasPrefix(piece, "{")) {
+	if id != "" && id != latest.id || latest.closed && (piece == "" && id == "" || strings.HasPrefix(piece, "{")) {
 		return nil
 	}
 	return latest

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -83,20 +84,26 @@ func (p *Proposals) responseEvent(kind string, event value) {
 	d := p.blocks[key]
 	switch {
 	case isCall && kind == "response.output_item.added":
-		if found.typed { // its action is a placeholder of any shape
-			found.arguments = value{}
-		}
-		d = p.begin(key, found.id, found.name, found.arguments)
-		d.itemID, d.freeForm = strings.Clone(itemID), found.freeForm
+		p.openItem(key, found).itemID = strings.Clone(itemID)
 	case isCall:
 		p.closeItem(key, found)
 	case strings.HasSuffix(kind, ".delta"):
 		p.carry(key, "", p.get(event, "delta").Text())
-	case isArguments && (d == nil || !d.isOpen):
+	case d == nil || isAction && !d.isOpen:
 		p.fail("arguments arrive for a call that is not open")
-	case isArguments:
+	case isAction:
+		if command := p.get(event, "command"); command.Text() != "" {
+			d.excerpts = append(d.excerpts, value{Raw: `{"commands":[` + command.Raw + `]}`})
+		}
+		if diff := p.get(event, "diff"); diff.Text() != "" {
+			d.excerpts = append(d.excerpts, value{Raw: `{"diff":` + diff.Raw + `}`})
+		}
+	default:
+		isLate := !d.isOpen
 		p.extend(d, p.get(event, "name").Text(), "")
-		p.give(d, argumentText(p.get(event, "arguments"))+p.get(event, "input").Text())
+		if p.give(d, argumentText(p.get(event, "arguments"))+p.get(event, "input").Text()); isLate {
+			p.finish(key)
+		}
 	}
 }
 
@@ -123,23 +130,49 @@ func (p *Proposals) outputKey(position value, itemID string) blockKey {
 	return key
 }
 
+func (p *Proposals) openItem(key blockKey, found item) *draft {
+	var excerpts []value
+	if found.typed && found.arguments.Present() { // mostly a placeholder, of any shape
+		excerpts, found.arguments = []value{{Raw: found.arguments.Raw}}, value{}
+	}
+	d := p.begin(key, found.id, found.name, found.arguments)
+	d.freeForm, d.excerpts = found.freeForm, excerpts
+	return d
+}
+
 func (p *Proposals) closeItem(key blockKey, found item) {
 	d := p.blocks[key]
 	if d == nil || !d.isOpen {
 		d = p.begin(key, found.id, found.name, value{})
 	}
-	if found.typed { // its pieces are the text of its commands, and no JSON
-		var texts strings.Builder
-		for _, text := range found.arguments.Strings() {
-			texts.WriteString(text)
-		}
-		if !strings.Contains(texts.String(), d.pieces.String()) {
-			p.fail("a call's pieces differ from the whole that follows them")
-		}
-		d.pieces.Reset()
+	if found.typed {
+		p.absorb(d, found.arguments)
 	}
 	d.id, d.freeForm = strings.Clone(found.id), found.freeForm
 	p.extend(d, found.name, "")
 	p.give(d, argumentText(found.arguments))
 	p.finish(key)
+}
+
+// absorb drops what came ahead of a typed call's action and only repeats it.
+// Its pieces are the text of its commands, and no JSON.
+func (p *Proposals) absorb(d *draft, action value) {
+	var joined strings.Builder
+	texts := map[string]bool{"": true}
+	for _, text := range action.Strings() {
+		joined.WriteString(text)
+		texts[strings.Clone(text)] = true
+	}
+	if !strings.Contains(joined.String(), d.pieces.String()) {
+		p.fail("a call's pieces differ from the whole that follows them")
+	}
+	d.pieces.Reset()
+	d.excerpts = slices.DeleteFunc(d.excerpts, func(excerpt value) bool {
+		for _, text := range excerpt.Strings() {
+			if !texts[text] {
+				return false
+			}
+		}
+		return true
+	})
 }

@@ -3,13 +3,23 @@ package holdback
 import (
 	"bytes"
 	"encoding/binary"
+	"hash/crc32"
 
 	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
 
 	"toolgate.example/toolgate/internal/dialect"
 )
 
-const lengthSize = 4
+// A frame opens with two lengths and their checksum.
+const (
+	lengthSize  = 4
+	preludeSize = 12
+)
+
+func opensAsAWS(data []byte) bool {
+	const lengths = 2 * lengthSize
+	return len(data) >= preludeSize && crc32.ChecksumIEEE(data[:lengths]) == binary.BigEndian.Uint32(data[lengths:])
+}
 
 // aws is Bedrock's binary framing.
 type aws struct{ wrapping dialect.Wrapping }

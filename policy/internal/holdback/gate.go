@@ -5,6 +5,7 @@ package holdback
 
 import (
 	"bytes"
+	"encoding/json"
 
 	"toolgate.example/toolgate/internal/dialect"
 )
@@ -78,6 +79,9 @@ func (g *Gate) Next() (event dialect.Event, whole bool, fault *dialect.Fault) {
 	}
 	size, event, fault := g.framing.cut(data, g.last)
 	g.frameStart, g.framed = g.framed, g.framed+size
+	if g.mayBeOpaque && !g.Framed() && !json.Valid(data[:size]) && !dialect.MayHoldCall(event.Data) {
+		event.Data = "" // a file that only opens as JSON does
+	}
 	return event, size > 0, fault
 }
 

@@ -13,10 +13,16 @@ const (
 )
 
 // sniff goes by the first bytes, as clients that ignore the label do. It
-// returns nil while they could still be either framing.
+// returns nil while they could still be more than one framing.
 func sniff(data []byte, last, mayBeOpaque bool) framing {
 	opening := bytes.TrimLeft(bytes.TrimPrefix(data, []byte(byteOrderMark)), whitespace)
-	undecided := len(data) < len(byteOrderMark) || mayBeOpaque && string(opening) == "{"
+	if opensAsAWS(data) {
+		return &aws{}
+	}
+	inside := bytes.TrimLeft(bytes.TrimPrefix(opening, []byte("[")), whitespace)
+	key, isObject := bytes.CutPrefix(inside, []byte("{"))
+	key = bytes.TrimLeft(key, whitespace)
+	undecided := len(data) < len(byteOrderMark) || data[0] == 0 && len(data) < preludeSize || mayBeOpaque && len(key) == 0
 	for _, field := range [...]string{"data:", "event:", "id:", "retry:", ":"} {
 		if bytes.HasPrefix(opening, []byte(field)) {
 			return &sse{}
@@ -26,7 +32,7 @@ func sniff(data []byte, last, mayBeOpaque bool) framing {
 	switch {
 	case undecided && !last && len(data) < maxSniff:
 		return nil
-	case mayBeOpaque && !bytes.HasPrefix(opening, []byte(`{"`)):
+	case mayBeOpaque && (!isObject || !bytes.HasPrefix(key, []byte(`"`))):
 		return opaque{}
 	default:
 		return &values{isArray: bytes.HasPrefix(opening, []byte("["))}
