@@ -33,7 +33,7 @@ func BenchmarkTextStream(b *testing.B) {
 				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*events), "ns/event")
 				with := liveHeap()
 				expect(b, response.Decision(), "allow")
-				response = nil //nolint:ineffassign,wastedassign // lets it be collected
+				response = nil //nolint:wastedassign // lets it be collected
 				b.ReportMetric(with-liveHeap(), "live-B")
 			})
 		}
