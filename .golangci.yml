@@ -85,6 +85,7 @@ linters:
           deny: *project
           allow:
             - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/policy/internal/need
             - toolgate.example/toolgate/policy/internal/packfile
             - toolgate.example/toolgate/internal/dialect
             - toolgate.example/toolgate/internal/glob
@@ -99,7 +100,9 @@ linters:
           deny: *project
           allow:
             - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/policy/internal/need
             - toolgate.example/toolgate/policy/internal/store
+            - toolgate.example/toolgate/internal/dialect
         holdback:
           list-mode: lax
           files: ["**/policy/internal/holdback/**", "!$test"]

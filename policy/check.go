@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
@@ -25,6 +26,7 @@ type check struct {
 	route    *route // nil off any route
 	tool     string // of a rest route
 	decision Decision
+	replays  bool
 	ticket   ticket
 }
 
@@ -53,10 +55,12 @@ func (c *check) run(ctx context.Context) {
 		return
 	}
 	caller, unknown := c.identify(ctx)
+	defer c.recall(ctx, found.Calls, unknown == nil || unknown == noIdentity)
 	if d.Caller = caller.ID; c.refuse(unknown) && !c.pack.shadow || c.refuse(unreadable) {
 		return
 	}
 	in := &rules.Input{Request: *found, Stage: d.Stage, Now: c.now, Details: &d.Details, Header: c.request.Header, Caller: caller}
+	in.AnonymousState = c.pack.callers.anonymousState
 	c.foresee(in)
 	d.Findings = append(d.Findings, c.pack.chain.Run(ctx, in)...)
 	// No rule can match a call with no name, so none would stop it.
@@ -65,6 +69,9 @@ func (c *check) run(ctx context.Context) {
 	}
 	if rules.Deciding(d.Findings) == nil {
 		c.refuse(c.plan(in))
+	}
+	if rules.Deciding(d.Findings) == nil {
+		c.settleState(ctx, in)
 	}
 }
 
@@ -106,10 +113,12 @@ func (c *check) note(found *dialect.Request) {
 // conclude turns the findings into a verdict.
 func (c *check) conclude() {
 	d := &c.decision
-	settle(d)
-	c.issueTicket()
-	if d.Verdict == decision.Block && d.Stage == decision.StageCall {
-		d.Effect = decision.Impossible
+	if settle(d); c.replays && d.Allowed() {
+		d.Verdict = decision.Replay
+	}
+	if c.issueTicket(); !d.Allowed() && d.Stage == decision.StageCall {
+		d.ID, _, _ = strings.Cut(d.ID, ".") // no result will be reported
+		d.Effect = cmp.Or(d.Effect, decision.Impossible)
 	}
 	isLLM := d.Stage == decision.StageOffer && d.Wire.API != decision.MCP
 	if isLLM && c.pack != nil && d.Verdict == decision.Block && d.Code.Status() == http.StatusForbidden {
@@ -120,9 +129,9 @@ func (c *check) conclude() {
 func settle(d *Decision) {
 	d.Verdict = decision.Allow
 	if deciding := rules.Deciding(d.Findings); deciding != nil {
-		d.Verdict, d.Code, d.Policy = decision.Block, deciding.Code, deciding.Policy
+		d.Verdict, d.Code, d.Policy = verdictOf(deciding.Code), deciding.Code, deciding.Policy
 	} else if i := slices.IndexFunc(d.Findings, func(f Finding) bool { return f.Waived == nil }); i >= 0 {
-		d.ShadowVerdict, d.Code, d.Policy = decision.Block, d.Findings[i].Code, d.Findings[i].Policy
+		d.ShadowVerdict, d.Code, d.Policy = verdictOf(d.Findings[i].Code), d.Findings[i].Code, d.Findings[i].Policy
 	}
 	if d.Details.RequiredScopes != nil {
 		d.Details.GrantedScopes = orEmpty(slices.Clone(d.Details.GrantedScopes))
@@ -130,6 +139,13 @@ func settle(d *Decision) {
 	// An empty list is [] in JSON, so that scripts need no test for null.
 	d.Findings = orEmpty(d.Findings)
 	d.Details.RequestedTools, d.Details.UndeclaredTools = orEmpty(d.Details.RequestedTools), orEmpty(d.Details.UndeclaredTools)
+}
+
+func verdictOf(code Code) Verdict {
+	if code == decision.ApprovalRequired {
+		return decision.Pending
+	}
+	return decision.Block
 }
 
 func orEmpty[T any](list []T) []T {

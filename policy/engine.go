@@ -9,9 +9,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/policy/internal/ledger"
+	"toolgate.example/toolgate/policy/internal/store"
 )
 
 // DefaultMaxBody is the default of [Options.MaxBody].
@@ -19,6 +22,14 @@ const DefaultMaxBody = 32 << 20
 
 // Options configure an [Engine]. The zero value is fine.
 type Options struct {
+	// Store is where keys, budgets and approvals are kept: a file, or a
+	// redis:// or rediss:// URL. It is opened only if a pack keeps state. If
+	// it is empty they are kept in memory, and lost with the engine.
+	Store string
+	// ConsoleURL is where people reach the console, for the link in a webhook.
+	ConsoleURL string
+	// Offline is for trying packs out: no webhook is sent, and no check waits for a person.
+	Offline bool
 	// MaxBody bounds a body in bytes, before and after decompression.
 	MaxBody int
 	// MaxHold bounds how long a part of a response waits for its verdict. The
@@ -36,9 +47,16 @@ type Engine struct {
 	packs   []*Pack
 	options Options
 	readers sync.Pool
+
+	durable      atomic.Pointer[ledger.Ledger]
+	shadowLedger *ledger.Ledger // counts for budgets in shadow, in this replica's memory
+	background   sync.WaitGroup
+	retries      chan struct{} // one for each write or webhook that is being tried
+	closing      context.Context
+	close        context.CancelFunc
 }
 
-// NewEngine makes an engine for packs from [Load].
+// NewEngine makes an engine for packs from [Load]. Close it if a pack keeps state.
 func NewEngine(packs []*Pack, options Options) (*Engine, error) {
 	if len(packs) == 0 {
 		return nil, errors.New("an engine needs at least one pack")
@@ -56,8 +74,13 @@ func NewEngine(packs []*Pack, options Options) (*Engine, error) {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	e := &Engine{packs: slices.Clone(packs), options: options}
+	e := &Engine{packs: slices.Clone(packs), options: options, retries: make(chan struct{}, 1024)}
 	e.readers.New = func() any { return new(dialect.Reader) }
+	if err := e.openStore(packs); err != nil {
+		return nil, err
+	}
+	e.shadowLedger = ledger.New(store.Memory(options.Now))
+	e.closing, e.close = context.WithCancel(context.Background())
 	return e, nil
 }
 

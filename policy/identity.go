@@ -17,10 +17,11 @@ import (
 )
 
 type identitySettings struct {
-	Required bool                   `key:"required"`
-	Peers    []string               `key:"peers"`
-	JWT      *jwtSettings           `key:"jwt"`
-	Grants   packfile.Map[[]string] `key:"grants"`
+	Required       bool                   `key:"required"`
+	AnonymousState bool                   `key:"anonymous_state"`
+	Peers          []string               `key:"peers"`
+	JWT            *jwtSettings           `key:"jwt"`
+	Grants         packfile.Map[[]string] `key:"grants"`
 }
 
 type jwtSettings struct {
@@ -35,12 +36,13 @@ type jwtSettings struct {
 // callers is a pack's way of telling who calls.
 type callers struct {
 	*identity.Identifier
-	required    bool
-	tokenHeader string // to keep from the upstream, which may be a vendor
+	required       bool
+	anonymousState bool
+	tokenHeader    string // to keep from the upstream, which may be a vendor
 }
 
 func newCallers(file *packfile.File, settings identitySettings) callers {
-	c, config := callers{required: settings.Required}, identity.Config{Peers: settings.Peers}
+	c, config := callers{required: settings.Required, anonymousState: settings.AnonymousState}, identity.Config{Peers: settings.Peers}
 	for _, grant := range settings.Grants {
 		config.Grants = append(config.Grants, identity.Grant{Who: grant.Key.Value, Scopes: grant.Value})
 	}
@@ -83,6 +85,8 @@ func loadKeys(file *packfile.File, source packfile.At[string]) *identity.Keys {
 	return keys
 }
 
+var noIdentity = dialect.Faultf(decision.Unauthenticated, "the caller has no identity, and the pack requires one; send a token of its issuer")
+
 // identify leaves the caller anonymous beside a fault.
 func (c *check) identify(ctx context.Context) (identity.Caller, *dialect.Fault) {
 	request, callers := c.request, c.pack.callers
@@ -101,7 +105,7 @@ func (c *check) identify(ctx context.Context) (identity.Caller, *dialect.Fault) 
 	case err != nil:
 		return identity.Caller{}, dialect.Faultf(decision.IdentityUnavailable, "%v", err)
 	case caller.ID == "" && callers.required:
-		return caller, dialect.Faultf(decision.Unauthenticated, "the caller has no identity, and the pack requires one; send a token of its issuer")
+		return caller, noIdentity
 	}
 	return caller, nil
 }

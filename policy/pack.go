@@ -54,6 +54,12 @@ type Pack struct {
 // Name is pack.name or, without one, the file's name less its extension.
 func (p *Pack) Name() string { return p.name }
 
+// KeepsState reports whether the pack needs [Options.Store].
+func (p *Pack) KeepsState() bool { return p.enabled && p.chain.KeepsState() }
+
+// NeedsAdmin reports whether a call can come to wait for someone at a [Desk].
+func (p *Pack) NeedsAdmin() bool { return p.enabled && p.chain.NeedsPeople() }
+
 // Stages lists the stages that the pack judges. Any but offer and call needs
 // the response, and so ext_proc.
 func (p *Pack) Stages() []decision.Stage {

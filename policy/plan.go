@@ -41,7 +41,7 @@ func (c *check) plan(in *rules.Input) (fault *dialect.Fault) {
 	if c.request.Via != ViaProxy {
 		return nil
 	}
-	if attention := chain.Attention(decision.StageProposal); attention != rules.Ignores && len(in.RPC)+len(in.Calls) == 0 {
+	if attention := chain.Attention(decision.StageProposal); attention != rules.Ignores && c.route == nil && in.MayPrompt() {
 		t.Proposals, t.Holds, t.Offers = true, attention == rules.Enforces, len(in.Tools) > 0
 		stream, _ := in.Body.Get("stream")
 		t.Streams = stream.Raw == "true" || strings.Contains(strings.ToLower(c.target.literal), "stream")
@@ -53,6 +53,8 @@ func (c *check) plan(in *rules.Input) (fault *dialect.Fault) {
 	case attention != rules.Ignores && (len(in.RPC) > 0 || c.listens()):
 		t.Messages, t.Holds, t.Batch = true, t.Holds || attention == rules.Enforces, c.decision.Wire.Batch
 		t.Asked, t.Sessionless = askedIn(&in.Request), c.listens() && c.request.Header.Get("Mcp-Session-Id") == ""
+	case in.Needs.Result && t.Proposals:
+		return dialect.Faultf(decision.AmbiguousBody, "the body reads both as a call and as a request to a model; send one")
 	case in.Needs.Result && len(in.Calls) > 1:
 		return dialect.Faultf(decision.UnsupportedBody, "the results of several calls cannot be told apart in one response; send each call alone")
 	case in.Needs.Result:

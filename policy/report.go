@@ -2,6 +2,7 @@ package policy
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
 	"net/http"
@@ -20,7 +21,7 @@ func dispatchSuffix(pack, tool, caller string) string {
 
 func dispatched(id string) (pack, tool string) {
 	parts := strings.Split(id, ".")
-	if len(parts) != 4 {
+	if len(parts) != 4 || len(parts[0]) != len(rand.Text()) || len(id) > 1024 {
 		return "", ""
 	}
 	packName, _ := base64.RawURLEncoding.DecodeString(parts[1]) // the id is compared whole later
@@ -45,10 +46,13 @@ func (e *Engine) Report(ctx context.Context, id string, request Request) Decisio
 	return r.Decision()
 }
 
+func unknownCall() *dialect.Fault {
+	return dialect.Faultf(decision.UnknownCall, "no call of this caller was let through under this id; send the decision_id of an allow, with the same token")
+}
+
 func (r *Response) report(ctx context.Context, id string, request *Request) *dialect.Fault {
-	unknown := dialect.Faultf(decision.UnknownCall, "no call of this caller was let through under this id; send the decision_id of an allow, with the same token")
 	if r.pack == nil {
-		return unknown
+		return unknownCall()
 	}
 	c := check{engine: r.engine, request: request, pack: r.pack, route: &dispatchRoute, now: r.engine.options.Now()}
 	caller, fault := c.identify(ctx)
@@ -58,7 +62,7 @@ func (r *Response) report(ctx context.Context, id string, request *Request) *dia
 		return fault
 	}
 	if !strings.HasSuffix(id, dispatchSuffix(r.pack.name, r.ticket.Tool, caller.ID)) {
-		return unknown
+		return unknownCall()
 	}
 	body, fault := dialect.Decompress(request.Header["Content-Encoding"], request.Body, r.engine.options.MaxBody)
 	if fault != nil {
@@ -66,7 +70,8 @@ func (r *Response) report(ctx context.Context, id string, request *Request) *dia
 	}
 	result, text, fault := dialect.ReadReport(body)
 	if fault == nil && r.pack.enabled {
-		r.judgeResult(ctx, r.ticket.Tool, result, text)
+		r.inLedger = len(r.pack.chain.Keys(&dialect.Call{Name: r.ticket.Tool})) > 0
+		r.judgeResult(ctx, r.ticket.Tool, result, &decision.Stored{Body: []byte(text)})
 	}
 	return fault
 }

@@ -28,6 +28,8 @@ type Response struct {
 	events   *events   // nil for a direct call's result
 	since    time.Time // when the present hold began
 	noted    int       // bytes of arguments in the decision
+	inLedger bool      // a reported call should be there
+	recorded bool      // the ledger has been told how the call ended
 	over     bool      // nothing more is judged
 }
 
@@ -49,7 +51,7 @@ func (e *Engine) Resume(ticketText string) *Response {
 	case t.reads() && r.pack == nil:
 		r.unusable = "the pack that judged its request is not loaded here; give every replica the same packs"
 	case t.reads():
-		r.decision.Pack, r.watching = r.pack.label, !t.Holds || r.pack.shadow
+		r.decision.Pack, r.watching = r.pack.label, t.Store == "" && (!t.Holds || r.pack.shadow)
 	}
 	if t.ID == "" && r.unusable != "" {
 		r.decision.ID = rand.Text()
@@ -66,11 +68,14 @@ func (r *Response) Headers(ctx context.Context, head Head) (Reading, Release) {
 	switch {
 	case r.unusable != "" && succeeded && head.HasBody:
 		return r.refuse(ctx, dialect.Faultf(decision.ResponseUnavailable, "the response cannot be judged: %s", r.unusable))
-	case r.unusable != "" || !t.reads() || !r.pack.enabled:
+	case r.unusable != "" || !t.reads() || !r.pack.enabled && t.Store == "":
 		r.over = true
 		return Pass, Release{}
-	case t.Tool != "" && (!succeeded || !head.HasBody):
-		if release := r.finishResult(ctx, ""); release.Status != 0 {
+	case !succeeded && t.ErrorBodies && head.HasBody && !head.Unreached && head.Hidden == "":
+		r.whole = true
+		return ReadWhole, Release{}
+	case !succeeded && (t.Tool != "" || t.Store != "") || t.Tool != "" && !head.HasBody:
+		if release := r.finishResult(ctx, nil); release.Status != 0 {
 			return Refuse, release
 		}
 		return Pass, Release{Header: r.effectHeader()}
@@ -135,7 +140,7 @@ func (r *Response) Expire(ctx context.Context) Release {
 
 // Abort says that the exchange ended early. What is held is dropped.
 func (r *Response) Abort(ctx context.Context) {
-	if !r.over && !r.since.IsZero() {
+	if !r.over && !r.since.IsZero() && !r.recorded {
 		r.object(dialect.Unreadable("it ended before it was whole"))
 	}
 	r.finish(ctx)

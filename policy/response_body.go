@@ -9,6 +9,7 @@ import (
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/reply"
 	"toolgate.example/toolgate/policy/decision"
+	"toolgate.example/toolgate/policy/internal/ledger"
 	"toolgate.example/toolgate/policy/internal/rules"
 )
 
@@ -44,7 +45,7 @@ func (r *Response) gather(ctx context.Context, chunk []byte, last bool) Release 
 	case fault != nil:
 		return r.stop(ctx, dialect.Unreadable(fault.Message))
 	case r.events == nil:
-		return r.finishResult(ctx, string(plain))
+		return r.finishResult(ctx, plain)
 	}
 	r.events.feed(ctx, plain, true)
 	r.finish(ctx)
@@ -102,11 +103,13 @@ func (r *Response) judge(ctx context.Context, in *rules.Input) bool {
 }
 
 // finish logs the decision, once, unless the response held nothing to judge.
-func (r *Response) finish(_ context.Context) {
+func (r *Response) finish(ctx context.Context) {
 	if r.over {
 		return
 	}
-	r.over = true
+	if r.over = true; r.ticket.Store != "" && !r.recorded {
+		r.record(ctx, &ledger.Outcome{Effect: decision.Unknown, Cause: "the exchange ended with no result that could be read"})
+	}
 	d, t := r.Decision(), &r.ticket
 	if observe := r.engine.options.Observe; observe != nil && (len(d.Findings)+len(d.Details.RequestedTools) > 0 || d.Effect != "") {
 		seen := Observation{Time: r.engine.options.Now(), Host: t.Host, Path: t.Path, RequestID: t.RequestID, Decision: d}

@@ -44,12 +44,12 @@ func (e *events) result(ctx context.Context, m *dialect.Message) (string, *diale
 		return "", dialect.Unreadable("it holds the result of another request")
 	}
 	for _, i := range requests {
-		if tool := e.ticket.Asked[i].Tool; tool != "" && judges != rules.Ignores {
+		if tool := e.ticket.Asked[i].Tool; tool != "" && (judges != rules.Ignores || e.ticket.Store != "") {
 			result, fault := m.CallResult()
 			if fault != nil {
 				return "", fault
 			}
-			if earlier := len(e.decision.Findings); !e.judgeResult(ctx, tool, result, m.Result.Raw) {
+			if earlier := len(e.decision.Findings); !e.judgeResult(ctx, tool, result, &decision.Stored{IsMCP: true, Body: []byte(m.Result.Raw)}) {
 				d := e.decision
 				d.Findings, d.Wire.Batch, d.Wire.Requests = d.Findings[earlier:], false, d.Wire.Requests[i:i+1]
 				settle(&d)

@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"slices"
 	"strings"
 
 	"toolgate.example/toolgate/internal/dialect"
@@ -34,6 +33,10 @@ type ticket struct {
 	Messages  bool   `json:"messages,omitempty"`
 	Tool      string `json:"tool,omitempty"`
 	Holds     bool   `json:"holds,omitempty"` // a rule that is not in shadow wants it
+
+	// Store is set if the call is in the ledger.
+	Store       string `json:"store,omitempty"`
+	ErrorBodies bool   `json:"error_bodies,omitempty"`
 
 	Offers      bool            `json:"offers,omitempty"`
 	Streams     bool            `json:"streams,omitempty"`
@@ -75,9 +78,19 @@ func decodeTicket(text string) (t ticket, err error) {
 	return t, nil
 }
 
+// calledTool is that of the first call, if there is one.
+func (t *ticket) calledTool() string {
+	for _, request := range t.Asked {
+		if request.Tool != "" {
+			return request.Tool
+		}
+	}
+	return t.Tool
+}
+
 func (t *ticket) stage() decision.Stage {
 	switch {
-	case t.Tool != "" || slices.ContainsFunc(t.Asked, func(a asked) bool { return a.Tool != "" }):
+	case t.calledTool() != "" || t.Store != "":
 		return decision.StageResult
 	case t.Messages && (!t.Proposals || t.API == decision.MCP):
 		return decision.StageListing

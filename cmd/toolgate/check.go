@@ -35,7 +35,7 @@ func (c *checkCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	engine, err := policy.NewEngine(packs, policy.Options{MaxBody: int(c.MaxBody)})
+	engine, err := policy.NewEngine(packs, policy.Options{MaxBody: int(c.MaxBody), Offline: true})
 	if err != nil {
 		return err
 	}

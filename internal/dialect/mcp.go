@@ -39,6 +39,7 @@ func (r *Reader) mcpMessage(message value, at string) {
 	switch params := r.get(message, "params"); method {
 	case MethodCall:
 		r.found.Task = r.found.Task || r.get(params, "task").Present()
+		r.found.Continues = r.get(params, "inputResponses").Present() || r.get(params, "requestState").Present()
 		r.addCall(r.call(r.get(params, "name").Text(), r.get(params, "arguments")), at+"/params")
 	case "sampling/createMessage":
 		r.request(params, at+"/params", 1)

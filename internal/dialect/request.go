@@ -34,11 +34,26 @@ type value = strictjson.Value
 
 // A Request is what a body offers and calls. It shares memory with the body.
 type Request struct {
-	Body  strictjson.Value
-	Tools []Tool
-	Calls []Call
-	RPC   []decision.RPCRequest // ID is empty in a notification
-	Task  bool                  // a call asks for its result to be fetched later
+	Body      strictjson.Value
+	Tools     []Tool
+	Calls     []Call
+	RPC       []decision.RPCRequest // ID is empty in a notification
+	Task      bool                  // a call asks for its result to be fetched later
+	Continues bool                  // a call brings the input that an earlier answer asked for
+}
+
+// MayPrompt reports whether a model may answer the request. Dressing a prompt
+// up as a call does not change that.
+func (r *Request) MayPrompt() bool {
+	for _, object := range r.Body.Objects() {
+		for key := range object.Members() {
+			switch strictjson.Fold(key) {
+			case "messages", "message", "input", "contents", "prompt", "previous_response_id", "conversation", "assistant_id", "tool_outputs", "tools":
+				return true
+			}
+		}
+	}
+	return len(r.RPC)+len(r.Calls) == 0
 }
 
 // A Tool is one offer.

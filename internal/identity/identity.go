@@ -95,6 +95,17 @@ func (i *Identifier) Identify(ctx context.Context, e Evidence, now time.Time) (C
 	return i.anonymous, nil
 }
 
+// VerifiesTokens reports whether there is an issuer.
+func (i *Identifier) VerifiesTokens() bool { return i.jwt != nil }
+
+// FromToken is Identify for a token by itself.
+func (i *Identifier) FromToken(ctx context.Context, token string, now time.Time) (Caller, error) {
+	if i.jwt == nil {
+		return Caller{}, nil
+	}
+	return i.fromHeader(ctx, []string{"Bearer " + token}, now)
+}
+
 // Grant returns c with its granted scopes added, all sorted and each once.
 func (i *Identifier) Grant(c Caller) Caller {
 	scopes := slices.Clone(c.Scopes)

@@ -3,7 +3,9 @@ package reply
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"toolgate.example/toolgate/policy/decision"
@@ -20,12 +22,18 @@ type Response struct {
 
 // Denial answers a request that was not allowed. The status may be 200.
 func Denial(d *decision.Decision) Response {
+	if d.Verdict == decision.Replay {
+		return replay(d)
+	}
 	response := Response{
 		Status:  cmp.Or(d.Wire.Status, d.Code.Status()),
 		Headers: append(ClientHeaders(d), Header{"content-type", "application/json"}),
 	}
 	if !retryHelps(d.Code) {
 		response.Headers = append(response.Headers, Header{"x-should-retry", "false"})
+	}
+	if d.Wire.RetryAfter > 0 {
+		response.Headers = append(response.Headers, Header{"retry-after", strconv.Itoa(int(math.Ceil(d.Wire.RetryAfter.Seconds())))})
 	}
 	if d.Code == decision.Unauthenticated {
 		response.Headers = append(response.Headers, Header{"www-authenticate", `Bearer realm="toolgate"`})
@@ -41,7 +49,9 @@ func Denial(d *decision.Decision) Response {
 	return response
 }
 
-func retryHelps(code decision.Code) bool { return code.Status() == http.StatusServiceUnavailable }
+func retryHelps(code decision.Code) bool {
+	return code.Status() == http.StatusServiceUnavailable || code == decision.InFlight || code == decision.BudgetExceeded
+}
 
 // Explain words a refusal for a person or a model.
 func Explain(d *decision.Decision) string {

@@ -36,6 +36,7 @@ func ClientHeaders(d *decision.Decision) []Header {
 		{Prefix + "undeclared-tools", list(d.Details.UndeclaredTools...)},
 		{Prefix + "shadow-verdict", string(d.ShadowVerdict)},
 		{Prefix + "effect", string(d.Effect)},
+		{Prefix + "approval-id", d.ApprovalID},
 	} {
 		if header.Value != "" {
 			headers = append(headers, header)
@@ -68,11 +69,20 @@ func list(names ...string) string {
 	return string(out)
 }
 
+// retryHeaders let a client make Envoy send a request twice.
+var retryHeaders = []string{
+	"x-envoy-retry-on", "x-envoy-retry-grpc-on", "x-envoy-max-retries", "x-envoy-hedge-on-per-try-timeout",
+	"x-envoy-retriable-status-codes", "x-envoy-retriable-header-names", "x-envoy-upstream-rq-per-try-timeout-ms",
+}
+
 // HeadersToRemove lists what the client sent and the upstream must not get.
 // It leaves out those that are overwritten, since Envoy removes after it sets.
 func HeadersToRemove(d *decision.Decision, sent http.Header) (names []string) {
 	if d.Wire.TokenHeader != "" {
 		names = append(names, d.Wire.TokenHeader)
+	}
+	if d.Wire.RunsOnce {
+		names = append(names, retryHeaders...)
 	}
 	for name := range sent {
 		// CGI and its heirs read "_" in a name as "-".

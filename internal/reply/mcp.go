@@ -60,5 +60,12 @@ func rpcError(d *decision.Decision, id, text string) string {
 
 // summary is for programs, since MCP clients hide a response's headers.
 func summary(d *decision.Decision) string {
-	return fmt.Sprintf(`{"verdict":%q,"code":%q,"decision_id":%q}`, d.Verdict, d.Code, d.ID)
+	text := fmt.Sprintf(`{"verdict":%q,"code":%q,"decision_id":%q`, d.Verdict, d.Code, d.ID)
+	if d.Effect != "" {
+		text += fmt.Sprintf(`,"effect":%q`, d.Effect)
+	}
+	if d.ApprovalID != "" {
+		text += fmt.Sprintf(`,"approval_id":%q`, d.ApprovalID)
+	}
+	return text + "}"
 }

@@ -64,6 +64,7 @@ func redact(seen decision.Observation) decision.Observation {
 	seen.Details.RequestedTools = displayed(seen.Details.RequestedTools)
 	seen.Details.UndeclaredTools = displayed(seen.Details.UndeclaredTools)
 	seen.Details.HiddenTools = displayed(seen.Details.HiddenTools)
+	seen.Result = nil
 	seen.Calls, seen.Findings = slices.Clone(seen.Calls), slices.Clone(seen.Findings)
 	for i, call := range seen.Calls {
 		seen.Calls[i] = decision.Call{Name: dialect.Display(call.Name)}

@@ -16,6 +16,9 @@ var policies = []kind{
 	define("argument-validation", newArgumentValidation, decision.StageProposal),
 	define("tool-security", newToolSecurity, decision.StageProposal),
 	define("tool-access", newToolAccess, decision.StageProposal, decision.StageListing),
+	define("tool-budget", newToolBudget),
+	define("approval", newApproval),
+	define("idempotency", newIdempotency),
 	define("result-validation", newResultValidation, decision.StageResult),
 	define("tool-listing", newToolListing, decision.StageListing),
 }
@@ -60,11 +63,21 @@ type Chain struct {
 	attention   map[decision.Stage]Attention
 	readsClaims bool
 	exceptions  []exception
+	keepsState  bool
+	needsPeople bool
+	approval    approval
+	idempotency idempotency
 	vocabulary  *vocabulary
 }
 
 // Attention says how closely the chain looks at a stage of a response.
 func (c *Chain) Attention(stage decision.Stage) Attention { return c.attention[stage] }
+
+// KeepsState reports whether the chain needs the store.
+func (c *Chain) KeepsState() bool { return c.keepsState }
+
+// NeedsPeople reports whether a call can come to wait for an approval or a resolution.
+func (c *Chain) NeedsPeople() bool { return c.needsPeople }
 
 // ReadsClaims reports whether a condition may look at the caller's claims.
 func (c *Chain) ReadsClaims() bool { return c.readsClaims }

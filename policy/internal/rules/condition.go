@@ -44,29 +44,36 @@ func (l *Loader) condition(written packfile.At[string]) *condition {
 	if !written.IsSet() {
 		return nil
 	}
-	env, err := environment()
-	if err != nil {
-		panic(err) // the declarations above are wrong
-	}
 	l.chain.readsClaims = l.chain.readsClaims || strings.Contains(written.Value, "claims")
-	c := &condition{quadratic: strings.Contains(written.Value, "distinct")}
+	program, checked := l.program(environment, written)
+	c := &condition{program: program, quadratic: strings.Contains(written.Value, "distinct")}
+	if program != nil {
+		c.fields = namedArguments(checked.NativeRep().Expr())
+	}
+	return c
+}
+
+// program compiles an expression that is true or false, or returns nil.
+func (l *Loader) program(declarations func() (*cel.Env, error), written packfile.At[string]) (cel.Program, *cel.Ast) {
+	env, err := declarations()
+	if err != nil {
+		panic(err) // they are toolgate's own
+	}
 	checked, issues := env.Compile(written.Value)
 	for _, issue := range issues.Errors() {
 		l.File.Errorf(written.Position, "the condition, at its column %d: %s", issue.Location.Column()+1, issue.Message)
 	}
 	if issues.Err() != nil {
-		return c
+		return nil, nil
 	}
 	if kind := checked.OutputType(); kind != cel.BoolType && kind != cel.DynType {
 		l.File.Errorf(written.Position, "the condition must be true or false, and is of type %s", kind)
 	}
-	c.program, err = env.Program(checked, cel.CostLimit(conditionCost), cel.InterruptCheckFrequency(100),
-		cel.EvalOptions(cel.OptOptimize))
+	program, err := env.Program(checked, cel.CostLimit(conditionCost), cel.InterruptCheckFrequency(100), cel.EvalOptions(cel.OptOptimize))
 	if err != nil {
 		l.File.Errorf(written.Position, "the condition: %v", err)
 	}
-	c.fields = namedArguments(checked.NativeRep().Expr())
-	return c
+	return program, checked
 }
 
 // evaluate returns findings where it cannot tell whether the condition holds.

@@ -39,6 +39,9 @@ func (l *Loader) Except(chain *Chain, written []ExceptionSettings) {
 		if settings.Policy.IsSet() && !slices.Contains(policyNames(), e.policy) {
 			l.File.Unknown(settings.Policy, "policy", policyNames())
 		}
+		if slices.Contains(stateful, e.policy) {
+			l.File.Errorf(settings.Policy.Position, "%s keeps state, and takes no exceptions; narrow its tools, or use when", e.policy)
+		}
 		if settings.Tools.IsSet() {
 			e.tools = new(l.permit(settings.Tools.Value))
 		} else if e.anyCaller {

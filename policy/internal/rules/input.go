@@ -7,6 +7,7 @@ import (
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/identity"
 	"toolgate.example/toolgate/policy/decision"
+	"toolgate.example/toolgate/policy/internal/need"
 )
 
 // Input is what the policies judge.
@@ -18,9 +19,10 @@ type Input struct {
 	Caller identity.Caller
 	Result dialect.Result // of the one call, at that stage
 
-	SeesProposals bool   // the model's calls will be judged before the client has them
-	Unseen        string // why a call's result will not be seen, if it will not
-	Resumes       bool   // the request takes up an MCP stream again
+	AnonymousState bool   // all callers with no identity count as one
+	SeesProposals  bool   // the model's calls will be judged before the client has them
+	Unseen         string // why a call's result will not be seen, if it will not
+	Resumes        bool   // the request takes up an MCP stream again
 
 	// Policies add what they saw, and what they need.
 	Details *decision.Details
@@ -31,8 +33,12 @@ type Input struct {
 
 // Needs is what must follow if a request is let through.
 type Needs struct {
-	Result     bool // its result is to be judged
-	HoldResult bool // and kept from the client until then
+	need.Set
+	ShadowBudgets []need.Budget
+
+	ErrorBodies bool // an error's body may prove that the call did not run
+	Result      bool // its result is to be judged
+	HoldResult  bool // and kept from the client until then
 }
 
 // An Attention is how closely a pack looks at one stage of a response.

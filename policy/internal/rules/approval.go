@@ -1,0 +1,134 @@
+package rules
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/policy/decision"
+	"toolgate.example/toolgate/policy/internal/need"
+	"toolgate.example/toolgate/policy/internal/packfile"
+)
+
+const defaultApprover = "toolgate:approve"
+
+type approvalSettings struct {
+	Entry
+	Tools packfile.Map[struct {
+		Entry
+		When      packfile.At[string]        `key:"when"`
+		Expires   packfile.At[time.Duration] `key:"expires"`
+		Wait      time.Duration              `key:"wait"`
+		Approvers []string                   `key:"approvers" is:"lone"`
+		Ignore    []packfile.At[string]      `key:"ignore"`
+	}] `key:"tools"`
+	Webhook *struct {
+		Endpoint packfile.At[string] `key:"endpoint" is:"required"`
+		Secret   *secretRef          `key:"secret_key_ref"`
+	} `key:"webhook"`
+}
+
+// A Webhook is told of each approval that is asked for.
+type Webhook struct{ Endpoint, Secret string }
+
+// approval makes a call wait for a person.
+type approval struct {
+	chain     *Chain
+	tools     glob.Table[*approvalRule]
+	approvers []string // of any tool
+	webhook   *Webhook
+}
+
+type approvalRule struct {
+	rule
+	when          *condition // nil for always
+	expires, wait time.Duration
+	approvers     []string
+	ignore        []field
+}
+
+func newApproval(l *Loader, settings *approvalSettings) policy {
+	a := &l.chain.approval
+	a.chain = l.chain
+	for _, tool := range settings.Tools {
+		written := tool.Value
+		entry := &approvalRule{
+			rule: l.statefulRule(written.Entry), when: l.condition(written.When), ignore: l.plainFields(written.Ignore),
+			expires: l.duration(written.Expires, 15*time.Minute), wait: written.Wait, approvers: written.Approvers,
+		}
+		if len(entry.approvers) == 0 {
+			entry.approvers = []string{defaultApprover}
+		}
+		l.chain.needsPeople = l.chain.needsPeople || !entry.shadow
+		a.approvers = append(a.approvers, entry.approvers...)
+		a.tools.Add(l.calledPattern(tool.Key), entry)
+	}
+	if hook := settings.Webhook; hook != nil {
+		a.webhook = &Webhook{Endpoint: l.endpoint(hook.Endpoint).String()}
+		a.webhook.Secret, _ = l.secret(hook.Secret)
+	}
+	return a
+}
+
+func (a *approval) check(ctx context.Context, in *Input) (findings []decision.Finding) {
+	for i := range in.Calls {
+		call := &in.Calls[i]
+		for _, entry := range a.tools.Matching(call.Name) {
+			required, objections := true, []decision.Finding(nil)
+			if entry.when != nil {
+				required, objections = entry.when.evaluate(ctx, &entry.rule, in, call)
+			}
+			if details := in.Details; details.ApprovalRequired == nil || required {
+				details.ApprovalRequired, details.ApprovalPresent = new(required), new(false)
+			}
+			if required {
+				objections = entry.mayKeepState(in, call)
+			}
+			switch findings = append(findings, objections...); {
+			case !required || objections != nil:
+			case entry.shadow:
+				findings = append(findings, entry.finding(decision.ApprovalRequired, call.Name, "",
+					"the call to %s would wait for a person's approval", dialect.Quoted(call.Name)))
+			default:
+				a.require(in, entry, call)
+			}
+		}
+	}
+	return findings
+}
+
+// require makes one approval of all the entries that ask for one, as strict as each.
+func (a *approval) require(in *Input, entry *approvalRule, call *dialect.Call) {
+	if in.Needs.Approval == nil {
+		in.Needs.Approval = &need.Approval{Source: entry.source(call.Name), Expires: entry.expires}
+	}
+	needed := in.Needs.Approval
+	needed.Digest += digestOf(call.Arguments, slices.Concat(entry.ignore, a.chain.idempotency.volatile(call.Name)))
+	needed.Message, needed.Expires, needed.Wait = cmp.Or(needed.Message, entry.message), min(needed.Expires, entry.expires), max(needed.Wait, entry.wait)
+}
+
+// Webhook returns nil if the pack has none.
+func (c *Chain) Webhook() *Webhook { return c.approval.webhook }
+
+// MayApprove reports whether scopes satisfy every entry that names a tool.
+func (c *Chain) MayApprove(tool string, scopes []string) bool {
+	named := false
+	for _, entry := range c.approval.tools.Matching(tool) {
+		if named = true; !anyOf(entry.approvers, scopes) {
+			return false
+		}
+	}
+	return named || slices.Contains(scopes, defaultApprover)
+}
+
+// MayApproveSome reports whether scopes are those of an approver of any tool.
+func (c *Chain) MayApproveSome(scopes []string) bool {
+	return anyOf(c.approval.approvers, scopes) || slices.Contains(scopes, defaultApprover)
+}
+
+func anyOf(wanted, held []string) bool {
+	return slices.ContainsFunc(wanted, func(scope string) bool { return slices.Contains(held, scope) })
+}

@@ -1,0 +1,135 @@
+package rules
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/policy/decision"
+	"toolgate.example/toolgate/policy/internal/need"
+	"toolgate.example/toolgate/policy/internal/packfile"
+)
+
+type idempotencySettings struct {
+	Entry
+	Tools packfile.Map[struct {
+		Entry
+		Key                packfile.At[string]        `key:"key"`
+		Ignore             []packfile.At[string]      `key:"ignore"`
+		Deadline           packfile.At[time.Duration] `key:"deadline"`
+		Keep               packfile.At[time.Duration] `key:"keep"`
+		NotRunWhen         packfile.At[string]        `key:"not_run_when"`
+		UpstreamIdempotent bool                       `key:"upstream_idempotent"`
+	}] `key:"tools"`
+}
+
+// idempotency gives calls their keys.
+type idempotency struct {
+	tools    glob.Table[*keyRule]
+	enforced *rule // any one entry that is not in shadow
+}
+
+type keyRule struct {
+	rule
+	need       need.Key
+	keyName    string
+	key        []field // none if the arguments are the key
+	volatile   []field // the key, and what is ignored
+	notRunWhen *notRun
+}
+
+func newIdempotency(l *Loader, settings *idempotencySettings) policy {
+	for _, tool := range settings.Tools {
+		written := tool.Value
+		entry := &keyRule{
+			rule: l.statefulRule(written.Entry), keyName: written.Key.Value, notRunWhen: l.notRun(written.NotRunWhen),
+			need: need.Key{
+				Deadline: l.duration(written.Deadline, time.Minute), Keep: l.duration(written.Keep, 24*time.Hour),
+				UpstreamIdempotent: written.UpstreamIdempotent,
+			},
+		}
+		if written.Key.IsSet() {
+			entry.key = l.plainFields([]packfile.At[string]{written.Key})
+		} else if !written.Keep.IsSet() {
+			l.File.Errorf(tool.Key.Position, "with no key, equal arguments count as one call; say for how long with keep, such as keep: 10m")
+		}
+		entry.volatile = slices.Concat(entry.key, l.plainFields(written.Ignore))
+		if !entry.shadow {
+			l.needs(decision.StageResult, true)
+			l.chain.needsPeople, l.chain.idempotency.enforced = true, &entry.rule
+		}
+		l.chain.idempotency.tools.Add(l.calledPattern(tool.Key), entry)
+	}
+	return &l.chain.idempotency
+}
+
+func (p *idempotency) check(_ context.Context, in *Input) (findings []decision.Finding) {
+	if p.enforced != nil {
+		findings = p.enforced.resumption(in)
+	}
+	for i := range in.Calls {
+		call := &in.Calls[i]
+		for _, entry := range p.tools.Matching(call.Name) {
+			key, objections := entry.keyOf(call)
+			if others := entry.mayKeepState(in, call); others != nil {
+				objections = others
+			}
+			if objections == nil && (in.Unseen != "" || !entry.shadow) {
+				objections = entry.awaitResult(in, call.Name)
+			}
+			if findings = append(findings, objections...); objections == nil && !entry.shadow {
+				in.Needs.Keys = append(in.Needs.Keys, key)
+				in.Needs.ErrorBodies = in.Needs.ErrorBodies || entry.notRunWhen != nil
+			}
+		}
+	}
+	return findings
+}
+
+// keyOf returns the digest even beside an objection.
+func (r *keyRule) keyOf(call *dialect.Call) (need.Key, []decision.Finding) {
+	key := r.need
+	key.Source, key.Digest = r.source(call.Name), digestOf(call.Arguments, r.volatile)
+	if r.key == nil {
+		return key, nil
+	}
+	found, objections := r.look(r.key, call)
+	if len(found) == 1 {
+		switch value := found[0].value.(type) {
+		case string:
+			key.Value = strings.Clone(value)
+		case json.Number:
+			key.Value = strings.Clone(string(value))
+		}
+	}
+	if objections == nil && strings.TrimSpace(key.Value) == "" {
+		objections = append(objections, r.finding(decision.MissingIdempotencyKey, call.Name, "",
+			"a call to %s needs the argument %s: a text that is new for each action, and the same for its retries", dialect.Quoted(call.Name), r.keyName))
+	}
+	return key, objections
+}
+
+// volatile lists the fields that may differ between two tries of one call.
+func (p *idempotency) volatile(tool string) (fields []field) {
+	for _, entry := range p.tools.Matching(tool) {
+		if !entry.shadow {
+			fields = append(fields, entry.volatile...)
+		}
+	}
+	return fields
+}
+
+// Keys are those that a call would have had, if it had not been blocked.
+func (c *Chain) Keys(call *dialect.Call) (keys []need.Key) {
+	for _, entry := range c.idempotency.tools.Matching(call.Name) {
+		if !entry.shadow {
+			key, _ := entry.keyOf(call)
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}

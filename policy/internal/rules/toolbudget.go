@@ -1,0 +1,55 @@
+package rules
+
+import (
+	"context"
+	"time"
+
+	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/policy/decision"
+	"toolgate.example/toolgate/policy/internal/need"
+	"toolgate.example/toolgate/policy/internal/packfile"
+)
+
+type toolBudgetSettings struct {
+	Entry
+	Budgets packfile.Map[struct {
+		Entry
+		MaxCalls int                        `key:"max_calls" is:"required"`
+		Per      packfile.At[time.Duration] `key:"per" is:"required"`
+	}] `key:"budgets"`
+}
+
+// toolBudget limits how often each caller may call each tool.
+type toolBudget struct{ budgets glob.Table[*budget] }
+
+type budget struct {
+	rule
+	maxCalls int
+	per      time.Duration
+}
+
+func newToolBudget(l *Loader, settings *toolBudgetSettings) policy {
+	b := &toolBudget{}
+	for _, tool := range settings.Budgets {
+		b.budgets.Add(l.calledPattern(tool.Key), &budget{l.statefulRule(tool.Value.Entry), tool.Value.MaxCalls, l.duration(tool.Value.Per, 0)})
+	}
+	return b
+}
+
+func (b *toolBudget) check(_ context.Context, in *Input) (findings []decision.Finding) {
+	for i := range in.Calls {
+		call := &in.Calls[i]
+		for _, entry := range b.budgets.Matching(call.Name) {
+			needed := need.Budget{Source: entry.source(call.Name), MaxCalls: entry.maxCalls, Per: entry.per}
+			switch objections := entry.mayKeepState(in, call); {
+			case objections != nil:
+				findings = append(findings, objections...)
+			case entry.shadow:
+				in.Needs.ShadowBudgets = append(in.Needs.ShadowBudgets, needed)
+			default:
+				in.Needs.Budgets = append(in.Needs.Budgets, needed)
+			}
+		}
+	}
+	return findings
+}
