@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
+	"toolgate.example/toolgate/internal/httpapi"
 	"toolgate.example/toolgate/policy"
 )
 
@@ -125,4 +127,19 @@ func TestReportedResults(t *testing.T) {
 	}
 	expect(t, report(call(), `{"error":"failed"}`, &policy.Caller{ID: "bob"}), "unknown_call")
 	expect(t, report("made-up", `{"error":"failed"}`, ann), "unknown_call")
+}
+
+func TestAResultIsReportedOverHTTP(t *testing.T) {
+	handler := httpapi.NewHandler(engineFor(t, sentMustBeTrue), func() bool { return true })
+	send := func(path, body string) http.Header {
+		answer := httptest.NewRecorder()
+		handler.ServeHTTP(answer, httptest.NewRequest(http.MethodPost, path, strings.NewReader(body)))
+		return answer.Header()
+	}
+	for body, want := range map[string]string{`{"result":{"sent":true}}`: "allow", `{"result":{}}`: "block"} {
+		id := send("/v1/calls", `{"name":"send","arguments":{}}`).Get("X-Toolgate-Decision-Id")
+		if got := send("/v1/calls/"+id+"/result", body); got.Get("X-Toolgate-Verdict") != want {
+			t.Errorf("%s: got %v", body, got)
+		}
+	}
 }
