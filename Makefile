@@ -24,6 +24,7 @@ test-programs:
 	scripts/need traefik traefik=3.7.1
 	command -v redis-server >/dev/null || scripts/need valkey-server valkey-server=9.1.0
 	scripts/need-python
+	scripts/need-chromium
 
 lint:
 	scripts/lint

@@ -22,10 +22,12 @@ const (
 var errRefused = errors.New("refused")
 
 type commands struct {
-	Serve    serveCommand    `cmd:"" help:"Answer a proxy's checks."`
-	Check    checkCommand    `cmd:"" help:"Decide one request offline."`
-	Validate validateCommand `cmd:"" help:"Print every error and warning in packs."`
-	Version  versionCommand  `cmd:"" help:"Print the version."`
+	Serve     serveCommand     `cmd:"" help:"Answer a proxy's checks."`
+	Check     checkCommand     `cmd:"" help:"Decide one request offline."`
+	Validate  validateCommand  `cmd:"" help:"Print every error and warning in packs."`
+	Approvals approvalsCommand `cmd:"" help:"See and answer calls that wait for a person."`
+	Effects   effectsCommand   `cmd:"" help:"See and resolve calls whose effect is unknown."`
+	Version   versionCommand   `cmd:"" help:"Print the version."`
 }
 
 func main() { os.Exit(run()) }

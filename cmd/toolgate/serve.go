@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
 
+	"toolgate.example/toolgate/internal/admin"
 	"toolgate.example/toolgate/internal/server"
 	"toolgate.example/toolgate/internal/telemetry"
 	"toolgate.example/toolgate/policy"
@@ -16,10 +18,16 @@ type serveCommand struct {
 	engineFlags
 	GRPC        string `name:"grpc" default:"127.0.0.1:9001" placeholder:"ADDRESS" help:"Where to serve Envoy and gRPC health (${default})."`
 	HTTP        string `name:"http" placeholder:"ADDRESS" help:"Where to serve forward-auth, the dispatch API and probes (off)."`
+	Admin       string `placeholder:"ADDRESS" help:"Where to serve the console and the admin API (off). Its token is read from TOOLGATE_ADMIN_TOKEN."`
+	AdminURL    string `name:"admin-url" placeholder:"URL" help:"Where people reach the console, for links to it (the --admin address)."`
+	Store       string `default:"toolgate.db" placeholder:"FILE|URL" help:"Where to keep approvals, effects and budgets: a file (${default}), or a redis:// or rediss:// URL."`
 	DecisionLog string `default:"-" placeholder:"FILE|-|off" help:"Where to write decisions, as JSON lines (standard output)."`
 }
 
-func (c *serveCommand) Run() error {
+func (c *serveCommand) Run() (err error) {
+	if c.Store == "" { // to the engine that means memory, which a restart would lose
+		return errors.New("--store is empty; give a file or a redis:// URL, or unset TOOLGATE_STORE")
+	}
 	packs, err := c.load()
 	if err != nil {
 		return err
@@ -29,23 +37,46 @@ func (c *serveCommand) Run() error {
 			return err
 		}
 	}
-	options := policy.Options{MaxBody: int(c.MaxBody)}
+	config := server.Config{GRPC: c.GRPC, HTTP: c.HTTP, Notices: os.Stderr}
+	if err := c.openAdmin(&config); err != nil {
+		return err
+	}
+	var log *telemetry.Log
 	if c.DecisionLog != "off" {
-		log, err := openLog(c.DecisionLog)
-		if err != nil {
+		if log, err = openLog(c.DecisionLog); err != nil {
 			return err
 		}
 		defer log.Flush()
-		options.Observe = log.Record
 	}
-	engine, err := policy.NewEngine(packs, options)
+	engine, err := policy.NewEngine(packs, policy.Options{
+		MaxBody: int(c.MaxBody), Store: c.Store, ConsoleURL: config.Console.URL.String(), Observe: observer(log, config.Console.Recent),
+	})
 	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, engine.Close()) }()
+	if err := c.checkAdmin(engine, packs); err != nil {
 		return err
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	signal.Ignore(syscall.SIGPIPE) // a log reader that goes away must not end the gate
-	return server.Run(ctx, engine, server.Config{GRPC: c.GRPC, HTTP: c.HTTP, Notices: os.Stderr})
+	return server.Run(ctx, engine, config)
+}
+
+// observer is nil if nobody listens, which spares the engine the observations.
+func observer(log *telemetry.Log, recent *admin.Recent) func(policy.Observation) {
+	if log == nil && recent == nil {
+		return nil
+	}
+	return func(seen policy.Observation) {
+		if log != nil {
+			log.Record(seen)
+		}
+		if recent != nil {
+			recent.Record(seen)
+		}
+	}
 }
 
 func openLog(path string) (*telemetry.Log, error) {

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 
 	"toolgate.example/toolgate/extauthz"
+	"toolgate.example/toolgate/internal/admin"
 	"toolgate.example/toolgate/internal/extproc"
 	"toolgate.example/toolgate/internal/httpapi"
 	"toolgate.example/toolgate/policy"
@@ -27,6 +28,8 @@ const drainTime = 10 * time.Second
 // Config says where to listen. An empty address is off.
 type Config struct {
 	GRPC, HTTP string
+	Admin      net.Listener // open already, or nil
+	Console    admin.Config
 	Notices    io.Writer // learns each address once it is open, and warnings
 }
 
@@ -37,21 +40,37 @@ type service struct {
 	drain         func()
 }
 
+// Listen opens the address that a flag gave.
+func Listen(flag, address string) (net.Listener, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --%s", err, flag)
+	}
+	return listener, nil
+}
+
 // Run serves until ctx ends or a listener fails.
 func Run(ctx context.Context, engine *policy.Engine, config Config) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	group, ctx := errgroup.WithContext(ctx)
-	for _, s := range []service{
+	services := []service{
 		grpcService(config.GRPC, engine, config.Notices),
 		httpService("http", config.HTTP, httpapi.NewHandler(engine, func() bool { return ctx.Err() == nil })),
-	} {
+	}
+	if config.Admin != nil {
+		services = append(services, httpService("admin", config.Admin.Addr().String(), admin.NewHandler(engine, config.Console)))
+	}
+	for _, s := range services {
 		if s.address == "" {
 			continue
 		}
-		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.address)
-		if err != nil {
-			return fmt.Errorf("%w; choose another address with --%s", err, s.flag)
+		listener := config.Admin
+		if s.flag != "admin" {
+			var err error
+			if listener, err = Listen(s.flag, s.address); err != nil {
+				return err
+			}
 		}
 		fmt.Fprintf(config.Notices, "toolgate: %s listening on %s\n", s.flag, listener.Addr())
 		group.Go(func() error {

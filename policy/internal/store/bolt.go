@@ -29,6 +29,7 @@ func openBolt(path string) (*bolt.DB, string, error) {
 	// A stored list of free pages would be rewritten by every commit, and is long after a big sweep.
 	db, err := lock(path, bolt.Options{NoFreelistSync: true, FreelistType: bolt.FreelistMapType})
 	if err != nil {
+		discardStub(path, err)
 		return nil, "", err
 	}
 	id, err := identify(db)
@@ -40,6 +41,15 @@ func openBolt(path string) (*bolt.DB, string, error) {
 		return nil, "", err
 	}
 	return db, id, nil
+}
+
+// discardStub empties a new file whose first four pages did not fit on the
+// disk, or it would be refused for good.
+func discardStub(path string, cause error) {
+	failed, _ := errors.AsType[*fs.PathError](cause)
+	if info, err := os.Stat(path); err == nil && failed != nil && failed.Op == "write" && info.Size() < 4*int64(os.Getpagesize()) {
+		_ = os.Truncate(path, 0) // cause is the error to report
+	}
 }
 
 // inspect refuses a file that is not ours before anything can write to it.

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf16"
+
+	"toolgate.example/toolgate/internal/admin"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// escaped writes what is invisible as JSON does, so that a line of JSON keeps its meaning.
+func escaped(text string) string {
+	var shown strings.Builder
+	for _, c := range text {
+		if !admin.Invisible(c) {
+			shown.WriteRune(c)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, c) {
+			fmt.Fprintf(&shown, `\u%04x`, unit)
+		}
+	}
+	return shown.String()
+}
+
+// marshal leaves <, > and & as they were written.
+func marshal[T any](value T) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(text.Bytes()), err
+}
+
+func printEscapedJSON[T any](value T) error {
+	text, err := marshal(value)
+	if err == nil {
+		_, err = fmt.Println(escaped(string(text)))
+	}
+	return err
+}
+
+func printField(label, text string) {
+	if text != "" {
+		fmt.Printf("  %-12s %s\n", label+":", escaped(text))
+	}
+}
+
+func printSubject(s decision.Subject) {
+	printField("tool", s.Tool)
+	printField("caller", cmp.Or(s.Caller, "(anonymous)"))
+	printField("pack", s.Pack)
+	printField("address", s.Host+s.Path)
+}
+
+func printArguments(arguments json.RawMessage) {
+	var indented bytes.Buffer
+	if json.Indent(&indented, arguments, "  ", "  ") != nil {
+		return // there are none: the rest was valid when it was decoded
+	}
+	for line := range strings.SplitSeq("  arguments: "+indented.String(), "\n") {
+		fmt.Println(escaped(line))
+	}
+}
+
+func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+
+	"toolgate.example/toolgate/internal/admin"
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/server"
+	"toolgate.example/toolgate/policy"
+)
+
+// minAdminToken is the length under which a token may be guessed.
+const minAdminToken = 16
+
+// openAdmin listens before there is an engine, whose webhooks link to the port.
+func (c *serveCommand) openAdmin(config *server.Config) (err error) {
+	address := c.AdminURL
+	if c.Admin != "" {
+		if config.Admin, err = server.Listen("admin", c.Admin); err != nil {
+			return err
+		}
+		address = cmp.Or(address, "http://"+reachableAt(config.Admin.Addr()))
+		config.Console = admin.Config{Token: adminToken(), Recent: admin.NewRecent(dialect.Display)}
+	}
+	config.Console.URL, err = consoleURL(address)
+	return err
+}
+
+// reachableAt names the machine where the address is all of its interfaces.
+func reachableAt(address net.Addr) string {
+	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
+		if host, err := os.Hostname(); err == nil {
+			return net.JoinHostPort(host, strconv.Itoa(tcp.Port))
+		}
+	}
+	return address.String()
+}
+
+// consoleURL is empty if there is no console, here or on another replica.
+func consoleURL(address string) (*url.URL, error) {
+	if address == "" {
+		return new(url.URL), nil
+	}
+	u, err := url.Parse(strings.TrimRight(address, "/"))
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil ||
+		strings.ContainsAny(address, "?#") || strings.HasPrefix(u.Path, "//") {
+		return nil, errors.New("--admin-url: give an http or https URL with no user or query, such as https://toolgate.example.org")
+	}
+	return u, nil
+}
+
+// checkAdmin makes sure that someone can answer for the packs' calls.
+func (c *serveCommand) checkAdmin(engine *policy.Engine, packs []*policy.Pack) error {
+	switch token := adminToken(); {
+	case c.Admin == "":
+		for _, pack := range packs {
+			if pack.NeedsAdmin() {
+				fmt.Fprintf(os.Stderr, "toolgate: warning: pack %s keeps approvals or effects, and without --admin nobody can answer or resolve them here\n", pack.Name())
+			}
+		}
+	case token == "" && !engine.VerifiesTokens():
+		return errors.New("--admin: nobody could sign in; set TOOLGATE_ADMIN_TOKEN, or give a pack an identity.jwt")
+	case token != "" && len(token) < minAdminToken:
+		fmt.Fprintln(os.Stderr, "toolgate: warning: TOOLGATE_ADMIN_TOKEN is short enough to guess; make one with `openssl rand -hex 32`")
+	}
+	return nil
+}

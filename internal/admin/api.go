@@ -1,0 +1,154 @@
+package admin
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+
+	strict "github.com/go-json-experiment/json"
+
+	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+const (
+	maxAnswerBody  = 16 << 10
+	maxResolveBody = 1<<20 + maxAnswerBody // the largest result that the ledger keeps
+	maxPageSize    = 1000
+)
+
+// An Answer is the body of an approve or a deny.
+type Answer struct {
+	Reason string `json:"reason"`
+}
+
+// A Resolution is the body of a resolve.
+type Resolution struct {
+	Effect decision.Effect `json:"effect"`
+	Result json.RawMessage `json:"result,omitempty"`
+}
+
+// A Failure is the body of every error.
+type Failure struct {
+	Error string `json:"error"`
+}
+
+// The shapes of a Desk's methods.
+type (
+	lister[T any] func(*policy.Desk, context.Context, decision.State, string, int) (decision.Page[T], error)
+	getter[T any] func(*policy.Desk, context.Context, string) (T, error)
+	answerer      func(*policy.Desk, context.Context, string, string) (decision.Approval, error)
+)
+
+type endpoint[T any] func(*policy.Desk, *http.Request) (T, error)
+
+func (a *admin) routeAPI(routes *http.ServeMux) {
+	routes.Handle("GET /api/approvals", serveJSON(a, list((*policy.Desk).Approvals)))
+	routes.Handle("GET /api/approvals/{id}", serveJSON(a, get((*policy.Desk).Approval)))
+	routes.Handle("POST /api/approvals/{id}/approve", http.MaxBytesHandler(serveJSON(a, answer((*policy.Desk).Approve)), maxAnswerBody))
+	routes.Handle("POST /api/approvals/{id}/deny", http.MaxBytesHandler(serveJSON(a, answer((*policy.Desk).Deny)), maxAnswerBody))
+	routes.Handle("GET /api/effects", serveJSON(a, list((*policy.Desk).Attempts)))
+	routes.Handle("GET /api/effects/{id}", serveJSON(a, get((*policy.Desk).Attempt)))
+	routes.Handle("POST /api/effects/{id}/resolve", http.MaxBytesHandler(serveJSON(a, resolve), maxResolveBody))
+	routes.HandleFunc("/api/", func(w http.ResponseWriter, _ *http.Request) {
+		writeError(w, refuse(http.StatusNotFound, "no such route: GET /api/approvals or /api/effects, or POST to an item's approve, deny or resolve"))
+	})
+}
+
+// serveJSON takes no cookie, so that no page can borrow a person's sign-in.
+func serveJSON[T any](a *admin, serve endpoint[T]) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+		if token = strings.TrimSpace(token); token == "" || !strings.EqualFold(scheme, "Bearer") {
+			writeError(w, refuse(http.StatusUnauthorized, "send Authorization: Bearer with the admin token or an approver's JWT"))
+			return
+		}
+		desk, err := a.deskOfToken(r.Context(), token)
+		if err != nil {
+			writeError(w, err)
+		} else if value, err := serve(desk, r); err != nil {
+			writeError(w, err)
+		} else {
+			writeJSON(w, http.StatusOK, value)
+		}
+	}
+}
+
+func list[T any](read lister[T]) endpoint[decision.Page[T]] {
+	return func(desk *policy.Desk, r *http.Request) (page decision.Page[T], err error) {
+		query, limit := r.URL.Query(), 0
+		if query.Has("limit") {
+			if limit, err = strconv.Atoi(query.Get("limit")); err != nil || limit < 1 || limit > maxPageSize {
+				return page, refuse(http.StatusBadRequest, "limit must be a number from 1 to %d", maxPageSize)
+			}
+		}
+		page, err = read(desk, r.Context(), decision.State(query.Get("state")), query.Get("cursor"), limit)
+		if page.Items == nil {
+			page.Items = []T{}
+		}
+		return page, err
+	}
+}
+
+func get[T any](read getter[T]) endpoint[T] {
+	return func(desk *policy.Desk, r *http.Request) (T, error) { return read(desk, r.Context(), r.PathValue("id")) }
+}
+
+func answer(give answerer) endpoint[decision.Approval] {
+	return func(desk *policy.Desk, r *http.Request) (decision.Approval, error) {
+		body, err := readJSON[Answer](r, `empty, or {"reason": "…"}`)
+		if err != nil {
+			return decision.Approval{}, err
+		}
+		return give(desk, r.Context(), r.PathValue("id"), body.Reason)
+	}
+}
+
+func resolve(desk *policy.Desk, r *http.Request) (decision.Attempt, error) {
+	body, err := readJSON[Resolution](r, `{"effect": "committed" or "impossible"} and, if known, "result"`)
+	if err != nil {
+		return decision.Attempt{}, err
+	}
+	if string(body.Result) == "null" {
+		body.Result = nil
+	}
+	return desk.Resolve(r.Context(), r.PathValue("id"), body.Effect, body.Result)
+}
+
+func readJSON[T any](r *http.Request, form string) (body T, err error) {
+	text, err := io.ReadAll(r.Body)
+	if text = TrimJSON(text); err != nil || len(text) == 0 {
+		return body, err
+	}
+	if err := strict.Unmarshal(text, &body, strict.RejectUnknownMembers(true)); err != nil {
+		return body, refuse(http.StatusBadRequest, "the body must be %s (%v)", form, err)
+	}
+	return body, nil
+}
+
+// TrimJSON takes off what editors put around a JSON text.
+func TrimJSON(text []byte) []byte { return bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff"))) }
+
+func writeError(w http.ResponseWriter, err error) {
+	refusal := refusalOf(err)
+	writeJSON(w, refusal.Status, Failure{refusal.Message})
+}
+
+func writeJSON[T any](w http.ResponseWriter, status int, value T) {
+	writeHead(w, status, "application/json")
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // fails only if the client has gone
+}
+
+func writeHead(w http.ResponseWriter, status int, contentType string) {
+	if status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", `Bearer realm="toolgate"`)
+	}
+	w.Header().Set("Content-Type", contentType)
+	w.WriteHeader(status)
+}

@@ -1,0 +1,73 @@
+package admin
+
+import (
+	"fmt"
+	"html"
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestArgumentsAreShownExactly(t *testing.T) {
+	f := newFixture(t)
+	cookie := f.signIn(adminToken)
+	for arguments, want := range map[string]string{
+		`{"a":123456789012345678901234567890}`: `"number"><bdi>123456789012345678901234567890<`,
+		`{"a":"true"}`:                         `"string"><bdi>true<`,
+		`{"a":true}`:                           `"literal"><bdi>true<`,
+		`{"a":[[],{}]}`:                        `<bdi>[ ]</bdi></span></li><li><span class="literal"><bdi>{ }<`,
+		`{"a ":null}`:                          `"quoted"><bdi>a </bdi>`,
+		`{"<b>":"</bdi><i>"}`:                  `&lt;b&gt;</bdi></dt><dd><span class="string"><bdi>&lt;/bdi&gt;&lt;i&gt;<`,
+		`{"a":"Zürich\n東京"}`:                   "Zürich\n東京",
+		`{"a\u200b":1}`:                        `>U&#43;200B</mark>`,
+		`{"a":"\u202etxt"}`:                    `>U&#43;202E</mark>txt`,
+	} {
+		f.send("GET /approvals/"+f.call("send", arguments).ApprovalID, "", "Cookie", cookie).is(http.StatusOK, want)
+	}
+}
+
+func TestWhatIsInvisible(t *testing.T) {
+	for _, c := range "\x00\x1b\r\u0085\u00a0\u00ad\u034f\u061c\u115f\u200d\u2028\u2066\u2800\u3164\ufe0f\ufeff\U000e0041\U000e0100" {
+		if !Invisible(c) {
+			t.Errorf("%U passes for visible", c)
+		}
+	}
+	if strings.ContainsFunc("a ~é\u0301東שم🙂", Invisible) {
+		t.Error("ordinary text is marked")
+	}
+}
+
+func TestALargeCallIsAnsweredOnlyWhereItIsShownWhole(t *testing.T) {
+	for _, size := range []int{maxListed, maxTree} {
+		f := newFixture(t)
+		cookie, text := f.signIn(adminToken), strings.Repeat("x", size)+"the end"
+		id := f.call("send", `{"a":"`+text+`"}`).ApprovalID
+		f.send("GET /approvals", "", "Cookie", cookie).is(http.StatusOK, "Read all").lacks("/approve")
+		f.send("GET /approvals/"+id, "", "Cookie", cookie).is(http.StatusOK, text, "/approve")
+	}
+}
+
+func TestTheConsoleLeadsToEveryApproval(t *testing.T) {
+	f := newFixture(t)
+	for i := range cardsPerPage + 1 {
+		f.call("send", fmt.Sprintf(`{"n":%d}`, i))
+	}
+	cookie, cards, more := f.signIn(adminToken), 0, regexp.MustCompile(`id="more" href="(.*?)"`)
+	for link := []string{"", "/approvals"}; link != nil; {
+		page := f.send("GET "+html.UnescapeString(link[1]), "", "Cookie", cookie).is(http.StatusOK).Body.String()
+		cards, link = cards+strings.Count(page, "<article"), more.FindStringSubmatch(page)
+	}
+	if cards != cardsPerPage+1 {
+		t.Errorf("%d cards", cards)
+	}
+}
+
+func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
+	f := newFixture(t)
+	resolve, cookie := "POST /effects/"+f.ship("Oslo", `{"error":"timeout"}`)+"/resolve", f.signIn(adminToken)
+	f.send(resolve, "effect=committed&result={parcel", "Cookie", cookie).is(http.StatusBadRequest, "not valid JSON", "{parcel</textarea>")
+	f.send(resolve, "effect=committed&result=[7]", "Cookie", cookie).is(http.StatusBadRequest, "schema", "[7]</textarea>")
+	f.send(resolve, "effect=impossible&result=", "Cookie", cookie).is(http.StatusSeeOther)
+	f.send(resolve, "effect=committed", "Cookie", cookie).is(http.StatusConflict, "did not happen")
+}

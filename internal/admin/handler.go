@@ -1,0 +1,76 @@
+// Package admin is where people answer for calls: the admin API and the console.
+package admin
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// Config is what the admin listener needs besides the engine.
+type Config struct {
+	Token  string   // the operator's; if empty, only JWTs sign in
+	URL    *url.URL // where people reach the console, with no slash at the end
+	Recent *Recent
+}
+
+type admin struct {
+	Config
+	engine *policy.Engine
+}
+
+var guardHeaders = map[string]string{
+	"Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+	"X-Frame-Options":         "DENY",
+	"X-Content-Type-Options":  "nosniff",
+	"Cache-Control":           "no-store",
+	// Under no-referrer, a form's Origin would be null, and so cross-site.
+	"Referrer-Policy": "same-origin",
+}
+
+// NewHandler serves the API and the console.
+func NewHandler(engine *policy.Engine, config Config) http.Handler {
+	a, routes := &admin{config, engine}, http.NewServeMux()
+	a.routeAPI(routes)
+	a.routeConsole(routes)
+
+	sameSite := http.NewCrossOriginProtection()
+	// For a proxy that rewrites Host. It fails only on a URL with no scheme or host.
+	_ = sameSite.AddTrustedOrigin(a.URL.Scheme + "://" + a.URL.Host)
+	sameSite.SetDenyHandler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		writeError(w, refuse(http.StatusForbidden, "this request comes from another site; if it is the console's own, set --admin-url to the address in the browser"))
+	}))
+	guarded := sameSite.Handler(routes)
+	underPath := http.StripPrefix(a.URL.Path, guarded)
+
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for name, value := range guardHeaders {
+			w.Header().Set(name, value)
+		}
+		// A proxy may or may not take off the path of the console's URL.
+		if strings.HasPrefix(r.URL.Path, a.URL.Path+"/") {
+			underPath.ServeHTTP(w, r)
+		} else {
+			guarded.ServeHTTP(w, r)
+		}
+	})
+}
+
+func refuse(status int, format string, args ...any) error {
+	return &decision.Refusal{Status: status, Message: fmt.Sprintf(format, args...)}
+}
+
+func refusalOf(err error) *decision.Refusal {
+	if refusal, ok := errors.AsType[*decision.Refusal](err); ok {
+		return refusal
+	}
+	if over, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return &decision.Refusal{Status: http.StatusRequestEntityTooLarge, Message: fmt.Sprintf("the body is over %d bytes", over.Limit)}
+	}
+	return &decision.Refusal{Status: http.StatusBadRequest, Message: "the request cannot be read: " + err.Error()}
+}

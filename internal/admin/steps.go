@@ -1,0 +1,91 @@
+package admin
+
+import (
+	"slices"
+
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// A row is a decision in the console. Only a call has steps.
+type row struct {
+	entry
+	Steps *steps
+}
+
+type steps struct{ Schema, Policy, Handler, Result step }
+
+// A step's tone is a class in the stylesheet.
+type step struct{ Tone, Text string }
+
+var (
+	passed     = step{"good", "passed"}
+	refused    = step{"bad", "refused"}
+	shadowed   = step{"warn", "would refuse"}
+	notReached = step{"idle", "not reached"}
+)
+
+// schemaCodes say that a call has the wrong form.
+var schemaCodes = []decision.Code{
+	decision.MalformedBody, decision.AmbiguousBody, decision.TooLarge, decision.UnsupportedBody,
+	decision.BodyUnavailable, decision.InvalidArguments, decision.MissingSchema,
+}
+
+// isOutcome tells a judged result from a report that was itself turned away.
+func (e entry) isOutcome() bool { return e.Stage == decision.StageResult && e.Effect != "" }
+
+func newRow(e entry) row {
+	r := row{entry: e}
+	if e.Stage == decision.StageCall {
+		r.Steps = callSteps(e)
+	} else if e.isOutcome() { // another replica let the call through, or it has left the ring
+		r.Steps = &steps{Schema: passed, Policy: passed}
+		r.addOutcome(e)
+	}
+	return r
+}
+
+func callSteps(e entry) *steps {
+	s := &steps{passed, passed, notReached, notReached}
+	wrongForm := slices.Contains(schemaCodes, e.Code)
+	switch {
+	case e.Verdict == decision.Allow:
+		s.Handler, s.Result = step{"good", "let through"}, step{"idle", "not seen"}
+		if e.ShadowVerdict != "" && wrongForm {
+			s.Schema = shadowed
+		} else if e.ShadowVerdict != "" {
+			s.Policy = shadowed
+		}
+	case e.Verdict == decision.Replay:
+		s.Handler, s.Result = step{"idle", "not run again"}, step{"good", "replayed"}
+	case e.Verdict == decision.Pending:
+		s.Policy = step{"warn", "held"}
+	case e.Code == decision.InvalidResult:
+		s.Handler, s.Result = step{"idle", "not run again"}, step{"bad", "withheld"}
+	case wrongForm:
+		s.Schema, s.Policy = refused, notReached
+	case e.Policy == "" || e.Policy == "tool-validation": // these come before the schema
+		s.Schema, s.Policy = notReached, refused
+	default:
+		s.Policy = refused
+	}
+	return s
+}
+
+func (r *row) addOutcome(e entry) {
+	s := r.Steps
+	switch r.Effect = e.Effect; e.Effect {
+	case decision.Committed:
+		s.Handler, s.Result = step{"good", "ran"}, passed
+	case decision.Impossible:
+		s.Handler, s.Result = step{"bad", "did not run"}, notReached
+	default:
+		s.Handler, s.Result = step{"warn", "unknown"}, step{"idle", "none"}
+	}
+	if e.Code == "" {
+		return
+	}
+	r.Verdict, r.ShadowVerdict, r.Code, r.Policy, r.Rule = e.Verdict, e.ShadowVerdict, e.Code, e.Policy, e.Rule
+	if s.Result = shadowed; e.Verdict != decision.Allow {
+		s.Result = step{"bad", "withheld"}
+	}
+}

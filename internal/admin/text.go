@@ -1,0 +1,39 @@
+package admin
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Invisible reports whether c draws nothing, passes for a space, or steers
+// the text around it. That includes newline and tab.
+func Invisible(c rune) bool {
+	// Blank in most fonts, though Unicode calls them symbols.
+	const blanks = "\u2800\ufffc\ufffd\U0001d159"
+	return !unicode.IsPrint(c) || c >= utf8.RuneSelf &&
+		(unicode.In(c, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) || strings.ContainsRune(blanks, c))
+}
+
+// A run is plain text, and then the name of an invisible character, if one follows.
+type run struct{ Text, Mark string }
+
+// runs splits a caller's text for a page. The stylesheet keeps newlines and tabs.
+func runs(text string) iter.Seq[run] {
+	return func(yield func(run) bool) {
+		for rest := text; rest != ""; {
+			at := strings.IndexFunc(rest, func(c rune) bool { return c != '\n' && c != '\t' && Invisible(c) })
+			if at < 0 {
+				yield(run{Text: rest})
+				return
+			}
+			c, size := utf8.DecodeRuneInString(rest[at:])
+			if !yield(run{rest[:at], fmt.Sprintf("%U", c)}) {
+				return
+			}
+			rest = rest[at+size:]
+		}
+	}
+}
