@@ -144,3 +144,24 @@ func TestTickets(t *testing.T) {
 		t.Error("the two halves have different ids")
 	}
 }
+
+func TestAnUpstreamErrorDuringAHoldPassesAndTheCallDoesNot(t *testing.T) {
+	engine, overloaded := engineFor(t, noDropping), `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`
+	for name, c := range map[string][3]string{
+		"chat":      {sse(chatText), sse(chatPiece(0, "0", "a", "sql", `{"query":"drop`)), sse(`{"error":{"message":"try again"}}`)},
+		"anthropic": {"", sse(blockStart(0, "sql", "{}"), blockPiece(0, `{"query":"drop`)), "event: error\n" + sse(overloaded)},
+	} {
+		after := sse(chatPiece(0, "0", "", "", ` table x"}`), blockPiece(0, ` table x"}`))
+		if got := answered(streamRequest, typeSSE, c[0]+c[1]+c[2]+after).through(t, engine); got.body != c[0]+c[2] {
+			t.Errorf("%s: got %q", name, got.body)
+		}
+	}
+}
+
+func TestACallDoesNotLeaveInsideAnError(t *testing.T) {
+	disguised := `{"error":{},` + chatPiece(0, "1", "b", "sql", `{"query":"DROP it"}`)[1:]
+	got := answered(streamRequest, typeSSE, sse(chatPiece(0, "0", "a", "sql", `{}`), disguised)).through(t, engineFor(t, noDropping))
+	if got.decision.Allowed() || strings.Contains(got.body, "DROP") {
+		t.Errorf("got %q", got.body)
+	}
+}

@@ -53,6 +53,11 @@ func (e *events) feed(ctx context.Context, chunk []byte, last bool) {
 		if !e.readable(fault) || e.ticket.Messages && !e.messages(ctx, event) {
 			return
 		}
+		if e.proposals.Holding() && e.gate.Framed() && event.IsBareError() {
+			e.stopped = true // the call will never be whole, and the client must learn the true cause
+			e.gate.EndWithLast()
+			return
+		}
 		if e.ticket.Proposals {
 			if e.pack.explains && event.Data != "" {
 				e.unsent = append(e.unsent, event)

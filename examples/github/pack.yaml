@@ -75,3 +75,6 @@ policy:
     denied_tools:
       - "*_secret_scanning_alert*" # an alert can hold the leaked secret itself
       - ui_get # meant for the server's own forms, not for a model
+
+  # Shows the agent only the tools above. It needs Envoy's ext_proc.
+  tool-listing: {}

@@ -3,7 +3,6 @@ package schema
 import (
 	"regexp"
 	"strconv"
-	"strings"
 
 	"toolgate.example/toolgate/internal/strictjson"
 )
@@ -13,11 +12,6 @@ type object = map[string]strictjson.Tree
 type patternError struct{ Violation }
 
 func (e *patternError) Error() string { return e.Message }
-
-var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
-
-// Step is a key as a part of a JSON pointer.
-func Step(key string) string { return "/" + pointerEscapes.Replace(key) }
 
 // adapt rewrites a schema in place, so that the library leaves some keywords to [ownKeywords].
 func adapt(tree strictjson.Tree, at string) error {
@@ -36,10 +30,10 @@ func adapt(tree strictjson.Tree, at string) error {
 		case "properties", "patternProperties", "definitions", "$defs", "dependencies", "dependentSchemas", "dependentRequired":
 			named, _ := value.(object)
 			for name, subschema := range named {
-				subschemas[Step(keyword)+Step(name)] = subschema
+				subschemas[strictjson.Step(keyword)+strictjson.Step(name)] = subschema
 			}
 		default:
-			subschemas[Step(keyword)] = value
+			subschemas[strictjson.Step(keyword)] = value
 		}
 	}
 	for step, subschema := range subschemas {

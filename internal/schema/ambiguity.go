@@ -115,7 +115,7 @@ func (r *respeller) members(here place, members object) object {
 			below = appendForKey(below, n, name)
 		}
 		if copied[name] = r.respell(below, members[key]); r.clash != nil {
-			r.clash.Pointer = Step(key) + r.clash.Pointer
+			r.clash.Pointer = strictjson.Step(key) + r.clash.Pointer
 			break
 		}
 	}
@@ -140,7 +140,7 @@ func (r *respeller) blame(fault Violation) *Violation {
 	for step := range strings.SplitSeq(fault.Pointer, "/") {
 		steps["/"+step] = true
 	}
-	cause := r.changes[max(0, slices.IndexFunc(r.changes, func(c change) bool { return steps[Step(c.name)] }))]
+	cause := r.changes[max(0, slices.IndexFunc(r.changes, func(c change) bool { return steps[strictjson.Step(c.name)] }))]
 	fault.Message += fmt.Sprintf("; some servers read the key %.80q as %.80q, so spell it that way", cause.key, cause.name)
 	return &fault
 }

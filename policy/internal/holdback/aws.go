@@ -39,6 +39,8 @@ func (a *aws) cut(data []byte, last bool) (int, dialect.Event, *dialect.Fault) {
 	event := dialect.Event{Data: string(message.Payload)}
 	if name := message.Headers.Get(":event-type"); name != nil {
 		event.Name = name.String()
+	} else if message.Headers.Get(":exception-type") != nil {
+		event.Name = dialect.ExceptionEvent
 	}
 	event, fault := a.wrapping.Unwrap(event)
 	return len(frame), event, fault

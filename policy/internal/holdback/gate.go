@@ -104,6 +104,12 @@ func (g *Gate) Release() {
 	g.released = g.framed
 }
 
+// EndWithLast drops all that is not released, but for the frame from the last Next.
+func (g *Gate) EndWithLast() {
+	g.buffer = append(g.buffer[:g.released], g.buffer[g.frameStart:g.framed]...)
+	g.released, g.framed = len(g.buffer), len(g.buffer)
+}
+
 // End drops all that is not released, and ends the stream with events.
 func (g *Gate) End(events []dialect.Event, isError bool) {
 	if g.framing == nil {

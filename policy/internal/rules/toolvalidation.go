@@ -73,7 +73,7 @@ func (v *toolValidation) check(ctx context.Context, in *Input) []decision.Findin
 			}
 		}
 		if !waits {
-			findings = append(findings, v.objections(name, path(), isDeclared)...)
+			findings = append(findings, v.objections(in.Stage, name, path(), isDeclared)...)
 		}
 	}
 	for i := range in.Tools {
@@ -95,7 +95,10 @@ func failsNames(findings []decision.Finding, blockInShadow bool) bool {
 	return slices.ContainsFunc(findings, func(f decision.Finding) bool { return f.Waived == nil && (!f.Shadow || blockInShadow) })
 }
 
-func (v *toolValidation) objections(name, path string, isDeclared bool) (findings []decision.Finding) {
+func (v *toolValidation) objections(stage decision.Stage, name, path string, isDeclared bool) (findings []decision.Finding) {
+	if name == "" && stage == decision.StageProposal {
+		return append(findings, v.undeclared.finding(decision.UndeclaredTool, "", path, "the model asked for a call that has no name"))
+	}
 	if name == "" { // even under allow_undeclared, since denied_tools cannot be checked
 		return append(findings, v.undeclared.finding(decision.UndeclaredTool, "", path,
 			"the tool at %s has no name that can be read", cmp.Or(path, `the top, where {"name", "arguments"} is expected,`)))
