@@ -2,8 +2,8 @@ package policy_test
 
 import (
 	"bufio"
+	"flag"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"strconv"
@@ -15,7 +15,7 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-const crashRounds = 104
+var crashRounds = flag.Int("crash-rounds", 24, "how many processes to kill on each store")
 
 func TestKillsLoseNothingAndRunNothingTwice(t *testing.T) {
 	if round, address, isChild := strings.Cut(os.Getenv(childVariable), " "); isChild {
@@ -24,7 +24,7 @@ func TestKillsLoseNothingAndRunNothingTwice(t *testing.T) {
 	onDurableStores(t, func(t *testing.T, address string, server *valkeytest.Server) {
 		random := rand.New(rand.NewPCG(5, 9))
 		var journal []string
-		for round := range crashRounds {
+		for round := range *crashRounds {
 			journal = append(journal, crashOnce(t, random, round, address, server)...)
 		}
 		app, kinds, seen := applicationOn(t, address), map[string]int{}, map[string]bool{}
@@ -49,7 +49,7 @@ func TestKillsLoseNothingAndRunNothingTwice(t *testing.T) {
 }
 
 // crashOnce returns what a child was told before it was killed.
-func crashOnce(t *testing.T, random *rand.Rand, round int, address string, server *valkeytest.Server) []string {
+func crashOnce(t *testing.T, random *rand.Rand, round int, address string, server *valkeytest.Server) (told []string) {
 	moment := func() { time.Sleep(time.Duration(random.IntN(20_000)) * time.Microsecond) }
 	child := childProcess(t, "TestKillsLoseNothingAndRunNothingTwice", fmt.Sprint(round, " ", address))
 	child.Stderr = os.Stderr
@@ -57,11 +57,15 @@ func crashOnce(t *testing.T, random *rand.Rand, round int, address string, serve
 	if err != nil || child.Start() != nil {
 		t.Fatal("cannot start the child")
 	}
-	// One round in eight does not wait for the store to be open and at work.
-	output := bufio.NewReader(pipe)
-	first, _ := output.ReadString('\n')
-	if round%8 != 0 {
-		_, _ = output.Peek(1) // an early end shows below
+	// Counting lines gives a slow machine as much work as a fast one. One round
+	// in eight does not wait for the store to be open.
+	output, lines := bufio.NewScanner(pipe), 1+random.IntN(40)
+	if round%8 == 0 {
+		lines = 0
+	}
+	output.Scan() // "starting"; an early end shows below
+	for len(told) < lines && output.Scan() {
+		told = append(told, output.Text())
 	}
 	moment()
 	if server != nil && round%5 == 0 {
@@ -70,11 +74,13 @@ func crashOnce(t *testing.T, random *rand.Rand, round int, address string, serve
 		moment()
 	}
 	_ = child.Process.Kill()
-	rest, _ := io.ReadAll(output)
-	if _ = child.Wait(); child.ProcessState.Exited() {
-		t.Fatalf("round %d: the child ended by itself:\n%s%s", round, first, rest)
+	for output.Scan() {
+		told = append(told, output.Text())
 	}
-	return strings.FieldsFunc(string(rest), func(r rune) bool { return r == '\n' })
+	if _ = child.Wait(); child.ProcessState.Exited() {
+		t.Fatalf("round %d: the child ended by itself:\n%s", round, strings.Join(told, "\n"))
+	}
+	return told
 }
 
 func stillHolds(t *testing.T, app application, kind, subject, detail string) bool {

@@ -124,6 +124,7 @@ func (h *ledgerHistory) play(t *testing.T, app application, random *rand.Rand) {
 }
 
 func TestConcurrentHistoriesAreLinearizable(t *testing.T) {
+	silenceLog(t)
 	model := porcupine.Model{
 		Init: func() any { return ledgerModel{} },
 		Step: func(state, input, _ any) (bool, any) {

@@ -98,7 +98,7 @@ func childProcess(t *testing.T, test, task string) *exec.Cmd {
 	return cmd
 }
 
-// silenceLog is for tests that make the store fail many times.
+// silenceLog is for tests that would fill the log with failures or admin actions.
 func silenceLog(t *testing.T) {
 	was := log.Writer()
 	log.SetOutput(io.Discard)
