@@ -6,7 +6,6 @@ import (
 
 	"toolgate.example/toolgate/internal/reply"
 	"toolgate.example/toolgate/policy"
-	"toolgate.example/toolgate/policy/decision"
 )
 
 // call lets the application name the pack: it is the one that enforces the answer.
@@ -25,9 +24,6 @@ func (a api) result(w http.ResponseWriter, r *http.Request) {
 func writeDecision(w http.ResponseWriter, d policy.Decision) {
 	setHeaders(w, reply.ClientHeaders(&d))
 	w.Header().Set("Content-Type", "application/json")
-	if d.Code == decision.UnknownCall {
-		w.WriteHeader(d.Code.Status())
-	}
 	_ = json.NewEncoder(w).Encode(d) // fails only if the caller has gone
 }
 

@@ -43,6 +43,7 @@ policy: {tool-validation: {declared_tools: [a]}}`, false)
 		{"POST /v1/calls", "", `{"name":"b","arguments":{}}`, 200, "undeclared_tool"},
 		{"POST /v1/calls", "", `{"name":"a"}` + strings.Repeat(" ", 200), 200, "too_large"},
 		{"POST /v1/calls?pack=other", "", `{"name":"a"}`, 200, "no_pack"},
+		{"POST /v1/calls/made-up/result", "", `{"result":{}}`, 200, "unknown_call"},
 		{"GET /authz", "X-Forwarded-Uri: /mcp", denied, 403, "undeclared_tool"},
 		{"GET /authz", "X-Forwarded-Uri: /open", denied, 200, ""},
 		{"GET /authz", "X-Forwarded-Uri: /mcp|X-Forwarded-Method: POST|Content-Type: application/json", "", 500, "body_unavailable"},
