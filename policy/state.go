@@ -2,6 +2,7 @@ package policy
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"strings"
 	"time"
@@ -42,7 +43,9 @@ func (c *check) settleState(ctx context.Context, in *rules.Input) {
 		claim.Continues = in.Continues
 		settled, err := c.await(ctx, claim)
 		if err != nil {
-			slog.Error("the store failed", "decision_id", d.ID, "error", err)
+			if !errors.Is(ctx.Err(), context.Canceled) { // a client that leaves is no fault of the store's
+				slog.Error("the store failed", "decision_id", d.ID, "error", err)
+			}
 			c.refuse(dialect.Faultf(decision.StoreUnavailable, "this request was not passed on, because toolgate's store does not answer; repeat it later"))
 			if d.Effect = decision.Impossible; len(needs.Keys) > 0 {
 				d.Effect = decision.Unknown

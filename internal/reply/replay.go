@@ -42,6 +42,8 @@ func toolResult(d *decision.Decision, notKept string) string {
 		return fmt.Sprintf(form, notKept, "", summary(d))
 	case stored.IsMCP:
 		return string(stored.Body)
+	case len(d.Result) == 0:
+		return fmt.Sprintf(form, `""`, "", summary(d))
 	default:
 		return fmt.Sprintf(form, strictjson.Quote(string(d.Result)), `"structuredContent":`+string(d.Result)+",", summary(d))
 	}

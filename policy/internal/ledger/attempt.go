@@ -1,8 +1,7 @@
 package ledger
 
 import (
-	"context"
-	"errors"
+	"slices"
 	"time"
 
 	"toolgate.example/toolgate/internal/dialect"
@@ -40,6 +39,9 @@ func (b *book) attempt(id string) *attempt {
 	}
 	if a != nil && a.State == decision.StateInFlight && !b.Now().Before(a.Deadline) {
 		a.State, a.Effect, a.Cause = decision.StateUnknown, decision.Unknown, "no answer came before the deadline"
+		if a.NeedsInput {
+			a.Cause = "the tool asked for input, and none came before the deadline"
+		}
 	}
 	return a
 }
@@ -62,8 +64,11 @@ func (c *Claim) start(b *book, approvalID string) {
 	a.become(b, decision.StateInFlight)
 }
 
+// resumedBy has no deadline: while a person gives the input, the handler is not running.
+func (a *attempt) resumedBy(c *Claim) bool { return a.NeedsInput && c.Continues }
+
 func (a *attempt) runAgain(b *book, c *Claim) {
-	a.MayHaveRun = a.MayHaveRun || a.State == decision.StateUnknown
+	a.MayHaveRun = a.MayHaveRun || a.State == decision.StateUnknown && !a.resumedBy(c)
 	a.Latest, a.NeedsInput, a.Cause = c.ID, false, ""
 	a.become(b, decision.StateInFlight)
 	save(b, attemptPrefix+c.ID, attempt{SameAs: a.ID}, a.Deadline.Add(max(a.Keep, 24*time.Hour)))
@@ -79,6 +84,7 @@ func (a *attempt) become(b *book, state decision.State) {
 		b.Delete(a.openKey())
 	}
 	var expires time.Time
+	a.NeedsInput = a.NeedsInput && state == decision.StateInFlight
 	switch a.State, a.Effect = state, decision.Effect(state); state {
 	case decision.StateInFlight:
 		a.Effect, a.Deadline = "", b.Now().Add(a.Allowed)
@@ -101,7 +107,7 @@ func (a *attempt) become(b *book, state decision.State) {
 func (a *attempt) claimSlots(b *book, slots []string, holds bool, expires time.Time) {
 	for _, slot := range slots {
 		switch owner := string(b.Get(slot)); {
-		case owner != "" && owner != a.ID && b.Get(attemptPrefix+owner) != nil:
+		case owner != "" && owner != a.ID && a.yieldsTo(b.attempt(owner), holds):
 		case holds:
 			b.Put(slot, []byte(a.ID), expires)
 		case owner != "":
@@ -110,59 +116,9 @@ func (a *attempt) claimSlots(b *book, slots []string, holds bool, expires time.T
 	}
 }
 
-// An Outcome is what became of one run.
-type Outcome struct {
-	Effect    decision.Effect // empty if the handler asks for more input
-	Cause     string          // why it is unknown
-	Malformed bool
-	Stored    *decision.Stored
-}
-
-// Errors of [Ledger.Record].
-var (
-	ErrNoAttempt  = errors.New("there is no such attempt")
-	ErrOtherStore = errors.New("the call was entered in another store; give every replica the same --store")
-)
-
-// Record notes how the run with a decision's id ended, and returns the effect
-// that now stands. storeID may be empty.
-func (l *Ledger) Record(ctx context.Context, id, storeID string, outcome *Outcome) (effect decision.Effect, err error) {
-	err = l.store.Update(ctx, id, within(func(b *book) error {
-		a := b.attempt(id)
-		switch {
-		case storeID != "" && storeID != b.StoreID():
-			return ErrOtherStore
-		case a == nil:
-			return ErrNoAttempt
-		}
-		a.record(b, id, outcome)
-		effect = a.Effect
-		return nil
-	}))
-	return effect, err
-}
-
-// record believes a success however late it is. Any other word counts only
-// from the latest run of an attempt that is still open.
-func (a *attempt) record(b *book, id string, outcome *Outcome) {
-	isOpen := a.State == decision.StateInFlight || a.State == decision.StateUnknown
-	switch {
-	case outcome.Effect == decision.Committed:
-		if a.Stored == nil && !a.Malformed {
-			a.Malformed = outcome.Malformed && a.State != decision.StateCommitted
-			if stored := outcome.Stored; !outcome.Malformed && stored != nil && len(stored.Body) <= MaxStored {
-				a.Stored = stored
-			}
-			a.become(b, decision.StateCommitted)
-		}
-	case !isOpen || id != a.Latest:
-	case outcome.Effect == "":
-		a.NeedsInput = true
-		a.become(b, decision.StateInFlight)
-	case outcome.Effect == decision.Impossible && !a.MayHaveRun:
-		a.become(b, decision.StateImpossible)
-	default:
-		a.Cause = outcome.Cause
-		a.become(b, decision.StateUnknown)
-	}
+// yieldsTo makes one exception, for a late success: the same call, let through
+// again meanwhile, may yet end as impossible and free the key.
+func (a *attempt) yieldsTo(later *attempt, holds bool) bool {
+	return later != nil && (!holds || a.State != decision.StateCommitted || later.State == decision.StateCommitted ||
+		!slices.Equal(a.ArgumentSlots, later.ArgumentSlots))
 }

@@ -53,10 +53,13 @@ func (c *Claim) byKey(b *book) (_ Settlement, known bool) {
 	case !slices.Contains(a.ArgumentSlots, c.argumentSlot(key)):
 		return blocked(key.Source(decision.KeyReused,
 			"this idempotency key was used for a call to %s with other arguments; use a new key for a new call", tool), a.effectSoFar()), true
-	case byKey && a.State == decision.StateInFlight && a.NeedsInput && c.Continues,
-		byKey && a.State == decision.StateUnknown && mayRunAgain:
+	case byKey && (a.resumedBy(c) || a.State == decision.StateUnknown && mayRunAgain):
+		settled := Settlement{Verdict: decision.Allow, ApprovalID: a.ApprovalID, before: Outcome{Effect: decision.Unknown, Cause: a.Cause}}
+		if a.resumedBy(c) {
+			settled.before = Outcome{}
+		}
 		a.runAgain(b, c)
-		return Settlement{Verdict: decision.Allow, ApprovalID: a.ApprovalID}, true
+		return settled, true
 	case a.State == decision.StateInFlight:
 		return blocked(key.Source(decision.InFlight,
 			"the same call to %s is still running (%s); wait, and repeat it unchanged for its result", tool, a.ID), decision.Unknown), true

@@ -28,6 +28,7 @@ type Settlement struct {
 	StoreID    string
 
 	spentAt time.Time // zero if neither budget nor approval was spent
+	before  Outcome   // what Undo takes the attempt back to
 }
 
 func blocked(finding decision.Finding, effect decision.Effect) Settlement {
@@ -58,7 +59,7 @@ func (c *Claim) settle(b *book) Settlement {
 	}
 	settled := c.byApproval(b)
 	if settled.Verdict == decision.Allow {
-		settled.spentAt = b.Now()
+		settled.spentAt, settled.before.Effect = b.Now(), decision.Impossible
 		c.spendBudgets(b)
 		c.start(b, settled.ApprovalID)
 	}
@@ -70,7 +71,7 @@ func (c *Claim) settle(b *book) Settlement {
 func (l *Ledger) Undo(ctx context.Context, claim *Claim, settled *Settlement) error {
 	return l.store.Update(ctx, groupOf(&claim.Subject), within(func(b *book) error {
 		if a := b.attempt(claim.ID); a != nil {
-			a.record(b, claim.ID, &Outcome{Effect: decision.Impossible})
+			a.record(b, claim.ID, &settled.before)
 		}
 		if !settled.spentAt.IsZero() {
 			claim.refundBudgets(b, settled.spentAt)

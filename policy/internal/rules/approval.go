@@ -107,6 +107,9 @@ func (a *approval) require(in *Input, entry *approvalRule, call *dialect.Call) {
 	}
 	needed := in.Needs.Approval
 	needed.Digest += digestOf(call.Arguments, slices.Concat(entry.ignore, a.chain.idempotency.volatile(call.Name)))
+	if hasLoneSurrogate(call.JSON) {
+		needed.Digest += call.JSON
+	}
 	needed.Message, needed.Expires, needed.Wait = cmp.Or(needed.Message, entry.message), min(needed.Expires, entry.expires), max(needed.Wait, entry.wait)
 }
 

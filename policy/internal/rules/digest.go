@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -71,6 +72,16 @@ func writeCanonical(w io.Writer, value tree, skipped [][]string) {
 	default:
 		fmt.Fprintf(w, "%v;", value)
 	}
+}
+
+var (
+	surrogate    = regexp.MustCompile(`\\u[dD][89a-fA-F]`)
+	wholeEscapes = regexp.MustCompile(`\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..`)
+)
+
+// hasLoneSurrogate finds what a digest cannot tell from U+FFFD, though a handler may.
+func hasLoneSurrogate(text string) bool {
+	return surrogate.MatchString(text) && surrogate.MatchString(wholeEscapes.ReplaceAllLiteralString(text, ""))
 }
 
 // exactNumber gives 10, 10.0 and 1e1 one spelling, and loses no digit.
