@@ -2,7 +2,7 @@
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 export ENVOY := $(or $(ENVOY),$(shell command -v envoy),$(CURDIR)/.tools/bin/envoy)
 
-.PHONY: build demo test test-programs lint vet
+.PHONY: bench build demo test test-programs lint vet
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o toolgate ./cmd/toolgate
@@ -33,3 +33,13 @@ lint:
 vet:
 	go vet ./...
 	go -C e2e vet ./...
+
+# BENCH holds the flags: make bench BENCH=-help
+CHECKLOAD ?= ../shared/checkload
+bench:
+	@test -f "$(CHECKLOAD)/pack.yaml" || { echo "make bench needs checkload, which is not in $(CHECKLOAD). Set CHECKLOAD to its folder." >&2; exit 1; }
+	@scripts/need-envoy >&2
+	@CGO_ENABLED=0 go build -trimpath -o .tools/toolgate ./cmd/toolgate
+	@go -C "$(CHECKLOAD)" build -o "$(CURDIR)/.tools/checkload" .
+	@go -C e2e build -o "$(CURDIR)/.tools/bench" ./bench
+	@.tools/bench -rules "$(CHECKLOAD)" $(BENCH)

@@ -1,0 +1,113 @@
+// Command bench measures what a check costs, and prints Markdown tables. Run it
+// with `make bench`, which builds the programs that it starts. It needs Linux's /proc.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// inFlight is the number of requests that a closed loop keeps open.
+const inFlight = 16
+
+// bench is one run's settings.
+type bench struct {
+	parts, workloads, fields []string
+	rounds, rate             int
+	duration                 time.Duration
+	chart                    string
+
+	toolgateBinary, checkloadBinary, peerBinary string
+	rulesDir                                    string // holds pack.yaml and peer.rego
+	dir                                         string // scratch
+}
+
+var parts = map[string]func(*bench, context.Context) error{
+	"checks": (*bench).checks, "packs": (*bench).packs, "scaling": (*bench).scaling, "envoy": (*bench).envoy,
+}
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	b, err := parseFlags()
+	if err != nil {
+		return err
+	}
+	if b.dir, err = os.MkdirTemp("", "toolgate-bench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.dir)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
+	defer stop()
+	if _, err := b.checkload(ctx, "bodies", "-dir", b.dir); err != nil {
+		return err
+	}
+
+	fmt.Printf("%d cores, %s, %d in flight, %d rounds of %v, each on a fresh server. ",
+		runtime.NumCPU(), runtime.Version(), inFlight, b.rounds, b.duration)
+	fmt.Println("A cell is the median (lowest–highest) of the rounds; ratios and differences are taken within each round.")
+	if b.peerBinary == "" {
+		fmt.Println("\nThe peer is left out: $OPA_ENVOY is not set.")
+	}
+	for _, part := range b.parts {
+		if err := parts[part](b, ctx); err != nil {
+			return fmt.Errorf("%s: %w", part, err)
+		}
+	}
+	return nil
+}
+
+func parseFlags() (*bench, error) {
+	b := &bench{peerBinary: os.Getenv("OPA_ENVOY")}
+	listFlag(&b.parts, "only", "parts to run", "checks", "packs", "scaling", "envoy")
+	listFlag(&b.workloads, "workloads", "workloads for checks, the large pack and envoy", "small", "call", "agent", "large")
+	listFlag(&b.fields, "fields", "how a check carries the body; packs, scaling and the chart use the first", "text", "raw")
+	flag.IntVar(&b.rounds, "rounds", 3, "times to measure each server")
+	flag.DurationVar(&b.duration, "d", 1500*time.Millisecond, "length of one measurement, after a fifth of it as warm-up")
+	flag.IntVar(&b.rate, "rate", 250, "requests a second while latency is measured through Envoy")
+	flag.StringVar(&b.chart, "chart", "", "SVG `file` for a chart of the checks part")
+	flag.StringVar(&b.toolgateBinary, "toolgate", ".tools/toolgate", "the toolgate `binary`")
+	flag.StringVar(&b.checkloadBinary, "checkload", ".tools/checkload", "the checkload `binary`")
+	flag.StringVar(&b.rulesDir, "rules", "../shared/checkload", "`folder` of checkload's pack.yaml and peer.rego")
+	flag.Parse()
+	switch {
+	case flag.NArg() > 0:
+		return nil, fmt.Errorf("unexpected argument %q; see -help", flag.Arg(0))
+	case b.rounds < 1 || b.rate < 1 || b.duration <= 0:
+		return nil, errors.New("-rounds, -rate and -d must be positive")
+	case b.chart != "" && !slices.Contains(b.parts, "checks"):
+		return nil, errors.New("-chart draws the checks part; add it to -only")
+	}
+	return b, nil
+}
+
+// listFlag takes some of the choices, separated by commas. The default is all.
+func listFlag(list *[]string, name, usage string, choices ...string) {
+	*list = choices
+	all := strings.Join(choices, ",")
+	flag.Func(name, usage+" (default "+all+")", func(value string) error {
+		*list = strings.Split(value, ",")
+		for _, item := range *list {
+			if !slices.Contains(choices, item) {
+				return fmt.Errorf("%q is not one of %s", item, all)
+			}
+		}
+		return nil
+	})
+}
+
+func (b *bench) warmup() time.Duration { return b.duration / 5 }
