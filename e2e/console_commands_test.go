@@ -22,7 +22,7 @@ func (o office) command(status int, args ...string) string {
 func TestApprovalsFromATerminal(t *testing.T) {
 	t.Parallel()
 	o := openOffice(t)
-	const odd = "{\"id\":9007199254740993,\"text\":\"\\u001b[2J \u009b \u202e \U000e0041 <é>\"}"
+	const odd = "{\"id\":9007199254740993,\"text\":\"\\u001b[2J \u009b \u202e \U000e0041 \\u003c\\u00e9>\"}"
 	yes, no := o.call("send_briefing", odd, "pending").ApprovalID, o.call("send_briefing", `{}`, "pending").ApprovalID
 	for _, args := range [][]string{{"approvals"}, {"approvals", "show", yes}, {"approvals", "--json"}} {
 		if out := o.command(0, args...); !strings.Contains(out, "9007199254740993") || !strings.Contains(out, `\u001b[2J \u009b \u202e \udb40\udc41 <é>`) {

@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"toolgate.example/toolgate/internal/admin"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -37,10 +39,16 @@ func marshal[T any](value T) ([]byte, error) {
 	return bytes.TrimSpace(text.Bytes()), err
 }
 
+// readable spells out needless escapes, such as \u0026. Numbers stay as written.
+func readable(text []byte) []byte {
+	_ = (*jsontext.Value)(&text).Format() // what has no single reading is left as it is
+	return text
+}
+
 func printEscapedJSON[T any](value T) error {
 	text, err := marshal(value)
 	if err == nil {
-		_, err = fmt.Println(escaped(string(text)))
+		_, err = fmt.Println(escaped(string(readable(text))))
 	}
 	return err
 }
@@ -60,7 +68,7 @@ func printSubject(s decision.Subject) {
 
 func printArguments(arguments json.RawMessage) {
 	var indented bytes.Buffer
-	if json.Indent(&indented, arguments, "  ", "  ") != nil {
+	if json.Indent(&indented, readable(arguments), "  ", "  ") != nil {
 		return // there are none: the rest was valid when it was decoded
 	}
 	for line := range strings.SplitSeq("  arguments: "+indented.String(), "\n") {
