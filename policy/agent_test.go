@@ -174,9 +174,9 @@ func (a agent) resolve(call policy.Decision, effect decision.Effect, result stri
 	}
 }
 
-func (a agent) approvals(state decision.State) []decision.Approval {
+func (a agent) pending() []decision.Approval {
 	a.t.Helper()
-	page, err := a.desk().Approvals(a.t.Context(), state, "", 1000)
+	page, err := a.desk().Approvals(a.t.Context(), decision.StatePending, "", 1000)
 	if err != nil {
 		a.t.Fatal(err)
 	}

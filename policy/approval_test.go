@@ -113,10 +113,10 @@ func TestWaitHoldsTheCheckForTheAnswer(t *testing.T) {
 	} {
 		a, decided := agentFor(t, overMCP, approvalWith("wait: 1m")), make(chan policy.Decision, 1)
 		go func() { decided <- a.engine.Check(t.Context(), a.request(hello)) }()
-		for len(a.approvals(decision.StatePending)) == 0 && len(decided) == 0 {
+		for len(a.pending()) == 0 && len(decided) == 0 {
 			time.Sleep(time.Millisecond)
 		}
-		if _, err := answer(a.desk(), t.Context(), a.approvals(decision.StatePending)[0].ID, ""); err != nil {
+		if _, err := answer(a.desk(), t.Context(), a.pending()[0].ID, ""); err != nil {
 			t.Fatal(err)
 		}
 		a.saw(<-decided, want)

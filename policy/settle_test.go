@@ -23,7 +23,7 @@ func TestTheKeyAnswersThenTheBudgetThenTheApproval(t *testing.T) {
 	const reversed = "policies: {chain: [approval, idempotency, tool-budget, result-validation, tool-access]}\n"
 	everyWay(t, reversed+strings.Replace(guarded(""), "send: {}", "send: {expires: 48h}", 1), func(t *testing.T, a agent) {
 		a.call(`{"key":"k1","urgent":true}`, "condition_failed impossible")
-		if asked := a.approvals(decision.StatePending); len(asked) > 0 {
+		if asked := a.pending(); len(asked) > 0 {
 			t.Errorf("a blocked call asked for %+v", asked)
 		}
 		a.approve(a.call(numberedCall(1), waitsForPerson).ApprovalID)
@@ -89,7 +89,7 @@ func TestShadowSpendsNoState(t *testing.T) {
 			t.Errorf("got %+v", d)
 		}
 	}
-	if _, err := os.Stat(path); err == nil || len(a.approvals(decision.StatePending)) > 0 {
+	if _, err := os.Stat(path); err == nil || len(a.pending()) > 0 {
 		t.Error("state was kept")
 	}
 }

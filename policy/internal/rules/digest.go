@@ -18,9 +18,9 @@ import (
 // plainFields are fields that name places, and so can be left out of a digest.
 func (l *Loader) plainFields(paths []packfile.At[string]) []field {
 	fields := l.fields(paths)
-	for i, f := range fields {
-		if f.query != "" {
-			l.File.Errorf(paths[i].Position, "this path must be plain keys, such as note or meta.trace_id")
+	for i, path := range paths {
+		if fields[i].query != "" {
+			l.File.Errorf(path.Position, "this path must be plain keys, such as note or meta.trace_id")
 		}
 	}
 	return fields
