@@ -25,9 +25,14 @@ type deskOptions struct {
 	serverFlags []string
 	// Without this the pack loses its policies for responses, which forward-auth cannot serve.
 	judgesResponses bool
+	// Without this it loses its budget, approval and idempotency, so that a call can be repeated.
+	keepsState bool
 }
 
-var callsOnly = harness.Edit{Pattern: `(?s)\n  result-validation:.*`}
+var (
+	callsOnly = harness.Edit{Pattern: `(?s)\n  result-validation:.*`}
+	stateless = harness.Edit{Pattern: `(?s)\n  tool-budget:.*(\n  result-validation:)`, With: "${1}"}
+)
 
 // plainServer answers a lone POST, with no session to set up first.
 var plainServer = []string{"-stateless", "-json"}
@@ -40,13 +45,18 @@ func openDesk(t *testing.T, options deskOptions) *desk {
 	if !options.judgesResponses {
 		options.packEdits = append([]harness.Edit{callsOnly}, options.packEdits...)
 	}
+	if !options.keepsState {
+		options.packEdits = append([]harness.Edit{stateless}, options.packEdits...)
+	}
 	d.pack = filepath.Join(harness.WriteFiles(t, map[string]string{
 		"pack.yaml":                 harness.Edited(t, briefingFile("pack.yaml"), options.packEdits...),
 		"send_briefing.input.json":  harness.ReadFile(t, briefingFile("send_briefing.input.json")),
 		"send_briefing.result.json": harness.ReadFile(t, briefingFile("send_briefing.result.json")),
 		"keys.json":                 d.issuer.JWKS,
 	}), "pack.yaml")
-	d.Toolgate = harness.StartToolgate(t, harness.Serve{Pack: d.pack, Flags: []string{"--http", "127.0.0.1:0"}})
+	d.Toolgate = harness.StartToolgate(t, harness.Serve{
+		Pack: d.pack, Flags: []string{"--http", "127.0.0.1:0", "--admin", "127.0.0.1:0"}, Env: []string{"TOOLGATE_ADMIN_TOKEN=" + adminToken},
+	})
 	d.Upstream = harness.StartUpstream(t, d.server.Handler())
 	return d
 }

@@ -13,7 +13,8 @@ func TestBriefingPackAsCommitted(t *testing.T) {
 	t.Parallel()
 	toolgate, pack, call := harness.Binary(t), briefingFile("pack.yaml"), briefingFile("calls/valid.json")
 	command{Args: []string{toolgate, "validate", pack}}.Run(t, 0)
-	command{Args: []string{toolgate, "check", "--pack", pack, "--caller", "editor", "--scope", sendScope, call}}.Run(t, 0)
+	pending := command{Args: []string{toolgate, "check", "--pack", pack, "--caller", "editor", "--scope", sendScope, call}}.Run(t, 1)
+	harness.WantMentions(t, pending, "approval_required")
 	denied := command{Args: []string{toolgate, "check", "--pack", pack, "--caller", "editor", call}}.Run(t, 1)
 	harness.WantMentions(t, denied, "missing_scope")
 }

@@ -57,7 +57,8 @@ func TestDemo(t *testing.T) {
 
 	output := command{Args: []string{filepath.Join(dir, "scripts", "demo")}, Env: env}.Run(t, 0)
 	harness.WantMentions(t, output, "x-toolgate-verdict: allow", "x-toolgate-verdict: block", "curl ",
-		"msg_agentconf01", "x-toolgate-code: recipient_not_allowed", "The text arrived, and the call did not.", "invalid_result")
+		"msg_agentconf01", "x-toolgate-code: recipient_not_allowed", "The text arrived, and the call did not.", "invalid_result",
+		"x-toolgate-verdict: pending", "x-toolgate-verdict: replay", "x-toolgate-code: effect_unknown")
 }
 
 var (

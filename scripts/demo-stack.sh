@@ -44,17 +44,20 @@ start() {
 }
 
 # The shipped configuration on the demo's ports, and on loopback only. Port
-# reuse goes off, or two Envoys would share a port without a word.
+# reuse goes off, or two Envoys would share a port without a word. /mcp gets a
+# route with a short timeout, for the call that hangs.
 envoy_config() {
   sed -e "s/0\.0\.0\.0, port_value: 10000}/127.0.0.1, port_value: $DEMO_ENVOY_PORT}\\
       enable_reuse_port: false/" -e t \
+    -e 's|^\( *\)- match: {prefix: /}|\1- {match: {path: /mcp}, route: {cluster: upstream, timeout: 3s}}\
+&|' \
     -e "s/port_value: 9001}/port_value: $DEMO_TOOLGATE_PORT}/" -e t \
     -e "s/port_value: 8080}/port_value: $DEMO_UPSTREAM_PORT}/" envoy/envoy.yaml
 }
 
 # Three example packs in one folder. The coding agent's takes /agent/*. The
-# briefing's takes /mcp, and gets a new key, whose tokens are $work/editor.jwt
-# and $work/intern.jwt.
+# briefing's takes /mcp, and gets a new key, whose tokens are $work/editor.jwt,
+# $work/intern.jwt and $work/approver.jwt.
 gather_packs() {
   mkdir "$work/packs"
   cp examples/quickstart/pack.yaml "$work/packs/quickstart.yaml"
@@ -81,9 +84,12 @@ start_stack() {
   start upstream DEMO_UPSTREAM_PORT listening \
     "$work/upstream" -listen "127.0.0.1:$DEMO_UPSTREAM_PORT" -mcp "127.0.0.1:$briefing_port"
   start toolgate DEMO_TOOLGATE_PORT 'grpc listening' \
-    ./toolgate serve --pack "$work/packs" --grpc "127.0.0.1:$DEMO_TOOLGATE_PORT"
+    ./toolgate serve --pack "$work/packs" --grpc "127.0.0.1:$DEMO_TOOLGATE_PORT" \
+    --store "$work/toolgate.db" --admin 127.0.0.1:0
   start Envoy DEMO_ENVOY_PORT 'starting main dispatch loop' \
     "${ENVOY:-envoy}" --config-path "$work/envoy.yaml" --disable-hot-restart --concurrency 1
+  console=$(sed -n 's/.*admin listening on //p' "$work/toolgate.log")
+  printf '  %-9s %s\n' console "$console"
 }
 
 # Prints toolgate's log from here on, until the user ends the demo.

@@ -54,7 +54,25 @@ post_past_the_gate() {
 call() {
   printf '  > POST /mcp  %s, as the %s\n' "$2" "$1"
   send /mcp "$2" --header "$mcp_accept" --header "authorization: Bearer $(<"$work/$1.jwt")"
-  show_answer x-toolgate-code
+  show_answer 'x-toolgate-(verdict|code|effect)'
+}
+
+# as_approver ARGUMENT... runs toolgate against the admin API.
+as_approver() {
+  printf '  $ toolgate %s\n' "$*"
+  TOOLGATE_ADMIN=$console TOOLGATE_ADMIN_TOKEN=$(<"$work/approver.jwt") ./toolgate "$@" >"$work/body" ||
+    die "toolgate $1 failed."
+  sed 's/^/    /' "$work/body"
+}
+
+approval_id() { sed -n 's/^x-toolgate-approval-id: //p' "$work/headers"; }
+
+# approved_call FILE makes the editor's call, with the approval that it needs.
+approved_call() {
+  call editor "$1" >/dev/null
+  expect_tool_error approval_required
+  as_approver approvals approve "$(approval_id)" >/dev/null
+  call editor "$1"
 }
 
 expect_status() {

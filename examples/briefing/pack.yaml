@@ -1,4 +1,5 @@
-# Who may send a briefing, with which arguments, and to whom.
+# Who may send a briefing, with which arguments, and to whom. A person
+# approves each one, and none goes out twice.
 pack:
   name: briefings
   version: "1.0.0"
@@ -29,6 +30,18 @@ policy:
           fields: [recipients]
           domains: [example.org, "*.example.org"]
         require: size(args.recipients) <= 3
+
+  tool-budget:
+    budgets:
+      send_briefing: {max_calls: 10, per: 1h}
+
+  approval:
+    tools:
+      send_briefing: {expires: 15m}
+
+  idempotency:
+    tools:
+      send_briefing: {key: idempotencyKey, deadline: 60s, keep: 24h}
 
   result-validation:
     schemas:

@@ -1,5 +1,5 @@
 // Command issuer plays the identity provider of the briefing example. It makes
-// a key, and writes its public half and two tokens into a folder. The private
+// a key, and writes its public half and three tokens into a folder. The private
 // half is never saved.
 package main
 
@@ -18,7 +18,7 @@ import (
 	"github.com/lestrrat-go/jwx/v3/jwt"
 )
 
-var scopeOf = map[string]string{"editor": "briefings:send", "intern": "briefings:read"}
+var scopeOf = map[string]string{"editor": "briefings:send", "intern": "briefings:read", "approver": "toolgate:approve"}
 
 func main() {
 	if len(os.Args) != 2 {
