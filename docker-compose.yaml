@@ -27,7 +27,12 @@ services:
     command: [serve, --pack, /packs/pack.yaml]
     volumes:
       - ./examples/quickstart:/packs:ro
+      # The store, for a pack with approvals, budgets or idempotency.
+      - state:/data
 
   upstream:
     <<: *beside-envoy
     build: {context: ., target: demo-upstream}
+
+volumes:
+  state:

@@ -79,7 +79,8 @@ static_resources:
                       transport_api_version: V3
                       grpc_service:
                         envoy_grpc: {cluster_name: toolgate}
-                        # Keep this above the semantic validator's timeout_ms (3 s by default).
+                        # Keep this above the semantic validator's timeout_ms (3 s by default),
+                        # and above an approval's wait.
                         timeout: 10s
                       # While toolgate is down nothing passes, and clients get a
                       # status that they retry.
