@@ -23,6 +23,7 @@ type pack struct {
 		Tools struct {
 			Declared []string          `yaml:"declared_tools"`
 			Schemas  map[string]object `yaml:"schemas"`
+			Rest     object            `yaml:",inline"`
 		} `yaml:"tool-validation"`
 		Others map[string]object `yaml:",inline"`
 	} `yaml:"policy"`
