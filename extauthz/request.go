@@ -8,44 +8,54 @@ import (
 	"strconv"
 	"unsafe"
 
+	corev3 "github.com/envoyproxy/go-control-plane/envoy/config/core/v3"
 	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
 
 	"toolgate.example/toolgate/policy"
 )
 
-func newRequest(attributes *authv3.AttributeContext) policy.Request {
-	source := attributes.GetRequest().GetHttp()
-	request := policy.Request{
-		Method: source.GetMethod(),
-		Host:   source.GetHost(),
-		Path:   source.GetPath(),
-		Header: headersOf(source),
-		Body:   source.GetRawBody(),
-		Pack:   attributes.GetContextExtensions()["pack"],
-		Peer:   attributes.GetSource().GetPrincipal(),
-		Claims: verifiedClaims(attributes),
-	}
-	if source == nil { // a TCP port: a tunnel in all but name
-		request.Method = http.MethodConnect
-	}
-	if text := source.GetBody(); len(request.Body) == 0 {
-		request.Body = unsafe.Slice(unsafe.StringData(text), len(text)) //nolint:gosec // the engine only reads it
-		request.Delivery = policy.BodyAsText
-	}
-	request.Delivery = cmp.Or(shortfall(&request, source.GetSize()), request.Delivery)
-	return request
+// packExtension is the context extension that names a pack.
+const packExtension = "pack"
+
+// attributes is what toolgate needs of a check, however that was decoded.
+type attributes struct {
+	policy.Request
+	isHTTP   bool
+	size     int64
+	text     []byte // the body, unless pack_as_bytes is set
+	metadata *corev3.Metadata
 }
 
-// headersOf reads both forms: header_map is filled under encode_raw_headers.
-func headersOf(source *authv3.AttributeContext_HttpRequest) http.Header {
-	header := make(http.Header, len(source.GetHeaders()))
+func attributesOf(check *authv3.CheckRequest) *attributes {
+	all := check.GetAttributes()
+	source := all.GetRequest().GetHttp()
+	a := &attributes{
+		Request: policy.Request{
+			Method: source.GetMethod(), Host: source.GetHost(), Path: source.GetPath(), Header: http.Header{}, Body: source.GetRawBody(),
+			Pack: all.GetContextExtensions()[packExtension], Peer: all.GetSource().GetPrincipal(),
+		},
+		isHTTP: source != nil, size: source.GetSize(), metadata: all.GetMetadataContext(),
+		text: unsafe.Slice(unsafe.StringData(source.GetBody()), len(source.GetBody())), //nolint:gosec // the engine only reads it
+	}
 	for name, value := range source.GetHeaders() {
-		header.Add(name, value)
+		a.Header.Add(name, value)
 	}
-	for _, raw := range source.GetHeaderMap().GetHeaders() {
-		header.Add(raw.GetKey(), cmp.Or(string(raw.GetRawValue()), raw.GetValue()))
+	for _, raw := range source.GetHeaderMap().GetHeaders() { // filled under encode_raw_headers
+		a.Header.Add(raw.GetKey(), cmp.Or(string(raw.GetRawValue()), raw.GetValue()))
 	}
-	return header
+	return a
+}
+
+func (a *attributes) request() *policy.Request {
+	request := &a.Request
+	if request.Claims = verifiedClaims(a.metadata); !a.isHTTP { // a TCP port: a tunnel in all but name
+		request.Method = http.MethodConnect
+	}
+	if len(request.Body) == 0 {
+		request.Body, request.Delivery = a.text, policy.BodyAsText
+	}
+	request.Delivery = cmp.Or(shortfall(request, a.size), request.Delivery)
+	return request
 }
 
 // shortfall finds a body that Envoy cut short or kept to itself. Envoy adds
@@ -70,8 +80,8 @@ func shortfall(request *policy.Request, size int64) policy.Delivery {
 
 // verifiedClaims returns the token that Envoy's jwt_authn filter passed. Each
 // provider writes under a key of its own, so the first with a subject is taken.
-func verifiedClaims(attributes *authv3.AttributeContext) map[string]any {
-	payloads := attributes.GetMetadataContext().GetFilterMetadata()["envoy.filters.http.jwt_authn"].GetFields()
+func verifiedClaims(metadata *corev3.Metadata) map[string]any {
+	payloads := metadata.GetFilterMetadata()["envoy.filters.http.jwt_authn"].GetFields()
 	if len(payloads) == 0 {
 		return nil
 	}

@@ -12,16 +12,20 @@ import (
 	"toolgate.example/toolgate/policy"
 )
 
-func allow(decision *policy.Decision, request *policy.Request) *authv3.CheckResponse {
-	upstream := reply.UpstreamHeaders(decision)
+func upstreamHeaders(decision *policy.Decision, request *policy.Request) []reply.Header {
+	headers := reply.UpstreamHeaders(decision)
 	if decision.Wire.ReadsResponse && !signsEncoding(request) {
-		upstream = append(upstream, reply.Header{Name: "accept-encoding", Value: "identity"})
+		headers = append(headers, reply.Header{Name: "accept-encoding", Value: "identity"})
 	}
+	return headers
+}
+
+func allow(decision *policy.Decision, request *policy.Request) *authv3.CheckResponse {
 	return &authv3.CheckResponse{
 		Status:          &status.Status{Code: int32(codes.OK)},
 		DynamicMetadata: ticket(decision),
 		HttpResponse: &authv3.CheckResponse_OkResponse{OkResponse: &authv3.OkHttpResponse{
-			Headers:              overwrite(upstream),
+			Headers:              overwrite(upstreamHeaders(decision, request)),
 			HeadersToRemove:      reply.HeadersToRemove(decision, request.Header),
 			ResponseHeadersToAdd: overwrite(reply.ClientHeaders(decision)),
 		}},

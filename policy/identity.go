@@ -96,8 +96,11 @@ func (c *check) identify(ctx context.Context) (identity.Caller, *dialect.Fault) 
 	if c.needsNoIdentity() {
 		return identity.Caller{}, nil
 	}
-	ctx, cancel := rules.BeforeDeadline(ctx)
-	defer cancel()
+	if callers.VerifiesTokens() { // whose keys may have to be fetched
+		var cancel context.CancelFunc
+		ctx, cancel = rules.BeforeDeadline(ctx)
+		defer cancel()
+	}
 	caller, err := callers.Identify(ctx, identity.Evidence{Header: request.Header, Claims: request.Claims, Peer: request.Peer}, c.now)
 	switch {
 	case errors.Is(err, identity.ErrUnauthenticated):

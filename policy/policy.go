@@ -32,7 +32,7 @@ type (
 type Caller = identity.Caller
 
 // A Request is an HTTP request to decide on. Check changes none of it, and
-// keeps no reference to Body.
+// keeps no reference to Header or Body.
 type Request struct {
 	Method string // POST if empty
 	Host   string

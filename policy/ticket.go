@@ -59,8 +59,8 @@ func (t *ticket) encode() string {
 	if !t.reads() {
 		return ticketVersion
 	}
-	data, _ := json.Marshal(t) // the claims came from JSON
-	return ticketVersion + "." + base64.RawURLEncoding.EncodeToString(data)
+	var plain, text [512]byte
+	return string(base64.RawURLEncoding.AppendEncode(append(text[:0], ticketVersion+"."...), t.appendJSON(plain[:0])))
 }
 
 func decodeTicket(text string) (t ticket, err error) {

@@ -58,6 +58,7 @@ func (c *serveCommand) Run() (err error) {
 	if err := c.checkAdmin(engine, packs); err != nil {
 		return err
 	}
+	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	signal.Ignore(syscall.SIGPIPE) // a log reader that goes away must not end the gate
@@ -71,7 +72,7 @@ func observer(log *telemetry.Log, recent *admin.Recent) func(policy.Observation)
 	}
 	return func(seen policy.Observation) {
 		if log != nil {
-			log.Record(seen)
+			log.Record(&seen)
 		}
 		if recent != nil {
 			recent.Record(seen)

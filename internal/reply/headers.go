@@ -20,7 +20,7 @@ type Header struct{ Name, Value string }
 
 // UpstreamHeaders say little, because the upstream may be a vendor.
 func UpstreamHeaders(d *decision.Decision) []Header {
-	return []Header{{Prefix + "verdict", string(d.Verdict)}, {Prefix + "decision-id", d.ID}}
+	return append(make([]Header, 0, 3), Header{Prefix + "verdict", string(d.Verdict)}, Header{Prefix + "decision-id", d.ID})
 }
 
 // ClientHeaders describe the decision to the caller, whatever the verdict.

@@ -40,7 +40,7 @@ func choicesOf(values ...strictjson.Tree) *choices {
 func appendCanonical(to []byte, value strictjson.Tree) []byte {
 	switch value := value.(type) {
 	case string:
-		return append(append(strconv.AppendInt(append(to, '"'), int64(len(value)), 10), ':'), value...)
+		return appendCanonicalText(to, value)
 	case json.Number:
 		exact, _ := new(big.Rat).SetString(string(value))
 		to = append(exact.Num().Append(append(to, '#'), 16), '/')
@@ -59,4 +59,8 @@ func appendCanonical(to []byte, value strictjson.Tree) []byte {
 		return append(to, '}')
 	}
 	return fmt.Append(to, value)
+}
+
+func appendCanonicalText(to []byte, text string) []byte {
+	return append(append(strconv.AppendInt(append(to, '"'), int64(len(text)), 10), ':'), text...)
 }

@@ -20,7 +20,14 @@ const (
 
 // Validate returns what is wrong with a value, in a stable order. The
 // sentences never quote the value, since they are logged.
-func (s *Schema) Validate(value strictjson.Tree) (found []Violation) {
+func (s *Schema) Validate(value strictjson.Tree) []Violation {
+	if new(quick).accepts(s.root, value) {
+		return nil
+	}
+	return s.validateFully(value)
+}
+
+func (s *Schema) validateFully(value strictjson.Tree) (found []Violation) {
 	if found = s.tooCostly(value); found != nil {
 		return found
 	}

@@ -89,8 +89,12 @@ func Run(ctx context.Context, engine *policy.Engine, config Config) error {
 }
 
 func grpcService(address string, engine *policy.Engine, notices io.Writer) service {
-	// With windows of a fixed size, gRPC sends no ping to measure the link after each small chunk.
-	server := grpc.NewServer(append(extauthz.ServerOptions(), grpc.StaticStreamWindowSize(4<<20), grpc.StaticConnWindowSize(16<<20))...)
+	server := grpc.NewServer(append(extauthz.ServerOptions(),
+		// With windows of a fixed size, gRPC sends no ping to measure the link after each small chunk.
+		grpc.StaticStreamWindowSize(4<<20), grpc.StaticConnWindowSize(16<<20),
+		grpc.ReadBufferSize(256<<10),
+		grpc.NumStreamWorkers(64), // a new goroutine would grow its stack again for each check
+	)...)
 	requests, responses := extauthz.NewServer(engine), extproc.NewServer(engine)
 	requests.AwaitResponse = warnUnseen(notices, responses.Used)
 	requests.Register(server)

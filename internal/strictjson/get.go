@@ -15,10 +15,10 @@ func (v Value) Get(key string) (Value, error) {
 	if o := v.outline; o != nil && v.IsObject() {
 		for i, end := v.index+1, o.nodes[v.index].next; i < end; i = o.nodes[i].next {
 			n := &o.nodes[i]
-			if n.plainKey && int(n.keyEnd-n.keyStart) != len(key)+2 {
+			if n.plainKey && (int(n.keyEnd-n.keyStart) != len(key)+2 || key != "" && o.text[n.keyStart+1]|0x20 != key[0]|0x20) {
 				continue
 			}
-			if name := o.key(n); SameKey(name, key) {
+			if name := o.key(n); name == key || SameKey(name, key) {
 				if name != key || found.Raw != "" {
 					return Value{}, ambiguousKey(name, key)
 				}
@@ -63,7 +63,14 @@ func SameKey(a, b string) bool {
 }
 
 // Fold gives the same text for any two keys that [SameKey] accepts.
-func Fold(key string) string { return strings.Map(foldRune, key) }
+func Fold(key string) string {
+	for _, c := range []byte(key) {
+		if c >= utf8.RuneSelf || c-'A' < 26 {
+			return strings.Map(foldRune, key)
+		}
+	}
+	return key
+}
 
 // foldRune goes through upper case, which joins "ſ" to "s" as Go does, and
 // "ı" to "i" as Java and .NET do.

@@ -1,15 +1,44 @@
 package strictjson
 
 import (
+	"encoding/binary"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Quote returns text as a JSON string. Invalid UTF-8 becomes U+FFFD.
-func Quote(text string) string {
-	quoted, _ := jsontext.AppendQuote(make([]byte, 0, len(text)+2), text)
-	return string(quoted)
+func Quote(text string) string { return string(AppendQuote(make([]byte, 0, len(text)+2), text)) }
+
+// AppendQuote is [Quote] into a buffer.
+func AppendQuote(out []byte, text string) []byte {
+	if needsNoEscape(text) {
+		return append(append(append(out, '"'), text...), '"')
+	}
+	quoted, _ := jsontext.AppendQuote(nil, text) // not into out, which would then never be on a stack
+	return append(out, quoted...)
+}
+
+func needsNoEscape(text string) bool {
+	rest := bytesOf(text)
+	for len(rest) >= 8 && special(binary.LittleEndian.Uint64(rest)) == 0 {
+		rest = rest[8:]
+	}
+	for _, c := range rest {
+		if c < ' ' || c >= utf8.RuneSelf || c == '"' || c == '\\' {
+			return false
+		}
+	}
+	return true
+}
+
+// AppendText adds a member, after a comma, unless its text is empty. The key needs no escape.
+func AppendText(out []byte, key, text string) []byte {
+	if text == "" {
+		return out
+	}
+	return AppendQuote(append(append(append(out, `,"`...), key...), `":`...), text)
 }
 
 // With returns an object in which key, however it was spelt, has another value.

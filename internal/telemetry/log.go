@@ -2,83 +2,78 @@
 package telemetry
 
 import (
-	"bufio"
-	"encoding/json"
+	"bytes"
 	"io"
 	"log/slog"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// flushDelay is how long a line may wait for others to share its write.
-const flushDelay = 20 * time.Millisecond
+const (
+	flushDelay = 20 * time.Millisecond // for which a line waits for others to share its write
+	maxWaiting = 8 << 20               // bytes, past which lines are dropped
+)
 
-// A Log writes one line of JSON for each decision.
+// A Log writes one line of JSON for each decision. A slow sink loses lines,
+// and never stalls a check.
 type Log struct {
-	mu      sync.Mutex
 	sink    io.Writer
-	buffer  *bufio.Writer
-	pending bool // a flush is due
+	dropped atomic.Uint64
+
+	mu      sync.Mutex
+	waiting []byte
+	due     bool // a flush is on its way
+
+	writing sync.Mutex
+	spare   []byte
 	failing bool
+	noted   uint64 // of dropped
 }
 
 // NewLog writes to sink. Flush it before the program ends.
-func NewLog(sink io.Writer) *Log {
-	return &Log{sink: sink, buffer: bufio.NewWriterSize(sink, 64<<10)}
-}
+func NewLog(sink io.Writer) *Log { return &Log{sink: sink} }
 
 // Record logs a decision, without what may be private in it.
-func (l *Log) Record(seen decision.Observation) {
-	line, err := json.Marshal(redact(seen))
-	if err != nil {
-		slog.Error("a decision could not be logged", "decision_id", seen.ID, "error", err)
-		return
-	}
+func (l *Log) Record(seen *decision.Observation) {
+	var scratch [2048]byte
+	l.Write(append(appendLine(scratch[:0], seen), '\n'))
+}
+
+// Write queues one whole line.
+func (l *Log) Write(line []byte) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	_, _ = l.buffer.Write(append(line, '\n')) // Flush reports the error
-	if !l.pending {
-		l.pending = true
+	if len(l.waiting) > maxWaiting {
+		l.dropped.Add(1)
+		return
+	}
+	if l.waiting = append(l.waiting, line...); !l.due {
+		l.due = true
 		time.AfterFunc(flushDelay, l.Flush)
 	}
 }
 
+// Dropped counts the lines that were lost.
+func (l *Log) Dropped() uint64 { return l.dropped.Load() }
+
 // Flush writes the lines that are waiting.
 func (l *Log) Flush() {
+	l.writing.Lock()
+	defer l.writing.Unlock()
 	l.mu.Lock()
-	defer l.mu.Unlock()
-	err := l.buffer.Flush()
-	if err != nil {
-		if l.buffer.Reset(l.sink); !l.failing {
-			slog.Error("the decision log cannot be written, and lines are being lost", "error", err)
-		}
+	lines := l.waiting
+	l.waiting, l.due = l.spare[:0], false
+	l.mu.Unlock()
+	if l.spare = lines; len(lines) == 0 {
+		return
 	}
-	l.pending, l.failing = false, err != nil
-}
-
-func redact(seen decision.Observation) decision.Observation {
-	seen.Details.RequestedTools = displayed(seen.Details.RequestedTools)
-	seen.Details.UndeclaredTools = displayed(seen.Details.UndeclaredTools)
-	seen.Details.HiddenTools = displayed(seen.Details.HiddenTools)
-	seen.Result = nil
-	seen.Calls, seen.Findings = slices.Clone(seen.Calls), slices.Clone(seen.Findings)
-	for i, call := range seen.Calls {
-		seen.Calls[i] = decision.Call{Name: dialect.Display(call.Name)}
+	written, err := l.sink.Write(lines)
+	dropped := l.dropped.Add(uint64(bytes.Count(lines[written:], []byte("\n"))))
+	if dropped > l.noted && !l.failing {
+		slog.Error("the decision log is too slow or cannot be written, and lines are being lost", "error", err)
 	}
-	for i, finding := range seen.Findings {
-		seen.Findings[i].Tool = dialect.Display(finding.Tool)
-	}
-	return seen
-}
-
-func displayed(names []string) []string {
-	shown := make([]string, len(names))
-	for i, name := range names {
-		shown[i] = dialect.Display(name)
-	}
-	return shown
+	l.failing, l.noted = dropped > l.noted, dropped
 }

@@ -19,7 +19,7 @@ func TestTheLogLeavesOutWhatIsPrivate(t *testing.T) {
 	}}
 	var out strings.Builder
 	log := telemetry.NewLog(&out)
-	log.Record(seen)
+	log.Record(&seen)
 	log.Flush()
 	line := out.String()
 	if !json.Valid([]byte(line)) || strings.Count(line, "\n") != 1 || strings.Contains(line, "hush") ||
@@ -28,5 +28,30 @@ func TestTheLogLeavesOutWhatIsPrivate(t *testing.T) {
 	}
 	if seen.Calls[0].Arguments == nil || seen.Findings[0].Tool != remote {
 		t.Error("the caller's decision was changed")
+	}
+}
+
+// A stalled sink takes nothing until it is closed.
+type stalled struct {
+	open  chan struct{}
+	lines int
+}
+
+func (s *stalled) Write(data []byte) (int, error) {
+	<-s.open
+	s.lines += strings.Count(string(data), "\n")
+	return len(data), nil
+}
+
+func TestAStalledSinkLosesLinesAndHoldsNobodyUp(t *testing.T) {
+	const lines = 10000
+	sink, seen := &stalled{open: make(chan struct{})}, &decision.Observation{Path: strings.Repeat("/", 4096)}
+	log := telemetry.NewLog(sink)
+	for range lines {
+		log.Record(seen)
+	}
+	close(sink.open)
+	if log.Flush(); log.Dropped() == 0 || sink.lines+int(log.Dropped()) != lines {
+		t.Errorf("%d lines were written, and %d dropped", sink.lines, log.Dropped())
 	}
 }

@@ -1,0 +1,50 @@
+package extauthz
+
+import (
+	corev3 "github.com/envoyproxy/go-control-plane/envoy/config/core/v3"
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"toolgate.example/toolgate/internal/reply"
+	"toolgate.example/toolgate/policy"
+)
+
+// encodeAllow does quickly what calling allow and encoding its message do.
+func encodeAllow(decision *policy.Decision, request *policy.Request) encoded {
+	var scratch [2048]byte
+	ok := appendHeaders(scratch[:0], 2, upstreamHeaders(decision, request))
+	for _, name := range reply.HeadersToRemove(decision, request.Header) {
+		ok = appendText(ok, 5, name)
+	}
+	ok = appendHeaders(ok, 6, reply.ClientHeaders(decision))
+
+	value := fieldSize(len(decision.Ticket))
+	entry := fieldSize(len(reply.TicketKey)) + fieldSize(value)
+	out := make([]byte, 0, fieldSize(0)+fieldSize(len(ok))+fieldSize(fieldSize(entry)))
+	out = appendOpening(out, 1, 0)                      // status, whose zero code is OK
+	out = append(appendOpening(out, 3, len(ok)), ok...) // ok_response
+	out = appendOpening(out, 4, fieldSize(entry))       // dynamic_metadata
+	out = appendText(appendOpening(out, 1, entry), 1, reply.TicketKey)
+	return appendText(appendOpening(out, 2, value), 3, decision.Ticket)
+}
+
+// appendHeaders writes each as a HeaderValueOption.
+func appendHeaders(out []byte, field byte, headers []reply.Header) []byte {
+	action := [...]byte{3 << 3, byte(corev3.HeaderValueOption_OVERWRITE_IF_EXISTS_OR_ADD)}
+	for _, header := range headers {
+		size := fieldSize(len(header.Name)) + fieldSize(len(header.Value))
+		out = appendOpening(appendOpening(out, field, fieldSize(size)+len(action)), 1, size)
+		out = append(appendText(appendText(out, 1, header.Name), 2, header.Value), action[:]...)
+	}
+	return out
+}
+
+// fieldSize is that of a field, numbered under 16, with content of a size.
+func fieldSize(content int) int { return 1 + protowire.SizeBytes(content) }
+
+func appendOpening(out []byte, field byte, size int) []byte {
+	return protowire.AppendVarint(append(out, field<<3|byte(protowire.BytesType)), uint64(size))
+}
+
+func appendText(out []byte, field byte, text string) []byte {
+	return append(appendOpening(out, field, len(text)), text...)
+}
