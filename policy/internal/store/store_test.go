@@ -138,6 +138,7 @@ func expectRange(t *testing.T, s Store, model map[string]string, from, to string
 	}
 }
 
+//nolint:unparam // each change has the type that Update takes
 func TestAChangeThatFailsLeavesNothing(t *testing.T) {
 	onEveryStore(t, func(t *testing.T, s Store) {
 		for cause, fail := range map[string]func(Tx) error{

@@ -103,8 +103,8 @@ func (s *session) list(from, to string, limit int) ([]Item, error) {
 	var items []Item
 	for start := "[" + entryPrefix + from; len(items) < limit; {
 		// Reading ahead gets past a run of expired keys in few trips.
-		page := &redis.ZRangeBy{Min: start, Max: "(" + entryPrefix + to, Count: int64(min(max(limit, 64), 1024))}
-		names := send(s, func() ([]string, error) { return s.client.ZRangeByLex(s.ctx, indexName, page).Result() })
+		page := redis.ZRangeArgs{Key: indexName, ByLex: true, Start: start, Stop: "(" + entryPrefix + to, Count: int64(min(max(limit, 64), 1024))}
+		names := send(s, func() ([]string, error) { return s.client.ZRangeArgs(s.ctx, page).Result() })
 		if len(names) == 0 {
 			break
 		}
