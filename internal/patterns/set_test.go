@@ -12,8 +12,8 @@ import (
 
 func TestTheShortCutChangesNoMatch(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	words := []string{"key", "KEY", "\u212Aey", "ask", "a\u017Fk", "sk-", "é", "drop", " ", "ke", "y", "@@@", "```", "\n"}
-	operators := []string{"|", "?", "*", "+", "{0,2}", "{2}", "(?i)", `\s+`, "[a-k]", "^", "$", "(", ")", "(?:", ")"}
+	words := []string{"key", "KEY", "\u212Aey", "ask", "a\u017Fk", "sk-", "é", "drop", " ", "ke", "y", "@@@", "```", "\n", "12", "-", "3"}
+	operators := []string{"|", "?", "*", "+", "{0,2}", "{2}", "(?i)", `\s+`, "[a-k]", "^", "$", "(", ")", "(?:", ")", `\d{2}`, `\d`, ".", "[^k]", `\b`}
 	pick := func(from []string, most int) (text string) {
 		for range 1 + random.IntN(most) {
 			text += from[random.IntN(len(from))]
@@ -21,7 +21,7 @@ func TestTheShortCutChangesNoMatch(t *testing.T) {
 		return text
 	}
 	matches := 0
-	for range 400 {
+	for range 1500 {
 		var set patterns.Set
 		var plain []*regexp.Regexp
 		for len(plain) < 8 {
@@ -38,7 +38,7 @@ func TestTheShortCutChangesNoMatch(t *testing.T) {
 					want = append(want, i)
 				}
 			}
-			if got := slices.Sorted(set.Matching(text)); !slices.Equal(got, want) {
+			if got := slices.Sorted(set.Matching(text)); !slices.Equal(got, want) || len(want) > 0 && len(text) < set.Shortest() {
 				t.Fatalf("%q under %q: got %v, want %v", text, plain, got, want)
 			}
 			matches += len(want)

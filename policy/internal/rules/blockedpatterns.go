@@ -66,6 +66,9 @@ func (b *blockedPatterns) scan(value strictjson.Value, reported []bool, report f
 // match also looks into JSON inside a string, as earlier calls and results are
 // in a history, since that has escapes of its own.
 func (b *blockedPatterns) match(text string, depth int, found func(index int)) {
+	if len(text) < b.set.Shortest() {
+		return
+	}
 	for index := range b.set.Matching(text) {
 		found(index)
 	}
