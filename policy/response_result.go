@@ -44,6 +44,8 @@ func (r *Response) judgeResult(ctx context.Context, tool string, result dialect.
 		outcome.Effect = decision.Impossible
 	case r.head.Status/100 != 2:
 		outcome.Cause = fmt.Sprintf("the answer was HTTP %d", r.head.Status)
+	case result.Value == "timeout":
+		outcome.Cause = "the call timed out"
 	}
 	return r.record(ctx, &outcome) && passes
 }

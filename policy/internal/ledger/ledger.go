@@ -13,6 +13,7 @@
 package ledger
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -71,12 +72,14 @@ func load[T any](b *book, key string) *T {
 }
 
 func save[T any](b *book, key string, record T, expires time.Time) {
-	data, err := json.Marshal(record)
-	if err != nil {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false) // a person is shown the arguments as they were sent
+	if err := encoder.Encode(record); err != nil {
 		b.err = err
 		return
 	}
-	b.Put(key, data, expires)
+	b.Put(key, data.Bytes(), expires)
 }
 
 // hash joins parts so that no two lists give the same text.
