@@ -128,6 +128,7 @@ func (p payment) start(fault, what string, farEnough func() bool) <-chan harness
 		defer close(answered)
 		answered <- p.send(fault)
 	}()
+	p.t.Cleanup(func() { <-answered }) // A test that has failed must not end before its sender.
 	harness.Eventually(p.t, what, func() bool {
 		if len(answered) > 0 {
 			p.t.Fatalf("answered while waiting for %s: %+v", what, <-answered)
