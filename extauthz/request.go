@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"unsafe"
 
 	corev3 "github.com/envoyproxy/go-control-plane/envoy/config/core/v3"
@@ -43,6 +44,7 @@ func attributesOf(check *authv3.CheckRequest) *attributes {
 	for _, raw := range source.GetHeaderMap().GetHeaders() { // filled under encode_raw_headers
 		a.Header.Add(raw.GetKey(), cmp.Or(string(raw.GetRawValue()), raw.GetValue()))
 	}
+	maps.DeleteFunc(a.Header, func(name string, _ []string) bool { return strings.HasPrefix(name, ":") })
 	return a
 }
 

@@ -169,6 +169,9 @@ func (r *wireReader) entry(message []byte) (key, value []byte) {
 }
 
 func (r *wireReader) addHeader(key, value []byte) {
+	if len(key) > 0 && key[0] == ':' { // it repeats the method, the host or the path
+		return
+	}
 	name := r.canonical(key)
 	if earlier := r.Header[name]; earlier != nil {
 		r.Header[name] = append(earlier, r.copy(value))

@@ -13,9 +13,12 @@ import (
 func (v Value) Get(key string) (Value, error) {
 	var found Value
 	if o := v.outline; o != nil && v.IsObject() {
+		if o.nodes[v.index].keys&keyBit(key) == 0 {
+			return found, nil
+		}
 		for i, end := v.index+1, o.nodes[v.index].next; i < end; i = o.nodes[i].next {
 			n := &o.nodes[i]
-			if n.plainKey && (int(n.keyEnd-n.keyStart) != len(key)+2 || key != "" && o.text[n.keyStart+1]|0x20 != key[0]|0x20) {
+			if n.plainKey && int(n.keyEnd-n.keyStart) != len(key)+2 {
 				continue
 			}
 			if name := o.key(n); name == key || SameKey(name, key) {

@@ -1,6 +1,10 @@
 package strictjson
 
-import "github.com/tidwall/gjson"
+import (
+	"math"
+
+	"github.com/tidwall/gjson"
+)
 
 // The outline notes where the shallow values are, so that finding the tools
 // does not mean scanning a long history again. It is only a short cut: below
@@ -21,6 +25,26 @@ type node struct {
 	start, end       int32
 	next             int32 // the first node that is not a descendant
 	plainKey         bool
+	keys             uint64 // the keyBit of each member, since most keys that are asked for are absent
+}
+
+// keyBit is the same for two ASCII keys that differ only in case.
+func keyBit(key string) uint64 {
+	if key == "" {
+		return 1
+	}
+	return 1 << ((uint(len(key))*11 + uint(key[0]|0x20)) % 64)
+}
+
+// add appends a member or an element of the node at parent.
+func (o *outline) add(parent int, child node) int {
+	if child.plainKey {
+		o.nodes[parent].keys |= keyBit(o.text[child.keyStart+1 : child.keyEnd-1])
+	} else {
+		o.nodes[parent].keys = math.MaxUint64
+	}
+	o.nodes = append(o.nodes, child)
+	return len(o.nodes) - 1
 }
 
 func (o *outline) close(index, start, end int) {
@@ -52,10 +76,8 @@ func (v Value) Indexed() Value {
 	}
 	o := &outline{text: v.Raw, nodes: make([]node, 1, 8)}
 	gjson.Parse(v.Raw).ForEach(func(key, value gjson.Result) bool {
-		o.nodes = append(o.nodes, node{
-			keyStart: int32(key.Index), keyEnd: int32(key.Index + len(key.Raw)), plainKey: isPlain(key.Raw),
-		})
-		o.close(len(o.nodes)-1, value.Index, value.Index+len(value.Raw))
+		member := node{keyStart: int32(key.Index), keyEnd: int32(key.Index + len(key.Raw)), plainKey: isPlain(key.Raw)}
+		o.close(o.add(0, member), value.Index, value.Index+len(value.Raw))
 		return true
 	})
 	o.close(0, 0, len(v.Raw))

@@ -79,8 +79,7 @@ func (s *scanner) container(i, depth, self int, isObject bool) int {
 		}
 		index := noNode
 		if drawing {
-			index = len(s.nodes)
-			s.nodes = append(s.nodes, child)
+			index = s.add(self, child)
 		}
 		end := s.value(i, depth+1, index)
 		if end == failed {
