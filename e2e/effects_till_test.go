@@ -79,7 +79,7 @@ func (s *till) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(status)
 		return
 	case fault == "cut":
-		_, _ = fmt.Fprint(w, result[:len(result)/2])
+		_, _ = fmt.Fprint(w, result[:len(result)/2]) //nolint:gosec // JSON, to the test itself.
 		_ = http.NewResponseController(w).Flush()
 		panic(http.ErrAbortHandler)
 	case fault == "events":
@@ -88,7 +88,7 @@ func (s *till) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.URL.Path != "/mcp" && (fault == "declined" || fault == "failed"):
 		w.WriteHeader(http.StatusUnprocessableEntity)
 	}
-	_, _ = fmt.Fprint(w, result)
+	_, _ = fmt.Fprint(w, result) //nolint:gosec // JSON, to the test itself.
 }
 
 func mcpAnswer(id json.RawMessage, result, fault string) string {
