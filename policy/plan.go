@@ -44,7 +44,7 @@ func (c *check) plan(in *rules.Input) (fault *dialect.Fault) {
 	if attention := chain.Attention(decision.StageProposal); attention != rules.Ignores && c.route == nil && in.MayPrompt() {
 		t.Proposals, t.Holds, t.Offers = true, attention == rules.Enforces, len(in.Tools) > 0
 		stream, _ := in.Body.Get("stream")
-		t.Streams = stream.Raw == "true" || strings.Contains(strings.ToLower(c.target.literal), "stream")
+		t.Streams = stream.Raw == "true" || dialect.PathStreams(c.target.literal)
 		t.Aliases, fault = in.Aliases()
 	}
 	// A client matches an answer by its id, whichever stream brings it.

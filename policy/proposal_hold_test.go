@@ -94,7 +94,11 @@ func TestExplainEndsTheTurnWithText(t *testing.T) {
 	engine := engineFor(t, "pack: {on_blocked_proposal: explain}"+noDropping)
 	for name, way := range waysToCall("DROP") {
 		t.Run(name, func(t *testing.T) {
-			got := answered(streamRequest, way[0], way[1]).cutEveryWay(t, engine, "blocked_pattern")
+			x := answered(streamRequest, way[0], way[1])
+			if name == "gemini array" {
+				x.request.Path = "/v1beta/models/m:streamGenerateContent"
+			}
+			got := x.cutEveryWay(t, engine, "blocked_pattern")
 			if got.status != http.StatusOK || got.body == "" || strings.Contains(got.body, "OP it") || strings.Contains(got.body, `"error"`) {
 				t.Errorf("got %d %q", got.status, got.body)
 			}

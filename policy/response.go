@@ -85,15 +85,31 @@ func (r *Response) Headers(ctx context.Context, head Head) (Reading, Release) {
 	case head.Hidden != "":
 		return r.refuse(ctx, dialect.Faultf(decision.ResponseUnavailable, "the response cannot be judged: %s", head.Hidden))
 	}
+	compressed := dialect.Encoding(head.Header["Content-Encoding"]) != ""
+	isBulk := media == dialect.MediaJSON && !compressed && t.Tool == "" && !t.Offers && !t.Messages && dialect.PathReturnsBulk(t.Path)
 	if t.Tool == "" {
 		r.events = newEvents(r, media)
 	}
-	unstreamed := !t.Streams && (media == dialect.MediaJSON || media == dialect.MediaOther && (t.Offers || len(t.Asked) > 0))
-	r.whole = t.Tool != "" || unstreamed || dialect.Encoding(head.Header["Content-Encoding"]) != ""
+	if isBulk {
+		r.events.gate.ExpectBulk()
+	}
+	r.whole = t.Tool != "" || compressed || !isBulk && t.isOneAnswer(media)
 	if r.whole && !r.watching {
 		return ReadWhole, Release{}
 	}
 	return ReadStream, Release{}
+}
+
+// isOneAnswer reports whether a body can wait for its end, so that a denial gets its status.
+func (t *ticket) isOneAnswer(media dialect.Media) bool {
+	switch {
+	case media == dialect.MediaJSON: // only Gemini streams under this label
+		return !dialect.PathStreams(t.Path)
+	case len(t.Asked) > 0:
+		return media != dialect.MediaSSE && !t.Streams
+	default:
+		return media == dialect.MediaOther && t.Offers && !t.Streams
+	}
 }
 
 func (r *Response) refuse(ctx context.Context, fault *dialect.Fault) (Reading, Release) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"toolgate.example/toolgate/internal/dialect"
@@ -95,6 +96,10 @@ func (r *Response) judge(ctx context.Context, in *rules.Input) bool {
 	for i := range findings {
 		findings[i].Shadow = findings[i].Shadow || r.watching || r.pack.chain.Attention(in.Stage) != rules.Enforces
 	}
+	// Each rule that cannot read the arguments says so, in the same words.
+	findings = slices.CompactFunc(findings, func(a, b Finding) bool {
+		return a.Code == decision.InvalidArguments && a.Message == b.Message && a.Enforced() == b.Enforced()
+	})
 	passes := rules.Deciding(findings) == nil
 	if r.decision.Stage = in.Stage; len(r.decision.Findings) < dialect.MaxTools || !passes && in.Stage != decision.StageListing {
 		r.decision.Findings = append(r.decision.Findings, findings...)

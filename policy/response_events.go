@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"slices"
@@ -23,6 +24,7 @@ type events struct {
 	byID      map[string][]int // the ticket's requests
 	answered  []bool           // by the ticket's requests
 	oldStream bool             // it is the GET of an HTTP+SSE transport
+	sawError  bool             // of JSON-RPC's, which may have no id
 	rewritten bool
 	stopped   bool
 }
@@ -71,7 +73,7 @@ func (e *events) feed(ctx context.Context, chunk []byte, last bool) {
 		}
 	}
 	if last {
-		if calls, fault := e.proposals.End(); e.admit(ctx, calls, fault) {
+		if calls, fault := e.proposals.End(); e.admit(ctx, calls, fault) && e.readable(e.missingAnswer(ctx)) {
 			e.release()
 		}
 	} else if e.gate.Held() > limit {
@@ -134,7 +136,9 @@ func (e *events) stop() {
 		e.gate.End(e.unanswered(&d), true)
 		return
 	}
-	if e.explains(&d) {
+	// Other bare JSON is a whole answer or a file of them, which a turn's last events would only corrupt.
+	isTurn := e.gate.Framed() || format == dialect.FormatOllama || format == dialect.FormatGemini && e.gate.IsArray()
+	if isTurn && e.explains(&d) {
 		if ending := e.turn.End(format, reply.Explain(&d)); ending != nil {
 			e.gate.End(ending, false)
 			return
@@ -154,7 +158,7 @@ func (r *Response) explains(d *Decision) bool {
 // explained is an unstreamed answer with the reason in place of its calls.
 func (r *Response) explained(body []byte) (string, bool) {
 	d := r.Decision()
-	answer, err := strictjson.Parse(body)
+	answer, err := strictjson.Parse(bytes.TrimPrefix(body, []byte("\ufeff")))
 	if !r.explains(&d) || err != nil {
 		return "", false
 	}

@@ -39,6 +39,7 @@ func (e *events) result(ctx context.Context, m *dialect.Message) (string, *diale
 	if !m.Result.Present() && !m.Error.Present() {
 		return m.Raw.Raw, nil
 	}
+	e.sawError = e.sawError || m.Error.IsObject()
 	judges, requests := e.pack.chain.Attention(decision.StageResult), e.byID[dialect.PlainID(m.ID)]
 	if len(requests) == 0 && m.IsToolResult && judges == rules.Enforces && !e.oldStream {
 		return "", dialect.Unreadable("it holds the result of another request")
@@ -85,6 +86,27 @@ func (e *events) listing(ctx context.Context, m *dialect.Message) (string, *dial
 		return m.Raw.Raw, fault
 	}
 	return m.WithTools(tools), fault
+}
+
+// missingAnswer objects to a body that comes in place of a result which has a
+// schema. A stream may end without one, since a server may close it early.
+func (e *events) missingAnswer(ctx context.Context) *dialect.Fault {
+	if e.stopped || e.gate.Framed() || e.sawError || slices.Contains(e.answered, true) {
+		return nil
+	}
+	in := rules.Input{Stage: decision.StageResult, Result: dialect.Result{Broken: "is missing"}, Details: &decision.Details{}}
+	for _, request := range e.ticket.Asked {
+		if request.Tool != "" {
+			in.Calls = append(in.Calls, dialect.Call{Name: request.Tool})
+		}
+	}
+	if len(in.Calls) == 0 {
+		return nil
+	}
+	if findings := e.pack.chain.Run(ctx, &in); rules.Deciding(findings) == nil && (!e.watching || len(findings) == 0) {
+		return nil
+	}
+	return dialect.Unreadable("it is no JSON-RPC answer to the call, which may have run")
 }
 
 // unanswered gives each request that still waits its error.

@@ -10,6 +10,8 @@ import (
 type draft struct {
 	id       string
 	itemID   string // the Responses API has two
+	itemType string // empty if the stream was resumed after the item's start
+	label    string // of the events that brought its pieces
 	index    int
 	freeForm bool
 	isOpen   bool
@@ -46,6 +48,18 @@ func (p *Proposals) extend(d *draft, name, piece string) {
 	d.pieces.WriteString(piece)
 	if p.keep(len(name) + len(piece)); len(d.names) > MaxCalls {
 		p.fail("a call is given too many names")
+	}
+}
+
+const skippedPiece = "arguments arrive in an event that some clients skip"
+
+// sameLabel refuses pieces of which a client could take some and skip others.
+func (p *Proposals) sameLabel(first *string) {
+	if *first == "" {
+		*first = strings.Clone(p.label)
+		p.keep(len(p.label))
+	} else if *first != p.label {
+		p.fail(skippedPiece)
 	}
 }
 

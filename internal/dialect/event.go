@@ -12,6 +12,9 @@ type Event struct {
 	Data string // JSON, or a marker such as [DONE]
 }
 
+// DoneMarker is the data of a Chat stream's last event.
+const DoneMarker = "[DONE]"
+
 // ExceptionEvent is the name of a Bedrock frame that holds an error.
 const ExceptionEvent = "exception"
 

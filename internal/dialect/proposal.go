@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"strconv"
 	"strings"
@@ -30,6 +31,11 @@ type Proposals struct {
 	channels []*channel
 	blocks   map[blockKey]*draft
 	partials map[int]*partialCall
+	order    blockOrder
+	sawStart bool // of a Responses stream, or of an item in it
+
+	// Of the present event. Its label is what clients go by when they skip one.
+	eventName, label string
 }
 
 // Holding reports whether a call has begun and is not whole.
@@ -42,6 +48,7 @@ func (p *Proposals) Read(event Event) ([]Call, *Fault) {
 		root := p.reader.parseEvent(event.Data)
 		mayBeOther := p.reader.fault == nil && !p.Holding()
 		for _, object := range root.Objects() {
+			p.eventName, p.label = event.Name, "name "+event.Name
 			p.converse(event.Name, object)
 			p.answer(object, 0)
 		}
@@ -49,7 +56,7 @@ func (p *Proposals) Read(event Event) ([]Call, *Fault) {
 		if p.reader.fault != nil && mayBeOther && !MayHoldCall(event.Data) {
 			p.reader.fault = nil
 		}
-	} else if strings.HasPrefix(strings.TrimSpace(event.Data), "[DONE]") {
+	} else if strings.HasPrefix(strings.TrimSpace(event.Data), DoneMarker) {
 		return p.End()
 	}
 	return p.whole, p.reader.unreadable()
@@ -91,6 +98,7 @@ func (p *Proposals) part(object value, key string, depth int) {
 	member := func() value { return p.get(object, key) }
 	switch key {
 	case "choices":
+		p.label += " " + p.get(object, "object").Text()
 		p.choices(member())
 	case "candidates":
 		p.candidates(member())
@@ -126,8 +134,11 @@ func (p *Proposals) part(object value, key string, depth int) {
 
 // piece reads an event that opens, extends or closes one part of an answer.
 func (p *Proposals) piece(event value) {
-	kind := p.get(event, "type").Text()
-	switch step := p.get(event, "event_type").Text(); {
+	kind, step := p.get(event, "type").Text(), p.get(event, "event_type").Text()
+	if p.eventName != "" && (p.eventName == cmp.Or(kind, step) || kind == "" && strings.HasPrefix(p.eventName, "content_block_")) {
+		p.label = "its own name"
+	}
+	switch {
 	case strings.HasPrefix(step, "step.") || strings.HasPrefix(step, "content.") || strings.HasPrefix(step, "interaction."):
 		p.interactionStep(step, event)
 	case strings.HasPrefix(kind, "response.") || p.get(event, "item").IsObject():

@@ -60,6 +60,9 @@ func (p *Proposals) carry(key blockKey, name, piece string) {
 	case d == nil || !d.isOpen:
 		p.fail("arguments arrive for a call that is not open")
 	default:
+		if piece != "" {
+			p.sameLabel(&d.label)
+		}
 		p.extend(d, name, piece)
 	}
 }
@@ -82,43 +85,14 @@ func (p *Proposals) content(list value) {
 		block = block.Indexed()
 		if p.get(block, "type").Text() == "tool_use" {
 			p.Format = FormatAnthropic
-			p.wholeCall("", p.toolUseName(block), p.get(block, "input"))
+			for _, name := range p.toolUseNames(block) {
+				p.wholeCall("", name, p.get(block, "input"))
+			}
 		}
 		if use := p.get(block, "toolUse"); use.IsObject() && p.get(use, "type").Text() != "server_tool_use" {
 			p.Format = FormatConverse
 			p.wholeCall("", p.get(use, "name").Text(), p.get(use, "input"))
 		}
-	}
-}
-
-// toolUseName names a toolset's member after the set that offered it.
-func (p *Proposals) toolUseName(block value) string {
-	if set := p.get(block, "toolset_name").Text(); set != "" {
-		return BuiltinPrefix + strings.TrimSuffix(set, "_toolset") + "_toolset"
-	}
-	return p.get(block, "name").Text()
-}
-
-func (p *Proposals) anthropicEvent(kind string, event value) {
-	key := blockKey{FormatAnthropic, index(p.get(event, "index"))}
-	if strings.HasPrefix(kind, "content_block_") || strings.HasPrefix(kind, "message_") {
-		p.Format = FormatAnthropic
-	}
-	block := p.get(event, "content_block")
-	switch blockType := p.get(block, "type").Text(); {
-	case blockType == "tool_use":
-		p.begin(key, p.get(block, "id").Text(), p.toolUseName(block), p.get(block, "input"))
-	case strings.HasSuffix(blockType, "_tool_use"):
-		p.beginHosted(key)
-	}
-	delta := p.get(event, "delta")
-	piece, deltaType := p.get(delta, "partial_json").Text(), p.get(delta, "type").Text()
-	if piece != "" && (kind != "" && kind != "content_block_delta" || deltaType != "" && deltaType != "input_json_delta") {
-		p.fail("arguments arrive in an event that some clients skip")
-	}
-	p.carry(key, "", piece)
-	if kind == "content_block_stop" {
-		p.finish(key)
 	}
 }
 

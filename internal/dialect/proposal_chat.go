@@ -51,8 +51,10 @@ func (p *Proposals) toolCalls(list value) {
 		if name, input := p.get(custom, "name"), p.get(custom, "input"); !isBlank(name, input) {
 			p.propose("", freeFormCall(name.Text(), argumentText(input)))
 		}
-		if parameters := p.get(entry, "parameters"); parameters.Present() { // Cohere's first API
-			p.wholeCall("", p.get(entry, "name").Text(), parameters)
+		// Cohere's first API, where a call may have no parameters.
+		name, parameters := p.get(entry, "name").Text(), p.get(entry, "parameters")
+		if parameters.Present() || name != "" && (parameters.Raw != "" || !p.get(entry, "function").Present() && !custom.Present()) {
+			p.wholeCall("", name, parameters)
 		}
 	}
 }
@@ -81,6 +83,7 @@ func (p *Proposals) toolCallPieces(choice int, list value) {
 type channel struct {
 	choice   int
 	kind     string
+	label    string // of the events that brought its pieces
 	indexed  []*indexedDraft
 	sequence []*draft
 }
@@ -102,6 +105,7 @@ func (p *Proposals) channel(choice int, kind string) *channel {
 }
 
 func (c *channel) add(p *Proposals, entry, nameValue, pieceValue value) {
+	p.sameLabel(&c.label)
 	position, name, piece := p.get(entry, "index"), nameValue.Text(), argumentText(pieceValue)
 	next := c.inSequence(position, p.get(entry, "id").Text(), name, piece)
 	if next == nil {

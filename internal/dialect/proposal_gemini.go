@@ -51,6 +51,9 @@ func (p *Proposals) functionCall(candidate int, call value) {
 		p.partials[candidate] = open
 		p.open++
 	}
+	if !isPlaceholder(argumentText(arguments)) { // a client that knows no partialArgs takes these alone
+		p.wholeCall("", open.name, arguments)
+	}
 	for key, member := range arguments.Members() {
 		p.setPartial(open.root.member(key), member, false)
 	}

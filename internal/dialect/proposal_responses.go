@@ -10,6 +10,7 @@ import (
 // An item is a call among the output of the Responses API.
 type item struct {
 	id, name  string
+	kind      string
 	arguments value
 	freeForm  bool
 	typed     bool // to a vendor's tool that the client runs
@@ -22,7 +23,7 @@ func (p *Proposals) item(object value) (item, bool) {
 	if !strings.HasSuffix(kind, "_call") {
 		return item{}, false
 	}
-	found := item{id: cmp.Or(p.get(object, "call_id").Text(), p.get(object, "id").Text()), name: p.get(object, "name").Text()}
+	found := item{kind: kind, id: cmp.Or(p.get(object, "call_id").Text(), p.get(object, "id").Text()), name: p.get(object, "name").Text()}
 	switch kind {
 	case "function_call":
 		found.arguments = p.get(object, "arguments")
@@ -72,7 +73,8 @@ func (p *Proposals) items(list value, isInteraction bool) {
 }
 
 func (p *Proposals) responseEvent(kind string, event value) {
-	p.Format = FormatResponses
+	p.Format, p.label = FormatResponses, p.label+" "+kind
+	p.sawStart = p.sawStart || kind == "response.created" || kind == "response.output_item.added"
 	found, isCall := p.item(p.get(event, "item"))
 	isArguments := strings.HasPrefix(kind, "response.function_call_arguments.") || strings.HasPrefix(kind, "response.custom_tool_call_input.")
 	isAction := strings.HasPrefix(kind, "response.shell_call_command.") || strings.HasPrefix(kind, "response.apply_patch_call_operation")
@@ -82,6 +84,10 @@ func (p *Proposals) responseEvent(kind string, event value) {
 	itemID := cmp.Or(p.get(event, "item_id").Text(), p.get(p.get(event, "item"), "id").Text())
 	key := p.outputKey(p.get(event, "output_index"), itemID)
 	d := p.blocks[key]
+	if d == nil && !isCall && !p.sawStart { // resumed in mid-call: the item's end will bring all of it
+		d = p.begin(key, "", "", value{})
+		d.itemID = strings.Clone(itemID)
+	}
 	switch {
 	case isCall && kind == "response.output_item.added":
 		p.openItem(key, found).itemID = strings.Clone(itemID)
@@ -136,7 +142,7 @@ func (p *Proposals) openItem(key blockKey, found item) *draft {
 		excerpts, found.arguments = []value{{Raw: found.arguments.Raw}}, value{}
 	}
 	d := p.begin(key, found.id, found.name, found.arguments)
-	d.freeForm, d.excerpts = found.freeForm, excerpts
+	d.itemType, d.freeForm, d.excerpts = strings.Clone(found.kind), found.freeForm, excerpts
 	return d
 }
 
@@ -145,8 +151,13 @@ func (p *Proposals) closeItem(key blockKey, found item) {
 	if d == nil || !d.isOpen {
 		d = p.begin(key, found.id, found.name, value{})
 	}
-	if found.typed {
+	switch {
+	case d.itemType != "" && d.itemType != found.kind:
+		p.fail("a call ends as another type than it began with")
+	case found.typed:
 		p.absorb(d, found.arguments)
+	case d.itemType == "" && strings.HasSuffix(argumentText(found.arguments), d.pieces.String()):
+		d.pieces.Reset()
 	}
 	d.id, d.freeForm = strings.Clone(found.id), found.freeForm
 	p.extend(d, found.name, "")

@@ -51,6 +51,7 @@ type Aliases map[string][]string
 
 const (
 	computerUse   = BuiltinPrefix + "computer_use"
+	toolsetSuffix = "_toolset"
 	maxAliasBytes = 8 << 10
 )
 
@@ -70,7 +71,7 @@ func (r *Request) Aliases() (aliases Aliases, fault *Fault) {
 		if aliases == nil {
 			aliases = Aliases{}
 		}
-		if aliases[called] == nil && slices.ContainsFunc(r.Tools, func(t Tool) bool { return t.Name == called }) {
+		if aliases[called] == nil && called != offered && slices.ContainsFunc(r.Tools, func(t Tool) bool { return t.Name == called }) {
 			aliases[called] = []string{called}
 		}
 		aliases[called], size = append(aliases[called], offered), size+len(called)+len(offered)
@@ -84,6 +85,9 @@ func (r *Request) Aliases() (aliases Aliases, fault *Fault) {
 		}
 		if strings.HasPrefix(tool.Name, BuiltinPrefix) {
 			add(c.get(value{Raw: tool.Entry}, "name").Text(), tool.Name)
+			if strings.HasSuffix(tool.Name, toolsetSuffix) { // only to say that it was offered
+				add(tool.Name, tool.Name)
+			}
 		}
 	}
 	if size > maxAliasBytes {

@@ -27,7 +27,7 @@ func (t *Turn) Sent(format dialect.Format, event dialect.Event) {
 	if !t.follows(format) {
 		return
 	}
-	if event.Data == doneMarker {
+	if event.Data == dialect.DoneMarker {
 		t.lost = true
 	} else if data, err := strictjson.ParseString(event.Data); err == nil {
 		t.lost = !t.follower.sent(event.Name, data)

@@ -10,13 +10,10 @@ import (
 	"toolgate.example/toolgate/internal/strictjson"
 )
 
-const (
-	doneMarker = "[DONE]"
-	maxChoices = 128 // OpenAI's limit on n
-)
+const maxChoices = 128 // OpenAI's limit on n
 
 // A choice is one of the answers that a stream gives side by side.
-type choice struct{ hasRole, hasText, midCall, finished bool }
+type choice struct{ hasRole, hasText, called, midCall, finished bool }
 
 type choices []choice
 
@@ -32,7 +29,7 @@ func (c *choices) get(index int) *choice {
 }
 
 // unfinished lists the choices to end: none, if one has half a call. If all
-// that were seen are finished, the blocked call opened the next.
+// are finished, the first goes on: some servers finish it after each call.
 func (c *choices) unfinished() (indexes []int) {
 	if slices.ContainsFunc(*c, func(one choice) bool { return one.midCall }) {
 		return nil
@@ -42,8 +39,8 @@ func (c *choices) unfinished() (indexes []int) {
 			indexes = append(indexes, i)
 		}
 	}
-	if next := len(*c); indexes == nil && c.get(next) != nil {
-		return []int{next}
+	if indexes == nil && c.get(0) != nil {
+		return []int{0}
 	}
 	return indexes
 }
@@ -78,6 +75,7 @@ func (t *chatTurn) sent(_ string, data strictjson.Value) bool {
 		c.hasRole = c.hasRole || at(delta, "role").Text() != ""
 		c.hasText = c.hasText || at(delta, "content").Text() != ""
 		c.finished = c.finished || at(sent, "finish_reason").Text() != ""
+		c.called = c.called || hasChatCall(delta)
 		// Only the finish reason shows that a choice's calls are whole.
 		c.midCall = !c.finished && (c.midCall || hasChatCall(delta))
 	}
@@ -101,13 +99,17 @@ func (t *chatTurn) end(text string) (events []dialect.Event) {
 		if t.choices[i].hasRole {
 			role = "" // OpenAI's Python SDK would join the two.
 		}
+		reason := `"stop"`
+		if t.choices[i].called {
+			reason = `"tool_calls"`
+		}
 		content := strictjson.Quote(paragraph(t.choices[i].hasText, text))
-		events = append(events, chunk(i, `{`+role+`"content":`+content+`}`, "null"), chunk(i, "{}", `"stop"`))
+		events = append(events, chunk(i, `{`+role+`"content":`+content+`}`, "null"), chunk(i, "{}", reason))
 	}
 	if events == nil {
 		return nil
 	}
-	return append(events, dialect.Event{Data: doneMarker})
+	return append(events, dialect.Event{Data: dialect.DoneMarker})
 }
 
 type geminiTurn struct {

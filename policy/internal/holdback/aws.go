@@ -52,6 +52,9 @@ func (*aws) rewrite([]byte, string) []byte { return nil }
 func (a *aws) ending(_ sent, events []dialect.Event, isError bool) []byte {
 	var out bytes.Buffer
 	for _, event := range events {
+		if event.Data == dialect.DoneMarker { // clients take every chunk for JSON
+			continue
+		}
 		kind := "exception"
 		if !isError {
 			kind, event = "event", a.wrapping.Wrap(event)

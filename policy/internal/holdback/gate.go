@@ -6,6 +6,7 @@ package holdback
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 
 	"toolgate.example/toolgate/internal/dialect"
 )
@@ -32,6 +33,7 @@ type sent struct{ last, lastVisible byte }
 type Gate struct {
 	framing     framing // nil until the first bytes tell
 	mayBeOpaque bool
+	expectsBulk bool
 	buffer      []byte
 	taken       int // released, and given out
 	released    int
@@ -55,6 +57,9 @@ func New(kind dialect.Media, mayBeOpaque bool) *Gate {
 	return g
 }
 
+// ExpectBulk says that plain JSON should hold no call, and is not to be held.
+func (g *Gate) ExpectBulk() { g.expectsBulk = true }
+
 // Write adds the next bytes. It makes those from Take invalid.
 func (g *Gate) Write(chunk []byte, last bool) {
 	if rest := g.buffer[g.taken:]; g.taken > 0 {
@@ -73,16 +78,27 @@ func (g *Gate) Next() (event dialect.Event, whole bool, fault *dialect.Fault) {
 	data := g.buffer[g.framed:]
 	if g.framing == nil {
 		g.framing = sniff(data, g.last, g.mayBeOpaque)
+		if plain, isJSON := g.framing.(*values); isJSON && g.expectsBulk {
+			g.framing = &bulk{values: *plain}
+		}
 	}
 	if g.framing == nil || len(data) == 0 {
 		return event, false, nil
 	}
 	size, event, fault := g.framing.cut(data, g.last)
 	g.frameStart, g.framed = g.framed, g.framed+size
-	if g.mayBeOpaque && !g.Framed() && !json.Valid(data[:size]) && !dialect.MayHoldCall(event.Data) {
-		event.Data = "" // a file that only opens as JSON does
+	if g.mayBeOpaque && !g.IsAWS() && (fault != nil || isBrokenJSON(event.Data)) && isProse(data[:size]) {
+		event, fault = dialect.Event{}, nil // a file that only opens as JSON or SSE does
 	}
 	return event, size > 0, fault
+}
+
+func isBrokenJSON(data string) bool {
+	return strings.Contains(data, "{") && !json.Valid([]byte(data))
+}
+
+func isProse(frame []byte) bool {
+	return bytes.IndexByte(frame, '"') < 0 || !dialect.MayHoldCall(string(frame))
 }
 
 // Rewrite gives the frame from the last Next other data.
@@ -132,7 +148,14 @@ func (g *Gate) Held() int { return len(g.buffer) - g.released }
 // Framed reports whether the body is events, and not plain JSON.
 func (g *Gate) Framed() bool {
 	_, isJSON := g.framing.(*values)
-	return g.framing != nil && !isJSON
+	_, isBulk := g.framing.(*bulk)
+	return g.framing != nil && !isJSON && !isBulk
+}
+
+// IsArray reports whether the body is a JSON array.
+func (g *Gate) IsArray() bool {
+	plain, isJSON := g.framing.(*values)
+	return isJSON && plain.isArray
 }
 
 // IsAWS reports whether the body is in Bedrock's framing, which has its own errors.

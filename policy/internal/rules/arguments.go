@@ -19,12 +19,15 @@ type (
 )
 
 // unreadable is for arguments that a rule applies to, and cannot look into.
+// The rule's own message is left out: it tells of something that was not found.
 func (r *rule) unreadable(call *dialect.Call) decision.Finding {
 	problem := "are not a JSON object"
 	if call.Broken != "" {
-		problem = "are " + call.Broken
+		problem = "are cut off or " + call.Broken
 	}
-	return r.finding(decision.InvalidArguments, call.Name, "", "the arguments of %s %s", dialect.Quoted(call.Name), problem)
+	plain := *r
+	plain.message = ""
+	return plain.finding(decision.InvalidArguments, call.Name, "", "the arguments of %s %s", dialect.Quoted(call.Name), problem)
 }
 
 // look returns what the fields lead to, or else why it cannot tell.

@@ -1,0 +1,54 @@
+package holdback
+
+import (
+	"strings"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/strictjson"
+)
+
+// maxWord is longer than any key or type that marks a call, with each letter escaped.
+const maxWord = 512
+
+// bulk is JSON that should be data alone, and may be of any size. It leaves as
+// it comes, and is cut off at the first key or type that could mark a call.
+type bulk struct {
+	values           // for its ending
+	escaped   bool   // by the byte before
+	word      []byte // the last string, up to maxWord
+	afterType bool   // the last key ends in "type"
+}
+
+func (b *bulk) cut(data []byte, _ bool) (int, dialect.Event, *dialect.Fault) {
+	for _, c := range data {
+		if !b.step(c) {
+			return 0, dialect.Event{}, dialect.Unreadable("it should be embeddings or images, and may hold a call")
+		}
+	}
+	return len(data), dialect.Event{}, nil
+}
+
+// step reports false where a call may begin, or where the strings cannot be told apart.
+func (b *bulk) step(c byte) bool {
+	switch {
+	case b.inString:
+		if len(b.word) < maxWord {
+			b.word = append(b.word, c)
+		}
+		b.inString, b.escaped = b.escaped || c != '"', !b.escaped && c == '\\'
+		return c >= ' ' && (b.inString || !b.afterType || !dialect.MayHoldCall(b.text()))
+	case c == '"':
+		b.inString, b.word = true, append(b.word[:0], c)
+	case c == ':':
+		key := strictjson.Fold(b.text())
+		b.afterType, b.word = strings.HasSuffix(key, "type"), b.word[:0]
+		return !dialect.MayHoldCall(key)
+	}
+	return true
+}
+
+// text is empty for a string that is too long to be a word.
+func (b *bulk) text() string {
+	word, _ := strictjson.Parse(b.word)
+	return word.Text()
+}

@@ -1,0 +1,101 @@
+package policy_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// named gives each of Anthropic's events its type as its SSE name.
+func named(events ...string) (stream string) {
+	for _, event := range events {
+		stream += "event: " + strings.Split(event, `"`)[3] + "\n" + sse(event)
+	}
+	return stream
+}
+
+func TestPiecesThatClientsWouldSkipOrMisplaceAreRefused(t *testing.T) {
+	head, tail, whole := `{"q":"DR`, `OP it"}`, `{"q":"DROP it"}`
+	around := func(middle string) string {
+		return named(blockStart(0, "sql", "{}"), blockPiece(0, head)) + middle + named(blockPiece(0, tail), blockStop(0))
+	}
+	chunk := func(object, name, piece string) string {
+		return fmt.Sprintf(`{"object":%q,`, object) + chatPiece(0, "0", "", name, piece)[1:]
+	}
+	const (
+		kind   = "chat.completion.chunk"
+		opened = `{"type":"message_start","message":{"content":[{"type":"tool_use","name":"sql","input":{"q":"a"}}]}}`
+		hosted = `{"type":"content_block_start","index":0,"content_block":{"type":"server_tool_use"}}`
+		text   = `{"type":"content_block_start","index":0,"content_block":{"type":"text"}}`
+	)
+	converse := converseCall(head, "x")
+	converse[6] = "metadata"
+	for name, stream := range map[string]string{
+		"under ping":    around("event: ping\n" + sse(blockPiece(0, "x"))),
+		"under no name": around(sse(blockPiece(0, "x"))),
+		"a skipped start": "event: ping\n" + sse(text) +
+			named(blockStart(1, "docs", "{}"), blockStart(2, "sql", "{}"), blockPiece(1, whole)),
+		"another object":   sse(chunk(kind, "sql", head), chunk("", "", "x"), chunk(kind, "", tail)),
+		"a skipped name":   sse(chunk(kind, "s", ""), chunk("", "x", ""), chunk(kind, "ql", whole)),
+		"another frame":    awsFrames(nil, append(converse[:8:8], converseCall(head, tail)[6:]...)...),
+		"swapped blocks":   named(blockStart(1, "sql", "{}"), blockStart(0, "docs", "{}"), blockPiece(0, whole)),
+		"an opening block": named(opened, hosted, blockPiece(0, whole)),
+		"a given input":    named(blockStart(0, "sql", `{"q":"a"}`), blockStop(0), blockStart(0, "docs", "{}"), blockPiece(0, whole)),
+		"a second message": named(text, `{"type":"message_start"}`, blockStart(1, "sql", "{}"), blockStart(0, "docs", "{}"), blockPiece(0, whole)),
+		"another delta type": sse(itemEvent("added", functionItem("")), itemText("function_call_arguments.delta", "delta", head),
+			itemText("custom_tool_call_input.delta", "delta", "x"), itemText("function_call_arguments.delta", "delta", tail)),
+		"another item type": sse(itemEvent("added", functionItem("")), itemText("function_call_arguments.done", "arguments", whole),
+			itemEvent("done", `{"type":"custom_tool_call","id":"i","name":"sql","input":"x"}`)),
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := answered(streamRequest, "", stream).cutEveryWay(t, engineFor(t, noDropping), "unreadable_response")
+			if strings.Contains(got.body, "OP it") {
+				t.Errorf("released %q", got.body)
+			}
+		})
+	}
+	answered(streamRequest, typeSSE, around("event: ping\n"+sse(`{"type":"ping"}`))).cutEveryWay(t, engineFor(t, noDropping), "blocked_pattern")
+}
+
+func TestPlainerReadingsAreJudgedToo(t *testing.T) {
+	member := `{"type":"tool_use","name":"shell","toolset_name":"browser","input":{}}`
+	for body, want := range map[string]string{
+		`{"content":[` + member + `]}`:                                  "denied_tool",
+		`{"type":"content_block_start","content_block":` + member + `}`: "denied_tool",
+		`{"tool_calls":[{"name":"shell","parameters":null}]}`:           "denied_tool",
+		`{"tool_calls":[{"name":"shell"}]}`:                             "denied_tool",
+
+		geminiCall(`{"name":"sql","args":{"q":"DROP it"},"partialArgs":[{"jsonPath":"$.q","stringValue":"x"}]}`): "blocked_pattern",
+	} {
+		t.Run(body, func(t *testing.T) {
+			answered(streamRequest, typeSSE, sse(body)).cutEveryWay(t, engineFor(t, noDropping), want)
+		})
+	}
+	answered(`{"tools":[{"type":"browser_toolset_20260801"}]}`, typeJSON, `{"content":[`+member+`]}`).cutEveryWay(t, engineFor(t, noDropping), "allow")
+}
+
+func TestAStreamResumedInMidCallIsJudgedAtTheItemsEnd(t *testing.T) {
+	engine, rest := engineFor(t, noDropping), itemText("function_call_arguments.delta", "delta", ` it"}`)
+	for verb, want := range map[string]string{"READ": "allow", "DROP": "blocked_pattern"} {
+		whole := `{"q":"` + verb + ` it"}`
+		end := sse(itemText("function_call_arguments.done", "arguments", whole), itemEvent("done", functionItem(whole)))
+		for _, stream := range []string{sse(rest) + end, end} {
+			if got := answered("", typeSSE, stream).cutEveryWay(t, engine, want); want != "allow" && strings.Contains(got.body, ` it\"}`) {
+				t.Errorf("released %q", got.body)
+			}
+		}
+	}
+	answered("", typeSSE, sse(rest)).cutEveryWay(t, engine, "undeclared_tool")
+	answered("", typeSSE, sse(rest, itemEvent("done", functionItem(`{"q":"other"}`)))).cutEveryWay(t, engine, "invalid_arguments")
+	answered("", typeSSE, sse(`{"type":"response.created"}`, rest)).cutEveryWay(t, engine, "unreadable_response")
+}
+
+func TestCutOffArgumentsGetOneFindingWithNoRulesMessage(t *testing.T) {
+	engine := engineFor(t, `policy: {tool-security: {rules: [
+  {fields: [path], pattern: a, message: Unrelated}, {fields: [path], pattern: b, message: Unrelated too}]}}`)
+	got := answered(streamRequest, typeSSE, sse(blockStart(0, "write", "{}"), blockPiece(0, `{"path":"c`), blockStop(0)))
+	findings := got.cutEveryWay(t, engine, "invalid_arguments").decision.Findings
+	if len(findings) != 1 || !strings.Contains(findings[0].Message, "cut off") || strings.Contains(findings[0].Message, "Unrelated") {
+		t.Errorf("got %+v", findings)
+	}
+}
