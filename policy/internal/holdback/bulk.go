@@ -1,10 +1,10 @@
 package holdback
 
 import (
+	"encoding/json"
 	"strings"
 
 	"toolgate.example/toolgate/internal/dialect"
-	"toolgate.example/toolgate/internal/strictjson"
 )
 
 // maxWord is longer than any key or type that marks a call, with each letter escaped.
@@ -40,7 +40,7 @@ func (b *bulk) step(c byte) bool {
 	case c == '"':
 		b.inString, b.word = true, append(b.word[:0], c)
 	case c == ':':
-		key := strictjson.Fold(b.text())
+		key := strings.ToLower(b.text())
 		b.afterType, b.word = strings.HasSuffix(key, "type"), b.word[:0]
 		return !dialect.MayHoldCall(key)
 	}
@@ -48,7 +48,7 @@ func (b *bulk) step(c byte) bool {
 }
 
 // text is empty for a string that is too long to be a word.
-func (b *bulk) text() string {
-	word, _ := strictjson.Parse(b.word)
-	return word.Text()
+func (b *bulk) text() (word string) {
+	_ = json.Unmarshal(b.word, &word)
+	return word
 }
