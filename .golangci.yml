@@ -57,6 +57,7 @@ linters:
           allow:
             - toolgate.example/toolgate/policy$
             - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/inflight
             - toolgate.example/toolgate/internal/reply
         policy:
           list-mode: lax
@@ -67,6 +68,7 @@ linters:
             - toolgate.example/toolgate/internal/dialect
             - toolgate.example/toolgate/internal/glob
             - toolgate.example/toolgate/internal/identity
+            - toolgate.example/toolgate/internal/inflight
             - toolgate.example/toolgate/internal/outbound
             - toolgate.example/toolgate/internal/reply
             - toolgate.example/toolgate/internal/schema
@@ -167,6 +169,7 @@ linters:
             - "**/policy/internal/store/**"
             - "**/internal/strictjson/**"
             - "**/internal/glob/**"
+            - "**/internal/inflight/**"
             - "**/internal/outbound/**"
             - "**/internal/patterns/**"
             - "!$test"

@@ -9,7 +9,7 @@ import (
 )
 
 // encodeAllow does quickly what calling allow and encoding its message do.
-func encodeAllow(decision *policy.Decision, request *policy.Request) encoded {
+func encodeAllow(decision *policy.Decision, request *policy.Request) []byte {
 	var scratch [2048]byte
 	ok := appendHeaders(scratch[:0], 2, upstreamHeaders(decision, request))
 	for _, name := range reply.HeadersToRemove(decision, request.Header) {

@@ -3,15 +3,16 @@
 package extauthz
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"math"
 
 	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/encoding"
-	protocodec "google.golang.org/grpc/encoding/proto"
 	"google.golang.org/grpc/experimental"
 
+	"toolgate.example/toolgate/internal/inflight"
 	"toolgate.example/toolgate/policy"
 )
 
@@ -29,16 +30,21 @@ type Server struct {
 func NewServer(engine *policy.Engine) *Server { return &Server{engine: engine} }
 
 // Register mounts s on a gRPC server that was made with [ServerOptions].
+//
+// A check is read as bytes, once the engine has room for it. Behind a unary
+// interceptor it is decoded whole, which is slower and has no such bound.
 func (s *Server) Register(registrar grpc.ServiceRegistrar) {
 	service := authv3.Authorization_ServiceDesc
 	generated := service.Methods[0]
 	service.Methods = []grpc.MethodDesc{{
 		MethodName: generated.MethodName,
 		Handler: func(server any, ctx context.Context, decode func(any) error, interceptor grpc.UnaryServerInterceptor) (any, error) {
-			if interceptor != nil { // which expects whole messages
-				return generated.Handler(server, ctx, decode, interceptor)
+			if interceptor == nil {
+				if answer, err := s.receive(ctx); !errors.Is(err, inflight.ErrOpaque) {
+					return answer, err
+				}
 			}
-			return s.checkInPlace(ctx, decode)
+			return generated.Handler(server, ctx, decode, interceptor)
 		},
 	}}
 	registrar.RegisterService(&service, s)
@@ -46,13 +52,14 @@ func (s *Server) Register(registrar grpc.ServiceRegistrar) {
 
 // ServerOptions lift gRPC's 4 MiB limit on a message. Over it, gRPC answers
 // with an error, which a proxy that fails open takes for an allow; the
-// engine's own limit gives a denial. They also set a protobuf codec and a
-// buffer pool with which a body is read where it arrived.
+// engine's own limit gives a denial. They also bound what gRPC takes in of a
+// check that waits for room.
 func ServerOptions() []grpc.ServerOption {
 	return []grpc.ServerOption{
 		grpc.MaxRecvMsgSize(math.MaxInt32),
-		grpc.ForceServerCodecV2(codec{encoding.GetCodecV2(protocodec.Name)}),
-		experimental.BufferPool(&buffers),
+		experimental.BufferPool(inflight.Buffers),
+		// With windows of a fixed size, gRPC also sends no ping to measure the link after each small chunk.
+		grpc.StaticStreamWindowSize(inflight.Free), grpc.StaticConnWindowSize(16 << 20),
 	}
 }
 
@@ -66,28 +73,48 @@ func (s *Server) Check(ctx context.Context, check *authv3.CheckRequest) (*authv3
 	return allow(&decision, request), nil
 }
 
-// checkInPlace is Check from bytes to bytes.
-func (s *Server) checkInPlace(ctx context.Context, decode func(any) error) (any, error) {
-	check := arrival{CheckRequest: new(authv3.CheckRequest)}
-	if err := decode(&check); err != nil {
+func (s *Server) receive(ctx context.Context) (*authv3.CheckResponse, error) {
+	message, err := inflight.Next(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if check.wire == nil {
-		return s.Check(ctx, check.CheckRequest)
+	room := s.engine.InFlight().Room()
+	defer room.Leave()
+	if isTooLong := message.Left > s.engine.MaxBody()+maxAttributes; isTooLong || !room.Resize(ctx, message.Left) {
+		rest, err := withoutBody(new(message), message.Left)
+		if err != nil {
+			return nil, err
+		}
+		if isTooLong {
+			return s.checkInPlace(ctx, rest, policy.BodyTooLong)
+		}
+		return s.checkInPlace(ctx, rest, policy.BodyShed)
 	}
-	defer check.wire.Free()
+	check, err := message.All()
+	defer check.Free()
+	if err != nil {
+		return nil, err
+	}
+	return s.checkInPlace(ctx, check.ReadOnlyData(), policy.BodyExact)
+}
+
+// checkInPlace is Check on the wire format.
+func (s *Server) checkInPlace(ctx context.Context, check []byte, delivery policy.Delivery) (*authv3.CheckResponse, error) {
 	reader, _ := wireReaders.Get().(*wireReader)
 	defer wireReaders.Put(reader)
 	defer reader.reset()
-	if err := reader.read(check.wire.ReadOnlyData()); err != nil {
+	if err := reader.read(check); err != nil {
 		return nil, err
 	}
 	request := reader.request()
+	request.Delivery = cmp.Or(delivery, request.Delivery)
 	decision := s.decide(ctx, request)
 	if !decision.Allowed() {
 		return deny(&decision), nil
 	}
-	return encodeAllow(&decision, request), nil
+	answer := new(authv3.CheckResponse)
+	answer.ProtoReflect().SetUnknown(encodeAllow(&decision, request)) // which is sent as it is
+	return answer, nil
 }
 
 func (s *Server) decide(ctx context.Context, request *policy.Request) policy.Decision {

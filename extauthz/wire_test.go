@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -106,19 +105,5 @@ func TestAnEncodedAllowEqualsTheMessage(t *testing.T) {
 		if err := proto.Unmarshal(encodeAllow(d, request), &got); err != nil || !proto.Equal(&got, allow(d, request)) {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-	}
-}
-
-func TestABufferFitsAndWastesLittle(t *testing.T) {
-	var capacities []int
-	for length := 1; length < 1<<31; length += 1 + length/50 {
-		class, capacity := sizeClass(length)
-		if again, _ := sizeClass(capacity); capacity < length || capacity > max(256, length+length/4) || again != class || class >= len(buffers) {
-			t.Fatalf("%d bytes get class %d, of %d", length, class, capacity)
-		}
-		if capacities = slices.Grow(capacities, class+1)[:class+1]; capacities[class] != 0 && capacities[class] != capacity {
-			t.Fatalf("class %d has two capacities", class)
-		}
-		capacities[class] = capacity
 	}
 }

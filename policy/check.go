@@ -38,19 +38,21 @@ func (c *check) run(ctx context.Context) {
 	d.Wire.StatusOnly = c.request.Via == ViaForwardAuth
 
 	var unmatched *dialect.Fault
-	if c.pack, unmatched = choose(c.engine.packs, c.request.Pack, &c.target); unmatched == nil {
+	if c.pack, unmatched = choose(c.engine.Packs(), c.request.Pack, &c.target); unmatched == nil {
 		d.Pack, d.Wire.TokenHeader = c.pack.label, c.pack.callers.tokenHeader
 		if c.route, c.tool = c.pack.route(c.request, &c.target); !c.pack.enabled || c.route != nil && c.route.api == apiNone {
 			return
 		}
 	}
 	reader, _ := c.engine.readers.Get().(*dialect.Reader)
+	room := c.engine.expanding.Room()
 	defer func() {
+		room.Leave()
 		reader.Reset()
 		c.engine.readers.Put(reader)
 	}()
 	// Whatever else is wrong, the body says how to address the denial.
-	found, unreadable := c.read(reader)
+	found, unreadable := c.read(ctx, reader, &room)
 	if c.note(found); c.refuse(unmatched) {
 		return
 	}

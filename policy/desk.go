@@ -26,7 +26,7 @@ func (e *Engine) AsOperator() *Desk { return &Desk{engine: e, name: "admin-token
 
 // VerifiesTokens reports whether [Engine.AsBearer] can ever succeed.
 func (e *Engine) VerifiesTokens() bool {
-	return slices.ContainsFunc(e.packs, func(p *Pack) bool { return p.callers.VerifiesTokens() })
+	return slices.ContainsFunc(e.Packs(), func(p *Pack) bool { return p.callers.VerifiesTokens() })
 }
 
 // AsBearer is for the holder of a JWT, in the packs that verify it and for the
@@ -34,7 +34,7 @@ func (e *Engine) VerifiesTokens() bool {
 func (e *Engine) AsBearer(ctx context.Context, token string) (*Desk, error) {
 	desk := &Desk{engine: e, as: map[string]Caller{}}
 	refused := &decision.Refusal{Status: http.StatusUnauthorized, Message: "the token is neither the admin token nor a valid JWT of a pack's issuer"}
-	for _, pack := range e.packs {
+	for _, pack := range e.Packs() {
 		switch caller, err := pack.callers.FromToken(ctx, token, e.options.Now()); {
 		case errors.Is(err, identity.ErrUnavailable):
 			refused = &decision.Refusal{Status: http.StatusServiceUnavailable, Message: err.Error()}

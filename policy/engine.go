@@ -13,12 +13,16 @@ import (
 	"time"
 
 	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/inflight"
 	"toolgate.example/toolgate/policy/internal/ledger"
 	"toolgate.example/toolgate/policy/internal/store"
 )
 
-// DefaultMaxBody is the default of [Options.MaxBody].
-const DefaultMaxBody = 32 << 20
+// The defaults of [Options].
+const (
+	DefaultMaxBody     = 32 << 20
+	DefaultMaxInFlight = 128 << 20
+)
 
 // Options configure an [Engine]. The zero value is fine.
 type Options struct {
@@ -32,6 +36,9 @@ type Options struct {
 	Offline bool
 	// MaxBody bounds a body in bytes, before and after decompression.
 	MaxBody int
+	// MaxInFlight bounds the bytes of large bodies that the servers hold at
+	// once. Half as many again are for bodies that have been decompressed.
+	MaxInFlight int
 	// MaxHold bounds how long a part of a response waits for its verdict. The
 	// default is five minutes.
 	MaxHold time.Duration
@@ -44,9 +51,13 @@ type Options struct {
 
 // An Engine applies packs to requests. It is safe for concurrent use.
 type Engine struct {
-	packs   []*Pack
-	options Options
-	readers sync.Pool
+	packs     atomic.Pointer[[]*Pack]
+	reloading sync.Mutex
+	options   Options
+	readers   sync.Pool
+
+	// Two, or bodies that wait to be decompressed could take all the room that they wait for.
+	inFlight, expanding *inflight.Limit
 
 	durable      atomic.Pointer[ledger.Ledger]
 	shadowLedger *ledger.Ledger // counts for budgets in shadow, in this replica's memory
@@ -58,25 +69,19 @@ type Engine struct {
 
 // NewEngine makes an engine for packs from [Load]. Close it if a pack keeps state.
 func NewEngine(packs []*Pack, options Options) (*Engine, error) {
-	if len(packs) == 0 {
-		return nil, errors.New("an engine needs at least one pack")
-	}
-	for i, pack := range packs {
-		if slices.ContainsFunc(packs[:i], func(other *Pack) bool { return other.name == pack.name }) {
-			return nil, fmt.Errorf("two packs are named %q; rename one", pack.name)
-		}
-	}
-	if options.MaxBody < 0 {
-		return nil, errors.New("the limit on a body cannot be negative")
+	if options.MaxBody < 0 || options.MaxInFlight < 0 {
+		return nil, errors.New("a limit on bodies cannot be negative")
 	}
 	options.MaxBody = cmp.Or(options.MaxBody, DefaultMaxBody)
+	options.MaxInFlight = cmp.Or(options.MaxInFlight, DefaultMaxInFlight)
 	options.MaxHold = cmp.Or(options.MaxHold, 5*time.Minute)
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	e := &Engine{packs: slices.Clone(packs), options: options, retries: make(chan struct{}, 1024)}
+	e := &Engine{options: options, retries: make(chan struct{}, 1024)}
 	e.readers.New = func() any { return new(dialect.Reader) }
-	if err := e.openStore(packs); err != nil {
+	e.inFlight, e.expanding = inflight.NewLimit(options.MaxInFlight), inflight.NewLimit(options.MaxInFlight/2)
+	if err := e.Reload(packs); err != nil {
 		return nil, err
 	}
 	e.shadowLedger = ledger.New(store.Memory(options.Now))
@@ -84,12 +89,38 @@ func NewEngine(packs []*Pack, options Options) (*Engine, error) {
 	return e, nil
 }
 
+// Reload replaces all the packs at once, or fails and changes nothing. A check
+// that has begun ends under the old ones.
+func (e *Engine) Reload(packs []*Pack) error {
+	if len(packs) == 0 {
+		return errors.New("an engine needs at least one pack")
+	}
+	for i, pack := range packs {
+		if slices.ContainsFunc(packs[:i], func(other *Pack) bool { return other.name == pack.name }) {
+			return fmt.Errorf("two packs are named %q; rename one", pack.name)
+		}
+	}
+	e.reloading.Lock()
+	defer e.reloading.Unlock()
+	err := e.openStore(packs)
+	if err == nil {
+		e.packs.Store(new(slices.Clone(packs)))
+	}
+	return err
+}
+
+// Packs are those in force. The caller must not change the list.
+func (e *Engine) Packs() []*Pack { return *e.packs.Load() }
+
+// InFlight is for toolgate's own servers, which make room before they read a body.
+func (e *Engine) InFlight() *inflight.Limit { return e.inFlight }
+
 // MaxBody is the largest body that the engine reads, in bytes.
 func (e *Engine) MaxBody() int { return e.options.MaxBody }
 
 // packNamed returns nil if there is none.
 func (e *Engine) packNamed(name string) *Pack {
-	for _, pack := range e.packs {
+	for _, pack := range e.Packs() {
 		if pack.name == name {
 			return pack
 		}

@@ -75,4 +75,6 @@ const (
 	BodyPartial                  // only its start
 	BodyWithheld                 // not at all, though the request has one
 	BodyUnstated                 // not at all, and it does not say whether there is one
+	BodyTooLong                  // it was over the engine's MaxBody, and was dropped
+	BodyShed                     // there was no room for it, and it was dropped
 )

@@ -64,6 +64,9 @@ func (r *Response) report(ctx context.Context, id string, request *Request) *dia
 	if !strings.HasSuffix(id, dispatchSuffix(r.pack.name, r.ticket.Tool, caller.ID)) {
 		return unknownCall()
 	}
+	if fault := c.outOfSight(); fault != nil {
+		return fault
+	}
 	body, fault := dialect.Decompress(request.Header["Content-Encoding"], request.Body, r.engine.options.MaxBody)
 	if fault != nil {
 		return fault

@@ -16,12 +16,13 @@ import (
 
 type serveCommand struct {
 	engineFlags
-	GRPC        string `name:"grpc" default:"127.0.0.1:9001" placeholder:"ADDRESS" help:"Where to serve Envoy and gRPC health (${default})."`
-	HTTP        string `name:"http" placeholder:"ADDRESS" help:"Where to serve forward-auth, the dispatch API and probes (off)."`
-	Admin       string `placeholder:"ADDRESS" help:"Where to serve the console and the admin API (off). Its token is read from TOOLGATE_ADMIN_TOKEN."`
-	AdminURL    string `name:"admin-url" placeholder:"URL" help:"Where people reach the console, for links to it (the --admin address)."`
-	Store       string `default:"toolgate.db" placeholder:"FILE|URL" help:"Where to keep approvals, effects and budgets: a file (${default}), or a redis:// or rediss:// URL."`
-	DecisionLog string `default:"-" placeholder:"FILE|-|off" help:"Where to write decisions, as JSON lines (standard output)."`
+	GRPC        string   `name:"grpc" default:"127.0.0.1:9001" placeholder:"ADDRESS" help:"Where to serve Envoy and gRPC health (${default})."`
+	HTTP        string   `name:"http" placeholder:"ADDRESS" help:"Where to serve forward-auth, the dispatch API and probes (off)."`
+	Admin       string   `placeholder:"ADDRESS" help:"Where to serve the console and the admin API (off). Its token is read from TOOLGATE_ADMIN_TOKEN."`
+	AdminURL    string   `name:"admin-url" placeholder:"URL" help:"Where people reach the console, for links to it (the --admin address)."`
+	Store       string   `default:"toolgate.db" placeholder:"FILE|URL" help:"Where to keep approvals, effects and budgets: a file (${default}), or a redis:// or rediss:// URL."`
+	MaxInFlight byteSize `default:"128MiB" placeholder:"SIZE" help:"The most bytes of large bodies to hold at once (${default})."`
+	DecisionLog string   `default:"-" placeholder:"FILE|-|off" help:"Where to write decisions, as JSON lines (standard output)."`
 }
 
 func (c *serveCommand) Run() (err error) {
@@ -49,7 +50,8 @@ func (c *serveCommand) Run() (err error) {
 		defer log.Flush()
 	}
 	engine, err := policy.NewEngine(packs, policy.Options{
-		MaxBody: int(c.MaxBody), Store: c.Store, ConsoleURL: config.Console.URL.String(), Observe: observer(log, config.Console.Recent),
+		MaxBody: int(c.MaxBody), MaxInFlight: int(c.MaxInFlight),
+		Store: c.Store, ConsoleURL: config.Console.URL.String(), Observe: observer(log, config.Console.Recent),
 	})
 	if err != nil {
 		return err
@@ -58,7 +60,7 @@ func (c *serveCommand) Run() (err error) {
 	if err := c.checkAdmin(engine, packs); err != nil {
 		return err
 	}
-	tuneCollector()
+	tuneCollector(int(c.MaxInFlight))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	signal.Ignore(syscall.SIGPIPE) // a log reader that goes away must not end the gate

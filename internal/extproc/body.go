@@ -33,6 +33,9 @@ func (e *exchange) body(chunk []byte, end bool) error {
 	// A buffered body is whole, though Envoy does not mark it so when trailers follow.
 	e.judged = end || e.mode == buffered
 	release := e.judge.Feed(e.ctx, chunk, e.judged)
+	if !e.account(chunk, release.Body) {
+		release = e.shedAfter(release)
+	}
 	switch {
 	case e.reading == policy.ReadWhole && (e.judged || release.Status != 0):
 		return e.sendWhole(release, chunk, end)
@@ -119,8 +122,9 @@ func (e *exchange) flush() error {
 }
 
 // expire ends a hold that no chunk has come to end.
-func (e *exchange) expire() error {
-	release := e.judge.Expire(e.ctx)
+func (e *exchange) expire() error { return e.endHold(e.judge.Expire(e.ctx)) }
+
+func (e *exchange) endHold(release policy.Release) error {
 	switch {
 	case e.mode == streamed:
 		return errHoldEnded

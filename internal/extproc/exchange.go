@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"toolgate.example/toolgate/internal/inflight"
 	"toolgate.example/toolgate/policy"
 )
 
@@ -25,6 +26,7 @@ type exchange struct {
 	server *Server
 	stream procv3.ExternalProcessor_ProcessServer
 	ctx    context.Context
+	room   inflight.Room                 // for the goroutine that receives
 	config *procv3.ProtocolConfiguration // nil from an Envoy too old to send it
 
 	judge   judge // nil until the response's headers come

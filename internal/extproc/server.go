@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"toolgate.example/toolgate/internal/inflight"
 	"toolgate.example/toolgate/policy"
 )
 
@@ -23,6 +24,7 @@ type judge interface {
 	Feed(ctx context.Context, chunk []byte, last bool) policy.Release
 	Deadline() (time.Time, bool)
 	Expire(context.Context) policy.Release
+	Shed(context.Context) policy.Release
 	Abort(context.Context)
 }
 
@@ -33,12 +35,13 @@ var errPassed = errors.New("the rest may pass")
 type Server struct {
 	procv3.UnimplementedExternalProcessorServer
 	resume func(ticket string) judge
+	limit  *inflight.Limit
 	used   atomic.Bool
 }
 
 // NewServer makes a Server.
 func NewServer(engine *policy.Engine) *Server {
-	return &Server{resume: func(ticket string) judge { return engine.Resume(ticket) }}
+	return &Server{limit: engine.InFlight(), resume: func(ticket string) judge { return engine.Resume(ticket) }}
 }
 
 // Register mounts s on a gRPC server, whose limit on a message must exceed a whole body.
@@ -52,13 +55,17 @@ func (s *Server) Used() bool { return s.used.Load() }
 // Process returns nil only once nothing is left to judge: after a clean close,
 // Envoy passes the rest of the response unchecked.
 func (s *Server) Process(stream procv3.ExternalProcessor_ProcessServer) error {
-	e := &exchange{server: s, stream: stream, ctx: stream.Context()}
+	e := &exchange{server: s, stream: stream, ctx: stream.Context(), room: s.limit.Room()}
 	p := &pump{exchange: e, ended: make(chan error, 1)}
 	// Recv cannot be interrupted but by returning from here, which the end of a hold may call for.
 	go func() {
+		defer e.room.Leave()
 		for open := true; open; {
-			message, err := stream.Recv()
+			message, err := e.next()
 			open = p.step(func() error {
+				if errors.Is(err, errNoRoom) && e.judge != nil && !e.judged {
+					return e.endHold(e.judge.Shed(e.ctx))
+				}
 				if errors.Is(err, io.EOF) && e.judged {
 					return errPassed
 				}

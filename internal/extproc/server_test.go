@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"toolgate.example/toolgate/internal/inflight"
 	"toolgate.example/toolgate/policy"
 )
 
@@ -38,6 +39,8 @@ func (h *holder) Expire(context.Context) policy.Release {
 	h.deadline = time.Time{}
 	return policy.Release{Body: []byte("too late")}
 }
+
+func (h *holder) Shed(ctx context.Context) policy.Release { return h.Expire(ctx) }
 
 func (h *holder) Deadline() (time.Time, bool) { return h.deadline, !h.deadline.IsZero() }
 func (h *holder) Abort(context.Context)       { h.aborted = true }
@@ -88,7 +91,7 @@ func TestAnUnfinishedStreamNeverClosesCleanly(t *testing.T) {
 				{Request: &procv3.ProcessingRequest_ResponseBody{ResponseBody: &procv3.HttpBody{Body: []byte(c.chunk)}}},
 			}}
 			start := time.Now()
-			err := (&Server{resume: func(string) judge { return held }}).Process(envoy)
+			err := (&Server{limit: inflight.NewLimit(1 << 20), resume: func(string) judge { return held }}).Process(envoy)
 			lasted, sent := time.Since(start), ""
 			time.Sleep(2 * time.Hour)
 			for len(envoy.replies) > 0 {

@@ -34,13 +34,3 @@ func NewHandler(engine *policy.Engine, ready func() bool) http.Handler {
 		routes.ServeHTTP(w, r)
 	})
 }
-
-// read takes one byte more than the engine will, so that it refuses the body.
-func (a api) read(r *http.Request, via policy.Via) policy.Request {
-	request := policy.Request{Method: r.Method, Host: r.Host, Header: r.Header, Via: via}
-	var err error
-	if request.Body, err = io.ReadAll(io.LimitReader(r.Body, int64(a.engine.MaxBody())+1)); err != nil {
-		request.Delivery = policy.BodyPartial
-	}
-	return request
-}

@@ -90,8 +90,6 @@ func Run(ctx context.Context, engine *policy.Engine, config Config) error {
 
 func grpcService(address string, engine *policy.Engine, notices io.Writer) service {
 	server := grpc.NewServer(append(extauthz.ServerOptions(),
-		// With windows of a fixed size, gRPC sends no ping to measure the link after each small chunk.
-		grpc.StaticStreamWindowSize(4<<20), grpc.StaticConnWindowSize(16<<20),
 		grpc.ReadBufferSize(256<<10),
 		grpc.NumStreamWorkers(64), // a new goroutine would grow its stack again for each check
 	)...)

@@ -39,6 +39,7 @@ const (
 	StoreUnavailable      Code = "store_unavailable"
 	UnknownCall           Code = "unknown_call"
 	PinMismatch           Code = "pin_mismatch"
+	Overloaded            Code = "overloaded"
 )
 
 var statuses = map[Code]int{
@@ -58,6 +59,7 @@ var statuses = map[Code]int{
 	EffectUnknown:         http.StatusConflict,
 	BudgetExceeded:        http.StatusTooManyRequests,
 	StoreUnavailable:      http.StatusServiceUnavailable,
+	Overloaded:            http.StatusServiceUnavailable,
 	UnknownCall:           http.StatusNotFound,
 	ResponseUnavailable:   http.StatusInternalServerError,
 	InvalidResult:         http.StatusBadGateway,

@@ -1,13 +1,15 @@
-package extauthz
+package inflight
 
 import (
 	"math/bits"
 	"sync"
+
+	"google.golang.org/grpc/mem"
 )
 
-// buffers hold what gRPC receives. Its own pool zeroes each one on every use,
+// Buffers hold what gRPC receives. Its own pool zeroes each one on every use,
 // and gives a whole MiB to anything over 32 KiB.
-var buffers bufferPool
+var Buffers mem.BufferPool = new(bufferPool)
 
 // A bufferPool has four sizes between one power of two and the next.
 type bufferPool [4 * 32]sync.Pool
