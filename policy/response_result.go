@@ -40,7 +40,7 @@ func (r *Response) judgeResult(ctx context.Context, tool string, result dialect.
 		outcome.Effect = ""
 	case result.Outcome == dialect.Deferred:
 		outcome.Cause = "the tool answered with a task"
-	case result.Outcome == dialect.NotRun || r.head.Unreached || r.pack.chain.DidNotRun(ctx, tool, r.head.Status, result.Value):
+	case result.Outcome == dialect.NotRun || r.head.Unreached || !r.head.BrokenOff && r.pack.chain.DidNotRun(ctx, tool, r.head.Status, result.Value):
 		outcome.Effect = decision.Impossible
 	case r.head.Status/100 != 2:
 		outcome.Cause = fmt.Sprintf("the answer was HTTP %d", r.head.Status)

@@ -10,6 +10,9 @@ type Head struct {
 	// Unreached says that the proxy made this response itself, and knows that
 	// the upstream never got the request.
 	Unreached bool
+	// BrokenOff says that the status may be the proxy's word for a timeout or a
+	// reset, and so proves nothing about the handler.
+	BrokenOff bool
 	// Hidden, if set, says why the proxy cannot show the body, and what to change.
 	Hidden string
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/http"
 	"strings"
 	"time"
 
@@ -30,7 +31,9 @@ func (c *check) claim(needs need.Set) *ledger.Claim {
 		claim.Host, claim.Path = strings.Clone(c.target.hostname), strings.Clone(c.target.normal)
 	}
 	if c.route != nil {
-		claim.Path = strictjson.Fold(claim.Path)
+		if claim.Path = strictjson.Fold(claim.Path); c.request.Method != http.MethodPost {
+			claim.Method = strings.Clone(c.request.Method)
+		}
 	}
 	return claim
 }

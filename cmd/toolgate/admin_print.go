@@ -63,6 +63,7 @@ func printSubject(s decision.Subject) {
 	printField("tool", s.Tool)
 	printField("caller", cmp.Or(s.Caller, "(anonymous)"))
 	printField("pack", s.Pack)
+	printField("method", s.Method)
 	printField("address", s.Host+s.Path)
 }
 

@@ -3,10 +3,12 @@ package extproc
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
 	procv3 "github.com/envoyproxy/go-control-plane/envoy/service/ext_proc/v3"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"toolgate.example/toolgate/internal/reply"
 	"toolgate.example/toolgate/policy"
@@ -30,18 +32,27 @@ func headOf(message *procv3.ProcessingRequest) policy.Head {
 			head.Header.Add(field.GetKey(), value)
 		}
 	}
+	head.BrokenOff = slices.Contains(breakOffStatuses, head.Status) && attributesOf(message)[codeDetails].GetStringValue() != "via_upstream"
 	return head
+}
+
+const codeDetails = "response.code_details"
+
+var breakOffStatuses = []int{http.StatusRequestTimeout, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
+
+func attributesOf(message *procv3.ProcessingRequest) map[string]*structpb.Value {
+	return message.GetAttributes()["envoy.filters.http.ext_proc"].GetFields()
 }
 
 // unreached goes by Envoy's own account of a response, since an upstream can
 // copy the status and the text. The account covers only the last attempt.
 func unreached(message *procv3.ProcessingRequest) bool {
-	attributes := message.GetAttributes()["envoy.filters.http.ext_proc"].GetFields()
+	attributes := attributesOf(message)
 	attempts, counted := attributes["upstream.request_attempt_count"]
 	if !counted || attempts.GetNumberValue() > 1 {
 		return false
 	}
-	details := attributes["response.code_details"].GetStringValue()
+	details := attributes[codeDetails].GetStringValue()
 	reason, reset := strings.CutPrefix(details, "upstream_reset_before_response_started{")
 	if !reset {
 		return details == "no_healthy_upstream"

@@ -7,6 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	corev3 "github.com/envoyproxy/go-control-plane/envoy/config/core/v3"
 	filterv3 "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/http/ext_proc/v3"
 	procv3 "github.com/envoyproxy/go-control-plane/envoy/service/ext_proc/v3"
 	"google.golang.org/grpc"
@@ -121,6 +122,20 @@ func TestUnreached(t *testing.T) {
 			if unreached(&procv3.ProcessingRequest{Attributes: map[string]*structpb.Struct{"envoy.filters.http.ext_proc": attributes}}) != want {
 				t.Errorf("%s, attempt %v: want %v", details, attempts, want)
 			}
+		}
+	}
+}
+
+func TestOnlyTheUpstreamsOwn503SpeaksForTheHandler(t *testing.T) {
+	for details, want := range map[string]bool{"via_upstream": false, "response_timeout": true, "": true} {
+		head := headOf(&procv3.ProcessingRequest{
+			Attributes: map[string]*structpb.Struct{"envoy.filters.http.ext_proc": {Fields: map[string]*structpb.Value{codeDetails: structpb.NewStringValue(details)}}},
+			Request: &procv3.ProcessingRequest_ResponseHeaders{ResponseHeaders: &procv3.HttpHeaders{
+				Headers: &corev3.HeaderMap{Headers: []*corev3.HeaderValue{{Key: ":status", Value: "503"}}},
+			}},
+		})
+		if head.BrokenOff != want {
+			t.Errorf("%q: got %v", details, head.BrokenOff)
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"strings"
+	"unicode/utf8"
 
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/policy/decision"
@@ -12,7 +14,7 @@ import (
 // replay answers a repeated call with the first one's result.
 func replay(d *decision.Decision) Response {
 	notKept := strictjson.Quote("This call ran before and its action did happen, so toolgate did not run it again. " +
-		"Its result was not stored: it was over 1 MiB, or a person confirmed the action without one. Decision " + d.ID + ".")
+		"Its result was not stored: it was over 1 MiB or not text, or a person confirmed the action without one. Decision " + d.ID + ".")
 	response, stored := Response{Status: http.StatusOK, Headers: ClientHeaders(d)}, d.Wire.Stored
 	contentType := "application/json"
 	switch {
@@ -20,7 +22,7 @@ func replay(d *decision.Decision) Response {
 		response.Status = http.StatusAccepted
 	case len(d.Wire.Requests) > 0:
 		response.Body = fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":%s}`, d.Wire.Requests[0].ID, toolResult(d, notKept))
-	case stored == nil:
+	case stored == nil || !utf8.Valid(stored.Body): // Envoy takes only text from a check
 		response.Body = `{"message":` + notKept + `}`
 	default:
 		response.Status, response.Body, contentType = cmp.Or(stored.Status, http.StatusOK), string(stored.Body), stored.ContentType
@@ -29,7 +31,7 @@ func replay(d *decision.Decision) Response {
 		response.Status = http.StatusConflict
 	}
 	if contentType != "" {
-		response.Headers = append(response.Headers, Header{"content-type", contentType})
+		response.Headers = append(response.Headers, Header{"content-type", strings.ToValidUTF8(contentType, "")})
 	}
 	return response
 }

@@ -7,7 +7,8 @@ import (
 
 // A Subject is the call that an approval or an attempt belongs to.
 type Subject struct {
-	Pack      string          `json:"pack"` // its name
+	Pack      string          `json:"pack"`             // its name
+	Method    string          `json:"method,omitempty"` // on a route, unless it is POST
 	Host      string          `json:"host,omitempty"`
 	Path      string          `json:"path,omitempty"`
 	Caller    string          `json:"caller"` // empty if anonymous

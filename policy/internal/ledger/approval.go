@@ -29,7 +29,7 @@ func (c *Claim) byApproval(b *book) Settlement {
 	if needed == nil {
 		return Settlement{Verdict: decision.Allow}
 	}
-	slot := "asked/" + slotOf(&c.Subject, needed.Digest)
+	slot := "asked/" + slotOf(&c.Subject, c.Method+needed.Digest)
 	var a *approval
 	if id := b.Get(slot); id != nil {
 		a = b.approval(string(id))

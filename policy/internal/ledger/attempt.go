@@ -25,7 +25,7 @@ type attempt struct {
 	Allowed       time.Duration    `json:"allowed"` // until the deadline
 	Keep          time.Duration    `json:"keep"`
 	Latest        string           `json:"latest"`                 // the id of the last run
-	MayHaveRun    bool             `json:"may_have_run,omitempty"` // in an earlier one
+	MayHaveRun    bool             `json:"may_have_run,omitempty"` // whatever is reported next
 	NeedsInput    bool             `json:"needs_input,omitempty"`
 	Malformed     bool             `json:"malformed,omitempty"`
 	Stored        *decision.Stored `json:"stored,omitempty"`

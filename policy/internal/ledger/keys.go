@@ -13,7 +13,7 @@ import (
 // keySlot is where the attempt that has a key is noted.
 func (c *Claim) keySlot(key *need.Key) string {
 	if key.Value == "" {
-		return "key/" + slotOf(&c.Subject, "", key.Digest)
+		return "key/" + slotOf(&c.Subject, "", c.Method+key.Digest)
 	}
 	return "key/" + slotOf(&c.Subject, key.Value)
 }
@@ -21,7 +21,7 @@ func (c *Claim) keySlot(key *need.Key) string {
 // argumentSlot is taken while an attempt has no valid result: models invent a
 // new key when they retry.
 func (c *Claim) argumentSlot(key *need.Key) string {
-	return "arguments/" + slotOf(&c.Subject, key.Digest)
+	return "arguments/" + slotOf(&c.Subject, c.Method+key.Digest)
 }
 
 // earlier finds the attempt that stands in a claim's way, and whether by its key.

@@ -59,7 +59,7 @@ func (a *attempt) record(b *book, id string, outcome *Outcome) {
 	case outcome.Effect == decision.Impossible && !a.MayHaveRun:
 		a.become(b, decision.StateImpossible)
 	default:
-		a.Cause = outcome.Cause
+		a.Cause, a.MayHaveRun = outcome.Cause, true
 		a.become(b, decision.StateUnknown)
 	}
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"context"
 	"encoding/json"
+	"math/big"
 	"slices"
 	"strings"
 	"time"
@@ -57,6 +58,9 @@ func newIdempotency(l *Loader, settings *idempotencySettings) policy {
 		} else if !written.Keep.IsSet() {
 			l.File.Errorf(tool.Key.Position, "with no key, equal arguments count as one call; say for how long with keep, such as keep: 10m")
 		}
+		if written.UpstreamIdempotent && !written.Key.IsSet() {
+			l.File.Warnf(tool.Key.Position, "with no key for the handler to honour, upstream_idempotent runs an unknown call again unless the handler ignores equal arguments")
+		}
 		entry.volatile = slices.Concat(entry.key, l.plainFields(written.Ignore))
 		if !entry.shadow {
 			l.needs(decision.StageResult, true)
@@ -103,7 +107,8 @@ func (r *keyRule) keyOf(call *dialect.Call) (need.Key, []decision.Finding) {
 		case string:
 			key.Value = strings.Clone(value)
 		case json.Number:
-			key.Value = strings.Clone(string(value))
+			exact, _ := new(big.Rat).SetString(string(value)) // so that 42.0 is 42
+			key.Value = exact.RatString()
 		}
 	}
 	if objections == nil && strings.TrimSpace(key.Value) == "" {

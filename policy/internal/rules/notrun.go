@@ -16,6 +16,7 @@ import (
 var refusedUnread = []int{
 	http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed,
 	http.StatusRequestEntityTooLarge, http.StatusUnsupportedMediaType, http.StatusTooManyRequests,
+	http.StatusTemporaryRedirect, http.StatusPermanentRedirect, // which ask for the same request elsewhere
 }
 
 var errorEnvironment = sync.OnceValues(func() (*cel.Env, error) {
