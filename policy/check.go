@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"toolgate.example/toolgate/internal/dialect"
@@ -16,10 +17,13 @@ import (
 	"toolgate.example/toolgate/policy/internal/rules"
 )
 
-// A check is one request on its way to a decision.
+// A check is one request on its way to a decision. It is used again, so
+// nothing that outlives it may point into it.
 type check struct {
 	engine   *Engine
-	request  *Request
+	request  Request
+	reader   *dialect.Reader
+	input    rules.Input
 	target   target
 	now      time.Time
 	pack     *Pack
@@ -28,6 +32,14 @@ type check struct {
 	decision Decision
 	replays  bool
 	ticket   ticket
+}
+
+var checks = sync.Pool{New: func() any { return &check{reader: new(dialect.Reader)} }}
+
+func (c *check) recycle() {
+	c.reader.Reset()
+	*c = check{reader: c.reader}
+	checks.Put(c)
 }
 
 // run collects the findings.
@@ -40,19 +52,14 @@ func (c *check) run(ctx context.Context) {
 	var unmatched *dialect.Fault
 	if c.pack, unmatched = choose(c.engine.Packs(), c.request.Pack, &c.target); unmatched == nil {
 		d.Pack, d.Wire.TokenHeader = c.pack.label, c.pack.callers.tokenHeader
-		if c.route, c.tool = c.pack.route(c.request, &c.target); !c.pack.enabled || c.route != nil && c.route.api == apiNone {
+		if c.route, c.tool = c.pack.route(&c.request, &c.target); !c.pack.enabled || c.route != nil && c.route.api == apiNone {
 			return
 		}
 	}
-	reader, _ := c.engine.readers.Get().(*dialect.Reader)
 	room := c.engine.expanding.Room()
-	defer func() {
-		room.Leave()
-		reader.Reset()
-		c.engine.readers.Put(reader)
-	}()
+	defer room.Leave()
 	// Whatever else is wrong, the body says how to address the denial.
-	found, unreadable := c.read(ctx, reader, &room)
+	found, unreadable := c.read(ctx, c.reader, &room)
 	if c.note(found); c.refuse(unmatched) {
 		return
 	}
@@ -61,7 +68,8 @@ func (c *check) run(ctx context.Context) {
 	if d.Caller = caller.ID; c.refuse(unknown) && !c.pack.shadow || c.refuse(unreadable) {
 		return
 	}
-	in := &rules.Input{Request: *found, Stage: d.Stage, Now: c.now, Details: &d.Details, Header: c.request.Header, Caller: caller}
+	in := &c.input
+	*in = rules.Input{Request: *found, Stage: d.Stage, Now: c.now, Details: &d.Details, Header: c.request.Header, Caller: caller}
 	in.AnonymousState = c.pack.callers.anonymousState
 	c.foresee(in)
 	d.Findings = append(d.Findings, c.pack.chain.Run(ctx, in)...)

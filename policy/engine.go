@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/inflight"
 	"toolgate.example/toolgate/policy/internal/ledger"
 	"toolgate.example/toolgate/policy/internal/store"
@@ -54,7 +53,6 @@ type Engine struct {
 	packs     atomic.Pointer[[]*Pack]
 	reloading sync.Mutex
 	options   Options
-	readers   sync.Pool
 
 	// Two, or bodies that wait to be decompressed could take all the room that they wait for.
 	inFlight, expanding *inflight.Limit
@@ -79,7 +77,6 @@ func NewEngine(packs []*Pack, options Options) (*Engine, error) {
 		options.Now = time.Now
 	}
 	e := &Engine{options: options, retries: make(chan struct{}, 1024)}
-	e.readers.New = func() any { return new(dialect.Reader) }
 	e.inFlight, e.expanding = inflight.NewLimit(options.MaxInFlight), inflight.NewLimit(options.MaxInFlight/2)
 	if err := e.Reload(packs); err != nil {
 		return nil, err
@@ -131,7 +128,9 @@ func (e *Engine) packNamed(name string) *Pack {
 // Check decides on a request. It has no error to return: whatever goes wrong
 // is a block with a code. It stops waiting for others before the deadline of ctx.
 func (e *Engine) Check(ctx context.Context, request Request) Decision {
-	c := check{engine: e, request: &request, target: newTarget(request.Host, request.Path), now: e.options.Now()}
+	c, _ := checks.Get().(*check)
+	defer c.recycle()
+	c.engine, c.request, c.target, c.now = e, request, newTarget(request.Host, request.Path), e.options.Now()
 	c.decision.ID = rand.Text()
 	c.run(ctx)
 	c.conclude()

@@ -89,7 +89,7 @@ var noIdentity = dialect.Faultf(decision.Unauthenticated, "the caller has no ide
 
 // identify leaves the caller anonymous beside a fault.
 func (c *check) identify(ctx context.Context) (identity.Caller, *dialect.Fault) {
-	request, callers := c.request, c.pack.callers
+	request, callers := &c.request, c.pack.callers
 	if request.Caller != nil {
 		return callers.Grant(*request.Caller), nil
 	}

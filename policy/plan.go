@@ -12,7 +12,7 @@ import (
 
 // foresee tells the policies what toolgate will get to see of the response.
 func (c *check) foresee(in *rules.Input) {
-	request, wire := c.request, &c.decision.Wire
+	request, wire := &c.request, &c.decision.Wire
 	in.SeesProposals = request.Via == ViaProxy && in.Stage == decision.StageOffer && len(in.RPC) == 0 &&
 		!strings.Contains(c.target.normal, "/realtime/")
 	in.Resumes = c.listens() && request.Header.Get("Last-Event-Id") != "" && wire.API == decision.MCP

@@ -45,7 +45,7 @@ func (c *check) readByRoute(reader *dialect.Reader) (*dialect.Request, *dialect.
 
 // outOfSight refuses a request that will bring the upstream more than toolgate has seen.
 func (c *check) outOfSight() *dialect.Fault {
-	request, limit := c.request, c.engine.options.MaxBody
+	request, limit := &c.request, c.engine.options.MaxBody
 	switch {
 	case isUpgrade(request.Header):
 		c.decision.Wire.Status = http.StatusUpgradeRequired // on which clients fall back to HTTP

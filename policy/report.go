@@ -54,7 +54,7 @@ func (r *Response) report(ctx context.Context, id string, request *Request) *dia
 	if r.pack == nil {
 		return unknownCall()
 	}
-	c := check{engine: r.engine, request: request, pack: r.pack, route: &dispatchRoute, now: r.engine.options.Now()}
+	c := check{engine: r.engine, request: *request, pack: r.pack, route: &dispatchRoute, now: r.engine.options.Now()}
 	caller, fault := c.identify(ctx)
 	r.decision.ID, r.decision.Pack, r.decision.Caller = id, r.pack.label, caller.ID
 	r.ticket.Caller, r.ticket.Scopes, r.ticket.Groups = caller.ID, caller.Scopes, caller.Groups

@@ -25,7 +25,11 @@ func UpstreamHeaders(d *decision.Decision) []Header {
 
 // ClientHeaders describe the decision to the caller, whatever the verdict.
 func ClientHeaders(d *decision.Decision) []Header {
-	headers := make([]Header, 0, 8)
+	return appendClientHeaders(make([]Header, 0, 8), d)
+}
+
+// appendClientHeaders stands apart so that the list can be on the caller's stack.
+func appendClientHeaders(headers []Header, d *decision.Decision) []Header {
 	for _, header := range [...]Header{
 		{Prefix + "verdict", string(d.Verdict)},
 		{Prefix + "decision-id", d.ID},

@@ -17,51 +17,51 @@ func special(word uint64) uint64 {
 	return (word | (word - ones*' ') | ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones)) & highs
 }
 
-// quoted scans the string at i, eight bytes at a time: most of a request is
+// quoted scans the string at i, sixteen bytes at a time: most of a request is
 // prose. A plain string is ASCII with no escapes.
 func (s *scanner) quoted(i int) (end int, plain bool) {
 	data := s.data
 	plain = true
-	for i++; i < len(data); {
-		for i+8 <= len(data) {
-			if found := special(binary.LittleEndian.Uint64(data[i:])); found != 0 {
-				i += bits.TrailingZeros64(found) / 8
+	for i++; ; {
+		for i+16 <= len(data) {
+			words := (*[16]byte)(data[i : i+16])
+			first, second := special(binary.LittleEndian.Uint64(words[:8])), special(binary.LittleEndian.Uint64(words[8:]))
+			if first|second != 0 {
+				// With no branch, which the length of a key would make hard to predict.
+				inFirst := bits.TrailingZeros64(first) / 8
+				i += inFirst + inFirst/8*(bits.TrailingZeros64(second)/8)
 				break
 			}
-			i += 8
+			i += 16
 		}
 		switch c := s.peek(i); {
 		case c == '"':
 			return i + 1, plain
+		case c == '\\' && isShortEscape[s.peek(i+1)]:
+			i, plain = i+2, false
+			continue
 		case c == '\\':
-			plain = false
-			if i = s.escape(i); i == failed {
-				return failed, false
-			}
+			i, plain = s.escape(i), false
 		case c >= utf8.RuneSelf:
-			plain = false
-			if i = s.runes(i); i == failed {
-				return failed, false
-			}
+			i, plain = s.runes(i), false
 		case c < ' ':
-			return s.fail(i, "a control character that is not escaped"), false
+			i = s.fail(i, "a control character that is not escaped")
 		default:
 			i++
 		}
+		if i == failed {
+			return failed, false
+		}
 	}
-	return s.fail(i, ""), false
 }
+
+var isShortEscape = [256]bool{'"': true, '\\': true, '/': true, 'b': true, 'f': true, 'n': true, 'r': true, 't': true}
 
 // escape lets a lone surrogate pass: clients that cut prose in the middle of
 // an emoji send them, and vendors accept them.
 func (s *scanner) escape(i int) int {
-	switch s.peek(i + 1) {
-	case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
-		return i + 2
-	case 'u':
-		if isHex(s.peek(i+2)) && isHex(s.peek(i+3)) && isHex(s.peek(i+4)) && isHex(s.peek(i+5)) {
-			return i + 6
-		}
+	if s.peek(i+1) == 'u' && isHex(s.peek(i+2)) && isHex(s.peek(i+3)) && isHex(s.peek(i+4)) && isHex(s.peek(i+5)) {
+		return i + 6
 	}
 	return s.fail(i, "an invalid escape")
 }

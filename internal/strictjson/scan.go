@@ -81,7 +81,12 @@ func (s *scanner) container(i, depth, self int, isObject bool) int {
 		if drawing {
 			index = s.add(self, child)
 		}
-		end := s.value(i, depth+1, index)
+		var end int
+		if s.peek(i) == '"' { // most values, for which a call less counts
+			end, _ = s.quoted(i)
+		} else {
+			end = s.value(i, depth+1, index)
+		}
 		if end == failed {
 			return failed
 		}
