@@ -11,6 +11,7 @@ import (
 	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/experimental"
+	"google.golang.org/grpc/metadata"
 
 	"toolgate.example/toolgate/internal/inflight"
 	"toolgate.example/toolgate/policy"
@@ -118,6 +119,9 @@ func (s *Server) checkInPlace(ctx context.Context, check []byte, delivery policy
 }
 
 func (s *Server) decide(ctx context.Context, request *policy.Request) policy.Decision {
+	if spans := metadata.ValueFromIncomingContext(ctx, "traceparent"); len(spans) > 0 { // Envoy's span for this very call
+		request.Trace = spans[0]
+	}
 	decision := s.engine.Check(ctx, *request)
 	if decision.Wire.ReadsResponse && s.AwaitResponse != nil {
 		s.AwaitResponse()

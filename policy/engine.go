@@ -147,6 +147,8 @@ func (c *check) observation() Observation {
 		Path:      strings.Clone(c.target.sent),
 		RequestID: strings.Clone(c.request.Header.Get("X-Request-Id")),
 		Decision:  c.decision,
+		Took:      c.engine.options.Now().Sub(c.now),
+		Trace:     strings.Clone(c.request.trace()),
 	}
 	if c.pack != nil {
 		seen.PackDigest = c.pack.digest

@@ -54,6 +54,12 @@ type Pack struct {
 // Name is pack.name or, without one, the file's name less its extension.
 func (p *Pack) Name() string { return p.name }
 
+// Label is the pack as decisions name it: name@version.
+func (p *Pack) Label() string { return p.label }
+
+// Digest identifies the content of the pack and of the files that it refers to.
+func (p *Pack) Digest() string { return p.digest }
+
 // KeepsState reports whether the pack needs [Options.Store].
 func (p *Pack) KeepsState() bool { return p.enabled && p.chain.KeepsState() }
 

@@ -86,7 +86,7 @@ func (c *check) issueTicket() {
 		d.Ticket = ticketVersion
 		return
 	}
-	t.ID, t.Pack, t.API = d.ID, c.pack.name, d.Wire.API
+	t.ID, t.Pack, t.API, t.Trace = d.ID, c.pack.name, d.Wire.API, c.request.trace()
 	t.Host, t.Path, t.RequestID = dialect.Display(c.request.Host), dialect.Display(c.target.sent), dialect.Display(c.request.Header.Get("X-Request-Id"))
 	d.Ticket = t.encode()
 }

@@ -6,8 +6,10 @@
 package policy
 
 import (
+	"cmp"
 	"net/http"
 
+	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/identity"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -46,6 +48,8 @@ type Request struct {
 	Delivery Delivery
 	// Via says who asks.
 	Via Via
+	// Trace is the proxy's span as a W3C traceparent, if not that in Header.
+	Trace string
 
 	// Peer is the client's mTLS principal, and Claims are those of a token
 	// that the proxy has verified.
@@ -78,3 +82,7 @@ const (
 	BodyTooLong                  // it was over the engine's MaxBody, and was dropped
 	BodyShed                     // there was no room for it, and it was dropped
 )
+
+func (r *Request) trace() string {
+	return dialect.Display(cmp.Or(r.Trace, r.Header.Get("Traceparent")))
+}

@@ -36,7 +36,7 @@ func (e *Engine) Report(ctx context.Context, id string, request Request) Decisio
 	pack, tool := dispatched(id)
 	r := &Response{
 		engine: e, pack: e.packNamed(pack), head: Head{Status: http.StatusOK},
-		ticket:   ticket{Tool: tool, Host: request.Host, Path: request.Path, RequestID: request.Header.Get("X-Request-Id")},
+		ticket:   ticket{Tool: tool, Host: request.Host, Path: request.Path, RequestID: request.Header.Get("X-Request-Id"), Trace: request.trace()},
 		decision: Decision{ID: dialect.Display(id), Stage: decision.StageResult},
 	}
 	if fault := r.report(ctx, id, &request); fault != nil {

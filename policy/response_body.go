@@ -117,7 +117,7 @@ func (r *Response) finish(ctx context.Context) {
 	}
 	d, t := r.Decision(), &r.ticket
 	if observe := r.engine.options.Observe; observe != nil && (len(d.Findings)+len(d.Details.RequestedTools) > 0 || d.Effect != "") {
-		seen := Observation{Time: r.engine.options.Now(), Host: t.Host, Path: t.Path, RequestID: t.RequestID, Decision: d}
+		seen := Observation{Time: r.engine.options.Now(), Host: t.Host, Path: t.Path, RequestID: t.RequestID, Trace: t.Trace, Decision: d}
 		if r.pack != nil {
 			seen.PackDigest = r.pack.digest
 		}

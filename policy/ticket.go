@@ -22,6 +22,7 @@ type ticket struct {
 	Host      string       `json:"host,omitempty"`
 	Path      string       `json:"path,omitempty"`
 	RequestID string       `json:"request,omitempty"`
+	Trace     string       `json:"trace,omitempty"`
 
 	Caller string         `json:"caller,omitempty"`
 	Scopes []string       `json:"scopes,omitempty"`

@@ -15,7 +15,7 @@ func (t *ticket) appendJSON(out []byte) []byte {
 	out = strictjson.AppendQuote(append(out, `{"id":`...), t.ID)
 	for _, text := range [...][2]string{
 		{"pack", t.Pack}, {"api", string(t.API)}, {"host", t.Host}, {"path", t.Path}, {"request", t.RequestID},
-		{"caller", t.Caller}, {"tool", t.Tool}, {"store", t.Store},
+		{"trace", t.Trace}, {"caller", t.Caller}, {"tool", t.Tool}, {"store", t.Store},
 	} {
 		out = strictjson.AppendText(out, text[0], text[1])
 	}

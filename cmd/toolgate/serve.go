@@ -3,21 +3,18 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
 
-	"toolgate.example/toolgate/internal/admin"
 	"toolgate.example/toolgate/internal/server"
-	"toolgate.example/toolgate/internal/telemetry"
 	"toolgate.example/toolgate/policy"
 )
 
 type serveCommand struct {
 	engineFlags
 	GRPC        string   `name:"grpc" default:"127.0.0.1:9001" placeholder:"ADDRESS" help:"Where to serve Envoy and gRPC health (${default})."`
-	HTTP        string   `name:"http" placeholder:"ADDRESS" help:"Where to serve forward-auth, the dispatch API and probes (off)."`
+	HTTP        string   `name:"http" placeholder:"ADDRESS" help:"Where to serve forward-auth, the dispatch API, probes and metrics (off)."`
 	Admin       string   `placeholder:"ADDRESS" help:"Where to serve the console and the admin API (off). Its token is read from TOOLGATE_ADMIN_TOKEN."`
 	AdminURL    string   `name:"admin-url" placeholder:"URL" help:"Where people reach the console, for links to it (the --admin address)."`
 	Store       string   `default:"toolgate.db" placeholder:"FILE|URL" help:"Where to keep approvals, effects and budgets: a file (${default}), or a redis:// or rediss:// URL."`
@@ -42,16 +39,15 @@ func (c *serveCommand) Run() (err error) {
 	if err := c.openAdmin(&config); err != nil {
 		return err
 	}
-	var log *telemetry.Log
-	if c.DecisionLog != "off" {
-		if log, err = openLog(c.DecisionLog); err != nil {
-			return err
-		}
-		defer log.Flush()
+	observers, err := c.observers(config.Console.Recent)
+	if err != nil {
+		return err
 	}
+	defer observers.flush()
+	config.Metrics = observers.metrics.Handler()
 	engine, err := policy.NewEngine(packs, policy.Options{
 		MaxBody: int(c.MaxBody), MaxInFlight: int(c.MaxInFlight),
-		Store: c.Store, ConsoleURL: config.Console.URL.String(), Observe: observer(log, config.Console.Recent),
+		Store: c.Store, ConsoleURL: config.Console.URL.String(), Observe: observers.observe,
 	})
 	if err != nil {
 		return err
@@ -60,35 +56,10 @@ func (c *serveCommand) Run() (err error) {
 	if err := c.checkAdmin(engine, packs); err != nil {
 		return err
 	}
+	observers.follow(engine)
 	tuneCollector(int(c.MaxInFlight))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	signal.Ignore(syscall.SIGPIPE) // a log reader that goes away must not end the gate
 	return server.Run(ctx, engine, config)
-}
-
-// observer is nil if nobody listens, which spares the engine the observations.
-func observer(log *telemetry.Log, recent *admin.Recent) func(policy.Observation) {
-	if log == nil && recent == nil {
-		return nil
-	}
-	return func(seen policy.Observation) {
-		if log != nil {
-			log.Record(&seen)
-		}
-		if recent != nil {
-			recent.Record(seen)
-		}
-	}
-}
-
-func openLog(path string) (*telemetry.Log, error) {
-	if path == "-" {
-		return telemetry.NewLog(os.Stdout), nil
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, fmt.Errorf("--decision-log: %w", err)
-	}
-	return telemetry.NewLog(file), nil
 }

@@ -13,10 +13,11 @@ import (
 type api struct{ engine *policy.Engine }
 
 // NewHandler serves the routes. ready says whether new requests are welcome.
-func NewHandler(engine *policy.Engine, ready func() bool) http.Handler {
+func NewHandler(engine *policy.Engine, metrics http.Handler, ready func() bool) http.Handler {
 	a, routes := api{engine}, http.NewServeMux()
 	routes.HandleFunc("POST /v1/calls", a.call)
 	routes.HandleFunc("POST /v1/calls/{id}/result", a.result)
+	routes.Handle("GET /metrics", metrics)
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	routes.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
 		if !ready() {

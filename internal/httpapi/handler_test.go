@@ -26,7 +26,7 @@ func serve(t *testing.T, pack string, ready bool) http.Handler {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return httpapi.NewHandler(engine, func() bool { return ready })
+	return httpapi.NewHandler(engine, http.NotFoundHandler(), func() bool { return ready })
 }
 
 func TestRoutes(t *testing.T) {

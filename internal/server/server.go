@@ -30,6 +30,7 @@ type Config struct {
 	GRPC, HTTP string
 	Admin      net.Listener // open already, or nil
 	Console    admin.Config
+	Metrics    http.Handler
 	Notices    io.Writer // learns each address once it is open, and warnings
 }
 
@@ -56,7 +57,7 @@ func Run(ctx context.Context, engine *policy.Engine, config Config) error {
 	group, ctx := errgroup.WithContext(ctx)
 	services := []service{
 		grpcService(config.GRPC, engine, config.Notices),
-		httpService("http", config.HTTP, httpapi.NewHandler(engine, func() bool { return ctx.Err() == nil })),
+		httpService("http", config.HTTP, httpapi.NewHandler(engine, config.Metrics, func() bool { return ctx.Err() == nil })),
 	}
 	if config.Admin != nil {
 		services = append(services, httpService("admin", config.Admin.Addr().String(), admin.NewHandler(engine, config.Console)))

@@ -1,4 +1,4 @@
-// Package telemetry records decisions.
+// Package telemetry records decisions: in a log, in metrics and in traces.
 package telemetry
 
 import (
@@ -14,6 +14,7 @@ import (
 
 const (
 	flushDelay = 20 * time.Millisecond // for which a line waits for others to share its write
+	lastWait   = 5 * time.Second       // for a stalled sink or collector, when the program ends
 	maxWaiting = 8 << 20               // bytes, past which lines are dropped
 )
 
@@ -39,28 +40,41 @@ func NewLog(sink io.Writer) *Log { return &Log{sink: sink} }
 // Record logs a decision, without what may be private in it.
 func (l *Log) Record(seen *decision.Observation) {
 	var scratch [2048]byte
-	l.Write(append(appendLine(scratch[:0], seen), '\n'))
+	_, _ = l.Write(append(appendLine(scratch[:0], seen), '\n'))
 }
 
-// Write queues one whole line.
-func (l *Log) Write(line []byte) {
+// Write queues one whole line, and never fails.
+func (l *Log) Write(line []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(l.waiting) > maxWaiting {
 		l.dropped.Add(1)
-		return
+		return len(line), nil
 	}
 	if l.waiting = append(l.waiting, line...); !l.due {
 		l.due = true
-		time.AfterFunc(flushDelay, l.Flush)
+		time.AfterFunc(flushDelay, l.flush)
 	}
+	return len(line), nil
 }
 
 // Dropped counts the lines that were lost.
 func (l *Log) Dropped() uint64 { return l.dropped.Load() }
 
-// Flush writes the lines that are waiting.
+// Flush writes the lines that are waiting, unless the sink stalls.
 func (l *Log) Flush() {
+	done := make(chan struct{})
+	go func() {
+		l.flush()
+		close(done)
+	}()
+	select {
+	case <-done:
+	case <-time.After(lastWait):
+	}
+}
+
+func (l *Log) flush() {
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	l.mu.Lock()
@@ -73,7 +87,7 @@ func (l *Log) Flush() {
 	written, err := l.sink.Write(lines)
 	dropped := l.dropped.Add(uint64(bytes.Count(lines[written:], []byte("\n"))))
 	if dropped > l.noted && !l.failing {
-		slog.Error("the decision log is too slow or cannot be written, and lines are being lost", "error", err)
+		slog.Error("a log is too slow or cannot be written, and lines are being lost", "error", err)
 	}
 	l.failing, l.noted = dropped > l.noted, dropped
 }

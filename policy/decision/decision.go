@@ -121,4 +121,7 @@ type Observation struct {
 	PackDigest string    `json:"pack_digest,omitempty"`
 	Action     *Action   `json:"action,omitempty"`
 	Decision
+
+	Took  time.Duration `json:"-"` // by the check; zero for a response or an action
+	Trace string        `json:"-"` // the proxy's span, as a W3C traceparent
 }
