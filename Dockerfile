@@ -3,7 +3,8 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -o /out/ ./cmd/toolgate ./examples/upstream && mkdir /data
+ARG VERSION
+RUN CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$VERSION" -o /out/ ./cmd/toolgate ./examples/upstream && mkdir /data
 
 FROM scratch AS demo-upstream
 COPY --from=build /out/upstream /upstream

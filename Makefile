@@ -2,10 +2,14 @@
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 export ENVOY := $(or $(ENVOY),$(shell command -v envoy),$(CURDIR)/.tools/bin/envoy)
 
-.PHONY: bench build demo test test-programs lint vet
+.PHONY: bench build demo dist test test-programs lint vet
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o toolgate ./cmd/toolgate
+
+# VERSION names the release: make dist VERSION=v1.0.0
+dist:
+	scripts/dist
 
 demo: build
 	@scripts/need-envoy

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -110,17 +111,11 @@ func identify(db *bolt.DB) (id string, err error) {
 }
 
 func initialize(db *bolt.DB) (string, error) {
-	// The file's name must outlast a power cut too.
-	folder, err := os.Open(filepath.Dir(db.Path()))
-	if err != nil {
-		return "", err
-	}
-	defer folder.Close()
-	if err := folder.Sync(); err != nil {
+	if err := syncFolder(filepath.Dir(db.Path())); err != nil {
 		return "", err
 	}
 	header := newHeader()
-	err = db.Update(func(tx *bolt.Tx) error {
+	err := db.Update(func(tx *bolt.Tx) error {
 		for _, name := range [][]byte{headerBucket, entriesBucket, expiriesBucket} {
 			if _, err := tx.CreateBucket(name); err != nil {
 				return err
@@ -132,6 +127,19 @@ func initialize(db *bolt.DB) (string, error) {
 		return "", err
 	}
 	return storeID(header)
+}
+
+// syncFolder makes a new file's name outlast a power cut.
+func syncFolder(path string) error {
+	if runtime.GOOS == "windows" { // which refuses to flush a folder that is open for reading
+		return nil
+	}
+	folder, err := os.Open(path) //nolint:gosec // the operator names the store
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return folder.Sync()
 }
 
 type boltTree struct{ *bolt.Bucket }
