@@ -1,0 +1,46 @@
+# Prometheus rules for toolgate. Each expects the scrape job to be named toolgate.
+groups:
+  - name: toolgate
+    rules:
+      - alert: ToolgateDown
+        expr: absent(up{job="toolgate"} == 1)
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica of toolgate answers, so the proxy refuses all guarded traffic.
+
+      - alert: ToolgateCannotDecide
+        expr: |
+          sum by (pack, code) (rate(toolgate_decisions_total{verdict="block", code=~"internal_error|body_unavailable|response_unavailable|semantic_error|store_unavailable|identity_unavailable|overloaded|no_pack"}[5m])) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Requests are refused with {{ $labels.code }}, through no fault of their own.
+
+      - alert: ToolgateBlocksMuch
+        expr: |
+          sum by (pack) (rate(toolgate_decisions_total{verdict="block", stage=~"offer|call"}[10m]))
+            / sum by (pack) (rate(toolgate_decisions_total{stage=~"offer|call"}[10m])) > 0.2
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Pack {{ $labels.pack }} blocks over a fifth of its requests. An agent may have gained a tool.
+
+      - alert: ToolgatePackIsStale
+        expr: toolgate_packs_stale == 1
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} could not load the changed packs, and serves the old ones. Its error log has the positions."
+
+      - alert: ToolgateEffectUnknown
+        expr: sum by (pack) (increase(toolgate_effects_total{effect="unknown"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A call under pack {{ $labels.pack }} may or may not have acted. See `toolgate effects`.
+
+      - alert: ToolgateLosesLogLines
+        expr: increase(toolgate_log_dropped_lines_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The log of {{ $labels.instance }} is too slow or cannot be written."
