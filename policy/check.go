@@ -134,6 +134,9 @@ func (c *check) conclude() {
 	if isLLM && c.pack != nil && d.Verdict == decision.Block && d.Code.Status() == http.StatusForbidden {
 		d.Wire.Status = c.pack.denyStatus
 	}
+	if c.isProbe() {
+		c.answerProbe()
+	}
 }
 
 func settle(d *Decision) {

@@ -6,9 +6,11 @@ import (
 	"log/slog"
 	"net/http"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/reply"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -19,6 +21,7 @@ type Response struct {
 	ticket   ticket
 	pack     *Pack
 	unusable string // why the ticket is of no use
+	sight    reply.Sight
 	head     Head
 	decision Decision
 
@@ -37,6 +40,7 @@ type Response struct {
 // need not be the one that issued it.
 func (e *Engine) Resume(ticketText string) *Response {
 	r := &Response{engine: e}
+	ticketText, probed := strings.CutSuffix(ticketText, probeMark)
 	var err error
 	r.ticket, err = decodeTicket(ticketText)
 	t := &r.ticket
@@ -56,12 +60,18 @@ func (e *Engine) Resume(ticketText string) *Response {
 	if t.ID == "" && r.unusable != "" {
 		r.decision.ID = rand.Text()
 	}
+	r.sight = sightOf(ticketText, probed, r.unusable == "")
 	return r
 }
 
 // Headers says what to do with the body. With [Pass], the Release may still
 // have headers to add.
 func (r *Response) Headers(ctx context.Context, head Head) (Reading, Release) {
+	reading, release := r.begin(ctx, head)
+	return reading, r.withSight(release)
+}
+
+func (r *Response) begin(ctx context.Context, head Head) (Reading, Release) {
 	t, media := &r.ticket, dialect.MediaOf(head.Header)
 	r.head = head
 	succeeded := head.Status/100 == 2
@@ -130,6 +140,8 @@ func (r *Response) Feed(ctx context.Context, chunk []byte, last bool) (release R
 		}
 		if r.watching {
 			release = Release{Body: chunk}
+		} else if r.whole { // the headers have waited
+			release = r.withSight(release)
 		}
 	}()
 	deadline, holding := r.Deadline()

@@ -25,6 +25,7 @@ type commands struct {
 	Serve     serveCommand     `cmd:"" help:"Answer a proxy's checks."`
 	Check     checkCommand     `cmd:"" help:"Decide one request offline."`
 	Validate  validateCommand  `cmd:"" help:"Print every error and warning in packs."`
+	Doctor    doctorCommand    `cmd:"" help:"Test, through a proxy, that it shows toolgate all that it must."`
 	Approvals approvalsCommand `cmd:"" help:"See and answer calls that wait for a person."`
 	Effects   effectsCommand   `cmd:"" help:"See and resolve calls whose effect is unknown."`
 	Version   versionCommand   `cmd:"" help:"Print the version."`

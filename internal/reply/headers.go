@@ -46,6 +46,9 @@ func appendClientHeaders(headers []Header, d *decision.Decision) []Header {
 			headers = append(headers, header)
 		}
 	}
+	if d.Wire.Report != "" {
+		return appendReport(headers, d)
+	}
 	return headers
 }
 

@@ -37,6 +37,8 @@ type Wire struct {
 	RunsOnce bool
 	// RetryAfter, if set, is when a refused call may pass.
 	RetryAfter time.Duration
+	// Report, if set, tells a probe of `toolgate doctor` what the check saw.
+	Report string
 	// Stored is what a replay answers with, unless the result was not kept.
 	Stored *Stored
 }

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"toolgate.example/toolgate/internal/doctor"
+)
+
+type doctorCommand struct {
+	URL     string        `required:"" placeholder:"URL" help:"A URL that agents use, on the proxy."`
+	Header  []string      `short:"H" sep:"none" placeholder:"'K: V'" help:"A header to send, such as credentials or Host. May be repeated."`
+	CAFile  string        `name:"ca-file" placeholder:"FILE" help:"The authorities to trust, in PEM, in place of the system's."`
+	Timeout time.Duration `default:"15s" help:"How long each request may take."`
+}
+
+func (c *doctorCommand) Run() error {
+	target, err := c.target()
+	if err != nil {
+		return err
+	}
+	findings, err := doctor.Examine(context.Background(), target)
+	for _, finding := range findings {
+		fmt.Println(finding)
+	}
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return fmt.Errorf("%w; name its authority with --ca-file", err)
+	}
+	if err == nil && slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Fault }) {
+		return errRefused
+	}
+	return err
+}
+
+func (c *doctorCommand) target() (*doctor.Target, error) {
+	if address, err := url.Parse(c.URL); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return nil, errors.New("--url takes a whole URL, such as http://127.0.0.1:10000/v1/chat/completions")
+	}
+	if c.Timeout <= 0 {
+		return nil, errors.New("--timeout must be above zero")
+	}
+	header := http.Header{}
+	for _, line := range c.Header {
+		name, value, found := strings.Cut(line, ":")
+		if !found {
+			return nil, errors.New("--header takes 'Name: value'") // the line may be a token
+		}
+		header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
+	}
+	// A gateway chooses its certificate and its routes by the same name.
+	settings := &tls.Config{ServerName: (&url.URL{Host: header.Get("Host")}).Hostname()}
+	if c.CAFile != "" {
+		authorities, err := os.ReadFile(c.CAFile)
+		if err != nil {
+			return nil, err
+		}
+		if settings.RootCAs = x509.NewCertPool(); !settings.RootCAs.AppendCertsFromPEM(authorities) {
+			return nil, fmt.Errorf("%s holds no certificate in PEM", c.CAFile)
+		}
+	}
+	// A proxy may close a connection after a refusal, so each probe has its own.
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: settings, ForceAttemptHTTP2: true, DisableKeepAlives: true}
+	return &doctor.Target{URL: c.URL, Header: header, Client: &http.Client{Transport: transport, Timeout: c.Timeout}}, nil
+}

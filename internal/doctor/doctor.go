@@ -1,0 +1,135 @@
+// Package doctor finds out, from outside, whether a proxy shows toolgate all
+// that it needs to see.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+
+	"toolgate.example/toolgate/internal/reply"
+)
+
+// Examine probes the target. Its error means that it could not find out, and
+// the findings up to then still hold.
+func Examine(ctx context.Context, target *Target) ([]Finding, error) {
+	small, err := target.probe(ctx, smallBody)
+	if err != nil {
+		return nil, fmt.Errorf("no answer from the proxy: %w", err)
+	}
+	if small.report == nil {
+		return unasked(small)
+	}
+	findings := []Finding{judgePack(small.report)}
+	if findings[0].Fault {
+		return findings, nil
+	}
+
+	body, err := judgeBody(small)
+	if err != nil {
+		return findings, err
+	}
+	if findings = append(findings, body); !body.Fault {
+		if body, err = examineLarge(ctx, target); err != nil {
+			return findings, err
+		}
+		findings = append(findings, body)
+	}
+
+	// With no body it is let through, so the response is the upstream's own.
+	empty, err := target.probe(ctx, 0)
+	if err != nil {
+		return findings, fmt.Errorf("no answer from the upstream: %w", err)
+	}
+	return append(findings, judgeResponse(small.report, empty)), nil
+}
+
+// unasked explains an answer that has no report.
+func unasked(a answer) ([]Finding, error) {
+	switch {
+	case a.sight == reply.SightNoTicket && a.checked:
+		// ext_proc's refusal has replaced the report, if there was one.
+		return []Finding{fault("ext_proc gets no ticket: either toolgate is not asked, or its metadata is not forwarded", noCheck, noTicket)}, nil
+	case a.checked:
+		return nil, errors.New("toolgate is asked, but sent no report; upgrade the server, or let the proxy pass x-toolgate-doctor both ways")
+	case a.status == http.StatusRequestEntityTooLarge:
+		return []Finding{fault(fmt.Sprintf("a body of %d bytes is refused with HTTP 413 before toolgate sees it", a.sent), smallBuffer)}, nil
+	}
+	text := fmt.Sprintf("toolgate is not asked: the answer, HTTP %d, shows no sign of it", a.status)
+	switch {
+	case a.status/100 == 3:
+		return nil, fmt.Errorf("the answer is a redirect (HTTP %d) with no sign of toolgate; give the URL that it leads to", a.status)
+	case a.status >= 500 || a.status == http.StatusForbidden:
+		return []Finding{fault(text, noCheck, unreachable)}, nil
+	case a.status == http.StatusUnauthorized || a.status == http.StatusNotFound:
+		return []Finding{fault(text, noCheck, turnedAway)}, nil
+	}
+	return []Finding{fault(text, noCheck)}, nil
+}
+
+func judgePack(report *reply.Report) Finding {
+	switch {
+	case report.Pack == "":
+		return fault("toolgate is asked, but no single pack covers this host and path", noPack)
+	case report.Unread:
+		return fault(fmt.Sprintf("toolgate is asked, but pack %q lets this path through unread", report.Pack), unread)
+	case report.Shadow:
+		return fine("toolgate is asked, and applies pack %q in shadow, so it blocks nothing", report.Pack)
+	}
+	return fine("toolgate is asked, and applies pack %q", report.Pack)
+}
+
+func examineLarge(ctx context.Context, target *Target) (Finding, error) {
+	large, err := target.probe(ctx, largeBody)
+	switch {
+	case os.IsTimeout(err) || ctx.Err() != nil:
+		return Finding{}, fmt.Errorf("no answer to a large body: %w", err)
+	case err != nil: // a proxy may hang up on a body that it will not take
+		return fault(fmt.Sprintf("the connection breaks on a body of %d bytes", largeBody), smallBuffer), nil
+	}
+	return judgeBody(large)
+}
+
+func judgeBody(a answer) (Finding, error) {
+	switch report := a.report; {
+	case report == nil && a.checked && a.sight == reply.SightNoTicket:
+		return fault("ext_proc gets no ticket from ext_authz", noTicket), nil
+	case report == nil:
+		return fault(fmt.Sprintf("a body of %d bytes gets HTTP %d, with no sign of toolgate", a.sent, a.status), smallBuffer), nil
+	case report.Shed:
+		return Finding{}, errors.New("toolgate has no room for a large body now; try again, or raise its --max-in-flight")
+	case report.TooLong:
+		return fault(fmt.Sprintf("a body of %d bytes is past toolgate's own limit", a.sent), lowMaxBody), nil
+	case report.Bytes == 0:
+		return fault("toolgate gets no request body", noBody), nil
+	case report.Bytes < a.sent:
+		return fault(fmt.Sprintf("toolgate gets partial bodies: %d bytes of %d", report.Bytes, a.sent), partialBody), nil
+	}
+	return fine("toolgate sees a whole body of %d bytes", a.sent), nil
+}
+
+func judgeResponse(report *reply.Report, a answer) Finding {
+	switch {
+	case a.sight == reply.SightNoTicket: // whatever the pack needs
+		return fault("ext_proc gets no ticket from ext_authz, so it refuses every successful response", noTicket)
+	case a.sight == reply.SightBadTicket:
+		return fault("ext_proc cannot use the ticket from ext_authz", badTicket)
+	case a.report == nil && a.sight == "" && a.status >= 500 && !report.ForwardAuth:
+		return fault(fmt.Sprintf("a response turns into HTTP %d, with no sign of toolgate", a.status), unreachable)
+	case !report.WantsResponse:
+		return fine("the pack judges no responses, so it needs no ext_proc")
+	case report.ForwardAuth:
+		return fault("the pack judges responses, and forward-auth shows toolgate none", forwardAuth)
+	case a.sight == reply.SightNoBody:
+		return fault("ext_proc is shown no response bodies", noResponseBody)
+	case a.sight == reply.SightClear:
+		return fine("toolgate sees responses, as the pack needs")
+	}
+	const text = "the pack judges responses, and none reaches toolgate: there is no ext_proc"
+	if a.blocked || a.status >= 500 {
+		return fault(text, noProcessor, localReply)
+	}
+	return fault(text, noProcessor)
+}

@@ -1,0 +1,54 @@
+package policy_test
+
+import (
+	"net/http"
+	"testing"
+
+	"toolgate.example/toolgate/internal/reply"
+	"toolgate.example/toolgate/policy"
+)
+
+const probedPack = "policy: {tool-validation: {declared_tools: [weather]}, tool-security: {blocked_patterns: [secret]}}"
+
+func TestProbeChangesNoVerdict(t *testing.T) {
+	engine := engineFor(t, probedPack)
+	for body, want := range map[string]string{
+		"":                                   "allow",
+		"[":                                  "malformed_body",
+		offer("weather"):                     "allow",
+		offer("shell"):                       "undeclared_tool",
+		mcpCall("weather", `{"q":"secret"}`): "blocked_pattern",
+	} {
+		for _, method := range []string{http.MethodOptions, http.MethodPost} {
+			d := engine.Check(t.Context(), policy.Request{Method: method, Body: []byte(body), Header: http.Header{"X-Toolgate-Doctor": {"1"}}})
+			expect(t, d, want)
+			report := reply.DecodeReport(d.Wire.Report)
+			if (report != nil) != (method == http.MethodOptions) || report != nil && (report.Bytes != len(body) || !report.WantsResponse) {
+				t.Errorf("%s %q has the report %q", method, body, d.Wire.Report)
+			}
+		}
+	}
+}
+
+func TestResponseToProbeIsStillJudged(t *testing.T) {
+	x := answered(offer("weather"), typeJSON,
+		`{"choices":[{"message":{"tool_calls":[{"id":"a","type":"function","function":{"name":"shell","arguments":"{}"}}]}}]}`)
+	x.request.Method = http.MethodOptions
+	for sight, header := range map[reply.Sight]http.Header{"": nil, reply.SightClear: {"X-Toolgate-Doctor": {"1"}}} {
+		x.request.Header = header
+		got := x.through(t, engineFor(t, probedPack))
+		expect(t, got.decision, "undeclared_tool")
+		if got.status != http.StatusForbidden || got.header.Get(reply.SightHeader) != string(sight) {
+			t.Errorf("want 403 and the sight %q, got %d %v", sight, got.status, got.header)
+		}
+	}
+}
+
+func TestProbeLearnsOfAReplicaWithoutItsPack(t *testing.T) {
+	asked := engineFor(t, probedPack).Check(t.Context(), policy.Request{Method: http.MethodOptions, Header: http.Header{"X-Toolgate-Doctor": {"1"}}})
+	other := engineFor(t, "pack: {name: other}\n"+probedPack)
+	reading, release := other.Resume(asked.Ticket).Headers(t.Context(), policy.Head{Status: http.StatusOK, HasBody: true})
+	if reading != policy.Refuse || release.Header.Get(reply.SightHeader) != string(reply.SightBadTicket) {
+		t.Errorf("got %v, %v", reading, release.Header)
+	}
+}
