@@ -3,7 +3,6 @@ package policy
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,11 +20,13 @@ func (e *LoadError) Error() string { return strings.Join(e.Problems, "\n") }
 
 // Load compiles the packs at the paths, each a YAML or JSON file or a folder
 // of them. Where any is not valid, the error is a [*LoadError].
-func Load(paths ...string) ([]*Pack, error) {
+func Load(paths ...string) ([]*Pack, error) { return (&Source{Paths: paths}).load() }
+
+func (s *Source) load() ([]*Pack, error) {
 	var packs []*Pack
 	var problems []packfile.Problem
-	for _, path := range paths {
-		loaded, err := loadPath(path)
+	for _, path := range s.Paths {
+		loaded, err := s.loadPath(path)
 		if err != nil {
 			return nil, err
 		}
@@ -42,7 +43,7 @@ func Load(paths ...string) ([]*Pack, error) {
 		return nil, &LoadError{describe(problems)}
 	}
 	if len(packs) == 0 {
-		return nil, fmt.Errorf("there is no pack in %s; a pack is a .yaml, .yml or .json file", strings.Join(paths, ", "))
+		return nil, fmt.Errorf("there is no pack in %s; a pack is a .yaml, .yml or .json file", strings.Join(s.Paths, ", "))
 	}
 	return packs, nil
 }
@@ -52,28 +53,28 @@ type loadedFile struct {
 	pack *Pack // nil if the file could not be parsed
 }
 
-func loadFile(path string) (loadedFile, error) {
+func (s *Source) loadFile(path string) (loadedFile, error) {
 	file, err := packfile.Open(path)
 	if err != nil || file.Root == nil {
 		return loadedFile{file: file}, err
 	}
-	return loadedFile{file, compile(file)}, nil
+	pack := compile(file)
+	s.referenced = append(s.referenced, file.Sources[1:]...)
+	return loadedFile{file, pack}, nil
 }
 
-func loadPath(path string) ([]loadedFile, error) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		one, err := loadFile(path)
+func (s *Source) loadPath(path string) ([]loadedFile, error) {
+	if !isFolder(path) {
+		one, err := s.loadFile(path)
 		return []loadedFile{one}, err
 	}
-	entries, err := os.ReadDir(path)
+	files, err := packsIn(path)
 	var loaded []loadedFile
 	var referenced []string
-	for _, entry := range entries {
-		if mayBePack(entry.Name()) && !entry.IsDir() {
-			one, failure := loadFile(filepath.Join(path, entry.Name()))
-			if err = errors.Join(err, failure); failure == nil {
-				loaded, referenced = append(loaded, one), append(referenced, one.file.Sources[1:]...)
-			}
+	for _, file := range files {
+		one, failure := s.loadFile(file)
+		if err = errors.Join(err, failure); failure == nil {
+			loaded, referenced = append(loaded, one), append(referenced, one.file.Sources[1:]...)
 		}
 	}
 	// Schemas, keys and sample requests live beside packs.

@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"os"
 	"strings"
-	"time"
 
 	"toolgate.example/toolgate/internal/admin"
 	"toolgate.example/toolgate/policy/decision"
@@ -17,28 +16,26 @@ import (
 
 // adminFlags are those of every command that uses the admin API.
 type adminFlags struct {
-	Admin string `required:"" placeholder:"ADDRESS|URL" help:"Where serve has its --admin. The token, or an approver's JWT, is read from TOOLGATE_ADMIN_TOKEN."`
-	JSON  bool   `name:"json" help:"Print JSON, as the API gives it."`
+	Admin     string `required:"" placeholder:"ADDRESS|URL" help:"Where serve has its --admin. The token, or an approver's JWT, is read from TOOLGATE_ADMIN_TOKEN."`
+	AdminCA   string `name:"admin-ca" placeholder:"FILE" help:"Use TLS, and trust these CAs and not the system's."`
+	AdminCert string `placeholder:"FILE" help:"Use TLS, and show this client certificate."`
+	AdminKey  string `placeholder:"FILE" help:"The key of --admin-cert."`
+	JSON      bool   `name:"json" help:"Print JSON, as the API gives it."`
 }
 
 // adminToken is no flag, since every user of a machine can read those.
 func adminToken() string { return strings.TrimSpace(os.Getenv("TOOLGATE_ADMIN_TOKEN")) }
-
-// A redirect would turn a POST into a GET, or lead to a proxy's own sign-in.
-var adminClient = &http.Client{
-	Timeout:       time.Minute,
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
 
 // ask makes a GET or, with a body, a POST.
 func ask[T any](f *adminFlags, path string, body []byte) (answer T, err error) {
 	if adminToken() == "" {
 		return answer, errors.New("set TOOLGATE_ADMIN_TOKEN to the server's admin token, or to an approver's JWT")
 	}
-	base, method := strings.TrimRight(f.Admin, "/"), http.MethodGet
-	if !strings.Contains(base, "://") {
-		base = "http://" + base
+	client, base, err := f.connect()
+	if err != nil {
+		return answer, err
 	}
+	method := http.MethodGet
 	if body != nil {
 		method = http.MethodPost
 	}
@@ -48,9 +45,9 @@ func ask[T any](f *adminFlags, path string, body []byte) (answer T, err error) {
 	}
 	request.Header.Set("Authorization", "Bearer "+adminToken())
 	request.Header.Set("Content-Type", "application/json")
-	response, err := adminClient.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
-		return answer, fmt.Errorf("%w; is serve running with this --admin?", err)
+		return answer, fmt.Errorf("%w; is serve running with this --admin, and if it has TLS, are --admin-ca and --admin-cert right?", err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
@@ -65,7 +62,7 @@ func ask[T any](f *adminFlags, path string, body []byte) (answer T, err error) {
 func failureOf(response *http.Response) error {
 	var failure admin.Failure
 	if json.NewDecoder(response.Body).Decode(&failure) != nil || failure.Error == "" {
-		return fmt.Errorf("HTTP %d, and not from the admin API; check --admin", response.StatusCode)
+		return fmt.Errorf("HTTP %d, and not from the admin API; check --admin, and whether it needs https://", response.StatusCode)
 	}
 	switch response.StatusCode {
 	case http.StatusForbidden, http.StatusNotFound, http.StatusConflict:

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/dustin/go-humanize"
@@ -18,12 +19,16 @@ type engineFlags struct {
 
 func (f *engineFlags) load() ([]*policy.Pack, error) {
 	packs, err := policy.Load(f.Pack...)
+	printWarnings(os.Stderr, packs)
+	return packs, err
+}
+
+func printWarnings(to io.Writer, packs []*policy.Pack) {
 	for _, pack := range packs {
 		for _, warning := range pack.Warnings() {
-			fmt.Fprintln(os.Stderr, warning)
+			fmt.Fprintln(to, warning)
 		}
 	}
-	return packs, err
 }
 
 type byteSize int

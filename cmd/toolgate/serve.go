@@ -1,11 +1,11 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"toolgate.example/toolgate/internal/server"
 	"toolgate.example/toolgate/policy"
@@ -20,24 +20,36 @@ type serveCommand struct {
 	Store       string   `default:"toolgate.db" placeholder:"FILE|URL" help:"Where to keep approvals, effects and budgets: a file (${default}), or a redis:// or rediss:// URL."`
 	MaxInFlight byteSize `default:"128MiB" placeholder:"SIZE" help:"The most bytes of large bodies to hold at once (${default})."`
 	DecisionLog string   `default:"-" placeholder:"FILE|-|off" help:"Where to write decisions, as JSON lines (standard output)."`
+
+	ReloadInterval time.Duration `default:"1s" placeholder:"DURATION" help:"How often to look for changed packs and certificates, and how long they must have been at rest (${default}). With 0, only SIGHUP reloads."`
+	DrainDelay     time.Duration `default:"0s" placeholder:"DURATION" help:"How long to go on serving after SIGTERM, while not ready (${default})."`
+	DrainTimeout   time.Duration `default:"10s" placeholder:"DURATION" help:"How long checks and streams then get to finish (${default})."`
+	tlsFlags
 }
 
 func (c *serveCommand) Run() (err error) {
 	if c.Store == "" { // to the engine that means memory, which a restart would lose
 		return errors.New("--store is empty; give a file or a redis:// URL, or unset TOOLGATE_STORE")
 	}
-	packs, err := c.load()
+	if min(c.ReloadInterval, c.DrainDelay, c.DrainTimeout) < 0 {
+		return errors.New("--reload-interval, --drain-delay and --drain-timeout cannot be negative")
+	}
+	packSignals, tlsSignals := hangups(), hangups() // early, since an unexpected one is fatal
+	source := &policy.Source{Paths: c.Pack}
+	packs, err := loadReady(source, nil)
 	if err != nil {
 		return err
 	}
-	for _, pack := range packs {
-		if err := pack.Ready(); err != nil {
-			return err
-		}
+	printWarnings(os.Stderr, packs)
+	config := server.Config{GRPC: c.GRPC, HTTP: c.HTTP, Notices: os.Stderr, DrainDelay: c.DrainDelay, DrainTimeout: c.DrainTimeout}
+	if config.TLS, err = c.loadTLS(); err != nil {
+		return err
 	}
-	config := server.Config{GRPC: c.GRPC, HTTP: c.HTTP, Notices: os.Stderr}
 	if err := c.openAdmin(&config); err != nil {
 		return err
+	}
+	if config.Admin != nil {
+		defer config.Admin.Close() // a start that fails leaves no socket behind
 	}
 	observers, err := c.observers(config.Console.Recent)
 	if err != nil {
@@ -53,13 +65,21 @@ func (c *serveCommand) Run() (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, engine.Close()) }()
-	if err := c.checkAdmin(engine, packs); err != nil {
+	if err := c.checkAdmin(os.Stderr, engine); err != nil {
 		return err
 	}
 	observers.follow(engine)
 	tuneCollector(int(c.MaxInFlight))
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
+	ctx := untilStopped()
+	follow := func(watch *server.Watch, signals <-chan os.Signal) {
+		if canReread(watch.Files()) {
+			go watch.Run(ctx, c.ReloadInterval, signals)
+		}
+	}
+	follow((&reloader{serveCommand: c, source: source, engine: engine, observers: observers}).watch(), packSignals)
+	if config.TLS != nil {
+		follow(config.TLS.Watch(observers.errors), tlsSignals)
+	}
 	signal.Ignore(syscall.SIGPIPE) // a log reader that goes away must not end the gate
 	return server.Run(ctx, engine, config)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/url"
 	"os"
@@ -26,7 +27,13 @@ func (c *serveCommand) openAdmin(config *server.Config) (err error) {
 		if config.Admin, err = server.Listen("admin", c.Admin); err != nil {
 			return err
 		}
-		address = cmp.Or(address, "http://"+reachableAt(config.Admin.Addr()))
+		if tcp, ok := config.Admin.Addr().(*net.TCPAddr); ok { // no link can lead to a socket
+			scheme := "http://"
+			if config.TLS.Covers("admin") {
+				scheme = "https://"
+			}
+			address = cmp.Or(address, scheme+reachableAt(tcp))
+		}
 		config.Console = admin.Config{Token: adminToken(), Recent: admin.NewRecent(dialect.Display)}
 	}
 	config.Console.URL, err = consoleURL(address)
@@ -34,10 +41,10 @@ func (c *serveCommand) openAdmin(config *server.Config) (err error) {
 }
 
 // reachableAt names the machine where the address is all of its interfaces.
-func reachableAt(address net.Addr) string {
-	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
+func reachableAt(address *net.TCPAddr) string {
+	if address.IP.IsUnspecified() {
 		if host, err := os.Hostname(); err == nil {
-			return net.JoinHostPort(host, strconv.Itoa(tcp.Port))
+			return net.JoinHostPort(host, strconv.Itoa(address.Port))
 		}
 	}
 	return address.String()
@@ -57,18 +64,18 @@ func consoleURL(address string) (*url.URL, error) {
 }
 
 // checkAdmin makes sure that someone can answer for the packs' calls.
-func (c *serveCommand) checkAdmin(engine *policy.Engine, packs []*policy.Pack) error {
+func (c *serveCommand) checkAdmin(warnings io.Writer, engine *policy.Engine) error {
 	switch token := adminToken(); {
 	case c.Admin == "":
-		for _, pack := range packs {
+		for _, pack := range engine.Packs() {
 			if pack.NeedsAdmin() {
-				fmt.Fprintf(os.Stderr, "toolgate: warning: pack %s keeps approvals or effects, and without --admin nobody can answer or resolve them here\n", pack.Name())
+				fmt.Fprintf(warnings, "toolgate: warning: pack %s keeps approvals or effects, and without --admin nobody can answer or resolve them here\n", pack.Name())
 			}
 		}
 	case token == "" && !engine.VerifiesTokens():
 		return errors.New("--admin: nobody could sign in; set TOOLGATE_ADMIN_TOKEN, or give a pack an identity.jwt")
 	case token != "" && len(token) < minAdminToken:
-		fmt.Fprintln(os.Stderr, "toolgate: warning: TOOLGATE_ADMIN_TOKEN is short enough to guess; make one with `openssl rand -hex 32`")
+		fmt.Fprintln(warnings, "toolgate: warning: TOOLGATE_ADMIN_TOKEN is short enough to guess; make one with `openssl rand -hex 32`")
 	}
 	return nil
 }

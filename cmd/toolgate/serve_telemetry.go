@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"log"
 	"os"
 
@@ -37,9 +36,9 @@ func openLog(path string) (*telemetry.Log, error) {
 	case "-":
 		return telemetry.NewLog(os.Stdout), nil
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	file, err := openLogFile(path)
 	if err != nil {
-		return nil, fmt.Errorf("--decision-log: %w", err)
+		return nil, err
 	}
 	return telemetry.NewLog(file), nil
 }

@@ -3,118 +3,120 @@ package server
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/health"
-	"google.golang.org/grpc/health/grpc_health_v1"
-
-	"toolgate.example/toolgate/extauthz"
 	"toolgate.example/toolgate/internal/admin"
-	"toolgate.example/toolgate/internal/extproc"
 	"toolgate.example/toolgate/internal/httpapi"
 	"toolgate.example/toolgate/policy"
 )
 
-// drainTime is how long checks and responses in flight get to finish at shutdown.
-const drainTime = 10 * time.Second
+// abortTime is how long checks that were cut get to record what became of their calls.
+const abortTime = 3 * time.Second
 
 // Config says where to listen. An empty address is off.
 type Config struct {
 	GRPC, HTTP string
 	Admin      net.Listener // open already, or nil
+	TLS        *TLS
 	Console    admin.Config
 	Metrics    http.Handler
 	Notices    io.Writer // learns each address once it is open, and warnings
+
+	DrainDelay   time.Duration // for which service goes on once readiness is false
+	DrainTimeout time.Duration // for what is in flight after that
 }
 
 // A service answers on one listener.
 type service struct {
-	flag, address string
-	serve         func(net.Listener) error
-	drain         func()
+	serve func() error
+	drain func() // takes nothing new, and returns when all else has ended
+	cut   func() // ends that now
 }
 
-// Listen opens the address that a flag gave.
-func Listen(flag, address string) (net.Listener, error) {
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("%w; choose another address with --%s", err, flag)
-	}
-	return listener, nil
-}
-
-// Run serves until ctx ends or a listener fails.
+// Run serves until ctx ends or a listener fails, and then drains.
 func Run(ctx context.Context, engine *policy.Engine, config Config) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	group, ctx := errgroup.WithContext(ctx)
-	services := []service{
-		grpcService(config.GRPC, engine, config.Notices),
-		httpService("http", config.HTTP, httpapi.NewHandler(engine, config.Metrics, func() bool { return ctx.Err() == nil })),
+	ready, unready := context.WithCancel(ctx)
+	defer unready()
+	listeners, err := config.listen()
+	if err != nil {
+		return err
 	}
-	if config.Admin != nil {
-		services = append(services, httpService("admin", config.Admin.Addr().String(), admin.NewHandler(engine, config.Console)))
+	var services []service
+	if listener := listeners["grpc"]; listener != nil {
+		services = append(services, grpcService(ready, listener, engine, config.Notices))
 	}
+	if listener := listeners["http"]; listener != nil {
+		handler := httpapi.NewHandler(engine, config.Metrics, func() bool { return ready.Err() == nil })
+		services = append(services, httpService(listener, config.TLS.onlyProbesUncertified(handler)))
+	}
+	if listener := listeners["admin"]; listener != nil {
+		services = append(services, httpService(listener, admin.NewHandler(engine, config.Console)))
+	}
+	failed := make(chan error, len(services))
 	for _, s := range services {
-		if s.address == "" {
+		go func() { failed <- s.serve() }()
+	}
+	select {
+	case err = <-failed:
+		unready()
+	case <-ready.Done():
+		time.Sleep(config.DrainDelay)
+	}
+	config.drain(services)
+	return err
+}
+
+// listen opens all the listeners or none, and gives them by their flags.
+func (c *Config) listen() (map[string]net.Listener, error) {
+	listeners := map[string]net.Listener{"admin": c.Admin}
+	for _, wanted := range []struct{ flag, address string }{{"grpc", c.GRPC}, {"http", c.HTTP}} {
+		if wanted.address == "" {
 			continue
 		}
-		listener := config.Admin
-		if s.flag != "admin" {
-			var err error
-			if listener, err = Listen(s.flag, s.address); err != nil {
-				return err
+		listener, err := Listen(wanted.flag, wanted.address)
+		if err != nil {
+			if first := listeners["grpc"]; first != nil {
+				_ = first.Close()
 			}
+			return nil, err
 		}
-		fmt.Fprintf(config.Notices, "toolgate: %s listening on %s\n", s.flag, listener.Addr())
-		group.Go(func() error {
-			if err := s.serve(listener); !errors.Is(err, http.ErrServerClosed) && !errors.Is(err, grpc.ErrServerStopped) {
-				return err
-			}
-			return nil
-		})
-		group.Go(func() error {
-			<-ctx.Done()
-			s.drain()
-			return nil
-		})
+		listeners[wanted.flag] = listener
 	}
-	return group.Wait()
+	for _, flag := range Listeners {
+		if listener := listeners[flag]; listener != nil {
+			fmt.Fprintf(c.Notices, "toolgate: %s listening on %s\n", flag, addressOf(listener))
+			listeners[flag] = c.TLS.secure(flag, listener)
+		}
+	}
+	return listeners, nil
 }
 
-func grpcService(address string, engine *policy.Engine, notices io.Writer) service {
-	server := grpc.NewServer(append(extauthz.ServerOptions(),
-		grpc.ReadBufferSize(256<<10),
-		grpc.NumStreamWorkers(64), // a new goroutine would grow its stack again for each check
-	)...)
-	requests, responses := extauthz.NewServer(engine), extproc.NewServer(engine)
-	requests.AwaitResponse = warnUnseen(notices, responses.Used)
-	requests.Register(server)
-	responses.Register(server)
-	status := health.NewServer()
-	for name := range server.GetServiceInfo() {
-		status.SetServingStatus(name, grpc_health_v1.HealthCheckResponse_SERVING)
+func (c *Config) drain(services []service) {
+	var draining sync.WaitGroup
+	for _, s := range services {
+		draining.Go(s.drain)
 	}
-	grpc_health_v1.RegisterHealthServer(server, status)
-	return service{"grpc", address, server.Serve, func() {
-		status.Shutdown()
-		defer time.AfterFunc(drainTime, server.Stop).Stop()
-		server.GracefulStop()
-	}}
-}
-
-func httpService(flag, address string, handler http.Handler) service {
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 10 * time.Minute}
-	return service{flag, address, server.Serve, func() {
-		ctx, cancel := context.WithTimeout(context.Background(), drainTime)
-		defer cancel()
-		_ = server.Shutdown(ctx) // what is left then ends with the process
-	}}
+	drained := make(chan struct{})
+	go func() {
+		draining.Wait()
+		close(drained)
+	}()
+	select {
+	case <-drained:
+		return
+	case <-time.After(c.DrainTimeout):
+	}
+	for _, s := range services {
+		s.cut()
+	}
+	fmt.Fprintf(c.Notices, "toolgate: cut what was still open after %v; --drain-timeout allows longer\n", c.DrainTimeout)
+	select {
+	case <-drained:
+	case <-time.After(abortTime):
+	}
 }

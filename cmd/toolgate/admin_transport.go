@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+)
+
+// connect returns a client for --admin, and the URL that its paths go after.
+func (f *adminFlags) connect() (client *http.Client, base string, err error) {
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
+	if transport.TLSClientConfig, err = f.clientTLS(); err != nil {
+		return nil, "", err
+	}
+	base = strings.TrimRight(f.Admin, "/")
+	if path, isSocket := strings.CutPrefix(f.Admin, "unix:"); isSocket {
+		base, transport.Proxy = "localhost", nil
+		transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, "unix", path)
+		}
+	}
+	scheme := "http://"
+	if transport.TLSClientConfig != nil {
+		scheme = "https://"
+	}
+	if !strings.Contains(base, "://") {
+		base = scheme + base
+	} else if transport.TLSClientConfig != nil && !strings.HasPrefix(base, scheme) {
+		return nil, "", errors.New("--admin-ca and --admin-cert are for TLS; give --admin as https://")
+	}
+	return &http.Client{
+		Transport: transport,
+		Timeout:   time.Minute,
+		// A redirect would turn a POST into a GET, or lead to a proxy's own sign-in.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}, base, nil
+}
+
+// clientTLS returns nil if no flag asks for TLS.
+func (f *adminFlags) clientTLS() (*tls.Config, error) {
+	if f.AdminCA+f.AdminCert+f.AdminKey == "" {
+		return nil, nil
+	}
+	config := &tls.Config{}
+	if f.AdminCA != "" {
+		authorities, err := os.ReadFile(f.AdminCA)
+		if err != nil {
+			return nil, fmt.Errorf("--admin-ca: %w", err)
+		}
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(authorities) {
+			return nil, errors.New("--admin-ca: the file has no certificate; give one or more in PEM")
+		}
+	}
+	if f.AdminCert+f.AdminKey != "" {
+		pair, err := tls.LoadX509KeyPair(f.AdminCert, f.AdminKey)
+		if err != nil {
+			return nil, fmt.Errorf("--admin-cert and --admin-key: %w; give a PEM certificate and its key", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
+}

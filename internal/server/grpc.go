@@ -1,0 +1,73 @@
+package server
+
+import (
+	"context"
+	"io"
+	"net"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health"
+	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/status"
+
+	"toolgate.example/toolgate/extauthz"
+	"toolgate.example/toolgate/internal/extproc"
+	"toolgate.example/toolgate/policy"
+)
+
+// grpcService is ready until ready ends.
+func grpcService(ready context.Context, listener net.Listener, engine *policy.Engine, notices io.Writer) service {
+	server := grpc.NewServer(append(extauthz.ServerOptions(),
+		grpc.ReadBufferSize(256<<10),
+		grpc.NumStreamWorkers(64), // a new goroutine would grow its stack again for each check
+	)...)
+	requests, responses := extauthz.NewServer(engine), extproc.NewServer(engine)
+	requests.AwaitResponse = warnUnseen(notices, responses.Used)
+	requests.Register(server)
+	responses.Register(server)
+
+	draining, endWatches := context.WithCancel(context.Background())
+	readiness := healthServer{health.NewServer(), draining}
+	for name := range server.GetServiceInfo() {
+		readiness.SetServingStatus(name, healthv1.HealthCheckResponse_SERVING)
+	}
+	healthv1.RegisterHealthServer(server, readiness)
+	context.AfterFunc(ready, readiness.Shutdown)
+
+	clients := &connections{Listener: listener}
+	return service{
+		serve: func() error { return server.Serve(clients) },
+		drain: func() {
+			endWatches()
+			server.GracefulStop()
+		},
+		// With its connection gone a stream has no status, so Envoy cannot take it for finished.
+		cut: func() { clients.closeIf(func(*connection) bool { return true }) },
+	}
+}
+
+// healthServer ends its watches at a drain, which would wait for them.
+type healthServer struct {
+	*health.Server
+	draining context.Context
+}
+
+func (h healthServer) Watch(request *healthv1.HealthCheckRequest, stream healthv1.Health_WatchServer) error {
+	ctx, cancel := context.WithCancel(stream.Context())
+	defer cancel()
+	defer context.AfterFunc(h.draining, cancel)()
+	if err := h.Server.Watch(request, watchStream{stream, ctx}); h.draining.Err() == nil {
+		return err
+	}
+	// With no delay, the watch may have ended before it could say so.
+	_ = stream.Send(&healthv1.HealthCheckResponse{Status: healthv1.HealthCheckResponse_NOT_SERVING})
+	return status.Error(codes.Unavailable, "toolgate is shutting down")
+}
+
+type watchStream struct {
+	healthv1.Health_WatchServer
+	ctx context.Context
+}
+
+func (s watchStream) Context() context.Context { return s.ctx }

@@ -1,0 +1,120 @@
+package server
+
+import (
+	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"sync/atomic"
+)
+
+// TLS is the certificate of some of the listeners. A nil one covers none.
+type TLS struct {
+	Cert, Key, ClientCA string   // files; the last may be empty
+	On                  []string // listeners, by their flags
+
+	inForce atomic.Pointer[credentials]
+}
+
+type credentials struct {
+	pair    tls.Certificate
+	clients *x509.CertPool // nil if they need no certificate
+	digest  [sha256.Size]byte
+}
+
+// Load reads the files for the first time.
+func (t *TLS) Load() error {
+	loaded, err := t.read()
+	t.inForce.Store(loaded)
+	return err
+}
+
+func (t *TLS) read() (*credentials, error) {
+	pair, err := tls.LoadX509KeyPair(t.Cert, t.Key)
+	if err != nil {
+		return nil, fmt.Errorf("--tls-cert and --tls-key: %w; give a PEM certificate and its key", err)
+	}
+	loaded := &credentials{pair: pair}
+	var authorities []byte
+	if t.ClientCA != "" {
+		if authorities, err = os.ReadFile(t.ClientCA); err != nil {
+			return nil, fmt.Errorf("--tls-client-ca: %w", err)
+		}
+		if loaded.clients = x509.NewCertPool(); !loaded.clients.AppendCertsFromPEM(authorities) {
+			return nil, errors.New("--tls-client-ca: the file has no certificate; give one or more in PEM")
+		}
+	}
+	loaded.digest = sha256.Sum256(append(slices.Concat(pair.Certificate...), authorities...))
+	return loaded, nil
+}
+
+// Watch puts changed files in force for new connections, all three or none.
+func (t *TLS) Watch(notices io.Writer) *Watch {
+	var reported string
+	return &Watch{
+		Files: func() []string { return []string{t.Cert, t.Key, t.ClientCA} },
+		Load: func() func() bool {
+			loaded, err := t.read()
+			return func() bool {
+				switch {
+				case err != nil && err.Error() != reported:
+					reported = err.Error()
+					fmt.Fprintf(notices, "toolgate: the last good certificates go on serving: %v\n", err)
+				case err == nil && (reported != "" || loaded.digest != t.inForce.Load().digest):
+					reported = ""
+					t.inForce.Store(loaded)
+					fmt.Fprintln(notices, "toolgate: reloaded the certificates")
+				}
+				return true
+			}
+		},
+	}
+}
+
+// Covers reports whether a listener has TLS.
+func (t *TLS) Covers(flag string) bool { return t != nil && slices.Contains(t.On, flag) }
+
+func (t *TLS) secure(flag string, listener net.Listener) net.Listener {
+	if !t.Covers(flag) {
+		return listener
+	}
+	protocol, clientAuth := "http/1.1", tls.RequireAndVerifyClientCert
+	switch flag {
+	case "grpc":
+		protocol = "h2"
+	case "http":
+		clientAuth = tls.VerifyClientCertIfGiven // onlyProbesUncertified does the rest
+	}
+	if t.ClientCA == "" {
+		clientAuth = tls.NoClientCert
+	}
+	return tls.NewListener(listener, &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
+		now := t.inForce.Load()
+		return &tls.Config{
+			Certificates: []tls.Certificate{now.pair}, ClientCAs: now.clients, ClientAuth: clientAuth, NextProtos: []string{protocol},
+			SessionTicketsDisabled: true, // so that each connection meets the certificates in force
+		}, nil
+	}})
+}
+
+// onlyProbesUncertified guards the HTTP listener, whose handshake lets in a
+// client with no certificate because a kubelet has none.
+func (t *TLS) onlyProbesUncertified(next http.Handler) http.Handler {
+	if !t.Covers("http") || t.ClientCA == "" {
+		return next
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// The target as it was sent, which is also how forward-auth is routed.
+		if len(r.TLS.VerifiedChains) == 0 && r.RequestURI != "/healthz" && r.RequestURI != "/readyz" {
+			http.Error(w, "this route needs a client certificate from a CA in --tls-client-ca", http.StatusForbidden)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}

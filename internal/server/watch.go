@@ -1,0 +1,84 @@
+package server
+
+import (
+	"context"
+	"maps"
+	"os"
+	"time"
+)
+
+// A Watch loads files again once they have changed and come to rest. A file
+// that is half written can be valid, and allow more than the whole.
+type Watch struct {
+	// Files may give another list after each Load.
+	Files func() []string
+	// Load reads the files and changes nothing. What it returns is called only
+	// if they stood still meanwhile, and says whether trying again is pointless.
+	Load func() (apply func() (final bool))
+
+	seen    snapshot // at the last look
+	applied bool     // of seen
+}
+
+// Run looks at the files at each interval or, if that is zero, after a signal.
+// A signal also has files loaded that look unchanged.
+func (w *Watch) Run(ctx context.Context, interval time.Duration, signals <-chan os.Signal) {
+	polls := interval > 0
+	if !polls {
+		interval, w.applied = time.Second, true
+	}
+	w.seen = w.snapshot()
+	// Not a ticker, whose ticks come back to back after a slow load.
+	timer := time.NewTimer(interval)
+	defer timer.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-signals:
+			w.applied = false
+		case <-timer.C:
+			if polls || !w.applied {
+				w.look()
+			}
+			timer.Reset(interval)
+		}
+	}
+}
+
+func (w *Watch) look() {
+	if w.moved() || w.applied {
+		return
+	}
+	if apply := w.Load(); !w.moved() {
+		w.applied = apply()
+	}
+}
+
+func (w *Watch) moved() bool {
+	now := w.snapshot()
+	if maps.EqualFunc(now, w.seen, sameVersion) {
+		return false
+	}
+	w.seen, w.applied = now, false
+	return true
+}
+
+// A snapshot has nil for a file that is missing.
+type snapshot map[string]os.FileInfo
+
+// snapshot follows links, so that it sees a ConfigMap swap its ..data.
+func (w *Watch) snapshot() snapshot {
+	files := snapshot{}
+	for _, path := range w.Files() {
+		files[path], _ = os.Stat(path)
+	}
+	return files
+}
+
+func sameVersion(a, b os.FileInfo) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return os.SameFile(a, b) && a.ModTime().Equal(b.ModTime()) && a.Size() == b.Size() && a.Mode() == b.Mode()
+}
