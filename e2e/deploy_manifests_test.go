@@ -1,0 +1,96 @@
+package e2e_test
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+	"google.golang.org/protobuf/encoding/protojson"
+	meshv1 "istio.io/api/mesh/v1alpha1"
+
+	"toolgate.example/toolgate/e2e/harness"
+)
+
+var (
+	istioMeshConfig   = harness.Path("deploy", "istio", "mesh-config.yaml")
+	gatewayPolicies   = harness.Path("deploy", "envoy-gateway", "policies.yaml")
+	traefikMiddleware = harness.Path("deploy", "traefik", "middleware.yaml")
+)
+
+func TestDeployManifestsFitTheirSchemas(t *testing.T) {
+	t.Parallel()
+	istio, _ := filepath.Glob(harness.Path("deploy", "istio", "*.yaml"))
+	gateway, _ := filepath.Glob(harness.Path("deploy", "envoy-gateway", "*.yaml"))
+	for _, path := range slices.Concat(istio, gateway, []string{traefikMiddleware}) {
+		for _, manifest := range readManifests(t, path) {
+			var err error
+			if path == istioMeshConfig {
+				err = protojson.Unmarshal([]byte(manifest.Get("meshConfig").Raw), new(meshv1.MeshConfig))
+			} else {
+				err = conforms(t, manifest)
+			}
+			if err != nil {
+				t.Errorf("%s, %s: %v", path, manifest.Get("kind"), err)
+			}
+		}
+	}
+}
+
+func TestDeploySchemasCatchMistakes(t *testing.T) {
+	t.Parallel()
+	for _, mistake := range []struct{ path, right, wrong string }{
+		{gatewayPolicies, "maxRequestBytes: 33554432", "maxRequestByte: 33554432"},
+		{gatewayPolicies, "body: FullDuplexStreamed", "body: FULL_DUPLEX_STREAMED"},
+		{harness.Path("deploy", "istio", "vendor.yaml"), "attempts: 0", "attempt: 0"},
+		{traefikMiddleware, "forwardBody", "forwardbody"},
+		{traefikMiddleware, "v1alpha1", "v1"},
+	} {
+		changed := parseManifests(t, harness.Edited(t, mistake.path, harness.Edit{Pattern: mistake.right, With: mistake.wrong}))
+		if !slices.ContainsFunc(changed, func(manifest gjson.Result) bool { return conforms(t, manifest) != nil }) {
+			t.Errorf("%s passes with %q", mistake.path, mistake.wrong)
+		}
+	}
+	if conforms(t, gjson.Parse(`{"apiVersion":"v1","kind":"Service","spec":{"Ports":[]}}`)) == nil {
+		t.Error("a Service passes with a misspelt field")
+	}
+}
+
+// wantSameBut compares two objects, less some of their keys.
+func wantSameBut(t *testing.T, got, want gjson.Result, keys ...string) {
+	t.Helper()
+	if !want.IsObject() {
+		t.Fatalf("nothing to compare %s with", got)
+	}
+	for _, side := range []gjson.Result{got, want} {
+		for key := range side.Map() {
+			if a, b := got.Map()[key].Raw, want.Map()[key].Raw; a != b && !slices.Contains(keys, key) {
+				t.Fatalf("%s is %s, want %s", key, a, b)
+			}
+		}
+	}
+}
+
+func TestDeployMiddlewareIsTheOneThatIsRun(t *testing.T) {
+	t.Parallel()
+	run := readManifests(t, harness.Path("deploy", "traefik", "routes.yaml"))[0].Get("http.middlewares.toolgate.forwardAuth")
+	middleware := readManifests(t, traefikMiddleware).get("Middleware", "spec.forwardAuth")
+	wantSameBut(t, middleware, run, "address")
+	if address := middleware.Get("address").Str; !strings.HasSuffix(address, ":9002/authz") {
+		t.Errorf("the address is %s", address)
+	}
+}
+
+func TestDeployIstioExtProcIsTheShippedOne(t *testing.T) {
+	t.Parallel()
+	shipped := readManifests(t, harness.Path("envoy", "envoy.yaml"))[0].Get(
+		`static_resources.listeners.0.filter_chains.0.filters.0.typed_config.http_filters.#(name=="envoy.filters.http.ext_proc").typed_config`)
+	for _, file := range []string{"tool-server.yaml", "egress-gateway.yaml"} {
+		all := readManifests(t, harness.Path("deploy", "istio", file))
+		wantSameBut(t, all.get("EnvoyFilter", "spec.configPatches.0.patch.value.typed_config"), shipped, "grpc_service")
+		// A workload must have both filters or neither.
+		wantSameBut(t, all.get("EnvoyFilter", "spec.workloadSelector.labels"), all.get("AuthorizationPolicy", "spec.selector.matchLabels"))
+		wantSameBut(t, all.get("EnvoyFilter", "metadata"), all.get("AuthorizationPolicy", "metadata"))
+	}
+}

@@ -1,0 +1,124 @@
+package e2e_test
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"testing"
+	"text/template"
+
+	"github.com/tidwall/gjson"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"toolgate.example/toolgate/e2e/harness"
+)
+
+// startEnvoyWith runs a whole configuration in place of the shipped one.
+func startEnvoyWith(t *testing.T, config string) *harness.Proxy {
+	t.Helper()
+	const replaced = "127.0.0.1:0"
+	return harness.StartEnvoy(t, replaced, replaced, harness.Edit{Pattern: `(?s)\A.*\z`, With: strings.ReplaceAll(config, "$", "$$")})
+}
+
+// platform stands in for a control plane: its template turns manifests into Envoy's configuration.
+type platform struct {
+	template string
+	files    []string
+}
+
+var platforms = map[string]platform{
+	"Istio sidecar": {"istio", []string{istioMeshConfig, harness.Path("deploy", "istio", "tool-server.yaml")}},
+	"Istio egress":  {"istio", []string{istioMeshConfig, harness.Path("deploy", "istio", "egress-gateway.yaml")}},
+	"Envoy Gateway": {"envoy-gateway", []string{gatewayPolicies}},
+}
+
+func (p platform) start(t *testing.T, pack string, handler http.HandlerFunc) *harness.Gate {
+	t.Helper()
+	harness.Program(t, "envoy")
+	toolgate, upstream := harness.StartToolgate(t, harness.Serve{Pack: harness.WritePack(t, pack)}), harness.StartUpstream(t, handler)
+	all := readManifests(t, p.files...)
+	generate := template.Must(template.New(p.template).Funcs(template.FuncMap{
+		"get":    func(kind, path, fallback string) string { return cmp.Or(all.get(kind, path).String(), fallback) },
+		"fields": func(kind, path string) map[string]gjson.Result { return all.get(kind, path).Map() },
+		"bytes":  func(size string) int64 { return new(resource.MustParse(size)).Value() },
+		"endpoint": func(address string) (string, error) {
+			host, port, err := net.SplitHostPort(address)
+			return fmt.Sprintf("{cluster_name: c, endpoints: [{lb_endpoints: [{endpoint: {address: {socket_address: {address: %s, port_value: %s}}}}]}]}", host, port), err
+		},
+	}).Parse(harness.ReadFile(t, harness.Path("e2e", "testdata", "deploy", p.template+".yaml.tmpl"))))
+	var config strings.Builder
+	if err := generate.Execute(&config, struct{ Toolgate, Upstream string }{toolgate.GRPC, upstream.Address}); err != nil {
+		t.Fatal(err)
+	}
+	return &harness.Gate{Toolgate: toolgate, Upstream: upstream, Proxy: startEnvoyWith(t, config.String())}
+}
+
+func onEachPlatform(t *testing.T, test func(*testing.T, platform)) {
+	t.Helper()
+	for name, p := range platforms {
+		t.Run(name, func(t *testing.T) { test(t, p) })
+	}
+}
+
+func TestDeployPlatformsJudgeRequests(t *testing.T) {
+	t.Parallel()
+	onEachPlatform(t, func(t *testing.T, p platform) {
+		gate := p.start(t, weatherPack, answerWhole)
+		for _, http2 := range []bool{false, true} {
+			allowed, _ := gate.Allows(t, request{Body: offerOfSize(2<<20, declared), HTTP2: http2})
+			wantBody(t, allowed, http.StatusOK, wholeCall(""))
+			gate.Denies(t, request{Body: offerOfSize(2<<20, undeclared), HTTP2: http2}, http.StatusForbidden, "undeclared_tool")
+		}
+
+		call := request{Path: "/mcp", Body: `{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"run_shell"}}`}
+		denied := gate.Denies(t, call, http.StatusOK, "undeclared_tool", `"isError":true`, `"id":7`)
+		harness.WantMentions(t, denied.Header.Get("Content-Type"), "application/json")
+
+		gate.Toolgate.Kill()
+		if response := gate.Proxy.Send(t, plainOffer(declared)); response.Status != http.StatusServiceUnavailable {
+			t.Errorf("with toolgate down: %+v", response)
+		}
+		gate.WantNothingUpstream(t)
+	})
+}
+
+func TestDeployPlatformsJudgeStreams(t *testing.T) {
+	t.Parallel()
+	onEachPlatform(t, func(t *testing.T, p platform) {
+		resume := make(chan struct{})
+		gate := p.start(t, proposalPack, pausing(resume))
+		turn := func(tool string) harness.Response {
+			stream := gate.Proxy.Open(t, askFor(tool))
+			stream.Await(textDelta("Hello"))
+			resume <- struct{}{}
+			return wholeStream(t, stream)
+		}
+		wantBody(t, turn(declared), http.StatusOK, textDelta("Hello")+openCall(declared)+closeCall)
+		blocked := turn(undeclared)
+		wantNoLeak(t, blocked.Body)
+		harness.WantMentions(t, blocked.Body, "undeclared_tool", decisionID(blocked))
+	})
+}
+
+func TestDeployPlatformsJudgeLargeResponses(t *testing.T) {
+	t.Parallel()
+	padding := strings.Repeat(" ", 2<<20)
+	onEachPlatform(t, func(t *testing.T, p platform) {
+		gate := p.start(t, proposalPack, func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Content-Type", "application/json")
+			_, _ = io.WriteString(w, padding+wholeCall(askedTool(r)))
+		})
+		for _, http2 := range []bool{false, true} {
+			// With no body, max_request_bytes does not lift the buffer limit.
+			for _, sent := range []request{{Body: offer(declared)}, {Method: http.MethodGet, Path: "/v1/chat/completions/stored"}} {
+				sent.HTTP2, sent.Header = http2, http.Header{"X-Tool": {declared}}
+				wantBody(t, gate.Proxy.Send(t, sent), http.StatusOK, padding+wholeCall(declared))
+				sent.Header.Set("X-Tool", undeclared)
+				wantRefused(t, gate.Proxy.Send(t, sent), http.StatusForbidden, "undeclared_tool")
+			}
+		}
+	})
+}
