@@ -19,6 +19,15 @@ const memoryBound = 400 << 20
 
 const burstPack = `policy: {tool-validation: {declared_tools: [get_weather], enforce_at: proposal}}`
 
+// patientEnvoy has longer timeouts, since its one worker is itself busy for seconds with so many bytes.
+func patientEnvoy() []harness.Edit {
+	edits := []harness.Edit{{Pattern: `(?m)^( +timeout:) 10s`, With: "${1} 100s"}}
+	for _, cluster := range []string{"toolgate", "toolgate_responses", "upstream"} {
+		edits = append(edits, harness.Edit{Pattern: `(?s)(- name: ` + cluster + `\n +type.*?connect_timeout:) \S+`, With: "${1} 100s"})
+	}
+	return edits
+}
+
 // burst sends copies of a request at once, and counts the answers by status and code.
 func burst(t *testing.T, copies int, url, encoding string, body []byte) map[string]int {
 	var mu sync.Mutex
@@ -60,6 +69,7 @@ func TestABurstOfLargeBodiesStaysWithinTheBound(t *testing.T) {
 		{"ext_authz", "", "identity", "{}", large},
 		{"compressed", "", "gzip", "{}", zipped.Bytes()},
 		{"forward-auth", "/authz", "identity", "", large},
+		{"decoded arguments", "", "identity", "{}", []byte(`{"name":"get_weather","arguments":[` + strings.Repeat(`{"a":0},`, 20000) + `0]}`)},
 		{"responses", "", "identity", `{"choices":[{"message":{"content":"` + prose + `"}}]}`, []byte(`{"tools":[{"name":"get_weather"}]}`)},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -72,7 +82,7 @@ func TestABurstOfLargeBodiesStaysWithinTheBound(t *testing.T) {
 			gate := harness.StartToolgate(t, harness.Serve{Pack: harness.WritePack(t, burstPack), Flags: []string{"--http", "127.0.0.1:0"}})
 			address := gate.Address("http")
 			if c.path == "" {
-				address = harness.StartEnvoy(t, gate.GRPC, upstream.Listener.Addr().String(), harness.Edit{Pattern: "timeout: 10s", With: "timeout: 60s"}).Address
+				address = harness.StartEnvoy(t, gate.GRPC, upstream.Listener.Addr().String(), patientEnvoy()...).Address
 			}
 			answers := burst(t, copies, "http://"+address+c.path+"/v1/chat/completions", c.encoding, c.body)
 			t.Logf("%v, with a peak of %d MiB", answers, gate.PeakMemory()>>20)

@@ -23,6 +23,7 @@ type check struct {
 	engine   *Engine
 	request  Request
 	reader   *dialect.Reader
+	room     workroom
 	input    rules.Input
 	target   target
 	now      time.Time
@@ -34,7 +35,11 @@ type check struct {
 	ticket   ticket
 }
 
-var checks = sync.Pool{New: func() any { return &check{reader: new(dialect.Reader)} }}
+var checks = sync.Pool{New: func() any {
+	c := new(check)
+	c.reader = &dialect.Reader{Room: c.room.take}
+	return c
+}}
 
 func (c *check) recycle() {
 	c.reader.Reset()
@@ -56,10 +61,10 @@ func (c *check) run(ctx context.Context) {
 			return
 		}
 	}
-	room := c.engine.expanding.Room()
-	defer room.Leave()
+	c.room = workroom{c.engine.expanding.Room(), ctx}
+	defer c.room.Leave()
 	// Whatever else is wrong, the body says how to address the denial.
-	found, unreadable := c.read(ctx, c.reader, &room)
+	found, unreadable := c.read(c.reader)
 	if c.note(found); c.refuse(unmatched) {
 		return
 	}
@@ -125,6 +130,9 @@ func (c *check) conclude() {
 	d := &c.decision
 	if settle(d); c.replays && d.Allowed() {
 		d.Verdict = decision.Replay
+	}
+	if !d.Allowed() && c.mayHaveRunBefore() {
+		d.Effect = decision.Unknown
 	}
 	if c.issueTicket(); !d.Allowed() && d.Stage == decision.StageCall {
 		d.ID, _, _ = strings.Cut(d.ID, ".") // no result will be reported

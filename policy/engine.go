@@ -36,7 +36,7 @@ type Options struct {
 	// MaxBody bounds a body in bytes, before and after decompression.
 	MaxBody int
 	// MaxInFlight bounds the bytes of large bodies that the servers hold at
-	// once. Half as many again are for bodies that have been decompressed.
+	// once. Half as many again are for what they become: decompressed, and decoded.
 	MaxInFlight int
 	// MaxHold bounds how long a part of a response waits for its verdict. The
 	// default is five minutes.

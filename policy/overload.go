@@ -4,10 +4,27 @@ import (
 	"context"
 
 	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/inflight"
 	"toolgate.example/toolgate/policy/decision"
 )
 
-var overloaded = dialect.Faultf(decision.Overloaded, "toolgate has no room for another large body; try again, or raise --max-in-flight")
+// A workroom holds what one body becomes: decompressed, and decoded.
+type workroom struct {
+	inflight.Room
+	ctx context.Context
+}
+
+func (w *workroom) take(more int) bool { return w.Resize(w.ctx, w.Size()+more) }
+
+func (r *Response) workroom(ctx context.Context) *workroom {
+	return &workroom{r.engine.expanding.ResponseRoom(), ctx}
+}
 
 // Shed drops what is held, for want of room, and returns the error to send.
-func (r *Response) Shed(ctx context.Context) Release { return r.stop(ctx, overloaded) }
+func (r *Response) Shed(ctx context.Context) Release { return r.stop(ctx, dialect.Overloaded) }
+
+// mayHaveRunBefore reports whether a call was dropped before its key could be looked up.
+func (c *check) mayHaveRunBefore() bool {
+	d := &c.decision
+	return d.Code == decision.Overloaded && c.pack.KeepsState() && (d.Stage == decision.StageCall || d.Wire.API == decision.MCP)
+}

@@ -1,32 +1,17 @@
 package policy
 
 import (
-	"context"
 	"net/http"
 	"strings"
 
 	"toolgate.example/toolgate/internal/dialect"
-	"toolgate.example/toolgate/internal/inflight"
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// read makes room for the most that a compressed body may become, and keeps what it did.
-func (c *check) read(ctx context.Context, reader *dialect.Reader, room *inflight.Room) (*dialect.Request, *dialect.Fault) {
+func (c *check) read(reader *dialect.Reader) (*dialect.Request, *dialect.Fault) {
 	if fault := c.outOfSight(); fault != nil {
 		return &dialect.Request{}, fault
 	}
-	if len(c.request.Body) == 0 || dialect.Encoding(c.request.Header["Content-Encoding"]) == "" {
-		return c.readByRoute(reader)
-	}
-	if !room.Resize(ctx, c.engine.options.MaxBody) {
-		return &dialect.Request{}, overloaded
-	}
-	found, fault := c.readByRoute(reader)
-	room.Resize(ctx, len(found.Body.Raw))
-	return found, fault
-}
-
-func (c *check) readByRoute(reader *dialect.Reader) (*dialect.Request, *dialect.Fault) {
 	header, body, limit := c.request.Header, c.request.Body, c.engine.options.MaxBody
 	switch {
 	case c.route == nil:
@@ -60,7 +45,7 @@ func (c *check) outOfSight() *dialect.Fault {
 	case request.Delivery == BodyPartial:
 		return dialect.Faultf(decision.TooLarge, "the proxy cut the body short; raise its max_request_bytes, and turn allow_partial_message off")
 	case request.Delivery == BodyShed:
-		return overloaded
+		return dialect.Overloaded
 	case len(request.Body) > limit || request.Delivery == BodyTooLong:
 		return dialect.TooLong(limit)
 	case request.Delivery == BodyAsText && len(request.Body) > 0 && dialect.Encoding(request.Header["Content-Encoding"]) != "":

@@ -67,7 +67,12 @@ func (r *Response) report(ctx context.Context, id string, request *Request) *dia
 	if fault := c.outOfSight(); fault != nil {
 		return fault
 	}
-	body, fault := dialect.Decompress(request.Header["Content-Encoding"], request.Body, r.engine.options.MaxBody)
+	room := r.workroom(ctx)
+	defer room.Leave()
+	body, fault := dialect.Decompress(request.Header["Content-Encoding"], request.Body, r.engine.options.MaxBody, room.take)
+	if fault == nil {
+		fault = dialect.Room(room.take).ForTree(string(body))
+	}
 	if fault != nil {
 		return fault
 	}

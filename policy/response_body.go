@@ -41,8 +41,15 @@ func (r *Response) gather(ctx context.Context, chunk []byte, last bool) Release 
 		}
 		return Release{}
 	}
-	plain, fault := dialect.Decompress(r.head.Header["Content-Encoding"], r.body, limit)
+	room := r.workroom(ctx)
+	defer room.Leave()
+	plain, fault := dialect.Decompress(r.head.Header["Content-Encoding"], r.body, limit, room.take)
+	if fault == nil && r.events == nil {
+		fault = dialect.Room(room.take).ForTree(string(plain))
+	}
 	switch {
+	case fault == dialect.Overloaded:
+		return r.stop(ctx, fault)
 	case fault != nil:
 		return r.stop(ctx, dialect.Unreadable(fault.Message))
 	case r.events == nil:

@@ -44,8 +44,13 @@ func (e *events) result(ctx context.Context, m *dialect.Message) (string, *diale
 	if len(requests) == 0 && m.IsToolResult && judges == rules.Enforces && !e.oldStream {
 		return "", dialect.Unreadable("it holds the result of another request")
 	}
+	room := e.workroom(ctx)
+	defer room.Leave()
 	for _, i := range requests {
 		if tool := e.ticket.Asked[i].Tool; tool != "" && (judges != rules.Ignores || e.ticket.Store != "") {
+			if fault := dialect.Room(room.take).ForTree(m.Raw.Raw); fault != nil {
+				return "", fault
+			}
 			result, fault := m.CallResult()
 			if fault != nil {
 				return "", fault

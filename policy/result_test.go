@@ -130,7 +130,7 @@ func TestReportedResults(t *testing.T) {
 }
 
 func TestAResultIsReportedOverHTTP(t *testing.T) {
-	handler := httpapi.NewHandler(engineFor(t, sentMustBeTrue), func() bool { return true })
+	handler := httpapi.NewHandler(engineFor(t, sentMustBeTrue), http.NotFoundHandler(), func() bool { return true })
 	send := func(path, body string) http.Header {
 		answer := httptest.NewRecorder()
 		handler.ServeHTTP(answer, httptest.NewRequest(http.MethodPost, path, strings.NewReader(body)))

@@ -18,7 +18,7 @@ func (r *Reader) open(header http.Header, body []byte, limit int) value {
 	if len(body) == 0 {
 		return value{}
 	}
-	body, r.fault = Decompress(header["Content-Encoding"], body, limit)
+	body, r.fault = Decompress(header["Content-Encoding"], body, limit, r.Room)
 	if r.fault != nil {
 		return value{}
 	}

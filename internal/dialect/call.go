@@ -49,6 +49,10 @@ func (r *Reader) call(name string, arguments value) Call {
 	if !arguments.Present() {
 		return Call{Name: name, JSON: "{}", Arguments: map[string]strictjson.Tree{}}
 	}
+	if fault := r.Room.ForTree(arguments.Raw); fault != nil {
+		r.fail(fault)
+		return Call{Name: name}
+	}
 	tree, err := arguments.Decode(&r.budget)
 	if err != nil {
 		fault := jsonFault(err)

@@ -12,8 +12,10 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// minWindow is the zstd window that HTTP obliges a decoder to accept.
-const minWindow = 8 << 20
+const (
+	minWindow = 8 << 20 // the zstd window that HTTP obliges a decoder to accept
+	firstTry  = 128 << 10
+)
 
 // Encoding returns the content-encoding in lower case, and "" for none.
 func Encoding(values []string) string {
@@ -28,12 +30,30 @@ func Encoding(values []string) string {
 	return strings.Join(codings, ", ")
 }
 
-// Decompress undoes a content-encoding, and gives up past limit bytes.
-func Decompress(contentEncoding []string, body []byte, limit int) ([]byte, *Fault) {
-	var err error
+// Decompress undoes a content-encoding, and gives up past limit bytes. A body
+// that outgrows its room starts again in a larger one: were it to wait for more
+// while it holds some, many could wait for each other.
+func Decompress(contentEncoding []string, body []byte, limit int, room Room) ([]byte, *Fault) {
 	encoding := Encoding(contentEncoding)
+	if encoding == "" && len(body) > limit {
+		return nil, TooLong(limit)
+	} else if encoding == "" {
+		return body, nil
+	}
+	for size := min(firstTry, limit); ; size = min(8*size, limit) {
+		if !room.take(size) {
+			return nil, Overloaded
+		}
+		plain, fault := decompress(encoding, body, size)
+		if room.take(len(plain) - size); fault == nil || fault.Code != decision.TooLarge || size == limit {
+			return plain, fault
+		}
+	}
+}
+
+func decompress(encoding string, body []byte, limit int) ([]byte, *Fault) {
+	var err error
 	switch encoding {
-	case "":
 	case "gzip", "x-gzip":
 		body, err = gunzip(body, limit)
 	case "zstd":

@@ -10,6 +10,8 @@ import (
 // A Reader finds tools and calls. It keeps its memory from one body to the
 // next, so a [Request] is valid until its Reader is reset.
 type Reader struct {
+	Room Room
+
 	cursor
 	found    Request
 	parser   strictjson.Parser
@@ -23,7 +25,7 @@ type Reader struct {
 func (r *Reader) Reset() {
 	r.parser.Release()
 	clear(r.found.Tools)
-	*r = Reader{parser: r.parser, found: Request{Tools: r.found.Tools[:0]}}
+	*r = Reader{Room: r.Room, parser: r.parser, found: Request{Tools: r.found.Tools[:0]}}
 }
 
 // Read reads a request. path is percent-decoded, and limit bounds the body

@@ -31,7 +31,7 @@ func (e *exchange) next() (*procv3.ProcessingRequest, error) {
 		return e.stream.Recv()
 	case err != nil:
 		return nil, err
-	case !e.room.Resize(e.ctx, copiesOfWhole*incoming.Left):
+	case incoming.Left > inflight.Free && !e.room.Resize(e.ctx, copiesOfWhole*incoming.Left):
 		_, err = io.Copy(io.Discard, &incoming)
 		return nil, cmp.Or(err, errNoRoom)
 	}

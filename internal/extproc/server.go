@@ -55,7 +55,7 @@ func (s *Server) Used() bool { return s.used.Load() }
 // Process returns nil only once nothing is left to judge: after a clean close,
 // Envoy passes the rest of the response unchecked.
 func (s *Server) Process(stream procv3.ExternalProcessor_ProcessServer) error {
-	e := &exchange{server: s, stream: stream, ctx: stream.Context(), room: s.limit.Room()}
+	e := &exchange{server: s, stream: stream, ctx: stream.Context(), room: s.limit.ResponseRoom()}
 	p := &pump{exchange: e, ended: make(chan error, 1)}
 	// Recv cannot be interrupted but by returning from here, which the end of a hold may call for.
 	go func() {

@@ -4,13 +4,17 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+	"time"
 
 	"toolgate.example/toolgate/internal/inflight"
 	"toolgate.example/toolgate/policy"
 )
 
+// uploadTime is ample for a proxy or an application, which has the whole body before it asks.
+const uploadTime = 15 * time.Second
+
 // read takes in a body once there is room for it. The caller must leave the room.
-func (a api) read(r *http.Request, via policy.Via) (policy.Request, *inflight.Room) {
+func (a api) read(w http.ResponseWriter, r *http.Request, via policy.Via) (policy.Request, *inflight.Room) {
 	request, room := policy.Request{Method: r.Method, Host: r.Host, Header: r.Header, Via: via}, a.engine.InFlight().Room()
 	limit, size := int64(a.engine.MaxBody()), r.ContentLength
 	var body bytes.Buffer
@@ -26,6 +30,9 @@ func (a api) read(r *http.Request, via policy.Via) (policy.Request, *inflight.Ro
 	case !room.Resize(r.Context(), int(size)):
 		request.Delivery = policy.BodyShed
 	case err == nil:
+		if room.Size() > inflight.Free { // a sender that stalls must not keep the room
+			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(uploadTime)) // a server's own writer always can
+		}
 		body.Grow(int(max(r.ContentLength, 0)) + bytes.MinRead)
 		_, err = body.ReadFrom(io.LimitReader(r.Body, limit+1-int64(body.Len()))) // one more, so that the engine refuses it
 		request.Body = body.Bytes()

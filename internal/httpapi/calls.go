@@ -10,14 +10,14 @@ import (
 
 // call lets the application name the pack: it is the one that enforces the answer.
 func (a api) call(w http.ResponseWriter, r *http.Request) {
-	request, room := a.read(r, policy.ViaDispatch)
+	request, room := a.read(w, r, policy.ViaDispatch)
 	defer room.Leave()
 	request.Path, request.Pack = r.URL.Path, r.URL.Query().Get("pack")
 	writeDecision(w, a.engine.Check(r.Context(), request))
 }
 
 func (a api) result(w http.ResponseWriter, r *http.Request) {
-	request, room := a.read(r, policy.ViaDispatch)
+	request, room := a.read(w, r, policy.ViaDispatch)
 	defer room.Leave()
 	request.Path = r.URL.Path
 	writeDecision(w, a.engine.Report(r.Context(), r.PathValue("id"), request))

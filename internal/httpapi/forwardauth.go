@@ -13,7 +13,7 @@ import (
 // forwardAuth answers Traefik at /authz itself, and Envoy's HTTP mode under it.
 // Only Traefik replaces a client's X-Forwarded-* headers, so only there do they count.
 func (a api) forwardAuth(w http.ResponseWriter, r *http.Request, rest string) {
-	request, room := a.read(r, policy.ViaForwardAuth)
+	request, room := a.read(w, r, policy.ViaForwardAuth)
 	defer room.Leave()
 	request.Path = rest
 	forwardedURI := r.Header.Get("X-Forwarded-Uri")

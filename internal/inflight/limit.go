@@ -13,15 +13,19 @@ const (
 	// Free is the size up to which a body needs no room, and so never waits
 	// behind large ones. It is also what gRPC takes in unasked on each stream.
 	Free = 128 << 10
-	// maxWait is under the timeouts of the shipped proxy configurations.
-	maxWait = 4 * time.Second
+	// The waits are under the timeouts of the shipped proxy configurations. A
+	// response waits longer, since the upstream's work is done.
+	requestWait  = 4 * time.Second
+	responseWait = 20 * time.Second
+	// maxWaiting bounds what gRPC has taken in for bodies that wait.
+	maxWaiting = 512
 )
 
 // A Limit gives out room, first come first served.
 type Limit struct {
-	size int
-	room *semaphore.Weighted
-	used atomic.Int64
+	size          int
+	room          *semaphore.Weighted
+	used, waiting atomic.Int64
 }
 
 // NewLimit has room for size bytes.
@@ -34,10 +38,14 @@ func (l *Limit) Used() int { return int(l.used.Load()) }
 type Room struct {
 	limit      *Limit
 	size, held int
+	wait       time.Duration
 }
 
 // Room starts empty.
-func (l *Limit) Room() Room { return Room{limit: l} }
+func (l *Limit) Room() Room { return Room{limit: l, wait: requestWait} }
+
+// ResponseRoom is [Limit.Room] for a response.
+func (l *Limit) ResponseRoom() Room { return Room{limit: l, wait: responseWait} }
 
 // Size is what the room was last resized to.
 func (r *Room) Size() int { return r.size }
@@ -56,16 +64,8 @@ func (r *Room) Resize(ctx context.Context, size int) bool {
 		return true
 	case more < 0:
 		l.room.Release(-more)
-	case !l.room.TryAcquire(more):
-		wait := maxWait
-		if deadline, limited := ctx.Deadline(); limited {
-			wait = min(wait, time.Until(deadline)/2)
-		}
-		ctx, cancel := context.WithTimeout(ctx, wait)
-		defer cancel()
-		if l.room.Acquire(ctx, more) != nil {
-			return false
-		}
+	case !l.room.TryAcquire(more) && !l.await(ctx, more, r.wait):
+		return false
 	}
 	l.used.Add(more)
 	r.size, r.held = size, needed
@@ -74,3 +74,16 @@ func (r *Room) Resize(ctx context.Context, size int) bool {
 
 // Leave gives all the room back.
 func (r *Room) Leave() { r.Resize(context.Background(), 0) }
+
+func (l *Limit) await(ctx context.Context, size int64, wait time.Duration) bool {
+	defer l.waiting.Add(-1)
+	if l.waiting.Add(1) > maxWaiting {
+		return false
+	}
+	if deadline, limited := ctx.Deadline(); limited {
+		wait = min(wait, time.Until(deadline)/2)
+	}
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	return l.room.Acquire(ctx, size) == nil
+}

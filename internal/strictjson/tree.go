@@ -13,12 +13,15 @@ const (
 	maxExponent = 10000
 )
 
+// ObjectCost is how many plain values take as much memory as an empty map.
+const ObjectCost = 8
+
 // A Tree is decoded JSON, in the form that schemas and conditions take: nil,
 // bool, string, json.Number, []Tree or map[string]Tree.
 type Tree = any
 
 // Decode builds v's tree, refusing equal keys in any object. It takes one from
-// *budget for each value, and fails when none is left.
+// *budget for each value, or ObjectCost, and fails when none is left.
 func (v Value) Decode(budget *int) (Tree, error) {
 	if v.Raw == "" {
 		return nil, nil
@@ -50,11 +53,15 @@ func (d *decoder) scalar() string {
 }
 
 func (d *decoder) next() Tree {
-	if *d.budget--; *d.budget < 0 {
+	c := d.skip()
+	if *d.budget--; c == '{' {
+		*d.budget -= ObjectCost - 1
+	}
+	if *d.budget < 0 {
 		d.err = fmt.Errorf("%w: it holds too many values", ErrTooLarge)
 		return nil
 	}
-	switch c := d.skip(); c {
+	switch c {
 	case '{':
 		return d.object()
 	case '[':
