@@ -86,8 +86,8 @@ func examineLarge(ctx context.Context, target *Target) (Finding, error) {
 	switch {
 	case os.IsTimeout(err) || ctx.Err() != nil:
 		return Finding{}, fmt.Errorf("no answer to a large body: %w", err)
-	case err != nil: // a proxy may hang up on a body that it will not take
-		return fault(fmt.Sprintf("the connection breaks on a body of %d bytes", largeBody), smallBuffer), nil
+	case err != nil:
+		return fault(fmt.Sprintf("the connection breaks on a body of %d bytes", largeBody), smallBuffer), nil //nolint:nilerr // a proxy may hang up on it
 	}
 	return judgeBody(large)
 }

@@ -134,7 +134,7 @@ func syncFolder(path string) error {
 	if runtime.GOOS == "windows" { // which refuses to flush a folder that is open for reading
 		return nil
 	}
-	folder, err := os.Open(path) //nolint:gosec // the operator names the store
+	folder, err := os.Open(path)
 	if err != nil {
 		return err
 	}
