@@ -143,8 +143,6 @@ static_resources:
         endpoints:
           - lb_endpoints:
               - endpoint:
-                  # CHANGE: the server behind the gate. A vendor's API also needs
-                  # type: LOGICAL_DNS, a TLS transport_socket, and
-                  # host_rewrite_literal on the route.
+                  # CHANGE: the server behind the gate. For a vendor's API, use vendor.yaml.
                   address:
                     socket_address: {address: 127.0.0.1, port_value: 8080}

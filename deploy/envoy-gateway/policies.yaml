@@ -18,6 +18,7 @@ spec:
     bodyToExtAuth:
       # 32 MiB, as the chart's maxBody.
       maxRequestBytes: 33554432
+      # From Envoy Gateway 1.10 on, add packAsBytes: true.
     # Keep this above the semantic validator's timeout_ms and an approval's wait.
     timeout: 10s
     # While toolgate is down nothing passes, and clients get a status that they retry.
@@ -56,7 +57,7 @@ metadata: {name: toolgate, namespace: tools}
 spec:
   targetRefs:
     - {group: gateway.networking.k8s.io, kind: Gateway, name: agents}
-  # The default is 32 KiB.
+  # These bound a response in Buffered mode. The default is 32 KiB.
   connection: {bufferLimit: 32Mi}
   # On HTTP/2 a stream's window is its buffer limit. The default is 64 KiB.
   http2: {initialStreamWindowSize: 32Mi, initialConnectionWindowSize: 32Mi}

@@ -12,3 +12,4 @@ spec:
     preserveRequestMethod: true
     trustForwardHeader: false
     authResponseHeaders: [X-Toolgate-Verdict, X-Toolgate-Decision-Id]
+    addAuthCookiesToResponse: [toolgate-doctor]

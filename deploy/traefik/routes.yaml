@@ -29,6 +29,8 @@ http:
         # Taken out of the client's request, then set from toolgate's answer.
         # If the pack has its own identity.jwt.header, add that here.
         authResponseHeaders: [X-Toolgate-Verdict, X-Toolgate-Decision-Id]
+        # Carries the report that `toolgate doctor` asks for.
+        addAuthCookiesToResponse: [toolgate-doctor]
 
   services:
     upstream:
