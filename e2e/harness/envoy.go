@@ -36,11 +36,14 @@ func StartEnvoy(t testing.TB, toolgate, upstream string, edits ...Edit) *Proxy {
 	})
 	listener := admin.Send(t, Request{Method: http.MethodGet, Path: "/listeners"}).Body // name::host:port
 	_, address, _ := strings.Cut(strings.TrimSpace(listener), "::")
-	return &Proxy{process, Client{address}}
+	return &Proxy{process, Client{address}, admin}
 }
 
 func move(t testing.TB, shippedPort int, to string) Edit {
 	t.Helper()
+	if path, isSocket := strings.CutPrefix(to, "unix:"); isSocket {
+		return Edit{fmt.Sprintf(`socket_address: \{address: [0-9.]+, port_value: %d\}`, shippedPort), fmt.Sprintf("pipe: {path: %q}", path)}
+	}
 	host, port, err := net.SplitHostPort(to)
 	must(t, err)
 	return Edit{

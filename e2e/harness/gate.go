@@ -10,6 +10,7 @@ import (
 type Proxy struct {
 	*Process
 	Client
+	Admin Client // Envoy only
 }
 
 // Gate is a proxy in front of an upstream, asking toolgate. Its checks count what

@@ -45,6 +45,13 @@ func WriteFiles(t testing.TB, files map[string]string) string {
 	return dir
 }
 
+// Replace gives a file its text in one step.
+func Replace(t testing.TB, path, text string) {
+	t.Helper()
+	must(t, os.WriteFile(path+".new", []byte(text), 0o600))
+	must(t, os.Rename(path+".new", path))
+}
+
 // WritePack saves one pack and returns its path.
 func WritePack(t testing.TB, pack string) string {
 	t.Helper()

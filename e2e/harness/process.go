@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -93,6 +94,18 @@ func (p *Process) Wait() int {
 func (p *Process) Terminate() {
 	p.t.Helper()
 	must(p.t, p.cmd.Process.Signal(syscall.SIGTERM))
+}
+
+// HangUp sends SIGHUP.
+func (p *Process) HangUp() {
+	p.t.Helper()
+	must(p.t, p.cmd.Process.Signal(syscall.SIGHUP))
+}
+
+// Says waits until stderr has the text this many times.
+func (p *Process) Says(text string, times int) {
+	p.t.Helper()
+	p.Await(text, func() bool { return strings.Count(p.Stderr(), text) >= times })
 }
 
 // CPU returns the processor time that the process used, once it has ended.

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ type Serve struct {
 	Pack  string // a file or a folder
 	Flags []string
 	Env   []string
+	GRPC  string // a port on loopback if empty
 }
 
 // Toolgate is a running `toolgate serve`.
@@ -42,7 +44,7 @@ type Finding struct{ Code, Tool, Path, Rule, Message string }
 // StartToolgate returns once toolgate is listening.
 func StartToolgate(t testing.TB, serve Serve) *Toolgate {
 	t.Helper()
-	g := &Toolgate{GRPC: "127.0.0.1:0", serve: serve, dir: t.TempDir()}
+	g := &Toolgate{GRPC: cmp.Or(serve.GRPC, "127.0.0.1:0"), serve: serve, dir: t.TempDir()}
 	g.start(t)
 	return g
 }

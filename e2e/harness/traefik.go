@@ -31,7 +31,7 @@ func StartTraefik(t testing.TB, toolgate, upstream string, edits ...Edit) *Proxy
 	must(t, socket.Close())
 	must(t, listener.Close())
 
-	proxy := &Proxy{process, Client{listener.Addr().String()}}
+	proxy := &Proxy{Process: process, Client: Client{listener.Addr().String()}}
 	// Until the routes are loaded, all is 404. After that, broken JSON stops at toolgate.
 	process.Await("Traefik's routes", func() bool {
 		return proxy.Send(t, Request{Body: "{"}).Status != http.StatusNotFound

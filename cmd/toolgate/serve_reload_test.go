@@ -1,0 +1,54 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"toolgate.example/toolgate/internal/telemetry"
+	"toolgate.example/toolgate/policy"
+)
+
+func TestReloadsSayEachThingOnce(t *testing.T) {
+	t.Setenv("GOMEMLIMIT", "off") // leaves the tests' collector alone
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	const plain, stateful = "policy: {tool-validation: {declared_tools: [a]}}", "policy: {idempotency: {tools: {a: {keep: 1h}}}}"
+	pack, volume := filepath.Join(t.TempDir(), "pack.yaml"), filepath.Join(t.TempDir(), "volume")
+	must(os.WriteFile(pack, []byte(plain), 0o600))
+	source := &policy.Source{Paths: []string{pack}}
+	packs, err := loadReady(source, nil)
+	must(err)
+	engine, err := policy.NewEngine(packs, policy.Options{Store: filepath.Join(volume, "store")})
+	must(err)
+	defer engine.Close()
+	var said strings.Builder
+	o := &observers{errors: telemetry.NewLog(&said), metrics: telemetry.NewMetrics()}
+	watch := (&reloader{serveCommand: &serveCommand{}, source: source, engine: engine, observers: o}).watch()
+
+	loadThrice := func(text string, final bool, reloads, failures int) {
+		t.Helper()
+		must(os.WriteFile(pack, []byte(text), 0o600))
+		for range 3 {
+			if watch.Load()() != final {
+				t.Errorf("%s: want final to be %v", text, final)
+			}
+		}
+		o.flush()
+		if strings.Count(said.String(), "reloaded") != reloads || strings.Count(said.String(), "reload failed") != failures {
+			t.Errorf("%s: want %d reloads and %d failures, got: %s", text, reloads, failures, &said)
+		}
+		said.Reset()
+	}
+	loadThrice(plain, true, 0, 0)
+	loadThrice("policy: 1", true, 0, 1)
+	loadThrice(plain, true, 1, 0)
+	loadThrice(stateful, false, 0, 1)
+	must(os.Mkdir(volume, 0o700))
+	loadThrice(stateful, true, 1, 0)
+}
