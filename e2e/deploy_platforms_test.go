@@ -25,21 +25,24 @@ func startEnvoyWith(t *testing.T, config string) *harness.Proxy {
 
 // platform stands in for a control plane: its template turns manifests into Envoy's configuration.
 type platform struct {
-	template string
-	files    []string
+	template, file string
+	edits          []harness.Edit
 }
 
 var platforms = map[string]platform{
-	"Istio sidecar": {"istio", []string{istioMeshConfig, harness.Path("deploy", "istio", "tool-server.yaml")}},
-	"Istio egress":  {"istio", []string{istioMeshConfig, harness.Path("deploy", "istio", "egress-gateway.yaml")}},
-	"Envoy Gateway": {"envoy-gateway", []string{gatewayPolicies}},
+	"Istio sidecar": {template: "istio", file: harness.Path("deploy", "istio", "tool-server.yaml")},
+	"Istio egress":  {template: "istio", file: harness.Path("deploy", "istio", "egress-gateway.yaml")},
+	"Envoy Gateway": {template: "envoy-gateway", file: gatewayPolicies},
+	"Envoy Gateway, buffered": {template: "envoy-gateway", file: gatewayPolicies, edits: []harness.Edit{
+		harness.Set("body", "Buffered"), harness.Before("response", "allowModeOverride: true"),
+	}},
 }
 
 func (p platform) start(t *testing.T, pack string, handler http.HandlerFunc) *harness.Gate {
 	t.Helper()
 	harness.Program(t, "envoy")
 	toolgate, upstream := harness.StartToolgate(t, harness.Serve{Pack: harness.WritePack(t, pack)}), harness.StartUpstream(t, handler)
-	all := readManifests(t, p.files...)
+	all := append(parseManifests(t, harness.Edited(t, p.file, p.edits...)), readManifests(t, istioMeshConfig)...)
 	generate := template.Must(template.New(p.template).Funcs(template.FuncMap{
 		"get":    func(kind, path, fallback string) string { return cmp.Or(all.get(kind, path).String(), fallback) },
 		"fields": func(kind, path string) map[string]gjson.Result { return all.get(kind, path).Map() },

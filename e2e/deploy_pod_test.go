@@ -17,10 +17,10 @@ import (
 var podPort = regexp.MustCompile(`=:900\d$`)
 
 // startPod runs toolgate with the arguments and variables of the chart's container.
-// Its paths are moved under a folder, and its ports to loopback.
-func startPod(t *testing.T, secret map[string]string, settings ...string) *harness.Toolgate {
+// Its paths are moved under root, and its ports to loopback.
+func startPod(t *testing.T, root string, secret map[string]string, settings ...string) *harness.Toolgate {
 	t.Helper()
-	rendered, root := renderChart(t, settings...), t.TempDir()
+	rendered := renderChart(t, settings...)
 	volumes := map[string]map[string]string{"packs": {}, "tls": secret}
 	for name, text := range rendered.get("ConfigMap", "data").Map() {
 		volumes["packs"][name] = text.Str
@@ -53,24 +53,40 @@ func mountVolume(t *testing.T, dir string, files map[string]string) {
 	}
 }
 
-func podGate(t *testing.T, settings ...string) *harness.Gate {
+func podGate(t *testing.T, root string, settings ...string) *harness.Gate {
 	t.Helper()
-	pod, upstream := startPod(t, nil, settings...), harness.StartUpstream(t, nil)
+	pod, upstream := startPod(t, root, nil, settings...), harness.StartUpstream(t, nil)
 	return &harness.Gate{Toolgate: pod, Upstream: upstream, Proxy: harness.StartEnvoy(t, pod.Address("grpc"), upstream.Address)}
 }
 
-func TestDeployPodJudges(t *testing.T) {
+const budgetedPack = "identity: {anonymous_state: true}\npolicy: {tool-budget: {budgets: {get_weather: {max_calls: 1, per: 1h}}}}"
+
+var budgetedCall = request{Path: "/mcp", Body: `{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"get_weather"}}`}
+
+func TestDeployPodWithNoStore(t *testing.T) {
 	t.Parallel()
-	judges(t, podGate(t, packSetting(t, weatherPack)), plainOffer)
+	root := t.TempDir()
+	gate := podGate(t, root, packSetting(t, weatherPack))
+	judges(t, gate, plainOffer)
+
+	// The ConfigMap changes to a pack that keeps state, which no replica may keep for itself.
+	packs := filepath.Join(root, "etc", "toolgate", "packs")
+	swap, changed := filepath.Join(packs, "..data_tmp"), harness.WriteFiles(t, map[string]string{"pack.yaml": budgetedPack})
+	if err := errors.Join(os.Symlink(changed, swap), os.Rename(swap, filepath.Join(packs, "..data"))); err != nil {
+		t.Fatal(err)
+	}
+	gate.Toolgate.Await("the reload to be refused", func() bool { return strings.Contains(gate.Toolgate.Stderr(), "set-store.kind-in-the-chart") })
+	judges(t, gate, plainOffer)
 }
 
 func TestDeployPodKeepsStateOnlyInAStore(t *testing.T) {
 	t.Parallel()
-	pack := packSetting(t, "identity: {anonymous_state: true}\npolicy: {tool-budget: {budgets: {get_weather: {max_calls: 1, per: 1h}}}}")
-	call := request{Path: "/mcp", Body: `{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"get_weather"}}`}
-	podGate(t, pack, "store.kind=file,replicas=1").Allows(t, call)
+	pack := packSetting(t, budgetedPack)
+	gate := podGate(t, t.TempDir(), pack, "store.kind=file,replicas=1")
+	gate.Allows(t, budgetedCall)
+	gate.Denies(t, budgetedCall, http.StatusOK, "budget_exceeded")
 
-	storeless := startPod(t, nil, pack)
+	storeless := startPod(t, t.TempDir(), nil, pack)
 	harness.Eventually(t, "a refusal that names the cure", func() bool { return strings.Contains(storeless.Stderr(), "set-store.kind-in-the-chart") })
 	if status := storeless.Wait(); status != 2 {
 		t.Errorf("with no store, the exit status is %d", status)
@@ -81,7 +97,7 @@ func TestDeployPodAnswersItsProbesOverTLS(t *testing.T) {
 	t.Parallel()
 	settings := []string{packSetting(t, weatherPack), "tls.secret=tls,tls.listeners={grpc,http}"}
 	certificate, key := selfSigned(t, "localhost")
-	pod := startPod(t, map[string]string{"tls.crt": certificate, "tls.key": key}, settings...)
+	pod := startPod(t, t.TempDir(), map[string]string{"tls.crt": certificate, "tls.key": key}, settings...)
 	trust := &tls.Config{ServerName: "localhost", RootCAs: x509.NewCertPool()}
 	trust.RootCAs.AppendCertsFromPEM([]byte(certificate))
 	kubelet := &http.Client{Transport: &http.Transport{TLSClientConfig: trust, DisableKeepAlives: true}}
