@@ -70,12 +70,13 @@ linters:
             - toolgate.example/toolgate/internal/identity
             - toolgate.example/toolgate/internal/inflight
             - toolgate.example/toolgate/internal/outbound
+            - toolgate.example/toolgate/internal/packfile
             - toolgate.example/toolgate/internal/reply
             - toolgate.example/toolgate/internal/schema
             - toolgate.example/toolgate/internal/strictjson
         packfile:
           list-mode: lax
-          files: ["**/policy/internal/packfile/**", "!$test"]
+          files: ["**/internal/packfile/**", "!$test"]
           deny: *project
           allow:
             - toolgate.example/toolgate/policy/decision
@@ -88,7 +89,7 @@ linters:
           allow:
             - toolgate.example/toolgate/policy/decision
             - toolgate.example/toolgate/policy/internal/need
-            - toolgate.example/toolgate/policy/internal/packfile
+            - toolgate.example/toolgate/internal/packfile
             - toolgate.example/toolgate/internal/dialect
             - toolgate.example/toolgate/internal/glob
             - toolgate.example/toolgate/internal/identity
@@ -134,6 +135,12 @@ linters:
             - toolgate.example/toolgate/policy$
             - toolgate.example/toolgate/policy/decision
             - toolgate.example/toolgate/internal/dialect
+            - toolgate.example/toolgate/internal/glob
+            - toolgate.example/toolgate/internal/packfile
+            - toolgate.example/toolgate/internal/recording
+            - toolgate.example/toolgate/internal/reply
+            - toolgate.example/toolgate/internal/schema
+            - toolgate.example/toolgate/internal/strictjson
         server:
           list-mode: lax
           files: ["**/internal/server/**", "!$test"]

@@ -11,26 +11,26 @@ import (
 
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/identity"
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/policy/decision"
-	"toolgate.example/toolgate/policy/internal/packfile"
 	"toolgate.example/toolgate/policy/internal/rules"
 )
 
 type identitySettings struct {
-	Required       bool                   `key:"required"`
-	AnonymousState bool                   `key:"anonymous_state"`
-	Peers          []string               `key:"peers"`
-	JWT            *jwtSettings           `key:"jwt"`
-	Grants         packfile.Map[[]string] `key:"grants"`
+	Required       bool                   `key:"required" about:"Refuses anonymous callers."`
+	AnonymousState bool                   `key:"anonymous_state" about:"Lets anonymous callers keep state, all as one."`
+	Peers          []string               `key:"peers" about:"Patterns for the mTLS principals that count as callers."`
+	JWT            *jwtSettings           `key:"jwt" about:"The issuer whose tokens name callers."`
+	Grants         packfile.Map[[]string] `key:"grants" about:"Scopes to add, by a caller's id or group:NAME."`
 }
 
 type jwtSettings struct {
 	Position    packfile.Position
-	Issuer      string              `key:"issuer" is:"required"`
-	Audience    []string            `key:"audience" is:"required,lone"`
-	JWKS        packfile.At[string] `key:"jwks" is:"required"`
-	Header      string              `key:"header"`
-	GroupsClaim string              `key:"groups_claim"`
+	Issuer      string              `key:"issuer" is:"required" about:"The exact iss of the tokens to verify."`
+	Audience    []string            `key:"audience" is:"required,lone" about:"One audience, or a list."`
+	JWKS        packfile.At[string] `key:"jwks" is:"required" about:"The issuer's public keys: a file beside the pack, or a URL."`
+	Header      string              `key:"header" about:"The header with the token. By default, authorization."`
+	GroupsClaim string              `key:"groups_claim" about:"The claim with the groups. By default, groups."`
 }
 
 // callers is a pack's way of telling who calls.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"toolgate.example/toolgate/policy/internal/packfile"
+	"toolgate.example/toolgate/internal/packfile"
 )
 
 // A LoadError says that packs were read, and are not valid.

@@ -6,14 +6,14 @@ import (
 
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/policy/decision"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 type matchSettings struct {
-	Hosts []packfile.At[string] `key:"hosts"`
-	Paths []packfile.At[string] `key:"paths"`
+	Hosts []packfile.At[string] `key:"hosts" about:"Host names, in which * stands for any run of characters."`
+	Paths []packfile.At[string] `key:"paths" about:"Paths, in which * stands for any run of characters."`
 }
 
 // A match says which requests a pack is for. An empty list covers all.

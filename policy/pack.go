@@ -7,29 +7,29 @@ import (
 	"slices"
 	"strings"
 
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/policy/decision"
-	"toolgate.example/toolgate/policy/internal/packfile"
 	"toolgate.example/toolgate/policy/internal/rules"
 )
 
 // packSettings is a pack as it is written.
 type packSettings struct {
 	Pack struct {
-		Name              packfile.At[string] `key:"name"`
-		Version           string              `key:"version"`
-		Enabled           packfile.At[bool]   `key:"enabled"`
-		Mode              string              `key:"mode" enum:"enforce,shadow"`
-		DenyStatus        packfile.At[int]    `key:"deny_status"`
-		OnBlockedProposal string              `key:"on_blocked_proposal" enum:"error,explain"`
-	} `key:"pack"`
-	Match    matchSettings    `key:"match"`
-	Routes   []routeSettings  `key:"routes"`
-	Identity identitySettings `key:"identity"`
+		Name              packfile.At[string] `key:"name" about:"The name in decisions, and what keys and approvals belong to. By default, the file's name."`
+		Version           string              `key:"version" about:"Decisions name the pack as name@version."`
+		Enabled           packfile.At[bool]   `key:"enabled" about:"false allows everything that the pack matches."`
+		Mode              string              `key:"mode" enum:"enforce,shadow" about:"shadow reports what would be refused, and refuses nothing."`
+		DenyStatus        packfile.At[int]    `key:"deny_status" about:"The HTTP status to use in place of 403 on LLM requests."`
+		OnBlockedProposal string              `key:"on_blocked_proposal" enum:"error,explain" about:"How a response ends when the model's call is blocked: with an error, or with the reason as text."`
+	} `key:"pack" about:"The pack's name and mode."`
+	Match    matchSettings    `key:"match" about:"The requests that the pack covers. By default, all."`
+	Routes   []routeSettings  `key:"routes" about:"Paths that are calls, or that pass unread."`
+	Identity identitySettings `key:"identity" about:"How to tell who calls."`
 	Policies struct {
-		Chain packfile.At[[]packfile.At[string]] `key:"chain"`
-	} `key:"policies"`
-	Policy     packfile.At[packfile.Map[packfile.Node]] `key:"policy" is:"required"`
-	Exceptions []rules.ExceptionSettings                `key:"exceptions"`
+		Chain packfile.At[[]packfile.At[string]] `key:"chain" about:"The policies in running order. By default, the blocks that are present."`
+	} `key:"policies" about:"The order of the policies."`
+	Policy     packfile.At[packfile.Map[packfile.Node]] `key:"policy" is:"required" about:"One block for each policy."`
+	Exceptions []rules.ExceptionSettings                `key:"exceptions" about:"Waivers of one policy for some tools or callers."`
 }
 
 // A Pack is a compiled set of policies. It never changes.
@@ -75,6 +75,12 @@ func (p *Pack) Stages() []decision.Stage {
 	})
 }
 
+// A Rule is one place in a pack that can decide something.
+type Rule = rules.Listed
+
+// Rules lists them, to find those that no test reaches. The caller must not change the list.
+func (p *Pack) Rules() []Rule { return p.chain.Rules() }
+
 // Warnings lists what is legal but probably wrong, as "file:line:col: message".
 func (p *Pack) Warnings() []string { return describe(p.warnings) }
 
@@ -119,6 +125,7 @@ func compile(file *packfile.File) *Pack {
 	loader := rules.Loader{File: file, Shadow: p.shadow}
 	p.chain = loader.Chain(settings.Policies.Chain, settings.Policy.Value)
 	loader.Except(p.chain, settings.Exceptions)
+	loader.Review()
 	p.digest, p.unsetSecrets = file.Digest(), loader.UnsetSecrets
 	return p
 }

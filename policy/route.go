@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"toolgate.example/toolgate/internal/glob"
-	"toolgate.example/toolgate/policy/internal/packfile"
+	"toolgate.example/toolgate/internal/packfile"
 )
 
 // The ways to read a route.
@@ -20,9 +20,9 @@ const (
 const toolPlaceholder = "{tool}"
 
 type routeSettings struct {
-	Path packfile.At[string] `key:"path" is:"required"`
-	API  string              `key:"api" is:"required" enum:"none,rest,call"`
-	Tool packfile.At[string] `key:"tool"`
+	Path packfile.At[string] `key:"path" is:"required" about:"A path, which may hold * and {tool}."`
+	API  string              `key:"api" is:"required" enum:"none,rest,call" about:"rest: the body is the arguments. call: it is {name, arguments}. none: it is not read."`
+	Tool packfile.At[string] `key:"tool" about:"The tool of a rest route whose path has no {tool}."`
 }
 
 // A route is a path that is not read in the usual way.

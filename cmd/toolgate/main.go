@@ -22,13 +22,16 @@ const (
 var errRefused = errors.New("refused")
 
 type commands struct {
-	Serve     serveCommand     `cmd:"" help:"Answer a proxy's checks."`
-	Check     checkCommand     `cmd:"" help:"Decide one request offline."`
-	Validate  validateCommand  `cmd:"" help:"Print every error and warning in packs."`
-	Doctor    doctorCommand    `cmd:"" help:"Test, through a proxy, that it shows toolgate all that it must."`
-	Approvals approvalsCommand `cmd:"" help:"See and answer calls that wait for a person."`
-	Effects   effectsCommand   `cmd:"" help:"See and resolve calls whose effect is unknown."`
-	Version   versionCommand   `cmd:"" help:"Print the version."`
+	Serve      serveCommand      `cmd:"" help:"Answer a proxy's checks."`
+	Check      checkCommand      `cmd:"" help:"Decide one request offline."`
+	Validate   validateCommand   `cmd:"" help:"Print every error and warning in packs."`
+	Schema     schemaCommand     `cmd:"" help:"Print the JSON Schema of a pack, for editors."`
+	Doctor     doctorCommand     `cmd:"" help:"Test, through a proxy, that it shows toolgate all that it must."`
+	Approvals  approvalsCommand  `cmd:"" help:"See and answer calls that wait for a person."`
+	Effects    effectsCommand    `cmd:"" help:"See and resolve calls whose effect is unknown."`
+	Completion completionCommand `cmd:"" help:"Print a script that completes commands and flags in a shell."`
+	Candidates candidatesCommand `cmd:"" hidden:""`
+	Version    versionCommand    `cmd:"" help:"Print the version."`
 }
 
 func main() { os.Exit(run()) }

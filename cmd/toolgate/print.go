@@ -18,12 +18,9 @@ func printDecision(out io.Writer, d *policy.Decision) {
 	} else if d.Code != "" {
 		headline += ": " + string(d.Code)
 	}
-	fmt.Fprintln(out, headline)
+	fmt.Fprintln(out, colourOf(d).paint(headline))
 	for _, finding := range d.Findings {
 		line := finding.Message
-		if finding.Rule != "" {
-			line = finding.Rule + ": " + line
-		}
 		if finding.Path != "" && !strings.Contains(line, finding.Path) {
 			line += " (at " + finding.Path + ")"
 		}
@@ -32,7 +29,10 @@ func printDecision(out io.Writer, d *policy.Decision) {
 		} else if finding.Shadow {
 			line += " [shadow]"
 		}
-		fmt.Fprintln(out, " ", printable(line))
+		if line = printable(line); finding.Rule != "" {
+			line = dim.paint(printable(finding.Rule)+":") + " " + line
+		}
+		fmt.Fprintln(out, " ", line)
 	}
 	printNames(out, "tools", d.Details.RequestedTools)
 	printNames(out, "undeclared", d.Details.UndeclaredTools)

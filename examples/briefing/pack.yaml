@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../pack.schema.json
 # Who may send a briefing, with which arguments, and to whom. A person
 # approves each one, and none goes out twice.
 pack:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../pack.schema.json
 # A guard rail for Claude Code, Codex CLI and Gemini CLI. It is no sandbox:
 # README.md says what it misses.
 pack:

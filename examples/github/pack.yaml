@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../pack.schema.json
 # Lets an agent read through GitHub's MCP server, and change nothing.
 #
 # The tools are named one by one, with no "get_*", so a tool that the server

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../pack.schema.json
 # An agent may offer its model these tools, and no others.
 pack:
   name: quickstart

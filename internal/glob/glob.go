@@ -50,6 +50,16 @@ func (p Pattern) Match(name string) bool {
 	return true
 }
 
+// Overlaps reports whether some name matches both.
+func (p Pattern) Overlaps(other Pattern) bool {
+	if p.IsExact() || other.IsExact() {
+		return p.IsExact() && other.Match(p[0]) || other.IsExact() && p.Match(other[0])
+	}
+	last, otherLast := p[len(p)-1], other[len(other)-1]
+	return (strings.HasPrefix(p[0], other[0]) || strings.HasPrefix(other[0], p[0])) &&
+		(strings.HasSuffix(last, otherLast) || strings.HasSuffix(otherLast, last))
+}
+
 // Specificity orders patterns: exact ones first, then by what they spell out.
 func (p Pattern) Specificity() int {
 	if p.IsExact() {
@@ -93,6 +103,22 @@ func (t *Table[T]) Matching(name string) iter.Seq2[Pattern, T] {
 		}
 		for _, candidate := range t.wild {
 			if candidate.pattern.Match(name) && !yield(candidate.pattern, candidate.entry) {
+				return
+			}
+		}
+	}
+}
+
+// All yields every pattern, in no order.
+func (t *Table[T]) All() iter.Seq[Pattern] {
+	return func(yield func(Pattern) bool) {
+		for _, rows := range t.exact {
+			if !yield(rows[0].pattern) {
+				return
+			}
+		}
+		for _, candidate := range t.wild {
+			if !yield(candidate.pattern) {
 				return
 			}
 		}

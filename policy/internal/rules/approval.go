@@ -8,9 +8,9 @@ import (
 
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/policy/decision"
 	"toolgate.example/toolgate/policy/internal/need"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 const defaultApprover = "toolgate:approve"
@@ -19,16 +19,16 @@ type approvalSettings struct {
 	Entry
 	Tools packfile.Map[struct {
 		Entry
-		When      packfile.At[string]        `key:"when"`
-		Expires   packfile.At[time.Duration] `key:"expires"`
-		Wait      time.Duration              `key:"wait"`
-		Approvers []string                   `key:"approvers" is:"lone"`
-		Ignore    []packfile.At[string]      `key:"ignore"`
-	}] `key:"tools"`
+		When      packfile.At[string]        `key:"when" about:"A CEL condition for the calls that need approval. By default, all."`
+		Expires   packfile.At[time.Duration] `key:"expires" about:"Runs from the request, and again from the answer. By default, 15m."`
+		Wait      time.Duration              `key:"wait" about:"How long the check holds for the answer. Keep it under the proxy's timeout."`
+		Approvers []string                   `key:"approvers" is:"lone" about:"Scopes, any of which may answer. By default, toolgate:approve."`
+		Ignore    []packfile.At[string]      `key:"ignore" about:"Arguments that may change after the approval."`
+	}] `key:"tools" about:"The tools that wait for a person, by name or pattern."`
 	Webhook *struct {
-		Endpoint packfile.At[string] `key:"endpoint" is:"required"`
-		Secret   *secretRef          `key:"secret_key_ref"`
-	} `key:"webhook"`
+		Endpoint packfile.At[string] `key:"endpoint" is:"required" about:"The URL to post to."`
+		Secret   *secretRef          `key:"secret_key_ref" about:"The key that signs each post."`
+	} `key:"webhook" about:"Where to announce each new approval."`
 }
 
 // A Webhook is told of each approval that is asked for.
@@ -65,6 +65,11 @@ func newApproval(l *Loader, settings *approvalSettings) policy {
 		l.chain.needsPeople = l.chain.needsPeople || !entry.shadow
 		a.approvers = append(a.approvers, entry.approvers...)
 		a.tools.Add(l.calledPattern(tool.Key), entry)
+		paths := written.Ignore
+		if entry.when != nil {
+			paths = slices.Concat(paths, entry.when.paths)
+		}
+		l.list(entry.rule, "approval of", paths, tool.Key)
 	}
 	if hook := settings.Webhook; hook != nil {
 		a.webhook = &Webhook{Endpoint: l.endpoint(hook.Endpoint).String()}

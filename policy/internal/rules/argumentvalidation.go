@@ -14,7 +14,7 @@ import (
 
 type argumentValidationSettings struct {
 	Entry
-	RequireSchema bool `key:"require_schema"`
+	RequireSchema bool `key:"require_schema" about:"Refuses a call to a tool that has no schema."`
 }
 
 // argumentValidation holds each call to the schemas in tool-validation.
@@ -26,6 +26,12 @@ type argumentValidation struct {
 
 func newArgumentValidation(l *Loader, settings *argumentValidationSettings) policy {
 	l.needs(decision.StageProposal, !l.block.shadow)
+	for _, tool := range l.schemaTools {
+		l.list(l.block.at(tool.Position), "schema of", nil, tool)
+	}
+	if settings.RequireSchema {
+		l.list(l.block, "require_schema", nil)
+	}
 	return &argumentValidation{l.block, l.argumentSchemas, settings.RequireSchema}
 }
 

@@ -6,21 +6,21 @@ import (
 	"context"
 	"slices"
 
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/policy/decision"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 // policies is every policy, in the order of a pack that writes no chain.
 var policies = []kind{
-	define("tool-validation", newToolValidation, decision.StageProposal, decision.StageListing),
-	define("argument-validation", newArgumentValidation, decision.StageProposal),
-	define("tool-security", newToolSecurity, decision.StageProposal),
-	define("tool-access", newToolAccess, decision.StageProposal, decision.StageListing),
-	define("tool-budget", newToolBudget),
-	define("approval", newApproval),
-	define("idempotency", newIdempotency),
-	define("result-validation", newResultValidation, decision.StageResult),
-	define("tool-listing", newToolListing, decision.StageListing),
+	define("tool-validation", "Allows tools by name.", newToolValidation, decision.StageProposal, decision.StageListing),
+	define("argument-validation", "Holds calls to their schemas.", newArgumentValidation, decision.StageProposal),
+	define("tool-security", "Blocks text that matches a pattern.", newToolSecurity, decision.StageProposal),
+	define("tool-access", "Says who may use a tool, and how.", newToolAccess, decision.StageProposal, decision.StageListing),
+	define("tool-budget", "Limits how often a tool runs.", newToolBudget),
+	define("approval", "Makes calls wait for a person.", newApproval),
+	define("idempotency", "Runs a call at most once.", newIdempotency),
+	define("result-validation", "Holds results to their schemas.", newResultValidation, decision.StageResult),
+	define("tool-listing", "Hides the tools that a caller may not call.", newToolListing, decision.StageListing),
 }
 
 func policyNames() []string {
@@ -31,13 +31,23 @@ func policyNames() []string {
 	return names
 }
 
+// Schemas describes each policy's block.
+func Schemas() map[string]*packfile.Schema {
+	blocks := map[string]*packfile.Schema{}
+	for _, kind := range policies {
+		blocks[kind.name] = kind.schema()
+	}
+	return blocks
+}
+
 type policy interface {
 	check(ctx context.Context, in *Input) []decision.Finding
 }
 
 type kind struct {
-	name string
-	load func(*Loader, *packfile.Node) policy
+	name   string
+	schema func() *packfile.Schema
+	load   func(*Loader, *packfile.Node) policy
 	// Every policy sees requests, and these stages of a response.
 	stages []decision.Stage
 }
@@ -47,8 +57,13 @@ type step struct {
 	stages []decision.Stage
 }
 
-func define[S interface{ common() Entry }](name string, compile func(*Loader, *S) policy, stages ...decision.Stage) kind {
-	return kind{name, func(l *Loader, block *packfile.Node) policy {
+func define[S interface{ common() Entry }](name, about string, compile func(*Loader, *S) policy, stages ...decision.Stage) kind {
+	describe := func() *packfile.Schema {
+		block := packfile.SchemaOf[S]()
+		block.Description = about
+		return block
+	}
+	return kind{name, describe, func(l *Loader, block *packfile.Node) policy {
 		var settings S
 		packfile.Decode(l.File, block, name, &settings)
 		l.block = rule{policy: name, shadow: l.Shadow}
@@ -68,6 +83,7 @@ type Chain struct {
 	approval    approval
 	idempotency idempotency
 	vocabulary  *vocabulary
+	listed      []Listed
 }
 
 // Attention says how closely the chain looks at a stage of a response.

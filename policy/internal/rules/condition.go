@@ -9,10 +9,11 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/ext"
+	"github.com/tidwall/gjson"
 
 	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/policy/decision"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 const (
@@ -34,7 +35,8 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 // A condition is a CEL expression about a call.
 type condition struct {
 	program cel.Program
-	fields  []field // the arguments that it names
+	fields  []field               // the arguments that it names
+	paths   []packfile.At[string] // the same, as a pack would write them
 	// CEL charges for distinct(), which is quadratic, only after it has run.
 	quadratic bool
 }
@@ -50,6 +52,11 @@ func (l *Loader) condition(written packfile.At[string]) *condition {
 	if program != nil {
 		c.fields = namedArguments(checked.NativeRep().Expr())
 	}
+	for _, f := range c.fields {
+		if len(f.steps) == 1 { // deeper ones repeat their start
+			c.paths = append(c.paths, packfile.At[string]{Value: gjson.Escape(f.steps[0]), Position: written.Position})
+		}
+	}
 	return c
 }
 
@@ -61,7 +68,8 @@ func (l *Loader) program(declarations func() (*cel.Env, error), written packfile
 	}
 	checked, issues := env.Compile(written.Value)
 	for _, issue := range issues.Errors() {
-		l.File.Errorf(written.Position, "the condition, at its column %d: %s", issue.Location.Column()+1, issue.Message)
+		l.File.Errorf(written.Position, "the condition, at its column %d: %s", issue.Location.Column()+1,
+			strings.Replace(issue.Message, "undeclared reference to 'caller'", "caller has only id, scopes, groups and claims", 1))
 	}
 	if issues.Err() != nil {
 		return nil, nil

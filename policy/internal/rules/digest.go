@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"toolgate.example/toolgate/policy/internal/packfile"
+	"toolgate.example/toolgate/internal/packfile"
 )
 
 // plainFields are fields that name places, and so can be left out of a digest.

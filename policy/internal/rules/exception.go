@@ -5,18 +5,18 @@ import (
 	"time"
 
 	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/policy/decision"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 // ExceptionSettings is an exception as it is written.
 type ExceptionSettings struct {
 	Position packfile.Position
-	Policy   packfile.At[string]                `key:"policy" is:"required"`
-	Tools    packfile.At[[]packfile.At[string]] `key:"tools"`
-	Callers  packfile.At[[]string]              `key:"callers"`
-	Until    packfile.At[string]                `key:"until"`
-	Reason   string                             `key:"reason"`
+	Policy   packfile.At[string]                `key:"policy" is:"required" about:"The policy whose findings are waived."`
+	Tools    packfile.At[[]packfile.At[string]] `key:"tools" about:"Names or patterns of tools."`
+	Callers  packfile.At[[]string]              `key:"callers" about:"Patterns for callers' ids, or group:NAME."`
+	Until    packfile.At[string]                `key:"until" about:"The last day, such as 2030-01-31."`
+	Reason   string                             `key:"reason" about:"Logged with each use."`
 }
 
 // An exception waives one policy's findings for some tools and callers.
@@ -51,6 +51,14 @@ func (l *Loader) Except(chain *Chain, written []ExceptionSettings) {
 			e.callers = append(e.callers, glob.New(who))
 		}
 		chain.exceptions = append(chain.exceptions, e)
+		l.list(rule{policy: e.policy, place: e.Rule}, "exception", nil, settings.Tools.Value...)
+		if e.policy == "tool-validation" && e.tools == nil {
+			l.admitted = nil
+		} else if e.policy == "tool-validation" {
+			l.admit(settings.Tools.Value)
+		} else {
+			l.guarded = append(l.guarded, settings.Tools.Value...)
+		}
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/strictjson"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 // A field is a gjson path into a call's arguments. Its plain steps are taken
@@ -48,13 +48,16 @@ func (l *Loader) fields(paths []packfile.At[string]) []field {
 		if notGJSON.MatchString(path.Value) {
 			l.File.Errorf(path.Position, "a field is a gjson path, such as to, message.cc or people.#.email")
 		}
-		rest := path.Value
-		for step := plainStep.FindStringSubmatch(rest); step != nil; step = plainStep.FindStringSubmatch(rest) {
-			fields[i].steps, rest = append(fields[i].steps, escaped.ReplaceAllString(step[1], "$1")), rest[len(step[0]):]
-		}
-		fields[i].query = rest
+		fields[i].steps, fields[i].query = splitPath(path.Value)
 	}
 	return fields
+}
+
+func splitPath(rest string) (steps []string, query string) {
+	for step := plainStep.FindStringSubmatch(rest); step != nil; step = plainStep.FindStringSubmatch(rest) {
+		steps, rest = append(steps, escaped.ReplaceAllString(step[1], "$1")), rest[len(step[0]):]
+	}
+	return steps, rest
 }
 
 // spots fails where a handler could find a value that the path does not.

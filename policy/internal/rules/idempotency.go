@@ -10,22 +10,22 @@ import (
 
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/policy/decision"
 	"toolgate.example/toolgate/policy/internal/need"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 type idempotencySettings struct {
 	Entry
 	Tools packfile.Map[struct {
 		Entry
-		Key                packfile.At[string]        `key:"key"`
-		Ignore             []packfile.At[string]      `key:"ignore"`
-		Deadline           packfile.At[time.Duration] `key:"deadline"`
-		Keep               packfile.At[time.Duration] `key:"keep"`
-		NotRunWhen         packfile.At[string]        `key:"not_run_when"`
-		UpstreamIdempotent bool                       `key:"upstream_idempotent"`
-	}] `key:"tools"`
+		Key                packfile.At[string]        `key:"key" about:"The argument that holds the key. Without it, the arguments are the key."`
+		Ignore             []packfile.At[string]      `key:"ignore" about:"Arguments that may differ between tries."`
+		Deadline           packfile.At[time.Duration] `key:"deadline" about:"When a call with no answer becomes unknown. By default, 60s."`
+		Keep               packfile.At[time.Duration] `key:"keep" about:"How long a call is remembered. By default 24h, and required with no key."`
+		NotRunWhen         packfile.At[string]        `key:"not_run_when" about:"A CEL condition over status and result, for errors that prove that nothing ran."`
+		UpstreamIdempotent bool                       `key:"upstream_idempotent" about:"The handler honours the key itself, so an unknown call may run again."`
+	}] `key:"tools" about:"The tools whose calls run at most once, by name or pattern."`
 }
 
 // idempotency gives calls their keys.
@@ -66,6 +66,7 @@ func newIdempotency(l *Loader, settings *idempotencySettings) policy {
 			l.needs(decision.StageResult, true)
 			l.chain.needsPeople, l.chain.idempotency.enforced = true, &entry.rule
 		}
+		l.list(entry.rule, "key of", append(slices.Clip(written.Ignore), written.Key), tool.Key)
 		l.chain.idempotency.tools.Add(l.calledPattern(tool.Key), entry)
 	}
 	return &l.chain.idempotency

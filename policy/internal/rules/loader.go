@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/schema"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 // A Loader compiles one pack's policies, and records their problems in File.
@@ -21,6 +21,9 @@ type Loader struct {
 	block           rule // that of the block which is being compiled
 	argumentSchemas glob.Table[schemaRule]
 	vocabulary      vocabulary
+	schemaTools     []packfile.At[string] // the keys of argumentSchemas
+	guarded         []packfile.At[string] // the tools that rules name
+	admitted        *glob.Table[struct{}] // those that get past tool-validation; nil for all
 }
 
 // A schemaRule is a schema for the tools that a pattern names.
@@ -41,7 +44,7 @@ func (l *Loader) schemas(written packfile.Map[packfile.Node]) (table glob.Table[
 }
 
 type secretRef struct {
-	Env packfile.At[string] `key:"env" is:"required"`
+	Env packfile.At[string] `key:"env" is:"required" about:"The environment variable that holds the secret."`
 }
 
 // secret reports false if the pack names a variable that is not set.

@@ -10,7 +10,7 @@ import (
 
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/glob"
-	"toolgate.example/toolgate/policy/internal/packfile"
+	"toolgate.example/toolgate/internal/packfile"
 )
 
 // A permit is a list of tools that lets something through. There, "*" does not
@@ -90,6 +90,12 @@ func (l *Loader) calledPattern(pattern packfile.At[string]) string {
 	if dialect.VendorRuns(pattern.Value) && !strings.HasSuffix(pattern.Value, "*") {
 		l.File.Warnf(pattern.Position, "the vendor runs %s itself, so toolgate never sees its arguments", pattern.Value)
 	}
+	return l.guardedPattern(pattern)
+}
+
+// guardedPattern is toolPattern for a rule that applies only to a declared tool.
+func (l *Loader) guardedPattern(pattern packfile.At[string]) string {
+	l.guarded = append(l.guarded, pattern)
 	return l.toolPattern(pattern)
 }
 

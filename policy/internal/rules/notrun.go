@@ -9,7 +9,7 @@ import (
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/ext"
 
-	"toolgate.example/toolgate/policy/internal/packfile"
+	"toolgate.example/toolgate/internal/packfile"
 )
 
 // refusedUnread are the statuses with which a server turns a request away before it acts.

@@ -10,8 +10,8 @@ import (
 
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/policy/decision"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 const (
@@ -21,8 +21,8 @@ const (
 
 type recipientSettings struct {
 	Entry
-	Fields  []packfile.At[string] `key:"fields" is:"required"`
-	Domains []packfile.At[string] `key:"domains" is:"required"`
+	Fields  []packfile.At[string] `key:"fields" is:"required" about:"Paths to addresses, or to lists of them."`
+	Domains []packfile.At[string] `key:"domains" is:"required" about:"example.org, or *.example.org for those under it."`
 }
 
 // recipients keeps a call's addresses inside some domains.

@@ -5,13 +5,13 @@ import (
 
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/policy/decision"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 type resultValidationSettings struct {
 	Entry
-	Schemas packfile.Map[packfile.Node] `key:"schemas"`
+	Schemas packfile.Map[packfile.Node] `key:"schemas" about:"Each tool's result, as a JSON Schema or {$ref: FILE}."`
 }
 
 // resultValidation holds what a handler returned to a schema.
@@ -22,6 +22,9 @@ type resultValidation struct {
 
 func newResultValidation(l *Loader, settings *resultValidationSettings) policy {
 	l.needs(decision.StageResult, !l.block.shadow)
+	for _, entry := range settings.Schemas {
+		l.list(l.block.at(entry.Key.Position), "result schema of", nil, entry.Key)
+	}
 	return &resultValidation{l.block, l.schemas(settings.Schemas)}
 }
 

@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"fmt"
 
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/policy/decision"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 // Entry is what every block, and every entry in one, may say.
 type Entry struct {
 	Position packfile.Position
-	Mode     packfile.At[string] `key:"mode" enum:"enforce,shadow"`
-	Message  string              `key:"message"`
+	Mode     packfile.At[string] `key:"mode" enum:"enforce,shadow" about:"shadow reports what would be refused, and refuses nothing."`
+	Message  string              `key:"message" about:"Added to findings, for the caller to read."`
 }
 
 func (e Entry) common() Entry { return e }

@@ -9,20 +9,20 @@ import (
 	"time"
 
 	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/policy/decision"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 type semanticSettings struct {
 	Entry
-	Enabled   packfile.At[bool]   `key:"enabled"`
-	Endpoint  packfile.At[string] `key:"endpoint"`
-	Model     string              `key:"model"`
-	Format    string              `key:"format" enum:"plain,chat"`
-	Secret    *secretRef          `key:"secret_key_ref"`
-	TimeoutMS packfile.At[int]    `key:"timeout_ms"`
-	CacheTTL  time.Duration       `key:"cache_ttl"`
+	Enabled   packfile.At[bool]   `key:"enabled" about:"Turns the validator on."`
+	Endpoint  packfile.At[string] `key:"endpoint" about:"The URL to post each offer to."`
+	Model     string              `key:"model" about:"The model to ask for. By default, judge."`
+	Format    string              `key:"format" enum:"plain,chat" about:"chat wraps the question in a chat request. It is the default for /chat/completions."`
+	Secret    *secretRef          `key:"secret_key_ref" about:"The bearer token for the endpoint."`
+	TimeoutMS packfile.At[int]    `key:"timeout_ms" about:"After this, the request is refused. By default, 3000."`
+	CacheTTL  time.Duration       `key:"cache_ttl" about:"How long to remember an answer. By default, not at all."`
 }
 
 const chatInstructions = `You review the tools that an AI agent offers to a model. ` +
@@ -63,6 +63,7 @@ func newValidator(l *Loader, block *toolValidationSettings) *validator {
 		model:  strictjson.Quote(cmp.Or(settings.Model, "judge")),
 		chat:   settings.Format == "chat" || settings.Format == "" && strings.HasSuffix(endpoint.Path, "/chat/completions"),
 	}
+	l.list(v.rule, "semantic_validation", nil)
 	v.client.secret, v.client.ready = l.secret(settings.Secret)
 	if settings.CacheTTL > 0 {
 		v.cache = &answerCache{ttl: settings.CacheTTL}

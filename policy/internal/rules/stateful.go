@@ -4,9 +4,9 @@ import (
 	"time"
 
 	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/policy/decision"
 	"toolgate.example/toolgate/policy/internal/need"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 // stateful are the policies that keep state. They take no exceptions.

@@ -7,18 +7,18 @@ import (
 
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/policy/decision"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 type toolAccessSettings struct {
 	Entry
 	Tools packfile.Map[struct {
 		Entry
-		Scopes     packfile.At[[]string] `key:"scopes"`
-		Recipients *recipientSettings    `key:"recipients"`
-		Require    packfile.At[string]   `key:"require"`
-	}] `key:"tools"`
+		Scopes     packfile.At[[]string] `key:"scopes" about:"The caller needs all of these."`
+		Recipients *recipientSettings    `key:"recipients" about:"Keeps the call's addresses inside some domains."`
+		Require    packfile.At[string]   `key:"require" about:"A CEL condition over args, tool, caller and now."`
+	}] `key:"tools" about:"The rules for each tool, by name or pattern."`
 }
 
 // toolAccess says who may use a tool, towards whom, and on what condition.
@@ -41,6 +41,15 @@ func newToolAccess(l *Loader, settings *toolAccessSettings) policy {
 			recipients:  l.recipients(written.Recipients, source),
 			requireRule: source.at(written.Require.Position), require: l.condition(written.Require),
 		}
+		if len(entry.scopes) > 0 {
+			l.list(entry.scopeRule, "scopes of", nil, tool.Key)
+		}
+		if entry.recipients != nil {
+			l.list(entry.recipients.rule, "recipients of", written.Recipients.Fields, tool.Key)
+		}
+		if entry.require != nil {
+			l.list(entry.requireRule, "condition of", entry.require.paths, tool.Key)
+		}
 		onlyShadow := entry.recipients != nil && entry.recipients.shadow && entry.require == nil && len(entry.scopes) == 0
 		l.needs(decision.StageProposal, !source.shadow && !onlyShadow)
 		switch {
@@ -49,7 +58,7 @@ func newToolAccess(l *Loader, settings *toolAccessSettings) policy {
 		case len(entry.scopes) == 0:
 			l.File.Warnf(tool.Key.Position, "this entry restricts nothing; give it scopes, recipients or require")
 		default:
-			a.tools.Add(l.toolPattern(tool.Key), entry)
+			a.tools.Add(l.guardedPattern(tool.Key), entry)
 		}
 	}
 	return a

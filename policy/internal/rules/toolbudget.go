@@ -5,18 +5,18 @@ import (
 	"time"
 
 	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/policy/decision"
 	"toolgate.example/toolgate/policy/internal/need"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 type toolBudgetSettings struct {
 	Entry
 	Budgets packfile.Map[struct {
 		Entry
-		MaxCalls int                        `key:"max_calls" is:"required"`
-		Per      packfile.At[time.Duration] `key:"per" is:"required"`
-	}] `key:"budgets"`
+		MaxCalls int                        `key:"max_calls" is:"required" about:"How many calls fit in a period."`
+		Per      packfile.At[time.Duration] `key:"per" is:"required" about:"The period, such as 1h."`
+	}] `key:"budgets" about:"Each caller's budget for each tool, by name or pattern."`
 }
 
 // toolBudget limits how often each caller may call each tool.
@@ -31,7 +31,9 @@ type budget struct {
 func newToolBudget(l *Loader, settings *toolBudgetSettings) policy {
 	b := &toolBudget{}
 	for _, tool := range settings.Budgets {
-		b.budgets.Add(l.calledPattern(tool.Key), &budget{l.statefulRule(tool.Value.Entry), tool.Value.MaxCalls, l.duration(tool.Value.Per, 0)})
+		entry := &budget{l.statefulRule(tool.Value.Entry), tool.Value.MaxCalls, l.duration(tool.Value.Per, 0)}
+		b.budgets.Add(l.calledPattern(tool.Key), entry)
+		l.list(entry.rule, "budget of", nil, tool.Key)
 	}
 	return b
 }

@@ -7,16 +7,16 @@ import (
 
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/policy/decision"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 type toolListingSettings struct {
 	Entry
 	Pins packfile.Map[struct {
 		Entry
-		Pin packfile.At[string] `key:"pin" is:"required,short"`
-	}] `key:"pins"`
+		Pin packfile.At[string] `key:"pin" is:"required,short" about:"sha256: and the digest of the definition, as toolgate learn prints it."`
+	}] `key:"pins" about:"The definition that each tool must have to be listed."`
 }
 
 // toolListing turns on the filtering of listings, and holds definitions to their pins.
@@ -37,7 +37,9 @@ func newToolListing(l *Loader, settings *toolListingSettings) policy {
 		if tool.Value.Pin.IsSet() && !pinForm.MatchString(digest) {
 			l.File.Warnf(tool.Value.Pin.Position, "no definition has this pin, so the tool is never listed; a pin is sha256: and 64 hex digits")
 		}
-		listing.pins.Add(l.toolPattern(tool.Key), pin{l.rule(tool.Value.Entry), digest})
+		source := l.rule(tool.Value.Entry)
+		listing.pins.Add(l.guardedPattern(tool.Key), pin{source, digest})
+		l.list(source, "pin of", nil, tool.Key)
 	}
 	return listing
 }

@@ -11,24 +11,25 @@ import (
 
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/internal/patterns"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/policy/decision"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 type toolSecuritySettings struct {
 	Entry
-	BlockedPatterns []patternSettings `key:"blocked_patterns"`
+	BlockedPatterns []patternSettings `key:"blocked_patterns" about:"Patterns for every string of a request, history included, and of a call."`
 	Rules           []struct {
 		patternSettings
-		Tools  []packfile.At[string] `key:"tools"`
-		Fields []packfile.At[string] `key:"fields"`
-	} `key:"rules"`
+		Tools  []packfile.At[string] `key:"tools" about:"Names or patterns of tools. By default, all."`
+		Fields []packfile.At[string] `key:"fields" about:"Paths to the arguments to search. By default, all."`
+	} `key:"rules" about:"Patterns for calls' arguments."`
 }
 
 type patternSettings struct {
 	Entry
-	Pattern packfile.At[string] `key:"pattern" is:"required,short"`
+	Pattern packfile.At[string] `key:"pattern" is:"required,short" about:"An RE2 expression. Put it in single quotes."`
 }
 
 // toolSecurity looks for patterns in requests and arguments. Its findings quote
@@ -51,10 +52,12 @@ func newToolSecurity(l *Loader, settings *toolSecuritySettings) policy {
 		source := l.rule(blocked.Entry)
 		s.blocked.rules = append(s.blocked.rules, source)
 		l.needs(decision.StageProposal, !source.shadow)
+		l.list(source, "blocked pattern", nil)
 	}
 	for _, written := range settings.Rules {
 		compiled := &argumentPattern{l.rule(written.Entry), l.pattern(written.Pattern), l.fields(written.Fields)}
 		l.needs(decision.StageProposal, !compiled.shadow)
+		l.list(compiled.rule, "pattern", written.Fields, written.Tools...)
 		if len(written.Tools) == 0 {
 			s.rules.Add("*", compiled)
 		}
@@ -75,6 +78,8 @@ func (l *Loader) pattern(written packfile.At[string]) *regexp.Regexp {
 		l.File.Errorf(written.Position, `in double quotes, \b is a backspace; put the pattern in single quotes`)
 	case strings.HasSuffix(written.Value, "\n"):
 		l.File.Warnf(written.Position, "the pattern ends in a line break, which must then match too; write |- or >-")
+	case !patterns.CanMatch(compiled):
+		l.File.Warnf(written.Position, `the pattern can match nothing; for the characters ^ and $, write \^ and \$`)
 	case written.IsSet() && compiled.MatchString("") && compiled.MatchString("a"):
 		l.File.Warnf(written.Position, "the pattern matches any text")
 	}

@@ -7,23 +7,23 @@ import (
 
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/policy/decision"
-	"toolgate.example/toolgate/policy/internal/packfile"
 )
 
 type toolValidationSettings struct {
 	Entry
-	DeclaredTools   packfile.At[[]packfile.At[string]] `key:"declared_tools"`
-	DeniedTools     []deniedTool                       `key:"denied_tools"`
-	Schemas         packfile.Map[packfile.Node]        `key:"schemas"`
-	AllowUndeclared bool                               `key:"allow_undeclared"`
-	EnforceAt       packfile.At[string]                `key:"enforce_at" enum:"offer,proposal"`
-	Semantic        semanticSettings                   `key:"semantic_validation"`
+	DeclaredTools   packfile.At[[]packfile.At[string]] `key:"declared_tools" about:"The tools that may be offered and called. * stands for any run of characters."`
+	DeniedTools     []deniedTool                       `key:"denied_tools" about:"Tools that are refused even if they are declared."`
+	Schemas         packfile.Map[packfile.Node]        `key:"schemas" about:"Each tool's arguments, as a JSON Schema or {$ref: FILE}. argument-validation applies them."`
+	AllowUndeclared bool                               `key:"allow_undeclared" about:"Lets undeclared tools through, and still records them."`
+	EnforceAt       packfile.At[string]                `key:"enforce_at" enum:"offer,proposal" about:"proposal lets a tool be offered, and blocks it when the model calls it. That needs ext_proc."`
+	Semantic        semanticSettings                   `key:"semantic_validation" about:"An outside service that judges the tools' definitions."`
 }
 
 type deniedTool struct {
 	Entry
-	Name packfile.At[string] `key:"name" is:"required,short"`
+	Name packfile.At[string] `key:"name" is:"required,short" about:"A tool's name or pattern."`
 }
 
 // toolValidation judges tools by name, and then asks the semantic validator.
@@ -47,8 +47,18 @@ func newToolValidation(l *Loader, settings *toolValidationSettings) policy {
 	if v.atProposal {
 		l.needs(decision.StageProposal, !l.block.shadow)
 	}
+	if !v.allowUndeclared {
+		l.list(v.undeclared, "declared_tools", nil)
+		l.admitted = new(glob.Table[struct{}])
+		l.admit(settings.DeclaredTools.Value)
+	}
 	for _, tool := range settings.DeniedTools {
-		v.denied.Add(plainName(l.toolPattern(tool.Name)), l.rule(tool.Entry))
+		source := l.rule(tool.Entry)
+		v.denied.Add(plainName(l.toolPattern(tool.Name)), source)
+		l.list(source, "denial of", nil, tool.Name)
+	}
+	for _, entry := range settings.Schemas {
+		l.schemaTools = append(l.schemaTools, entry.Key)
 	}
 	l.argumentSchemas = l.schemas(settings.Schemas)
 	return v

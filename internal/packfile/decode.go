@@ -57,19 +57,19 @@ func (n *Node) decode(_ *File, source *Node, _ field) bool {
 	return true
 }
 
-// A field is a struct field's tags: `key:"name"`, `enum:"a,b"`, and `is`, which
-// may hold "required", "short" for the one that a lone value stands for, and
-// "lone" for a list that may be written as its only entry.
+// A field is a struct field's tags: `key:"name"`, `enum:"a,b"`, `about` for editors, and
+// `is`, which may hold "required", "short" for the one that a lone value stands
+// for, and "lone" for a list that may be written as its only entry.
 type field struct {
-	key, enum, is string
-	index         []int
+	key, enum, is, about string
+	index                []int
 }
 
 func fieldsOf(settings reflect.Type) []field {
 	var fields []field
 	for _, f := range reflect.VisibleFields(settings) {
 		if key := f.Tag.Get("key"); key != "" {
-			fields = append(fields, field{key, f.Tag.Get("enum"), f.Tag.Get("is"), f.Index})
+			fields = append(fields, field{key, f.Tag.Get("enum"), f.Tag.Get("is"), f.Tag.Get("about"), f.Index})
 		}
 	}
 	return fields

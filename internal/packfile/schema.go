@@ -1,0 +1,88 @@
+package packfile
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+	"time"
+)
+
+// A Schema is JSON Schema, as far as settings need it.
+type Schema struct {
+	Dialect     string             `json:"$schema,omitempty"`
+	Description string             `json:"description,omitempty"`
+	Type        []string           `json:"type,omitempty"`
+	Enum        []string           `json:"enum,omitempty"`
+	Pattern     string             `json:"pattern,omitempty"`
+	Minimum     *int               `json:"minimum,omitempty"`
+	Items       *Schema            `json:"items,omitempty"`
+	Required    []string           `json:"required,omitempty"`
+	Properties  map[string]*Schema `json:"properties,omitempty"`
+	Others      *Schema            `json:"additionalProperties,omitempty"`
+	none        bool
+}
+
+// MarshalJSON writes the schema that nothing fits as false, for which editors have the clearest message.
+func (s *Schema) MarshalJSON() ([]byte, error) {
+	if s.none {
+		return []byte("false"), nil
+	}
+	type plain Schema
+	return json.Marshal((*plain)(s))
+}
+
+// Closed describes a mapping that has no keys but these.
+func Closed(properties map[string]*Schema) *Schema {
+	return &Schema{Type: []string{"object", "null"}, Properties: properties, Others: &Schema{none: true}}
+}
+
+// SchemaOf describes what [Decode] takes for T.
+func SchemaOf[T any]() *Schema { return schemaOf(reflect.TypeFor[T](), field{}) }
+
+func (*At[T]) schema(place field) *Schema { return schemaOf(reflect.TypeFor[T](), place) }
+
+func (*Map[T]) schema(field) *Schema {
+	return &Schema{Type: []string{"object", "null"}, Others: SchemaOf[T]()}
+}
+
+func (*Node) schema(field) *Schema { return &Schema{} }
+
+func schemaOf(settings reflect.Type, place field) *Schema {
+	if custom, ok := reflect.New(settings).Interface().(interface{ schema(field) *Schema }); ok {
+		return custom.schema(place)
+	}
+	switch kind := settings.Kind(); {
+	case kind == reflect.Pointer:
+		return schemaOf(settings.Elem(), place)
+	case kind == reflect.Struct:
+		return structSchema(settings)
+	case kind == reflect.Slice && strings.Contains(place.is, "lone"):
+		return &Schema{Type: []string{"array", "string"}, Items: schemaOf(settings.Elem(), field{})}
+	case kind == reflect.Slice:
+		return &Schema{Type: []string{"array", "null"}, Items: schemaOf(settings.Elem(), field{})}
+	case kind == reflect.Bool:
+		return &Schema{Type: []string{"boolean"}}
+	case settings == reflect.TypeFor[time.Duration]():
+		return &Schema{Type: []string{"string", "integer"}, Pattern: `^(0|([0-9.]+(ns|us|µs|ms|s|m|h))+)$`}
+	case kind == reflect.Int:
+		return &Schema{Type: []string{"integer"}, Minimum: new(0)}
+	case place.enum != "":
+		return &Schema{Enum: strings.Split(place.enum, ",")}
+	}
+	return &Schema{Type: []string{"string", "number", "boolean"}} // text goes by how it is written
+}
+
+func structSchema(settings reflect.Type) *Schema {
+	s := Closed(map[string]*Schema{})
+	for _, f := range fieldsOf(settings) {
+		member := schemaOf(settings.FieldByIndex(f.index).Type, f)
+		s.Properties[f.key], member.Description = member, f.about
+		if strings.Contains(f.is, "required") {
+			s.Required = append(s.Required, f.key)
+		}
+		if strings.Contains(f.is, "short") {
+			s.Type = append(s.Type, member.Type...)
+		}
+	}
+	return s
+}

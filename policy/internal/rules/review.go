@@ -1,0 +1,77 @@
+package rules
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/packfile"
+)
+
+// Review warns of rules that are legal, and cannot apply. It comes after all else is loaded.
+func (l *Loader) Review() {
+	for _, tool := range l.guarded {
+		if !l.mayBeCalled(tool.Value) {
+			l.File.Warnf(tool.Position, "%q is no declared tool, so this never applies; %s", tool.Value, l.cure(tool.Value))
+		}
+	}
+	for _, rule := range l.chain.listed {
+		for _, path := range rule.paths {
+			if steps, _ := splitPath(path.Value); len(rule.tools) > 0 && !slices.ContainsFunc(rule.tools, func(tool packfile.At[string]) bool {
+				return l.mayHave(tool.Value, steps)
+			}) {
+				l.File.Warnf(path.Position, "the schema of %s has no argument %q; check its spelling", rule.tools[0].Value, path.Value)
+			}
+		}
+	}
+}
+
+func (l *Loader) admit(tools []packfile.At[string]) {
+	for i := 0; i < len(tools) && l.admitted != nil; i++ {
+		l.admitted.Add(tools[i].Value, struct{}{})
+	}
+}
+
+func (l *Loader) mayBeCalled(pattern string) bool {
+	if l.admitted == nil {
+		return true
+	}
+	wanted := glob.New(pattern)
+	if wanted.IsExact() {
+		return l.admitted.Has(wanted.Prefix())
+	}
+	for admitted := range l.admitted.All() {
+		if admitted.Overlaps(wanted) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *Loader) cure(name string) string {
+	if len(l.File.Problems) < maxSuggestions {
+		var names []string
+		for admitted := range l.admitted.All() {
+			names = append(names, strings.Join(admitted, "*"))
+		}
+		slices.Sort(names)
+		if closest := packfile.Closest(name, names); closest != "" {
+			return "did you mean " + strconv.Quote(closest) + "?"
+		}
+	}
+	return "add it to declared_tools, or remove this"
+}
+
+// maxSuggestions keeps a long pack with many strays from taking quadratic time.
+const maxSuggestions = 50
+
+// mayHave is false only if a schema of this very tool lists its arguments without these steps.
+func (l *Loader) mayHave(tool string, steps []string) bool {
+	for _, entry := range l.argumentSchemas.Matching(tool) {
+		if entry.Schema == nil || !entry.Lacks(steps) {
+			return true
+		}
+	}
+	return !glob.New(tool).IsExact() || !l.argumentSchemas.Has(tool)
+}
