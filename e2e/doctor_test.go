@@ -39,7 +39,7 @@ func doctorGate(t *testing.T, pack string, edits ...harness.Edit) *harness.Gate 
 // examine runs doctor, and checks that nothing which reached the upstream could start any work.
 func examine(t *testing.T, gate *harness.Gate, path string, status int, mentions ...string) string {
 	t.Helper()
-	command := harness.Command{Args: []string{harness.Binary(t), "doctor", "--timeout", "1m", "--url", "http://" + gate.Proxy.Client.Address + path}}
+	command := harness.Command{Args: []string{harness.Binary(t), "doctor", "--timeout", "1m", "--url", "http://" + gate.Proxy.Address + path}}
 	output := command.Run(t, status)
 	harness.WantMentions(t, output, mentions...)
 	for _, got := range gate.Upstream.Take() {

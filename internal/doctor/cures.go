@@ -59,6 +59,6 @@ var (
 	noResponseBody = []cure{
 		{envoy, "set response_body_mode: BUFFERED and allow_mode_override: true, on a version that sends protocol_config"},
 		{istio, "set the same in the EnvoyFilter that adds ext_proc"},
-		{gateway, "set processingMode.response.body: Buffered and processingMode.allowModeOverride: true"},
+		{gateway, "set processingMode.response.body: FullDuplexStreamed"},
 	}
 )
