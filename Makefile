@@ -26,6 +26,7 @@ test: test-programs
 test-programs:
 	scripts/need-envoy
 	scripts/need traefik traefik=3.7.1
+	scripts/need jq jq=1.8.1
 	scripts/need helm kubernetes-helm=4.2.0
 	command -v redis-server >/dev/null || scripts/need valkey-server valkey-server=9.1.0
 	scripts/need-python

@@ -116,10 +116,6 @@ func TestDoctorGoesByThePack(t *testing.T) {
 
 func TestDoctorThroughTraefik(t *testing.T) {
 	t.Parallel()
-	var cookie []harness.Edit
-	if !strings.Contains(harness.ReadFile(t, harness.Path("deploy", "traefik", "routes.yaml")), "addAuthCookiesToResponse") {
-		cookie = append(cookie, harness.Before("forwardBody", "addAuthCookiesToResponse: [toolgate-doctor]"))
-	}
 	for name, c := range map[string]struct {
 		pack    string
 		edits   []harness.Edit
@@ -127,9 +123,9 @@ func TestDoctorThroughTraefik(t *testing.T) {
 		mention string
 	}{
 		"shipped":       {doctorRequestsPack, nil, 0, seesLarge},
-		"shadow":        {strings.Replace(doctorRequestsPack, "requests", "requests, mode: shadow", 1), cookie, 0, seesLarge},
+		"shadow":        {strings.Replace(doctorRequestsPack, "requests", "requests, mode: shadow", 1), nil, 0, seesLarge},
 		"no middleware": {doctorRequestsPack, []harness.Edit{{Pattern: `middlewares: \[toolgate\]`}}, 1, "add the forwardAuth middleware"},
-		"no body":       {doctorRequestsPack, append(cookie, harness.Set("forwardBody", "false")), 1, "set forwardBody: true"},
+		"no body":       {doctorRequestsPack, []harness.Edit{harness.Set("forwardBody", "false")}, 1, "set forwardBody: true"},
 		"small buffer":  {doctorRequestsPack, []harness.Edit{harness.Set("maxBodySize", "65536")}, 1, "raise maxBodySize"},
 		"responses":     {doctorPack, nil, 1, "forward-auth shows toolgate none"},
 	} {
