@@ -1,0 +1,114 @@
+package recording
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"toolgate.example/toolgate/policy/decision"
+)
+
+const opening = `{"` + versionKey + `"`
+
+var errCut = errors.New("the line is cut short, and is left out")
+
+// Begins reports whether a file that starts with head is meant as a recording, of any version.
+func Begins(head []byte) bool {
+	head = bytes.TrimSpace(bytes.TrimPrefix(head, []byte("\ufeff")))
+	inner, isObject := bytes.CutPrefix(head, []byte("{"))
+	return isObject && bytes.HasPrefix(bytes.TrimSpace(inner), []byte(opening[1:]))
+}
+
+// Read yields the entries of a recording, and ends with the first error. name
+// is for messages. A line that was cut short is passed over, with a warning.
+func Read(name string, source io.Reader, warn func(message string)) iter.Seq2[*Entry, error] {
+	return func(yield func(*Entry, error) bool) {
+		lines := bufio.NewScanner(source)
+		lines.Buffer(make([]byte, 64<<10), MaxLine+1)
+		number := 1
+		for ; lines.Scan(); number++ {
+			line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
+			if len(line) == 0 {
+				continue
+			}
+			switch entry, err := parse(line); {
+			case errors.Is(err, errCut):
+				warn(fmt.Sprintf("%s:%d: warning: %v", name, number, err))
+			case err != nil:
+				yield(nil, fmt.Errorf("%s:%d: %w", name, number, err))
+				return
+			case !yield(entry, nil):
+				return
+			}
+		}
+		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+			yield(nil, fmt.Errorf("%s:%d: not a recording: the line has over %d bytes", name, number, MaxLine))
+		} else if err != nil {
+			yield(nil, fmt.Errorf("%s: %w", name, err))
+		}
+	}
+}
+
+func parse(line []byte) (*Entry, error) {
+	var entry Entry
+	decoder := json.NewDecoder(bytes.NewReader(line))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&entry)
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF) && (Begins(line) || len(line) > 1 && bytes.HasPrefix([]byte(opening), line)):
+		return nil, errCut
+	case err != nil || entry.Version != Version:
+		return nil, explain(line, err)
+	case decoder.InputOffset() < int64(len(line)):
+		return nil, errors.New("the line is damaged: more follows its entry; put each on a line of its own")
+	case !utf8.Valid(line):
+		return nil, errors.New("the line is damaged: it is not UTF-8")
+	}
+	return &entry, entry.check()
+}
+
+// explain says what a line is, if not an entry.
+func explain(line []byte, cause error) error {
+	var keys map[string]json.RawMessage
+	isObject := json.Unmarshal(line, &keys) == nil
+	switch version := keys[versionKey]; {
+	case version != nil && string(version) != strconv.Itoa(Version):
+		return fmt.Errorf("the recording is of version %.20s, and this toolgate reads version %d; use the toolgate that wrote it", version, Version)
+	case version != nil || Begins(line):
+		return fmt.Errorf("the line is damaged: %w", cause)
+	case keys["decision_id"] != nil && keys["verdict"] != nil:
+		return errors.New("not a recording: it is a decision log, which has no arguments or schemas; make one with serve --record")
+	case isObject:
+		return fmt.Errorf("not a recording: the line has no %q; make one with serve --record", versionKey)
+	default:
+		return errors.New("not a recording: the line is not one JSON object in UTF-8; make one with serve --record")
+	}
+}
+
+func (e *Entry) check() error {
+	var lacking string
+	switch {
+	case e.Time.IsZero():
+		lacking = "time"
+	case e.ID == "":
+		lacking = "decision_id"
+	case !e.IsResponse() && e.Stage != decision.StageOffer && e.Stage != decision.StageCall:
+		lacking = "stage"
+	case !slices.Contains([]decision.Verdict{decision.Allow, decision.Block, decision.Pending, decision.Replay}, e.Outcome.Verdict):
+		lacking = "verdict"
+	case !slices.Contains([]string{"", "forward-auth", "dispatch"}, e.Via):
+		lacking = "via"
+	case slices.ContainsFunc(e.Calls, func(call Call) bool { return call.Arguments == nil }):
+		lacking = "arguments"
+	default:
+		return nil
+	}
+	return fmt.Errorf("the line is damaged: it has no valid %q", lacking)
+}
