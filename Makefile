@@ -2,7 +2,7 @@
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 export ENVOY := $(or $(ENVOY),$(shell command -v envoy),$(CURDIR)/.tools/bin/envoy)
 
-.PHONY: bench build demo dist test test-programs lint vet
+.PHONY: bench build demo dist test test-programs fuzz lint vet vulncheck
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o toolgate ./cmd/toolgate
@@ -31,6 +31,13 @@ test-programs:
 	command -v redis-server >/dev/null || scripts/need valkey-server valkey-server=9.1.0
 	scripts/need-python
 	scripts/need-chromium
+
+fuzz:
+	scripts/fuzz
+
+# It asks Go's vulnerability database, so it is no part of CI.
+vulncheck:
+	go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 $(VULNFLAGS) ./...
 
 lint:
 	scripts/lint

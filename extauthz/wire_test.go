@@ -81,8 +81,11 @@ func FuzzReadingInPlace(f *testing.F) {
 		f.Add(wire[:len(wire)/2])
 	}
 	f.Fuzz(func(t *testing.T, wire []byte) {
-		var reader wireReader
+		var reader, shed wireReader
 		var check authv3.CheckRequest
+		if rest, err := withoutBody(bytes.NewReader(wire), len(wire)); err == nil && shed.read(rest) == nil && len(shed.text)+len(shed.Body) > 0 {
+			t.Fatal("a body was kept")
+		}
 		if err := reader.read(wire); proto.Unmarshal(wire, &check) == nil {
 			if got, want := reader.attributes, attributesOf(&check); err != nil || !bytes.Equal(got.Body, want.Body) ||
 				!bytes.Equal(got.text, want.text) || got.Path != want.Path || got.Peer != want.Peer {

@@ -47,12 +47,9 @@ func (c *candidatesCommand) Run(parsed *kong.Context) error {
 			node = node.Children[at]
 		}
 	}
-	for _, candidate := range candidates(node, strings.HasPrefix(last, "-")) {
-		if strings.HasPrefix(candidate, last) {
-			fmt.Println(candidate)
-		}
-	}
-	return nil
+	fitting := slices.DeleteFunc(candidates(node, strings.HasPrefix(last, "-")), func(word string) bool { return !strings.HasPrefix(word, last) })
+	_, err := fmt.Print(strings.Join(append(fitting, ""), "\n"))
+	return err
 }
 
 func candidates(node *kong.Node, isFlag bool) (words []string) {

@@ -52,12 +52,13 @@ func (l *Loader) Except(chain *Chain, written []ExceptionSettings) {
 		}
 		chain.exceptions = append(chain.exceptions, e)
 		l.list(rule{policy: e.policy, place: e.Rule}, "exception", nil, settings.Tools.Value...)
-		if e.policy == "tool-validation" && e.tools == nil {
-			l.admitted = nil
-		} else if e.policy == "tool-validation" {
-			l.admit(settings.Tools.Value)
-		} else {
+		switch {
+		case e.policy != "tool-validation":
 			l.guarded = append(l.guarded, settings.Tools.Value...)
+		case e.tools == nil:
+			l.admitted = nil
+		default:
+			l.admit(settings.Tools.Value)
 		}
 	}
 }
