@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 
+	"toolgate.example/toolgate/internal/authoring/cases"
 	"toolgate.example/toolgate/policy"
 )
 
@@ -26,23 +27,13 @@ func (c *checkCommand) judgeResponse(engine *policy.Engine, asked policy.Decisio
 	if err != nil {
 		return asked, err
 	}
-	ctx, response := context.Background(), engine.Resume(asked.Ticket)
-	reading, release := response.Headers(ctx, policy.Head{
-		Status: c.ResponseStatus, Header: http.Header{"Content-Type": {c.ResponseType}}, HasBody: len(body) > 0,
-	})
-	switch reading {
-	case policy.Pass:
-		release.Body = body
-	case policy.ReadWhole, policy.ReadStream:
-		release = response.Feed(ctx, body, true)
-	default:
-	}
+	head := policy.Head{Status: c.ResponseStatus, Header: http.Header{"Content-Type": {c.ResponseType}}}
+	judged, released := cases.Respond(context.Background(), engine, asked, head, body)
 	if c.Released != "" {
-		err = os.WriteFile(c.Released, release.Body, 0o600)
+		err = os.WriteFile(c.Released, released, 0o600)
 	}
-	if asked.Wire.ReadsResponse {
-		return response.Decision(), err
+	if !asked.Wire.ReadsResponse {
+		fmt.Fprintln(os.Stderr, "toolgate: no policy of the pack reads this response, so the verdict is the request's")
 	}
-	fmt.Fprintln(os.Stderr, "toolgate: no policy of the pack reads this response, so the verdict is the request's")
-	return asked, err
+	return judged, err
 }

@@ -76,7 +76,7 @@ func fieldsOf(settings reflect.Type) []field {
 }
 
 // Decode fills settings, a pointer to a struct with tagged fields, from node.
-// A field named Position gets the node's own.
+// A field named Position gets the node's own, and one named Written its keys.
 func Decode[T any](f *File, node *Node, name string, settings *T) {
 	f.decode(node, reflect.ValueOf(settings).Elem(), field{key: name})
 }
@@ -141,6 +141,9 @@ func (f *File) decodeStruct(node *Node, target reflect.Value, place field) bool 
 	for _, child := range node.children {
 		if i := slices.Index(keys, child.Key.Value); i >= 0 {
 			f.decode(child, target.FieldByIndex(fields[i].index), fields[i])
+			if written := target.FieldByName("Written"); written.IsValid() {
+				written.Set(reflect.Append(written, reflect.ValueOf(child.Key)))
+			}
 		} else {
 			f.Unknown(child.Key, "key", keys)
 			suggested[Closest(child.Key.Value, keys)] = true

@@ -39,10 +39,11 @@ func (p Problem) String() string {
 	return fmt.Sprintf("%s:%d:%d: %s", p.File, p.Line, p.Column, message)
 }
 
-// A File is a pack that is being loaded.
+// A File is a pack, or its tests, being loaded.
 type File struct {
 	Path     string
 	Root     *Node // nil if the text could not be parsed
+	Empty    bool  // there was nothing to parse
 	Problems []Problem
 	Sources  []string // the file itself and those that it refers to
 

@@ -44,6 +44,15 @@ func (n *Node) Child(key string) *Node {
 	return nil
 }
 
+// Text returns the value, if it is text.
+func (n *Node) Text() (string, bool) { return n.text, n.kind == text }
+
+// IsMapping reports whether the value has keys.
+func (n *Node) IsMapping() bool { return n.kind == mapping }
+
+// IsNull reports whether the value is null, or left out after its key.
+func (n *Node) IsNull() bool { return n.kind == null }
+
 // Locate follows a JSON pointer as far as it leads.
 func (n *Node) Locate(pointer string) Position {
 	unescape := strings.NewReplacer("~1", "/", "~0", "~")

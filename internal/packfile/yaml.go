@@ -50,7 +50,7 @@ func (f *File) parse(data []byte) *Node {
 			root = next
 		}
 	}
-	if root == nil {
+	if f.Empty = root == nil; f.Empty {
 		f.Errorf(top, "the file is empty")
 	}
 	return root

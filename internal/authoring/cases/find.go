@@ -1,0 +1,132 @@
+package cases
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/policy"
+)
+
+// Find loads the suites of a pack, a folder of packs, or one test file. Where a
+// pack or a test file is not valid, the error is a [*policy.LoadError].
+func Find(path string) ([]*Suite, error) {
+	path = filepath.Clean(path)
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	folder := filepath.Dir(path)
+	if info.IsDir() {
+		folder = path
+		if _, err := policy.Load(folder); err != nil { // a broken pack must not pass for some other file
+			return nil, err
+		}
+	}
+	packs := packsIn(folder, path)
+	switch {
+	case info.IsDir():
+		return loadSuites(packs, packs)
+	case !isTestFile(path):
+		return loadSuites([]string{path}, packs)
+	}
+	pack, err := ownerOf(path, packs)
+	if err != nil {
+		return nil, err
+	}
+	suite, err := loadSuite(pack, []string{path})
+	if err != nil {
+		return nil, err
+	}
+	suite.Partial = true
+	return []*Suite{suite}, nil
+}
+
+func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+func isTestFile(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	return !strings.HasPrefix(name, ".") && (strings.HasSuffix(name, "_test.yaml") || strings.HasSuffix(name, "_test.yml"))
+}
+
+// packsIn leaves out the schemas, keys and requests beside packs. A file that
+// cannot be parsed counts if it is YAML, so that its tests go to no other pack.
+func packsIn(folder, named string) []string {
+	packs := (&policy.Source{Paths: []string{folder}}).Files()
+	packs = slices.DeleteFunc(packs, func(path string) bool {
+		file, err := packfile.Open(path)
+		if err != nil || file.Root == nil {
+			return strings.EqualFold(filepath.Ext(path), ".json")
+		}
+		return file.Root.Child("policy") == nil
+	})
+	if named != folder && !isTestFile(named) && !slices.Contains(packs, named) {
+		packs = append(packs, named)
+	}
+	return packs
+}
+
+func ownerOf(test string, packs []string) (owner string, err error) {
+	if len(packs) == 1 {
+		return packs[0], nil
+	}
+	for _, pack := range packs {
+		if strings.HasPrefix(stem(test), stem(pack)+"_") && (owner == "" || len(stem(pack)) > len(stem(owner))) {
+			owner = pack
+		}
+	}
+	if owner == "" {
+		err = fmt.Errorf("%s belongs to none of the %d packs beside it; the tests of NAME.yaml are NAME_test.yaml and NAME_*_test.yaml", test, len(packs))
+	}
+	return owner, err
+}
+
+func loadSuites(wanted, packs []string) (suites []*Suite, err error) {
+	folder, tests := filepath.Dir(wanted[0]), map[string][]string{}
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if test := filepath.Join(folder, entry.Name()); isTestFile(test) {
+			pack, err := ownerOf(test, packs)
+			if err != nil {
+				return nil, err
+			}
+			tests[pack] = append(tests[pack], test)
+		}
+	}
+	for _, pack := range wanted {
+		suite, err := loadSuite(pack, tests[pack])
+		if err != nil {
+			return nil, err
+		}
+		suites = append(suites, suite)
+	}
+	return suites, nil
+}
+
+func loadSuite(pack string, tests []string) (*Suite, error) {
+	packs, err := policy.Load(pack)
+	if err != nil {
+		return nil, err
+	}
+	suite := &Suite{Path: pack, pack: packs[0]}
+	var problems []string
+	for _, path := range tests {
+		file, err := packfile.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		if suite.files = append(suite.files, loadedFile{path, load(file)}); !file.Empty {
+			problems = append(problems, problemsOf(file)...)
+		}
+	}
+	if len(problems) > 0 {
+		return nil, &policy.LoadError{Problems: problems}
+	}
+	return suite, nil
+}

@@ -1,0 +1,171 @@
+package cases
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"toolgate.example/toolgate/internal/packfile"
+)
+
+const (
+	maxTimes = 10_000
+
+	settingKeys = " caller route method host path headers"
+	requestKeys = settingKeys + " times expect"
+	answerKeys  = " result error response response_file status content_type"
+)
+
+// actions are what a step can do. Where it has several of them, the first counts.
+var actions = strings.Fields("steps offer propose call list body file resolve advance result error response response_file now")
+
+// companions are the keys that mean something beside each action. Any other would be ignored, so it is an error.
+var companions = map[string]string{
+	"steps":         "times" + settingKeys,
+	"offer":         "prompt error response response_file status content_type" + requestKeys,
+	"propose":       "prompt arguments" + requestKeys,
+	"call":          "arguments" + requestKeys + answerKeys,
+	"list":          requestKeys,
+	"body":          requestKeys + answerKeys,
+	"file":          requestKeys + answerKeys,
+	"repeat":        "do" + requestKeys + answerKeys,
+	"approve":       "do reason",
+	"deny":          "do reason",
+	"resolve":       "result",
+	"result":        "expect" + answerKeys,
+	"error":         "expect" + answerKeys,
+	"response":      "expect" + answerKeys,
+	"response_file": "expect" + answerKeys,
+}
+
+// load returns a file's cases, and records its errors in it.
+func load(file *packfile.File) (tests testFile) {
+	if file.Root != nil {
+		packfile.Decode(file, file.Root, "a test file", &tests)
+	}
+	if len(file.Problems) == 0 { // or a misspelt key would be reported twice
+		checkSettings(file, &tests.settings, tests.Now)
+		for i := range tests.Cases {
+			tests.Cases[i].prepare(file, 1)
+		}
+	}
+	return tests
+}
+
+func (s *step) prepare(file *packfile.File, rounds int) {
+	s.checkKeys(file)
+	checkSettings(file, &s.settings, s.Now)
+	s.Expect.prepare(file)
+	if times := s.Times.Or(1); times == 0 || times > maxTimes/rounds {
+		file.Errorf(s.Times.Position, "times must be from 1 to %d, all levels multiplied", maxTimes)
+	} else {
+		rounds *= times
+	}
+	if s.Status.IsSet() && (s.Status.Value < 200 || s.Status.Value > 599) {
+		file.Errorf(s.Status.Position, "status must be from 200 to 599")
+	}
+	if strings.Contains(s.Propose.Value, ":") {
+		file.Errorf(s.Propose.Position, "propose takes a function's name; for a vendor's tool, write offer and response")
+	}
+	for _, tool := range slices.Concat(s.Offer.Value, s.List.Value) {
+		if name, isText := tool.Text(); !isText && !tool.IsMapping() {
+			file.Errorf(tool.Position, "a tool is a name or a definition; put a name such as 7 or true in quotes")
+		} else if strings.HasPrefix(name, "stored:") {
+			file.Errorf(tool.Position, "offer cannot send a stored: reference; write the request as body")
+		}
+	}
+	for _, given := range []value{s.Arguments, s.Body, s.Response} {
+		if given.IsSet() && given.Value.IsNull() {
+			file.Errorf(given.Position, "%s has no value; indent one under it, or remove it", given.Value.Key.Value)
+		}
+	}
+	s.requestBody, s.replyBody = bodyOf(file, s.Body, s.File), bodyOf(file, s.Response, s.ResponseFile)
+	for i := range s.Steps.Value {
+		s.Steps.Value[i].prepare(file, rounds)
+	}
+}
+
+func (s *step) checkKeys(file *packfile.File) {
+	has := func(key string) bool {
+		return slices.ContainsFunc(s.Written, func(written text) bool { return written.Value == key })
+	}
+	if i := slices.IndexFunc(actions, has); s.Do.IsSet() {
+		s.action = s.Do.Value
+	} else if i >= 0 {
+		s.action = actions[i]
+	} else {
+		file.Errorf(s.Position, "this does nothing; give it one of: do, %s", strings.Join(actions, ", "))
+		return
+	}
+	allowed, answer := strings.Fields("name now "+s.action+" "+companions[s.action]), ""
+	for _, key := range s.Written {
+		switch {
+		case !slices.Contains(allowed, key.Value):
+			file.Errorf(key.Position, "%s has no meaning beside %s; remove it, or move it to another step", key.Value, s.action)
+		case key.Value == "status" || key.Value == "content_type":
+			if !s.Response.IsSet() && !s.ResponseFile.IsSet() {
+				file.Errorf(key.Position, "%s describes a response or response_file; add one", key.Value)
+			}
+		case slices.Contains(strings.Fields(answerKeys), key.Value):
+			if answer != "" {
+				file.Errorf(key.Position, "%s and %s are two answers; give each a step", answer, key.Value)
+			}
+			answer = key.Value
+		}
+	}
+}
+
+func checkSettings(file *packfile.File, s *settings, now text) {
+	if _, err := parseTime(now.Value); now.IsSet() && err != nil {
+		file.Errorf(now.Position, "now must be a time such as 2030-01-31T09:00:00Z, or a date such as 2030-01-31")
+	}
+	if s.Path.IsSet() && !strings.HasPrefix(s.Path.Value, "/") {
+		file.Errorf(s.Path.Position, "a path starts with /")
+	}
+	who := s.Caller.Value
+	if who.Claims.IsSet() && !who.Claims.Value.IsMapping() {
+		file.Errorf(who.Claims.Position, "claims must be a mapping")
+	}
+	if who.ID == anonymous && (len(who.Scopes)+len(who.Groups) > 0 || who.Claims.IsSet()) {
+		file.Errorf(s.Caller.Position, "an anonymous caller has no scopes, groups or claims; give it an id")
+	}
+}
+
+func parseTime(written string) (time.Time, error) {
+	if len(written) == len(time.DateOnly) {
+		return time.Parse(time.DateOnly, written)
+	}
+	return time.Parse(time.RFC3339, written)
+}
+
+func bodyOf(file *packfile.File, inline value, name text) []byte {
+	if name.IsSet() {
+		path := name.Value
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(filepath.Dir(file.Path), path)
+		}
+		body, err := os.ReadFile(path)
+		if err != nil {
+			file.Errorf(name.Position, "%v", err)
+		}
+		return body
+	}
+	if !inline.IsSet() {
+		return nil
+	}
+	if raw, isText := inline.Value.Text(); isText {
+		return []byte(raw)
+	}
+	return inline.Value.JSON()
+}
+
+func problemsOf(file *packfile.File) (lines []string) {
+	slices.SortStableFunc(file.Problems, func(a, b packfile.Problem) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	for _, problem := range file.Problems {
+		lines = append(lines, problem.String())
+	}
+	return slices.Compact(lines)
+}

@@ -1,0 +1,130 @@
+package cases
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/policy"
+)
+
+const anonymous = "anonymous"
+
+// A sending is a step's request with all that it inherits.
+type sending struct {
+	step *step
+	settings
+	round int // of times, or 0
+}
+
+func (s *sending) request(pack string) (policy.Request, error) {
+	request := policy.Request{Method: strings.ToUpper(s.Method.Value), Host: s.Host.Value, Header: http.Header{}}
+	if !s.Host.IsSet() {
+		request.Pack = pack
+	}
+	for _, header := range s.Headers.Value {
+		request.Header.Add(header.Key.Value, header.Value)
+	}
+	path, body, err := s.content()
+	request.Path, request.Body = cmp.Or(s.Path.Value, path), body
+	if s.step.action == "call" {
+		request.Path = strings.ReplaceAll(request.Path, "{tool}", url.PathEscape(s.step.Call.Value))
+		if s.Route.Value == "dispatch" {
+			request.Via = policy.ViaDispatch
+		}
+	}
+	if err == nil {
+		request.Caller, err = s.caller()
+	}
+	return request, err
+}
+
+func (s *sending) caller() (*policy.Caller, error) {
+	who := s.Caller.Value
+	if !s.Caller.IsSet() || who.ID == anonymous {
+		return nil, nil
+	}
+	given := &policy.Caller{ID: cmp.Or(who.ID, "someone"), Scopes: who.Scopes, Groups: who.Groups}
+	if !who.Claims.IsSet() {
+		return given, nil
+	}
+	claims := json.NewDecoder(bytes.NewReader(who.Claims.Value.JSON()))
+	claims.UseNumber() // as a token's are read
+	return given, claims.Decode(&given.Claims)
+}
+
+// content returns the body, and the path that it usually goes to.
+func (s *sending) content() (path string, body []byte, err error) {
+	switch step := s.step; step.action {
+	case "offer", "propose":
+		offered := listOf(step.Offer.Value, offeredTool)
+		if step.Propose.IsSet() {
+			offered = offeredTool(step.Propose.Value)
+		}
+		return "/v1/responses", fmt.Appendf(nil, `{"input":%s,"tools":[%s]}`, strictjson.Quote(step.Prompt), offered), nil
+	case "list":
+		return "/mcp", []byte(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`), nil
+	case "call":
+		return s.call()
+	default:
+		return "/", step.requestBody, nil
+	}
+}
+
+func (s *sending) call() (path string, body []byte, err error) {
+	call := fmt.Appendf(nil, `{"name":%s,"arguments":%s}`, strictjson.Quote(s.step.Call.Value), s.arguments())
+	switch route := s.Route.Or("mcp"); {
+	case route == "mcp":
+		return "/mcp", fmt.Appendf(nil, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":%s}`, call), nil
+	case route == "dispatch":
+		return "/v1/calls", call, nil
+	case !s.Path.IsSet():
+		return "", nil, errors.New("route: " + route + " needs a path, which is one of the pack's routes")
+	case route == "rest":
+		return "", []byte(s.arguments()), nil
+	default:
+		return "", call, nil
+	}
+}
+
+func (s *sending) arguments() string {
+	if !s.step.Arguments.IsSet() {
+		return "{}"
+	}
+	arguments := string(s.step.Arguments.Value.JSON())
+	if s.round > 0 { // valid JSON has these characters only inside a string
+		return strings.ReplaceAll(arguments, "{n}", strconv.Itoa(s.round))
+	}
+	return arguments
+}
+
+func offeredTool(name string) string {
+	if kind, is := strings.CutPrefix(name, "builtin:"); is {
+		return `{"type":` + strictjson.Quote(kind) + `}`
+	}
+	if address, is := strings.CutPrefix(name, "mcp:"); is {
+		return `{"type":"mcp","server_url":` + strictjson.Quote(address) + `}`
+	}
+	return `{"type":"function","name":` + strictjson.Quote(name) + `}`
+}
+
+// listOf joins definitions, and makes one up for each entry that is only a name.
+func listOf(tools []packfile.Node, define func(name string) string) string {
+	entries := make([]string, len(tools))
+	for i, tool := range tools {
+		if name, isText := tool.Text(); isText {
+			entries[i] = define(name)
+		} else {
+			entries[i] = string(tool.JSON())
+		}
+	}
+	return strings.Join(entries, ",")
+}

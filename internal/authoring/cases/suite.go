@@ -1,0 +1,134 @@
+package cases
+
+import (
+	"context"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+
+	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/policy"
+)
+
+// A Suite is a pack with its tests.
+type Suite struct {
+	Path    string // of the pack
+	Partial bool   // some of its tests were not asked for
+	Results []Result
+
+	pack      *policy.Pack
+	files     []loadedFile
+	unreached []policy.Rule
+}
+
+type loadedFile struct {
+	path string
+	testFile
+}
+
+// A Result is how a case went.
+type Result struct {
+	Name    string
+	Place   string // file:line
+	Took    time.Duration
+	Failure *Failure // nil if it passed
+}
+
+// A Failure is a step whose decision is not the expected one, or that has a Problem.
+type Failure struct {
+	Place            string // file:line
+	Round            int    // of times, or 0
+	Problem          string
+	Expected, Actual string
+	Findings         []string // each after its rule's file:line
+}
+
+func placeOf(at packfile.Position) string { return at.File + ":" + strconv.Itoa(at.Line) }
+
+// Warnings are the pack's.
+func (s *Suite) Warnings() []string { return s.pack.Warnings() }
+
+// Run fills Results from the cases whose name matches. A nil filter matches all.
+func (s *Suite) Run(ctx context.Context, filter *regexp.Regexp) error {
+	s.unreached, s.Partial = slices.Clone(s.pack.Rules()), s.Partial || filter != nil
+	if len(s.files) == 0 {
+		s.fail("no tests", s.Path+":1", "the pack has no tests; write them in "+stem(s.Path)+"_test.yaml beside it")
+	}
+	for _, file := range s.files {
+		if len(file.Cases) == 0 {
+			s.fail("no cases", file.path+":1", "the file has no cases; list some under cases")
+		}
+		for i := range file.Cases {
+			if one := &file.Cases[i]; filter == nil || filter.MatchString(one.title()) {
+				if err := s.runCase(ctx, &file.testFile, one); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Suite) fail(name, place, problem string) {
+	s.Results = append(s.Results, Result{Name: name, Place: place, Failure: &Failure{Place: place, Problem: problem}})
+}
+
+func (s *Suite) runCase(ctx context.Context, file *testFile, one *step) (err error) {
+	start, c := time.Now(), &scene{suite: s}
+	c.now.Store(&start)
+	c.setClock(file.Now)
+	c.engine, err = policy.NewEngine([]*policy.Pack{s.pack}, policy.Options{Offline: true, Now: func() time.Time { return *c.now.Load() }})
+	if err != nil {
+		return err
+	}
+	result := Result{Name: one.title(), Place: placeOf(one.Position), Failure: c.play(ctx, one, file.settings, 0)}
+	if result.Failure == nil && !c.compared {
+		result.Failure = &Failure{Place: result.Place, Problem: "this expects nothing; add a request with expect"}
+	}
+	result.Took = time.Since(start)
+	s.Results = append(s.Results, result)
+	return c.engine.Close()
+}
+
+func (s *Suite) reach(d *policy.Decision) {
+	s.unreached = slices.DeleteFunc(s.unreached, func(rule policy.Rule) bool { return rule.ReachedBy(d) })
+}
+
+// Unreached describes the rules that had a say in no case, unless only some cases ran.
+func (s *Suite) Unreached() (rules []string) {
+	for i := 0; i < len(s.unreached) && !s.Partial; i++ {
+		rule := &s.unreached[i]
+		rules = append(rules, s.locate(rule.Place)+": "+rule.Policy+": "+rule.About)
+	}
+	return rules
+}
+
+// RequireAllRules adds a result, which is a failure if any rule is unreached.
+func (s *Suite) RequireAllRules() {
+	result := Result{Name: "every rule is reached", Place: s.Path + ":1"}
+	if rules := s.Unreached(); len(rules) > 0 {
+		result.Failure = &Failure{Place: result.Place, Problem: "no case reaches these rules", Findings: rules}
+	}
+	s.Results = append(s.Results, result)
+}
+
+// locate gives a rule the folder that findings leave out.
+func (s *Suite) locate(rule string) string { return filepath.Join(filepath.Dir(s.Path), rule) }
+
+func (s *Suite) describe(findings []policy.Finding) (lines []string) {
+	for _, finding := range findings {
+		line := finding.Message
+		if finding.Rule != "" {
+			line = s.locate(finding.Rule) + ": " + line
+		}
+		if finding.Waived != nil {
+			line += " [waived by " + s.locate(finding.Waived.Rule) + "]"
+		} else if finding.Shadow {
+			line += " [shadow]"
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
