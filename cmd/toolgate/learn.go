@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"toolgate.example/toolgate/internal/authoring/learn"
+)
+
+type learnCommand struct {
+	Files   []string      `arg:"" optional:"" name:"file" help:"Request bodies, tools/list results, tool definitions or recordings; - for standard input."`
+	MCP     string        `name:"mcp" placeholder:"URL" help:"A live MCP server to ask. Adds result schemas and pins."`
+	Header  []string      `short:"H" sep:"none" placeholder:"'K: V'" help:"A header to send to that server. May be repeated."`
+	Timeout time.Duration `default:"1m" help:"How long that server may take in all."`
+	// Where TOOLGATE_PACK is set for serve, it must not shorten what is learned.
+	Pack string `env:"-" placeholder:"FILE" help:"Print only what this pack lacks."`
+}
+
+func (c *learnCommand) Run() (err error) {
+	if len(c.Files) == 0 && c.MCP == "" {
+		return errors.New("name files to learn from, - for standard input, or --mcp URL")
+	}
+	old := &learn.Old{}
+	if c.Pack != "" {
+		if old, err = learn.ReadOld(c.Pack); err != nil {
+			return err
+		}
+	}
+	learner := learn.New(func(warning string) { fmt.Fprintln(os.Stderr, "toolgate: warning:", warning) })
+	for _, path := range c.Files {
+		err = errors.Join(err, learnFrom(learner, path))
+	}
+	if err == nil && c.MCP != "" {
+		err = c.ask(learner)
+	}
+	if err == nil {
+		_, err = os.Stdout.WriteString(learner.Pack(old))
+	}
+	return err
+}
+
+func learnFrom(learner *learn.Learner, path string) error {
+	file, err := openInput(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if path == "-" {
+		path = "standard input"
+	}
+	return learner.Read(path, file)
+}
+
+func (c *learnCommand) ask(learner *learn.Learner) error {
+	header := http.Header{}
+	for _, line := range c.Header {
+		name, value, found := strings.Cut(line, ":")
+		if !found {
+			return errors.New("--header takes 'Name: value'") // the line may be a token
+		}
+		header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), c.Timeout)
+	defer cancel()
+	return learner.Ask(ctx, c.MCP, header)
+}

@@ -1,0 +1,143 @@
+// Package learn writes a pack that allows the tools which it has been shown.
+package learn
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/strictjson"
+)
+
+// A Learner gathers tools. What it prints does not depend on their order.
+type Learner struct {
+	warn    func(string)
+	tools   map[string]*tool
+	leftOut map[string]bool // sentences about names that a pack cannot hold
+	seen    int             // offers and calls, repeats included
+	// pageFollows says that the last listing in the present file had a cursor.
+	pageFollows bool
+}
+
+// New makes a Learner, which hands each warning to warn.
+func New(warn func(string)) *Learner {
+	return &Learner{warn: warn, tools: map[string]*tool{}, leftOut: map[string]bool{}}
+}
+
+func (l *Learner) warnf(format string, args ...any) { l.warn(fmt.Sprintf(format, args...)) }
+
+// A tool is all that was seen under one name.
+type tool struct {
+	description     string
+	inputs, outputs shapes
+	pins            map[string]bool
+	destroys        bool // by its own account
+	repeatsEffect   bool
+	keyArgument     string
+}
+
+func newTool() *tool { return &tool{inputs: shapes{}, outputs: shapes{}, pins: map[string]bool{}} }
+
+// use notes a name. One that cannot be declared gets a tool that is not kept.
+func (l *Learner) use(name string) *tool {
+	l.seen++
+	if known := l.tools[name]; known != nil {
+		return known
+	}
+	added := newTool()
+	if objection := undeclarable(name); objection != "" {
+		l.leftOut[objection] = true
+	} else {
+		l.tools[name] = added
+	}
+	return added
+}
+
+// useFunction is use for a name that a client or a server chose freely.
+func (l *Learner) useFunction(name string) *tool {
+	if reservedPrefix(name) == "" {
+		return l.use(name)
+	}
+	l.leftOut[fmt.Sprintf("the function %s is left out: to declare it would also permit the vendor's tool of that name", quoted(name))] = true
+	l.seen++
+	return newTool()
+}
+
+func (l *Learner) define(d dialect.Definition) *tool {
+	t := l.useFunction(d.Name)
+	t.description = max(t.description, summary(d.Description))
+	t.inputs[d.Input.Raw] = true
+	if !d.Annotations.IsObject() || member(d.Annotations, "readOnlyHint").Raw == "true" {
+		return t
+	}
+	// MCP takes the worse for a hint that is not given.
+	t.destroys = t.destroys || member(d.Annotations, "destructiveHint").Raw != "false"
+	t.repeatsEffect = t.repeatsEffect || member(d.Annotations, "idempotentHint").Raw != "true"
+	for _, required := range member(d.Input, "required").Elements() {
+		if name := required.Text(); strings.EqualFold(strings.ReplaceAll(name, "_", ""), "idempotencyKey") {
+			t.keyArgument = max(t.keyArgument, name)
+		}
+	}
+	return t
+}
+
+// offers learns the tools of a request, as the gate has named them.
+func (l *Learner) offers(tools []dialect.Tool) *dialect.Fault {
+	byEntry := map[string][]string{}
+	for _, offered := range tools {
+		byEntry[offered.Entry] = append(byEntry[offered.Entry], offered.Name)
+	}
+	for entry, names := range byEntry {
+		definitions, fault := dialect.Definitions(entry)
+		if fault != nil {
+			return fault
+		}
+		isDefined := map[string]bool{}
+		for _, name := range names {
+			isDefined[name] = false
+		}
+		for _, d := range definitions {
+			if _, isOffered := isDefined[d.Name]; isOffered {
+				l.define(d)
+				isDefined[d.Name] = true
+			}
+		}
+		for name, defined := range isDefined {
+			if !defined {
+				l.use(name)
+			}
+		}
+	}
+	return nil
+}
+
+// listing learns a page of tools/list. Only a live server's is pinned, since a
+// saved one may have been rewritten by the client that saved it.
+func (l *Learner) listing(page *dialect.Message, isLive bool) *dialect.Fault {
+	tools, fault := page.Listed()
+	if fault != nil {
+		return fault
+	}
+	for _, listed := range tools {
+		definitions, fault := dialect.Definitions(listed.Entry)
+		if fault != nil {
+			return fault
+		}
+		if len(definitions) == 0 || definitions[0].Name != listed.Name {
+			l.useFunction(listed.Name)
+		} else if t := l.define(definitions[0]); isLive {
+			t.outputs[definitions[0].Output.Raw], t.pins[listed.Pin()] = true, true
+		}
+	}
+	return nil
+}
+
+// member is for keys whose absence is harmless, so an ambiguous one is absent.
+func member(object strictjson.Value, key string) strictjson.Value {
+	found, _ := object.Get(key)
+	return found
+}
+
+func sorted[T any](set map[string]T) []string { return slices.Sorted(maps.Keys(set)) }

@@ -1,0 +1,107 @@
+package learn
+
+import (
+	"fmt"
+	"strings"
+
+	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/policy"
+)
+
+// Old is what an existing pack says about tools. The zero Old says nothing.
+type Old struct {
+	path             string
+	declared, denied glob.Table[struct{}]
+	schemas, results map[string]tree
+	pins             map[string]string
+}
+
+// ReadOld reads a pack, which must be valid.
+func ReadOld(path string) (*Old, error) {
+	if _, err := policy.Load(path); err != nil {
+		return nil, err
+	}
+	file, err := packfile.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("--pack takes one file: %w", err)
+	}
+	root, err := decode(string(file.Root.JSON()))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	old := &Old{path: path, pins: map[string]string{}}
+	for _, entry := range at[[]tree](root, "policy", "tool-validation", "declared_tools") {
+		old.declared.Add(short(entry, "name"), struct{}{})
+	}
+	for _, entry := range at[[]tree](root, "policy", "tool-validation", "denied_tools") {
+		old.denied.Add(short(entry, "name"), struct{}{})
+	}
+	for name, entry := range at[object](root, "policy", "tool-listing", "pins") {
+		old.pins[name] = strings.ToLower(short(entry, "pin"))
+	}
+	old.schemas = heldSchemas(file, at[object](root, "policy", "tool-validation", "schemas"))
+	old.results = heldSchemas(file, at[object](root, "policy", "result-validation", "schemas"))
+	return old, nil
+}
+
+// at follows keys, and returns the zero T if they lead to none.
+func at[T any](value tree, keys ...string) T {
+	for _, key := range keys {
+		members, _ := value.(object)
+		value = members[key]
+	}
+	found, _ := value.(T)
+	return found
+}
+
+// short reads an entry that is text, or a mapping with that text under key.
+func short(entry tree, key string) string { return at[string](entry) + at[string](entry, key) }
+
+// heldSchemas brings a pack's schemas into the form of learned ones.
+func heldSchemas(file *packfile.File, written object) map[string]tree {
+	held := map[string]tree{}
+	for name, schema := range written {
+		text := compact(schema)
+		if target := at[string](schema, "$ref"); target != "" && !strings.Contains(target, "#") {
+			if beside, err := file.JSONBeside(target); err == nil {
+				text = string(beside)
+			}
+		}
+		held[name], _ = readSchema(text) // the pack has loaded, so it is JSON
+	}
+	return held
+}
+
+// declares follows the pack's rule that a * reaches a reserved name only after its prefix.
+func (o *Old) declares(name string) bool {
+	for pattern := range o.declared.Matching(name) {
+		if strings.HasPrefix(pattern.Prefix(), reservedPrefix(name)) {
+			return true
+		}
+	}
+	return false
+}
+
+// areAllIn reports whether each shape is the held schema, or one of its variants.
+func (s shapes) areAllIn(held tree) bool {
+	for written := range s {
+		if written != "" && !isIn(written, held) {
+			return false
+		}
+	}
+	return true
+}
+
+func isIn(written string, held tree) bool {
+	if shape, _ := readSchema(written); compact(shape) == compact(held) {
+		return true
+	}
+	for i, variant := range at[[]tree](held, "anyOf") {
+		shape, _ := readSchema(written)
+		if moveUnder(shape, i); compact(shape) == compact(variant) {
+			return true
+		}
+	}
+	return false
+}

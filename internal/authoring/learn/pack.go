@@ -1,0 +1,139 @@
+package learn
+
+import (
+	"strconv"
+	"strings"
+)
+
+const entryIndent = "      "
+
+// sections are the lists and mappings of a pack, as YAML.
+type sections struct {
+	declared, schemas, results, pins, approvals, keys strings.Builder
+}
+
+// Pack returns the pack or, given an old one, what that lacks.
+func (l *Learner) Pack(old *Old) string {
+	var s sections
+	for _, name := range sorted(l.tools) {
+		if old.denied.Has(name) {
+			l.warnf("%s is left out: the old pack denies it", quoted(name))
+		} else {
+			l.addTool(&s, name, old)
+		}
+	}
+	var out strings.Builder
+	if old.path == "" {
+		out.WriteString("# Written by toolgate learn. It allows every tool that it was shown:\n# read it, and take out what an agent should not have.\n")
+	} else {
+		out.WriteString("# Written by toolgate learn: only what " + strconv.Quote(old.path) + " lacks. Read it, and merge it in.\n")
+	}
+	for _, objection := range sorted(l.leftOut) {
+		l.warn(objection)
+		out.WriteString("# Note: " + objection + ".\n")
+	}
+	if old.path != "" && s.declared.Len()+s.schemas.Len()+s.results.Len()+s.pins.Len() == 0 {
+		return out.String() + "# Nothing is new.\n"
+	}
+	if old.path == "" {
+		out.WriteString("pack:\n  version: \"1\"\n  # mode: shadow  # to see what it would refuse, before it does\n\n")
+	}
+	s.write(&out)
+	return out.String()
+}
+
+func (l *Learner) addTool(s *sections, name string, old *Old) {
+	t := l.tools[name]
+	if !old.declares(name) {
+		s.declared.WriteString(entryIndent + "- " + scalar(literal(name)))
+		if t.description != "" {
+			s.declared.WriteString("  # “" + t.description + "”")
+		}
+		s.declared.WriteString("\n")
+		s.suggest(name, t)
+	}
+	l.addSchema(&s.schemas, name, "schema", t.inputs, old.schemas)
+	l.addSchema(&s.results, name, "result schema", t.outputs, old.results)
+
+	switch pins, oldPin := sorted(t.pins), old.pins[literal(name)]; {
+	case len(pins) == 0 || len(pins) == 1 && pins[0] == oldPin:
+	case len(pins) > 1:
+		l.remark(&s.pins, name, "was listed with different definitions, so it has no pin")
+	case !strings.HasPrefix(pins[0], "sha256:"):
+		l.remark(&s.pins, name, "has no pin, since its definition repeats a key or is not valid Unicode")
+	default:
+		if oldPin != "" {
+			l.remark(&s.pins, name, "has changed since it was pinned; read its definition before you take this pin")
+		}
+		s.pins.WriteString(key(entryIndent, literal(name)) + " " + scalar(pins[0]) + "\n")
+	}
+}
+
+func (l *Learner) addSchema(section *strings.Builder, name, noun string, seen shapes, old map[string]tree) {
+	held, isHeld := old[literal(name)]
+	if isHeld && seen.areAllIn(held) {
+		return
+	}
+	merged, remark := seen.merge(noun)
+	if remark != "" {
+		l.remark(section, name, remark)
+	}
+	if merged == nil {
+		return
+	}
+	if isHeld {
+		section.WriteString(entryIndent + "# The old pack has another.\n")
+	}
+	writeMember(section, entryIndent, literal(name), merged)
+}
+
+// remark tells both whoever runs the command and whoever reads the pack.
+func (l *Learner) remark(section *strings.Builder, name, text string) {
+	l.warn(quoted(name) + " " + text)
+	section.WriteString(entryIndent + "# " + quoted(name) + " " + text + ".\n")
+}
+
+func (s *sections) suggest(name string, t *tool) {
+	if t.destroys {
+		writeMember(&s.approvals, entryIndent, literal(name), object{"expires": "15m"})
+	}
+	if t.repeatsEffect && t.keyArgument != "" {
+		writeMember(&s.keys, entryIndent, literal(name), object{"key": t.keyArgument})
+	} else if t.repeatsEffect {
+		writeMember(&s.keys, entryIndent, literal(name), object{"keep": "10m"})
+	}
+}
+
+func (s *sections) write(out *strings.Builder) {
+	out.WriteString("policy:\n  tool-validation:\n    declared_tools:")
+	if s.declared.Len() == 0 {
+		out.WriteString(" []")
+	}
+	out.WriteString("\n" + s.declared.String())
+	if s.schemas.Len() > 0 {
+		out.WriteString("    schemas:\n" + s.schemas.String())
+		out.WriteString("\n  # Holds each call to its schema.\n  argument-validation: {}\n")
+	}
+	if s.results.Len() > 0 {
+		out.WriteString("\n  # Withholds a result that breaks its schema.\n  result-validation:\n    schemas:\n" + s.results.String())
+	}
+	if s.pins.Len() > 0 {
+		out.WriteString("\n  # Hides a tool that is not declared, or whose definition has changed.\n  tool-listing:\n    pins:\n" + s.pins.String())
+	}
+	writeSuggestion(out, "By their annotations, these may destroy something. To have a person approve each call:", "approval", s.approvals.String())
+	writeSuggestion(out, "By their annotations, these act again when they are repeated. To run each call once:", "idempotency", s.keys.String())
+	if s.approvals.Len()+s.keys.Len() > 0 {
+		out.WriteString("\n## Approvals and keys are kept by caller, so they need an identity. To count all callers as one:\n# identity: {anonymous_state: true}\n")
+	}
+}
+
+// writeSuggestion writes a block that is valid once each line loses its "# ".
+func writeSuggestion(out *strings.Builder, reason, policy, tools string) {
+	if tools == "" {
+		return
+	}
+	out.WriteString("\n  ## " + reason + "\n")
+	for line := range strings.Lines("  " + policy + ":\n    tools:\n" + tools) {
+		out.WriteString("  # " + strings.TrimPrefix(line, "  "))
+	}
+}

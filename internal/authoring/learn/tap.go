@@ -1,0 +1,103 @@
+package learn
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/policy"
+)
+
+// A tap sends the MCP client's requests, and keeps the answers as they came.
+// A pin covers every byte of a definition, and the client drops what it does not know.
+type tap struct {
+	target *url.URL
+	header http.Header
+
+	mu     sync.Mutex
+	bodies []*tappedBody
+	size   int
+	status int // of the last answer to a POST
+}
+
+func (t *tap) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.URL, request.Host = t.target, t.header.Get("Host")
+	if password, _ := t.target.User.Password(); t.target.User != nil {
+		request.SetBasicAuth(t.target.User.Username(), password)
+	}
+	maps.Copy(request.Header, t.header)
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if request.Method == http.MethodPost {
+		t.status = response.StatusCode
+	}
+	body := &tappedBody{ReadCloser: response.Body, tap: t}
+	response.Body, t.bodies = body, append(t.bodies, body)
+	return response, nil
+}
+
+type tappedBody struct {
+	io.ReadCloser
+	tap  *tap
+	kept strings.Builder
+}
+
+func (b *tappedBody) Read(buffer []byte) (int, error) {
+	n, err := b.ReadCloser.Read(buffer)
+	b.tap.mu.Lock()
+	defer b.tap.mu.Unlock()
+	if b.tap.size += n; b.tap.size > policy.DefaultMaxBody {
+		return 0, errors.New("its answers come to over 32 MiB")
+	}
+	b.kept.Write(buffer[:n])
+	return n, err
+}
+
+// takeListing returns the page that has come since the last one was taken.
+func (t *tap) takeListing() (*dialect.Message, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	bodies, problem := t.bodies, "its answer has no list of tools"
+	t.bodies = nil
+	for _, body := range bodies {
+		texts := events(body.kept.String())
+		if len(texts) == 0 {
+			texts = []string{body.kept.String()}
+		}
+		for _, text := range texts {
+			messages, _, fault := dialect.ReadMessages(text)
+			if fault != nil {
+				problem = fault.Message
+			} else if len(messages) == 1 && messages[0].Tools.Present() {
+				return &messages[0], nil
+			}
+		}
+	}
+	return nil, errors.New(problem)
+}
+
+// cure is what to do about the server's last status.
+func (t *tap) cure() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch {
+	case t.status == http.StatusUnauthorized || t.status == http.StatusForbidden:
+		return "; give credentials with --header 'Authorization: Bearer …'"
+	case t.status == http.StatusNotFound || t.status == http.StatusMethodNotAllowed:
+		return "; give the URL of its Streamable HTTP endpoint, which often ends in /mcp"
+	case t.status/100 == 3:
+		return "; redirects are not followed, so give the final URL"
+	default:
+		return ""
+	}
+}
