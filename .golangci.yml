@@ -71,6 +71,7 @@ linters:
             - toolgate.example/toolgate/internal/inflight
             - toolgate.example/toolgate/internal/outbound
             - toolgate.example/toolgate/internal/packfile
+            - toolgate.example/toolgate/internal/recording
             - toolgate.example/toolgate/internal/reply
             - toolgate.example/toolgate/internal/schema
             - toolgate.example/toolgate/internal/strictjson
@@ -95,6 +96,7 @@ linters:
             - toolgate.example/toolgate/internal/identity
             - toolgate.example/toolgate/internal/outbound
             - toolgate.example/toolgate/internal/patterns
+            - toolgate.example/toolgate/internal/recording
             - toolgate.example/toolgate/internal/schema
             - toolgate.example/toolgate/internal/strictjson
         ledger:
@@ -114,7 +116,7 @@ linters:
             - toolgate.example/toolgate/internal/dialect
         readers:
           list-mode: lax
-          files: ["**/internal/dialect/**", "**/internal/schema/**", "!$test"]
+          files: ["**/internal/dialect/**", "**/internal/schema/**", "**/internal/recording/**", "!$test"]
           deny: *project
           allow:
             - toolgate.example/toolgate/policy/decision

@@ -33,6 +33,7 @@ type check struct {
 	decision Decision
 	replays  bool
 	ticket   ticket
+	learnt
 }
 
 var checks = sync.Pool{New: func() any {
@@ -65,10 +66,12 @@ func (c *check) run(ctx context.Context) {
 	defer c.room.Leave()
 	// Whatever else is wrong, the body says how to address the denial.
 	found, unreadable := c.read(c.reader)
+	c.found, c.unreadable = found, unreadable
 	if c.note(found); c.refuse(unmatched) {
 		return
 	}
 	caller, unknown := c.identify(ctx)
+	c.input.Caller, c.unknown = caller, unknown
 	defer c.recall(ctx, found.Calls, unknown == nil || unknown == noIdentity)
 	if d.Caller = caller.ID; c.refuse(unknown) && !c.pack.shadow || c.refuse(unreadable) {
 		return
@@ -78,15 +81,19 @@ func (c *check) run(ctx context.Context) {
 	in.AnonymousState = c.pack.callers.anonymousState
 	c.foresee(in)
 	d.Findings = append(d.Findings, c.pack.chain.Run(ctx, in)...)
-	// No rule can match a call with no name, so none would stop it.
-	if rules.Deciding(d.Findings) == nil && slices.ContainsFunc(d.Calls, func(call decision.Call) bool { return call.Name == "" }) {
-		c.refuse(dialect.Faultf(decision.UndeclaredTool, "the call has no name that can be read"))
-	}
+	c.refuseNameless(in.Calls)
 	if rules.Deciding(d.Findings) == nil {
 		c.refuse(c.plan(in))
 	}
 	if rules.Deciding(d.Findings) == nil {
 		c.settleState(ctx, in)
+	}
+}
+
+// refuseNameless exists because no rule can match a call with no name, so none would stop it.
+func (c *check) refuseNameless(calls []dialect.Call) {
+	if rules.Deciding(c.decision.Findings) == nil && slices.ContainsFunc(calls, func(call dialect.Call) bool { return call.Name == "" }) {
+		c.refuse(dialect.Faultf(decision.UndeclaredTool, "the call has no name that can be read"))
 	}
 }
 
@@ -149,10 +156,10 @@ func (c *check) conclude() {
 
 func settle(d *Decision) {
 	d.Verdict = decision.Allow
-	if deciding := rules.Deciding(d.Findings); deciding != nil {
-		d.Verdict, d.Code, d.Policy = verdictOf(deciding.Code), deciding.Code, deciding.Policy
-	} else if i := slices.IndexFunc(d.Findings, func(f Finding) bool { return f.Waived == nil }); i >= 0 {
-		d.ShadowVerdict, d.Code, d.Policy = verdictOf(d.Findings[i].Code), d.Findings[i].Code, d.Findings[i].Policy
+	if cause := causeOf(d); cause != nil && cause.Enforced() {
+		d.Verdict, d.Code, d.Policy = verdictOf(cause.Code), cause.Code, cause.Policy
+	} else if cause != nil {
+		d.ShadowVerdict, d.Code, d.Policy = verdictOf(cause.Code), cause.Code, cause.Policy
 	}
 	if d.Details.RequiredScopes != nil {
 		d.Details.GrantedScopes = orEmpty(slices.Clone(d.Details.GrantedScopes))
@@ -160,6 +167,17 @@ func settle(d *Decision) {
 	// An empty list is [] in JSON, so that scripts need no test for null.
 	d.Findings = orEmpty(d.Findings)
 	d.Details.RequestedTools, d.Details.UndeclaredTools = orEmpty(d.Details.RequestedTools), orEmpty(d.Details.UndeclaredTools)
+}
+
+// causeOf returns the finding behind the verdict or else the shadow verdict, or nil.
+func causeOf(d *Decision) *Finding {
+	if deciding := rules.Deciding(d.Findings); deciding != nil {
+		return deciding
+	}
+	if i := slices.IndexFunc(d.Findings, func(f Finding) bool { return f.Waived == nil }); i >= 0 {
+		return &d.Findings[i]
+	}
+	return nil
 }
 
 func verdictOf(code Code) Verdict {

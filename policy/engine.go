@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"toolgate.example/toolgate/internal/inflight"
+	"toolgate.example/toolgate/internal/recording"
 	"toolgate.example/toolgate/policy/internal/ledger"
 	"toolgate.example/toolgate/policy/internal/store"
 )
@@ -46,6 +47,9 @@ type Options struct {
 	// Observe sees every decision before its caller does. It is called from
 	// many goroutines, and must not change what it is given.
 	Observe func(Observation)
+	// Record is for toolgate's own recordings. It is called like Observe, and
+	// must keep nothing of the entry, which points into the body.
+	Record func(*recording.Entry)
 }
 
 // An Engine applies packs to requests. It is safe for concurrent use.
@@ -136,6 +140,9 @@ func (e *Engine) Check(ctx context.Context, request Request) Decision {
 	c.conclude()
 	if e.options.Observe != nil {
 		e.options.Observe(c.observation())
+	}
+	if e.options.Record != nil {
+		e.options.Record(c.entry(ctx))
 	}
 	return c.decision
 }

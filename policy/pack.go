@@ -46,6 +46,7 @@ type Pack struct {
 	routes     []route
 	callers    callers
 	chain      *rules.Chain
+	rehearsal  *rules.Rehearsal
 
 	warnings     []packfile.Problem
 	unsetSecrets []packfile.Problem
@@ -126,6 +127,7 @@ func compile(file *packfile.File) *Pack {
 	p.chain = loader.Chain(settings.Policies.Chain, settings.Policy.Value)
 	loader.Except(p.chain, settings.Exceptions)
 	loader.Review()
+	p.rehearsal = loader.Rehearsal(settings.Policy.Value)
 	p.digest, p.unsetSecrets = file.Digest(), loader.UnsetSecrets
 	return p
 }

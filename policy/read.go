@@ -21,11 +21,19 @@ func (c *check) read(reader *dialect.Reader) (*dialect.Request, *dialect.Fault) 
 	case c.route.api == apiCall:
 		return reader.ReadCall(header, body, limit)
 	}
-	tool, known := c.pack.chain.Spelling(c.tool)
-	if !known {
-		return &dialect.Request{}, dialect.Faultf(decision.AmbiguousBody, "the tool in the path differs only in letter case from one that the pack names; spell it that way")
+	tool, fault := c.restTool()
+	if fault != nil {
+		return &dialect.Request{}, fault
 	}
 	return reader.ReadREST(tool, header, body, limit)
+}
+
+func (c *check) restTool() (string, *dialect.Fault) {
+	tool, known := c.pack.chain.Spelling(c.tool)
+	if !known {
+		return tool, dialect.Faultf(decision.AmbiguousBody, "the tool in the path differs only in letter case from one that the pack names; spell it that way")
+	}
+	return tool, nil
 }
 
 // outOfSight refuses a request that will bring the upstream more than toolgate has seen.

@@ -91,6 +91,9 @@ func (r *Response) stop(ctx context.Context, fault *dialect.Fault) Release {
 // object records a fault that is no policy's.
 func (r *Response) object(fault *dialect.Fault) {
 	r.decision.Findings = append(r.decision.Findings, Finding{Code: fault.Code, Message: fault.Message, Shadow: r.watching})
+	if r.engine.options.Record != nil {
+		r.tape(&rules.Input{Stage: r.decision.Stage}, fault.Code, r.decision.Findings[len(r.decision.Findings)-1:])
+	}
 }
 
 // judge runs the chain on a part of the response, and reports whether it may pass.
@@ -99,10 +102,8 @@ func (r *Response) judge(ctx context.Context, in *rules.Input) bool {
 	in.Now, in.Details = r.engine.options.Now(), &r.decision.Details
 	in.Caller = Caller{ID: t.Caller, Scopes: t.Scopes, Groups: t.Groups, Claims: t.Claims}
 	findings := r.pack.chain.Run(ctx, in)
-	// Turning a rule on in shadow must not make another one bite where it did not.
-	for i := range findings {
-		findings[i].Shadow = findings[i].Shadow || r.watching || r.pack.chain.Attention(in.Stage) != rules.Enforces
-	}
+	r.pack.soften(findings, in.Stage, r.watching)
+	r.tape(in, "", findings)
 	// Each rule that cannot read the arguments says so, in the same words.
 	findings = slices.CompactFunc(findings, func(a, b Finding) bool {
 		return a.Code == decision.InvalidArguments && a.Message == b.Message && a.Enforced() == b.Enforced()
@@ -112,6 +113,13 @@ func (r *Response) judge(ctx context.Context, in *rules.Input) bool {
 		r.decision.Findings = append(r.decision.Findings, findings...)
 	}
 	return passes
+}
+
+// soften sees to it that turning a rule on in shadow does not make another one bite where it did not.
+func (p *Pack) soften(findings []Finding, stage decision.Stage, watching bool) {
+	for i := range findings {
+		findings[i].Shadow = findings[i].Shadow || watching || p.chain.Attention(stage) != rules.Enforces
+	}
 }
 
 // finish logs the decision, once, unless the response held nothing to judge.

@@ -27,6 +27,7 @@ type commands struct {
 	Validate   validateCommand   `cmd:"" help:"Print every error and warning in packs."`
 	Learn      learnCommand      `cmd:"" help:"Print a pack that allows the tools in requests, listings or recordings."`
 	Test       testCommand       `cmd:"" help:"Run the cases in the *_test.yaml files beside packs."`
+	Replay     replayCommand     `cmd:"" help:"Show which recorded decisions a new pack would change."`
 	Schema     schemaCommand     `cmd:"" help:"Print the JSON Schema of a pack, for editors."`
 	Doctor     doctorCommand     `cmd:"" help:"Test, through a proxy, that it shows toolgate all that it must."`
 	Approvals  approvalsCommand  `cmd:"" help:"See and answer calls that wait for a person."`

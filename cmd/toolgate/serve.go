@@ -25,6 +25,7 @@ type serveCommand struct {
 	DrainDelay     time.Duration `default:"0s" placeholder:"DURATION" help:"How long to go on serving after SIGTERM, while not ready (${default})."`
 	DrainTimeout   time.Duration `default:"10s" placeholder:"DURATION" help:"How long checks and streams then get to finish (${default})."`
 	tlsFlags
+	recordFlags
 }
 
 func (c *serveCommand) Run() (err error) {
@@ -56,10 +57,14 @@ func (c *serveCommand) Run() (err error) {
 		return err
 	}
 	defer observers.flush()
+	record, err := c.openRecording(observers)
+	if err != nil {
+		return err
+	}
 	config.Metrics = observers.metrics.Handler()
 	engine, err := policy.NewEngine(packs, policy.Options{
 		MaxBody: int(c.MaxBody), MaxInFlight: int(c.MaxInFlight),
-		Store: c.Store, ConsoleURL: config.Console.URL.String(), Observe: observers.observe,
+		Store: c.Store, ConsoleURL: config.Console.URL.String(), Observe: observers.observe, Record: record,
 	})
 	if err != nil {
 		return err

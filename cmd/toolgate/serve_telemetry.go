@@ -13,6 +13,7 @@ import (
 // observers are all that learn of decisions. Each but errors and metrics may be nil.
 type observers struct {
 	errors, decisions *telemetry.Log
+	recorded          *telemetry.Log
 	metrics           *telemetry.Metrics
 	scraped           bool
 	traces            *telemetry.Traces
@@ -61,11 +62,13 @@ func (o *observers) observe(seen policy.Observation) {
 // follow has the metrics show an engine's state.
 func (o *observers) follow(engine *policy.Engine) {
 	o.showPacks(engine)
-	o.metrics.Follow(engine.InFlight().Used, func() uint64 {
-		if o.decisions == nil {
-			return o.errors.Dropped()
+	o.metrics.Follow(engine.InFlight().Used, func() (dropped uint64) {
+		for _, lines := range []*telemetry.Log{o.errors, o.decisions, o.recorded} {
+			if lines != nil {
+				dropped += lines.Dropped()
+			}
 		}
-		return o.errors.Dropped() + o.decisions.Dropped()
+		return dropped
 	})
 }
 
@@ -80,6 +83,9 @@ func (o *observers) showPacks(engine *policy.Engine) {
 func (o *observers) flush() {
 	if o.decisions != nil {
 		o.decisions.Flush()
+	}
+	if o.recorded != nil {
+		o.recorded.Flush()
 	}
 	if o.traces != nil {
 		o.traces.Flush()

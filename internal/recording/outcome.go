@@ -44,3 +44,8 @@ type Replayed struct {
 	// Awaits is the stage at which these packs would judge the response.
 	Awaits decision.Stage
 }
+
+// Equals reports whether a client and the log would show no difference.
+func (o Outcome) Equals(other Outcome) bool {
+	return o.Verdict == other.Verdict && o.ShadowVerdict == other.ShadowVerdict && o.Code == other.Code
+}

@@ -1,0 +1,61 @@
+package replay
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"toolgate.example/toolgate/internal/recording"
+)
+
+var lacks = map[recording.Gap]string{
+	recording.Prompts:   "prompts are not recorded; patterns are tried only on arguments",
+	recording.Validator: "the validator is not called",
+	recording.State:     "budgets, keys and people's answers are not replayed",
+	recording.Results:   "results are not recorded",
+	recording.Claims:    "claims are not recorded",
+	recording.Headers:   "headers are not recorded",
+	recording.Tokens:    "the recording pack had no issuer, so tokens were not read",
+	recording.Bodies:    "the recording pack read the body under another route, or not at all",
+	recording.Addresses: "the user and query of a remote server's URL are not recorded",
+	recording.Responses: "the response would now be judged, and was not recorded",
+}
+
+// Lines is the report for a person. They hold clients' text as it came.
+func (r *Report) Lines() []string {
+	lines := []string{fmt.Sprintf("%d of %d decisions would change", r.Changed, r.Decisions)}
+	for _, change := range r.Changes {
+		heading := fmt.Sprintf("%7d  %s: %s -> %s", change.Count, strings.TrimSpace(string(change.Stage)+" "+change.Tool), describe(change.Was), describe(change.Now))
+		example := change.Example
+		where := strings.Join(strings.Fields(example.Time.Format(time.RFC3339)+" "+example.Host+example.Path+" "+example.Caller), " ")
+		if lines = append(lines, "", heading); example.Message != "" {
+			lines = append(lines, "         "+strings.TrimPrefix(change.Rule+": "+example.Message, ": "))
+		}
+		lines = append(lines, fmt.Sprintf("         for example %s, %s", example.ID, where))
+	}
+	if len(r.Blind) > 0 {
+		lines = append(lines, "", "Rules that a recording cannot judge:")
+	}
+	for _, rule := range r.Blind {
+		lines = append(lines, fmt.Sprintf("  %s: %s: %s", rule.Rule, rule.About, lacks[rule.Needs]))
+	}
+	if len(r.Open) > 0 {
+		lines = append(lines, "", "Not compared:")
+	}
+	for _, gap := range slices.Sorted(maps.Keys(r.Open)) {
+		lines = append(lines, fmt.Sprintf("%7d  %s", r.Open[gap], lacks[gap]))
+	}
+	return lines
+}
+
+func describe(outcome recording.Outcome) string {
+	switch {
+	case outcome.ShadowVerdict != "":
+		return fmt.Sprintf("%s (shadow: %s, %s)", outcome.Verdict, outcome.ShadowVerdict, outcome.Code)
+	case outcome.Code != "":
+		return fmt.Sprintf("%s (%s)", outcome.Verdict, outcome.Code)
+	}
+	return string(outcome.Verdict)
+}
