@@ -17,6 +17,7 @@ demo: build
 
 # The e2e tests build toolgate themselves, which Go's test cache cannot see.
 test: test-programs
+	go run ./cmd/toolgate test --all-rules $(wildcard examples/*/pack.yaml)
 	TOOLGATE_E2E=required go test ./...
 	TOOLGATE_E2E=required go -C e2e test -count=1 ./...
 	scripts/check-compose

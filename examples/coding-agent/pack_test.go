@@ -42,13 +42,6 @@ func TestCommands(t *testing.T) {
 	}
 }
 
-func TestCommandAsSeparateWords(t *testing.T) {
-	engine := newEngine(t)
-	words := func(words ...string) call { return call{openAI, "shell", arguments{"command": words}} }
-	wantCode(t, engine, allowed, words("rm", "-rf", "build"), words("git", "push", "origin", "topic"))
-	wantCode(t, engine, decision.BlockedPattern, words("rm", "-rf", "/"), words("git", "push", "-f"))
-}
-
 func reads(path string) []call {
 	return []call{
 		{anthropic, "Read", arguments{"file_path": path}},
@@ -88,22 +81,5 @@ func TestFiles(t *testing.T) {
 	} {
 		wantCode(t, engine, allowed, reads(path)...)
 		wantCode(t, engine, decision.BlockedPattern, writes(path)...)
-	}
-}
-
-func TestOtherToolsMayBeOfferedButNotCalled(t *testing.T) {
-	wantCode(t, newEngine(t), decision.UndeclaredTool,
-		call{anthropic, "PowerShell", arguments{"command": "dir"}},
-		call{anthropic, "mcp__db__query", arguments{"sql": "select 1"}})
-}
-
-func TestCommandInAnUnknownFieldIsBlocked(t *testing.T) {
-	wantCode(t, newEngine(t), decision.InvalidArguments, call{anthropic, "Bash", arguments{"script": "ls"}})
-}
-
-func TestDiscardingWorkIsOnlyReported(t *testing.T) {
-	got := shellCalls("git reset --hard")[0].propose(t, newEngine(t))
-	if !got.Allowed() || got.ShadowVerdict != decision.Block {
-		t.Errorf("got %+v", got)
 	}
 }

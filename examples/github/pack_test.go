@@ -74,9 +74,3 @@ func TestPermitsExactlyTheReadOnlyTools(t *testing.T) {
 		}
 	}
 }
-
-func TestNewToolIsBlockedWhateverItsName(t *testing.T) {
-	if got := judge(t)("get_and_delete_branch"); got.Code != decision.UndeclaredTool {
-		t.Errorf("got %s %s", got.Verdict, got.Code)
-	}
-}

@@ -129,6 +129,7 @@ func (f *File) decodeStruct(node *Node, target reflect.Value, place field) bool 
 	fields := fieldsOf(target.Type())
 	short := slices.IndexFunc(fields, func(f field) bool { return strings.Contains(f.is, "short") })
 	if short >= 0 && node.kind != mapping {
+		place.enum = fields[short].enum
 		return f.decode(node, target.FieldByIndex(fields[short].index), place)
 	}
 	if !f.expect(node, mapping, place) {

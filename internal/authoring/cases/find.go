@@ -114,14 +114,16 @@ func loadSuite(pack string, tests []string) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	suite := &Suite{Path: pack, pack: packs[0]}
+	suite := &Suite{Path: pack, pack: packs[0], unreached: slices.Clone(packs[0].Rules())}
 	var problems []string
 	for _, path := range tests {
 		file, err := packfile.Open(path)
 		if err != nil {
 			return nil, err
 		}
-		if suite.files = append(suite.files, loadedFile{path, load(file)}); !file.Empty {
+		loaded := load(file)
+		suite.excuse(file, loaded.Unreachable)
+		if suite.files = append(suite.files, loadedFile{path, loaded}); !file.Empty {
 			problems = append(problems, problemsOf(file)...)
 		}
 	}

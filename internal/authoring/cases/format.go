@@ -16,8 +16,9 @@ type (
 
 type testFile struct {
 	settings
-	Now   text   `key:"now"`
-	Cases []step `key:"cases" is:"short"`
+	Now         text   `key:"now"`
+	Unreachable []text `key:"unreachable" is:"lone"`
+	Cases       []step `key:"cases" is:"short"`
 }
 
 // settings say how a request is sent. Steps inherit them.
@@ -40,6 +41,21 @@ func (s settings) within(outer settings) settings {
 	s.Route, s.Method = cmp.Or(s.Route, outer.Route), cmp.Or(s.Method, outer.Method)
 	s.Host, s.Path = cmp.Or(s.Host, outer.Host), cmp.Or(s.Path, outer.Path)
 	return s
+}
+
+// since keeps the settings that were written elsewhere than those of earlier.
+func (s settings) since(earlier settings) settings {
+	return settings{
+		changed(s.Caller, earlier.Caller), changed(s.Route, earlier.Route), changed(s.Method, earlier.Method),
+		changed(s.Host, earlier.Host), changed(s.Path, earlier.Path), changed(s.Headers, earlier.Headers),
+	}
+}
+
+func changed[T any](now, earlier packfile.At[T]) packfile.At[T] {
+	if now.Position == earlier.Position {
+		return packfile.At[T]{}
+	}
+	return now
 }
 
 type caller struct {

@@ -36,7 +36,8 @@ func JUnit(suites []*Suite) ([]byte, error) {
 	for _, suite := range suites {
 		written := junitSuite{Name: suite.Path, Tests: len(suite.Results)}
 		for _, result := range suite.Results {
-			file, line := result.Place[:strings.LastIndex(result.Place, ":")], result.Place[strings.LastIndex(result.Place, ":")+1:]
+			colon := strings.LastIndex(result.Place, ":")
+			file, line := result.Place[:colon], result.Place[colon+1:]
 			one := junitCase{Name: result.Name, Class: suite.pack.Name(), File: file, Line: line, Time: fmt.Sprintf("%.3f", result.Took.Seconds())}
 			if f := result.Failure; f != nil {
 				message := f.Problem

@@ -19,6 +19,7 @@ type scene struct {
 	engine   *policy.Engine
 	now      atomic.Pointer[time.Time] // the store reads it in the background
 	sent     *sending
+	around   settings // those of the steps around sent
 	allowed  *exchange
 	approval string
 	compared bool
@@ -89,13 +90,13 @@ func (c *scene) act(ctx context.Context, s *step, outer settings, round int) (*p
 		if c.sent == nil {
 			return nil, errors.New("there is no request to repeat; each case starts afresh, so put both in its steps")
 		}
-		again := sending{c.sent.step, s.within(c.sent.settings), c.sent.round}
+		again := sending{c.sent.step, s.within(outer.since(c.around)).within(c.sent.settings), c.sent.round}
 		if !s.answers() && (again.step.Propose.IsSet() || again.step.List.IsSet()) {
 			s = again.step
 		}
 		return c.send(ctx, again, s)
 	default:
-		c.sent = &sending{s, s.within(outer), round}
+		c.sent, c.around = &sending{s, s.within(outer), round}, outer
 		return c.send(ctx, *c.sent, s)
 	}
 }
@@ -109,9 +110,9 @@ func (c *scene) send(ctx context.Context, what sending, answer *step) (*policy.D
 	if c.approval = cmp.Or(d.ApprovalID, c.approval); !d.Allowed() {
 		return &d, nil
 	}
-	// Off its route, a rest body is no call, and `expect: allow` would prove nothing.
+	// On the wrong path the body is no call, and `expect: allow` would prove nothing.
 	isSeen := slices.ContainsFunc(d.Calls, func(call policy.Call) bool { return call.Name == what.step.Call.Value })
-	if what.step.Call.IsSet() && what.Route.Value == "rest" && !isSeen {
+	if what.step.Call.IsSet() && what.Path.IsSet() && !isSeen {
 		return nil, fmt.Errorf("the pack does not read %s as a call of %s; check its routes", request.Path, what.step.Call.Value)
 	}
 	if c.allowed = (&exchange{what, request, d}); !answer.answers() {

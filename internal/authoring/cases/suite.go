@@ -4,7 +4,6 @@ import (
 	"context"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"time"
 
@@ -52,7 +51,7 @@ func (s *Suite) Warnings() []string { return s.pack.Warnings() }
 
 // Run fills Results from the cases whose name matches. A nil filter matches all.
 func (s *Suite) Run(ctx context.Context, filter *regexp.Regexp) error {
-	s.unreached, s.Partial = slices.Clone(s.pack.Rules()), s.Partial || filter != nil
+	s.Partial = s.Partial || filter != nil
 	if len(s.files) == 0 {
 		s.fail("no tests", s.Path+":1", "the pack has no tests; write them in "+stem(s.Path)+"_test.yaml beside it")
 	}
@@ -90,28 +89,6 @@ func (s *Suite) runCase(ctx context.Context, file *testFile, one *step) (err err
 	result.Took = time.Since(start)
 	s.Results = append(s.Results, result)
 	return c.engine.Close()
-}
-
-func (s *Suite) reach(d *policy.Decision) {
-	s.unreached = slices.DeleteFunc(s.unreached, func(rule policy.Rule) bool { return rule.ReachedBy(d) })
-}
-
-// Unreached describes the rules that had a say in no case, unless only some cases ran.
-func (s *Suite) Unreached() (rules []string) {
-	for i := 0; i < len(s.unreached) && !s.Partial; i++ {
-		rule := &s.unreached[i]
-		rules = append(rules, s.locate(rule.Place)+": "+rule.Policy+": "+rule.About)
-	}
-	return rules
-}
-
-// RequireAllRules adds a result, which is a failure if any rule is unreached.
-func (s *Suite) RequireAllRules() {
-	result := Result{Name: "every rule is reached", Place: s.Path + ":1"}
-	if rules := s.Unreached(); len(rules) > 0 {
-		result.Failure = &Failure{Place: result.Place, Problem: "no case reaches these rules", Findings: rules}
-	}
-	s.Results = append(s.Results, result)
 }
 
 // locate gives a rule the folder that findings leave out.

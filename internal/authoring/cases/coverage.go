@@ -1,0 +1,48 @@
+package cases
+
+import (
+	"slices"
+
+	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/policy"
+)
+
+func (s *Suite) reach(d *policy.Decision) {
+	s.unreached = slices.DeleteFunc(s.unreached, func(rule policy.Rule) bool { return rule.ReachedBy(d) })
+}
+
+// Unreached describes the rules that had a say in no case, unless only some cases ran.
+func (s *Suite) Unreached() (rules []string) {
+	for i := 0; i < len(s.unreached) && !s.Partial; i++ {
+		rule := &s.unreached[i]
+		rules = append(rules, s.locate(rule.Place)+": "+rule.Policy+": "+rule.About)
+	}
+	return rules
+}
+
+// RequireAllRules adds a result, which is a failure if any rule is unreached.
+func (s *Suite) RequireAllRules() {
+	result := Result{Name: "every rule is reached", Place: s.Path + ":1"}
+	if rules := s.Unreached(); len(rules) > 0 {
+		result.Failure = &Failure{Place: result.Place, Problem: "no case reaches these rules", Findings: rules}
+	}
+	s.Results = append(s.Results, result)
+}
+
+// excuse sets aside the rules that a test file says no request can reach.
+func (s *Suite) excuse(file *packfile.File, unreachable []text) {
+	var known []string
+	for _, rule := range s.pack.Rules() {
+		known = append(known, rule.About)
+	}
+	for _, about := range unreachable {
+		switch first := slices.Index(known, about.Value); {
+		case first < 0:
+			file.Unknown(about, "rule", known)
+		case slices.Contains(known[first+1:], about.Value):
+			file.Errorf(about.Position, "the pack has several rules called %q, so this cannot say which", about.Value)
+		default:
+			s.unreached = slices.DeleteFunc(s.unreached, func(rule policy.Rule) bool { return rule.About == about.Value })
+		}
+	}
+}
