@@ -47,6 +47,7 @@ func newServer(runs *counter, description string) *mcp.Server {
 	runs.add(server, &mcp.Tool{
 		Name:        "delete_draft",
 		Description: "Delete a draft for good.",
+		Annotations: &mcp.ToolAnnotations{DestructiveHint: new(true), IdempotentHint: true},
 		InputSchema: json.RawMessage(`{"type":"object","properties":{"draftId":{"type":"string"}}}`),
 	}, deleteDraft)
 	return server

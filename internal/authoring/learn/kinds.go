@@ -33,6 +33,8 @@ func (l *Learner) object(object strictjson.Value) error {
 	switch request, wrapped := member(object, "request"), member(object, "tool"); {
 	case !object.IsObject():
 		return errors.New("this is not a JSON object; " + knownKinds)
+	case hasAny(object, "toolgate_recording"):
+		return errors.New("this is a line of a recording; give the recording as serve wrote it, in a file of its own")
 	case request.IsString():
 		path, _, _ := strings.Cut(member(object, "path").Text(), "?")
 		if decoded, err := url.PathUnescape(path); err == nil {

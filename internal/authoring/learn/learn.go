@@ -13,17 +13,19 @@ import (
 
 // A Learner gathers tools. What it prints does not depend on their order.
 type Learner struct {
-	warn    func(string)
-	tools   map[string]*tool
-	leftOut map[string]bool // sentences about names that a pack cannot hold
-	seen    int             // offers and calls, repeats included
+	warn  func(string)
+	tools map[string]*tool
+	notes map[string]bool // sentences for the top of the pack
+	seen  int             // offers and calls, repeats included
 	// pageFollows says that the last listing in the present file had a cursor.
 	pageFollows bool
+	// wasRefused says that what is being read was blocked when it was recorded.
+	wasRefused bool
 }
 
 // New makes a Learner, which hands each warning to warn.
 func New(warn func(string)) *Learner {
-	return &Learner{warn: warn, tools: map[string]*tool{}, leftOut: map[string]bool{}}
+	return &Learner{warn: warn, tools: map[string]*tool{}, notes: map[string]bool{}}
 }
 
 func (l *Learner) warnf(format string, args ...any) { l.warn(fmt.Sprintf(format, args...)) }
@@ -33,6 +35,7 @@ type tool struct {
 	description     string
 	inputs, outputs shapes
 	pins            map[string]bool
+	wasWanted       bool // somewhere other than in traffic that was blocked
 	destroys        bool // by its own account
 	repeatsEffect   bool
 	keyArgument     string
@@ -43,16 +46,16 @@ func newTool() *tool { return &tool{inputs: shapes{}, outputs: shapes{}, pins: m
 // use notes a name. One that cannot be declared gets a tool that is not kept.
 func (l *Learner) use(name string) *tool {
 	l.seen++
-	if known := l.tools[name]; known != nil {
-		return known
+	if l.tools[name] == nil {
+		if objection := undeclarable(name); objection != "" {
+			l.notes[objection] = true
+			return newTool()
+		}
+		l.tools[name] = newTool()
 	}
-	added := newTool()
-	if objection := undeclarable(name); objection != "" {
-		l.leftOut[objection] = true
-	} else {
-		l.tools[name] = added
-	}
-	return added
+	t := l.tools[name]
+	t.wasWanted = t.wasWanted || !l.wasRefused
+	return t
 }
 
 // useFunction is use for a name that a client or a server chose freely.
@@ -60,7 +63,7 @@ func (l *Learner) useFunction(name string) *tool {
 	if reservedPrefix(name) == "" {
 		return l.use(name)
 	}
-	l.leftOut[fmt.Sprintf("the function %s is left out: to declare it would also permit the vendor's tool of that name", quoted(name))] = true
+	l.notes[fmt.Sprintf("the function %s is left out: to declare it would also permit the vendor's tool of that name", quoted(name))] = true
 	l.seen++
 	return newTool()
 }
@@ -90,27 +93,35 @@ func (l *Learner) offers(tools []dialect.Tool) *dialect.Fault {
 		byEntry[offered.Entry] = append(byEntry[offered.Entry], offered.Name)
 	}
 	for entry, names := range byEntry {
-		definitions, fault := dialect.Definitions(entry)
-		if fault != nil {
+		if fault := l.offer(entry, names); fault != nil {
 			return fault
-		}
-		isDefined := map[string]bool{}
-		for _, name := range names {
-			isDefined[name] = false
-		}
-		for _, d := range definitions {
-			if _, isOffered := isDefined[d.Name]; isOffered {
-				l.define(d)
-				isDefined[d.Name] = true
-			}
-		}
-		for name, defined := range isDefined {
-			if !defined {
-				l.use(name)
-			}
 		}
 	}
 	return nil
+}
+
+func (l *Learner) offer(entry string, names []string) *dialect.Fault {
+	definitions, fault := dialect.Definitions(entry)
+	isDefined, hasFunction := map[string]bool{}, false
+	for _, name := range names {
+		isDefined[name] = false
+	}
+	for _, d := range definitions {
+		if _, isOffered := isDefined[d.Name]; isOffered {
+			l.define(d)
+			isDefined[d.Name], hasFunction = true, true
+		}
+	}
+	kind := member(strictjson.Value{Raw: entry}, "type").Text()
+	for name, defined := range isDefined {
+		if defined {
+			continue
+		}
+		if l.use(name); hasFunction && name == dialect.BuiltinPrefix+kind {
+			l.notes[quoted(name)+` comes from a function whose type is not "function"; check its spelling`] = true
+		}
+	}
+	return fault
 }
 
 // listing learns a page of tools/list. Only a live server's is pinned, since a

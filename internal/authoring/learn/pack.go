@@ -28,9 +28,9 @@ func (l *Learner) Pack(old *Old) string {
 	} else {
 		out.WriteString("# Written by toolgate learn: only what " + strconv.Quote(old.path) + " lacks. Read it, and merge it in.\n")
 	}
-	for _, objection := range sorted(l.leftOut) {
-		l.warn(objection)
-		out.WriteString("# Note: " + objection + ".\n")
+	for _, note := range sorted(l.notes) {
+		l.warn(note)
+		out.WriteString("# Note: " + note + ".\n")
 	}
 	if old.path != "" && s.declared.Len()+s.schemas.Len()+s.results.Len()+s.pins.Len() == 0 {
 		return out.String() + "# Nothing is new.\n"
@@ -43,8 +43,11 @@ func (l *Learner) Pack(old *Old) string {
 }
 
 func (l *Learner) addTool(s *sections, name string, old *Old) {
-	t := l.tools[name]
-	if !old.declares(name) {
+	t, isDeclared := l.tools[name], old.declares(name)
+	if !isDeclared {
+		if !t.wasWanted {
+			l.remark(&s.declared, name, "was recorded only where toolgate refused it; take it out unless that was wrong")
+		}
 		s.declared.WriteString(entryIndent + "- " + scalar(literal(name)))
 		if t.description != "" {
 			s.declared.WriteString("  # “" + t.description + "”")
@@ -52,8 +55,8 @@ func (l *Learner) addTool(s *sections, name string, old *Old) {
 		s.declared.WriteString("\n")
 		s.suggest(name, t)
 	}
-	l.addSchema(&s.schemas, name, "schema", t.inputs, old.schemas)
-	l.addSchema(&s.results, name, "result schema", t.outputs, old.results)
+	l.addSchema(&s.schemas, name, "schema", t.inputs, old.schemas, isDeclared)
+	l.addSchema(&s.results, name, "result schema", t.outputs, old.results, isDeclared)
 
 	switch pins, oldPin := sorted(t.pins), old.pins[literal(name)]; {
 	case len(pins) == 0 || len(pins) == 1 && pins[0] == oldPin:
@@ -69,12 +72,15 @@ func (l *Learner) addTool(s *sections, name string, old *Old) {
 	}
 }
 
-func (l *Learner) addSchema(section *strings.Builder, name, noun string, seen shapes, old map[string]tree) {
+func (l *Learner) addSchema(section *strings.Builder, name, noun string, seen shapes, old map[string]tree, isDeclared bool) {
 	held, isHeld := old[literal(name)]
 	if isHeld && seen.areAllIn(held) {
 		return
 	}
 	merged, remark := seen.merge(noun)
+	if merged == nil && isDeclared && !isHeld {
+		return // the old pack has no schema either
+	}
 	if remark != "" {
 		l.remark(section, name, remark)
 	}

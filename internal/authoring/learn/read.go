@@ -13,7 +13,11 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"toolgate.example/toolgate/internal/recording"
 )
+
+const headSize = 256
 
 const knownKinds = "learn reads request bodies, tools/list results, tool definitions and recordings"
 
@@ -33,6 +37,9 @@ func (l *Learner) Read(name string, file io.Reader) error {
 }
 
 func (l *Learner) read(name string, file *bufio.Reader) error {
+	if head, _ := file.Peek(headSize); recording.Begins(head) { // an error comes again with the next read
+		return l.recording(name, file)
+	}
 	data, err := io.ReadAll(file)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)

@@ -1,0 +1,88 @@
+package learn
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"toolgate.example/toolgate/internal/dialect"
+)
+
+func asked(t *testing.T, handler http.Handler, header http.Header) (string, error) {
+	t.Helper()
+	server := httptest.NewServer(handler)
+	defer server.Close()
+	learner := New(func(string) {})
+	err := learner.Ask(t.Context(), server.URL+"/mcp?key=hush", header)
+	return learner.Pack(&Old{}), err
+}
+
+func pagedServer(options mcp.StreamableHTTPOptions) http.Handler {
+	server := mcp.NewServer(&mcp.Implementation{Name: "paged", Version: "1"}, &mcp.ServerOptions{PageSize: 2})
+	for i := range 5 {
+		server.AddTool(&mcp.Tool{Name: fmt.Sprint("tool", i), InputSchema: json.RawMessage(city), OutputSchema: json.RawMessage(city)}, nil)
+	}
+	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &options)
+}
+
+func TestEveryPageIsAsked(t *testing.T) {
+	for _, options := range []mcp.StreamableHTTPOptions{{}, {JSONResponse: true}, {Stateless: true}} {
+		server := pagedServer(options)
+		guarded := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("Authorization") != "Bearer token" || r.RequestURI != "/mcp?key=hush" {
+				w.WriteHeader(http.StatusUnauthorized)
+				return
+			}
+			server.ServeHTTP(w, r)
+		})
+		pack, err := asked(t, guarded, http.Header{"Authorization": {"Bearer token"}})
+		if err != nil || strings.Count(pack, "sha256:") != 5 || strings.Count(pack, "required: [city]") != 10 {
+			t.Errorf("%+v: %v\n%s", options, err, pack)
+		}
+		_, err = asked(t, guarded, nil)
+		mentions(t, fmt.Sprint(err), "--header")
+		lacks(t, fmt.Sprint(err)+pack, "hush")
+	}
+}
+
+// listingAs answers tools/list with a result, byte for byte.
+func listingAs(result string) http.HandlerFunc {
+	server := pagedServer(mcp.StreamableHTTPOptions{})
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		var request struct{ ID int }
+		if !bytes.Contains(body, []byte(dialect.MethodList)) || json.Unmarshal(body, &request) != nil {
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			server.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%d,"result":%s}`, request.ID, result)
+	}
+}
+
+func TestAPinIsOfTheWire(t *testing.T) {
+	entry := `{"name":"a","description":null,"x-own":1,"inputSchema":{"type":"object","maxProperties":9007199254740993}}`
+	pack, err := asked(t, listingAs(`{"tools":[`+entry+`]}`), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	mentions(t, pack, (&dialect.Tool{Entry: entry}).Pin())
+}
+
+func TestAServerThatMisleads(t *testing.T) {
+	_, err := asked(t, listingAs(`{"tools":[],"nextCursor":"again"}`), nil)
+	mentions(t, fmt.Sprint(err), "in a circle")
+
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") }))
+	defer elsewhere.Close()
+	_, err = asked(t, http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect), nil)
+	mentions(t, fmt.Sprint(err), "Temporary Redirect", "redirects are not followed")
+}

@@ -1,0 +1,77 @@
+package learn
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"toolgate.example/toolgate/internal/strictjson"
+)
+
+var oddPieces = []string{
+	"a", "b", "*", "*", `\`, `\*`, ": ", " #", "- ", "&x", "!", "|", ">", "'", `"`, "{", "]", ",", "%", "?", "<<", "~", "---",
+	"null", "No", "1e3", "0x1", "_1", "2030-01-31", "é", "😀", "\n", "\r", "\t", "\x00", "\x1b", "\u0085", "\u00a0", "\u200b",
+	"\u2028", "\ufeff", "”", "\n      - evil\n", strings.Repeat("k", 1100),
+}
+
+func TestTextStaysDataAndWidensNothing(t *testing.T) {
+	random := rand.New(rand.NewPCG(8, 1))
+	text := func() (s string) {
+		for range 1 + random.IntN(3) {
+			s += oddPieces[random.IntN(len(oddPieces))]
+		}
+		return s
+	}
+	for range 40 {
+		var files []string
+		good := map[string]string{}
+		for range 25 {
+			name, property, constant := text(), strictjson.Quote(text()), strictjson.Quote(text())
+			if good[name] == "" {
+				good[name] = "{" + property + ":" + constant + "}"
+				files = append(files, `{"name":`+strictjson.Quote(name)+`,"description":`+strictjson.Quote(text())+`,"annotations":{},`+
+					`"inputSchema":{"required":[`+property+`],"properties":{`+property+`:{"enum":[`+constant+`]}}}}`)
+			}
+		}
+		pack := learned(t, files...).pack
+		g := enforce(t, pack)
+		for name, arguments := range good {
+			if undeclarable(name) != "" {
+				mentions(t, pack, quoted(name)+" is left out")
+				g.wants("undeclared_tool", call(name, arguments))
+				continue
+			}
+			g.wants("", call(name, arguments))
+			g.wants("invalid_arguments", call(name, "{}"))
+			for _, near := range []string{"evil", name + "z", strings.ReplaceAll(name, "*", "z"), strings.ReplaceAll(name, `\*`, "*")} {
+				if good[near] == "" {
+					g.wants("undeclared_tool", call(near, arguments))
+				}
+			}
+		}
+	}
+}
+
+func TestAFunctionCannotOpenAVendorsTool(t *testing.T) {
+	const name = "builtin:web_search"
+	for _, file := range []string{defined(name, "{}"), call(name, "{}"), `{"tools":[{"name":"` + name + `"}]}`} {
+		got := learned(t, file)
+		mentions(t, got.warnings, "would also permit the vendor's tool")
+		enforce(t, got.pack).wants("undeclared_tool", `{"tools":[{"type":"web_search"}]}`)
+	}
+}
+
+func TestASecretInAURLIsNeverPrinted(t *testing.T) {
+	const secret = "s3cr3tS3cr3tS3cr3tS3cr3t"
+	offer := func(address string) string {
+		return `{"tools":[{"type":"mcp","authorization":"` + secret + `","server_url":"https://` + address + `"}]}`
+	}
+	for _, address := range []string{"example.org/mcp?key=" + secret, "me:" + secret + "@example.org/mcp", "example.org/s/" + secret + "/mcp"} {
+		got := learned(t, offer(address), offer("example.org/open"))
+		lacks(t, got.pack+got.warnings, secret)
+		mentions(t, got.warnings, "may hold a secret")
+		g := enforce(t, got.pack)
+		g.wants("", offer("example.org/open"))
+		g.wants("undeclared_tool", offer(strings.Replace(address, secret, "other", 1)))
+	}
+}

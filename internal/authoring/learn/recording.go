@@ -1,0 +1,56 @@
+package learn
+
+import (
+	"io"
+
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/recording"
+	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+func (l *Learner) recording(name string, file io.Reader) error {
+	unreadable, routed := 0, 0
+	for entry, err := range recording.Read(name, file, l.warn) {
+		if err != nil {
+			return err
+		}
+		if entry.Unreadable != "" {
+			unreadable++
+		}
+		if entry.Route != "" {
+			routed++
+		}
+		l.entry(entry)
+	}
+	if unreadable > 0 {
+		l.warnf("%s: nothing is learned from bodies that could not be read: %d", name, unreadable)
+	}
+	if routed > 0 {
+		l.warnf("%s has requests that a pack's routes had read; copy those routes into the new pack", name)
+	}
+	return nil
+}
+
+func (l *Learner) entry(entry *recording.Entry) {
+	l.wasRefused = entry.Outcome.Verdict == decision.Block
+	defer func() { l.wasRefused = false }()
+	for _, seen := range entry.Tools {
+		d := dialect.Definition{Name: seen.Name, Input: strictjson.Value{Raw: string(seen.InputSchema)}}
+		if entry.Stage == decision.StageListing {
+			definition := strictjson.Value{Raw: string(seen.Definition)}
+			d.Description, d.Annotations = member(definition, "description").Text(), member(definition, "annotations")
+			d.Input = member(definition, "inputSchema")
+		} else if reservedPrefix(seen.Name) != "" && d.Input.Raw == "" {
+			l.use(seen.Name)
+			continue
+		}
+		l.define(d)
+	}
+	for _, call := range entry.Calls {
+		// A model's call to a vendor's tool goes by the name of its offer.
+		if !entry.IsResponse() || reservedPrefix(call.Name) == "" {
+			l.useFunction(call.Name)
+		}
+	}
+}
