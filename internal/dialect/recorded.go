@@ -34,34 +34,12 @@ func InputSchemas(tools []Tool) []string {
 		if tool.Entry != entry { // one entry may hold many tools
 			clear(byName)
 			entry = tool.Entry
-			gatherSchemas(value{Raw: entry}, byName, 0)
+			definitions, _ := Definitions(entry) // one that is ambiguous has no schema
+			for _, definition := range definitions {
+				byName[definition.Name] = definition.Input.Raw
+			}
 		}
 		schemas[i] = byName[tool.Name]
 	}
 	return schemas
-}
-
-func gatherSchemas(definitions value, byName map[string]string, depth int) {
-	for _, definition := range definitions.Objects() {
-		var name string
-		var schema value
-		for key, member := range definition.Members() {
-			switch snakeCase(key) {
-			case "name":
-				name = member.Text()
-			case "parameters", "parameters_json_schema", "input_schema":
-				schema = member
-			case "function", "custom", "tools", "tool_spec", "function_declarations":
-				if depth <= maxWrappers {
-					gatherSchemas(member, byName, depth+1)
-				}
-			}
-		}
-		if wrapped, _ := schema.Get("json"); wrapped.IsObject() { // Bedrock's
-			schema = wrapped
-		}
-		if name != "" && schema.IsObject() {
-			byName[name] = schema.Raw
-		}
-	}
 }

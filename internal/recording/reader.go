@@ -38,6 +38,9 @@ func Read(name string, source io.Reader, warn func(message string)) iter.Seq2[*E
 			if len(line) == 0 {
 				continue
 			}
+			if number == 1 && len(line) == 1 { // a lone brace is no cut here: it opens indented JSON
+				line = nil
+			}
 			switch entry, err := parse(line); {
 			case errors.Is(err, errCut):
 				warn(fmt.Sprintf("%s:%d: warning: %v", name, number, err))
@@ -62,7 +65,7 @@ func parse(line []byte) (*Entry, error) {
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(&entry)
 	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF) && (Begins(line) || len(line) > 1 && bytes.HasPrefix([]byte(opening), line)):
+	case errors.Is(err, io.ErrUnexpectedEOF) && (Begins(line) || bytes.HasPrefix([]byte(opening), line)):
 		return nil, errCut
 	case err != nil || entry.Version != Version:
 		return nil, explain(line, err)

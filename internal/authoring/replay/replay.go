@@ -90,7 +90,7 @@ func (r *Replay) Add(ctx context.Context, entry *recording.Entry) error {
 		r.requests.add(entry.ID, &request{entry.Circumstances, refused})
 	case entry.Stage == decision.StageProposal && asked != nil:
 		asked.ended = refused
-	case now.Awaits != "" && !entry.IsResponse() && (len(entry.Tools) > 0 || entry.Lists):
+	case now.Awaits != "" && now.Open == "" && !entry.IsResponse() && (len(entry.Tools) > 0 || entry.Lists):
 		r.report.Open[recording.Responses]++
 	}
 	if r.report.Decisions++; now.Open != "" {
