@@ -74,7 +74,7 @@ func parse(line []byte) (*Entry, error) {
 	case !utf8.Valid(line):
 		return nil, errors.New("the line is damaged: it is not UTF-8")
 	}
-	return &entry, entry.check()
+	return &entry, entry.check(line)
 }
 
 // explain says what a line is, if not an entry.
@@ -95,7 +95,7 @@ func explain(line []byte, cause error) error {
 	}
 }
 
-func (e *Entry) check() error {
+func (e *Entry) check(line []byte) error {
 	var lacking string
 	switch {
 	case e.Time.IsZero():
@@ -110,8 +110,20 @@ func (e *Entry) check() error {
 		lacking = "via"
 	case slices.ContainsFunc(e.Calls, func(call Call) bool { return call.Arguments == nil }):
 		lacking = "arguments"
+	case e.lostName(line):
+		lacking = "name"
 	default:
 		return nil
 	}
 	return fmt.Errorf("the line is damaged: it has no valid %q", lacking)
+}
+
+// lostName tells a name that is missing from an empty one, which is recorded for a tool that had none.
+func (e *Entry) lostName(line []byte) bool {
+	if !slices.ContainsFunc(e.Tools, func(t Tool) bool { return t.Name == "" }) && !slices.ContainsFunc(e.Calls, func(c Call) bool { return c.Name == "" }) {
+		return false
+	}
+	type named struct{ Name *string }
+	var written struct{ Tools, Calls []named }
+	return json.Unmarshal(line, &written) != nil || slices.Contains(append(written.Tools, written.Calls...), named{})
 }

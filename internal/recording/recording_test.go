@@ -71,17 +71,18 @@ func TestACutAnywhereLosesOneLine(t *testing.T) {
 func TestSaysWhyAFileIsRefused(t *testing.T) {
 	line, _, _ := strings.Cut(contents(t, "testdata/v1.jsonl"), "\n")
 	for text, want := range map[string]string{
-		`{"toolgate_recording":2,"time":5}`:             "r:1: the recording is of version 2",
-		`{"verdict":"allow","decision_id":"a"}`:         "a decision log",
-		`{"model":"m"}`:                                 `has no "toolgate_recording"`,
-		"{\n  \"model\": \"m\"\n}":                      "not a recording",
-		"policy: {}":                                    "not one JSON object",
-		`{"toolgate_recording":1}`:                      `no valid "time"`,
-		line + line:                                     "more follows",
-		strings.Replace(line, `"tools"`, `"tool"`, 1):   `unknown field "tool"`,
-		strings.Replace(line, "newsroom", "n\xfc", 1):   "not UTF-8",
-		strings.Replace(line, `"allow"`, `"Allow"`, 1):  `no valid "verdict"`,
-		strings.Replace(line, `"offer"`, `"result"`, 1): `no valid "stage"`,
+		`{"toolgate_recording":2,"time":5}`:               "r:1: the recording is of version 2",
+		`{"verdict":"allow","decision_id":"a"}`:           "a decision log",
+		`{"model":"m"}`:                                   `has no "toolgate_recording"`,
+		"{\n  \"model\": \"m\"\n}":                        "not a recording",
+		"policy: {}":                                      "not one JSON object",
+		`{"toolgate_recording":1}`:                        `no valid "time"`,
+		strings.Replace(line, `"get_weather"`, "null", 1): `no valid "name"`,
+		line + line:                                       "more follows",
+		strings.Replace(line, `"tools"`, `"tool"`, 1):     `unknown field "tool"`,
+		strings.Replace(line, "newsroom", "n\xfc", 1):     "not UTF-8",
+		strings.Replace(line, `"allow"`, `"Allow"`, 1):    `no valid "verdict"`,
+		strings.Replace(line, `"offer"`, `"result"`, 1):   `no valid "stage"`,
 	} {
 		if _, _, err := read(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)

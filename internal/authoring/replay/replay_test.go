@@ -102,6 +102,7 @@ func TestWhatChangesAndWhatCannotBeKnown(t *testing.T) {
 		want     string
 	}{
 		"tightened":              {open, closed, call, "2 block undeclared_tool"},
+		"no name":                {open, open, from(`{"tools":[{}]}`), ""},
 		"loosened":               {closed, open, call, "2 allow "},
 		"now enforced":           {shadow + closed, closed, offer, "2 block undeclared_tool"},
 		"tightened in shadow":    {shadow + open, shadow + closed, offer, "2 allow undeclared_tool"},
