@@ -80,7 +80,7 @@ func TestDeployChartVariants(t *testing.T) {
 			{"ServiceMonitor", "metadata.labels.release", `"p"`},
 		}},
 		"client certificates": {[]string{"existingConfigMap=mine,tls.secret=tls,tls.listeners={http},tls.verifyClients=true"}, []expected{
-			{"Deployment", containerPath + "livenessProbe.tcpSocket.port", `"http"`},
+			{"Deployment", containerPath + "readinessProbe.httpGet.scheme", `"HTTPS"`},
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {

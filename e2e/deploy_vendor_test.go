@@ -8,12 +8,14 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
+	"fmt"
 	"io"
 	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -81,7 +83,7 @@ func TestDeployVendorNeedsOnlyTheBaseURL(t *testing.T) {
 		t.Fatalf("text %q, error %v", text, err)
 	}
 	r := <-received
-	if r.Host != "localhost" || r.TLS.ServerName != "localhost" || r.Header.Get("Authorization") != "Bearer test" || r.Header.Get("X-Forwarded-For") != "" {
+	if r.Host != "localhost" || r.TLS.ServerName != "localhost" || r.Header.Get("Authorization") != "Bearer test" || strings.Contains(fmt.Sprint(r.Header), "127.0.0.1") {
 		t.Errorf("the vendor got host %q, SNI %q and %v", r.Host, r.TLS.ServerName, r.Header)
 	}
 
@@ -115,6 +117,7 @@ func TestDeployVendorFollowsTheShippedEnvoy(t *testing.T) {
 		return parseManifests(t, harness.Edited(t, path, append(edits, upstream)...))[0]
 	}
 	wantSameBut(t,
-		without(vendorConfig, harness.Edit{Pattern: `host_rewrite_literal: .*`}, harness.Edit{Pattern: `request_headers_to_remove: .*`}),
+		without(vendorConfig, harness.Edit{Pattern: `host_rewrite_literal: .*`}, harness.Edit{Pattern: `request_headers_to_remove: .*`},
+			harness.Edit{Pattern: `suppress_envoy_headers: .*`}),
 		without(harness.Path("envoy", "envoy.yaml")))
 }

@@ -35,6 +35,8 @@ static_resources:
                 route_config:
                   virtual_hosts:
                     - name: upstream
+                      # A client writes its own Host. If packs differ by match.hosts, list here
+                      # only the hosts of this upstream, or a client could choose its pack.
                       domains: ["*"]
                       routes:
                         - match: {prefix: /}

@@ -26,6 +26,8 @@ static_resources:
                 route_config:
                   virtual_hosts:
                     - name: upstream
+                      # A client writes its own Host. If packs differ by match.hosts, list here
+                      # only the hosts of this upstream, or a client could choose its pack.
                       domains: ["*"]
                       routes:
                         - match: {prefix: /}
@@ -35,7 +37,7 @@ static_resources:
                             # CHANGE: the vendor's host. The cluster below takes it from here.
                             host_rewrite_literal: &vendor api.openai.com
                           # The vendor has no need of the agents' addresses.
-                          request_headers_to_remove: [x-forwarded-for]
+                          request_headers_to_remove: [x-forwarded-for, x-envoy-external-address]
 
                 http_filters:
                   - name: envoy.filters.http.ext_proc
@@ -71,6 +73,7 @@ static_resources:
                   - name: envoy.filters.http.router
                     typed_config:
                       "@type": type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
+                      suppress_envoy_headers: true
 
   clusters:
     - name: toolgate

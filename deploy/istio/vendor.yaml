@@ -50,7 +50,7 @@ spec:
       retries: {attempts: 0}
       headers:
         request:
-          remove: [x-forwarded-client-cert, x-forwarded-for]
+          remove: [x-forwarded-client-cert, x-forwarded-for, x-envoy-external-address]
 ---
 # From the sidecars to the gateway, which picks its server by the SNI.
 apiVersion: networking.istio.io/v1

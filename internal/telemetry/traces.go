@@ -18,7 +18,6 @@ import (
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
 
-	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -70,19 +69,31 @@ func (t *Traces) Record(seen *decision.Observation) {
 		return
 	}
 	for name, value := range map[string]string{
-		"decision_id": dialect.Display(seen.ID), "pack": seen.Pack, "verdict": string(seen.Verdict), "code": string(seen.Code),
+		"decision_id": seen.ID, "pack": seen.Pack, "verdict": string(seen.Verdict), "code": string(seen.Code),
 		"policy": seen.Policy, "shadow_verdict": string(seen.ShadowVerdict), "effect": string(seen.Effect),
 	} {
-		if value != "" {
+		if value != "" && (name != "decision_id" || seen.Code != decision.UnknownCall) { // that id is the client's text
 			span.SetAttributes(attribute.String("toolgate."+name, value))
 		}
 	}
 	if tools := seen.Details.RequestedTools; len(tools) > 0 {
-		span.SetAttributes(attribute.StringSlice("toolgate.tools", displayed(tools[:min(len(tools), maxSpanTools)])))
+		span.SetAttributes(attribute.StringSlice("toolgate.tools", spanNames(tools[:min(len(tools), maxSpanTools)])))
 	}
 	if seen.Verdict == decision.Block && seen.Code.Status() >= http.StatusInternalServerError {
 		span.SetStatus(codes.Error, string(seen.Code))
 	}
+}
+
+// spanNames also cuts a remote server's path, which may be its secret: traces travel further than the log.
+func spanNames(tools []string) []string {
+	names := displayed(tools)
+	for i, name := range names {
+		if scheme, address, isURL := strings.Cut(name, "://"); isURL {
+			host, _, _ := strings.Cut(address, "/")
+			names[i] = scheme + "://" + host
+		}
+	}
+	return names
 }
 
 // Flush sends the spans that are waiting, and ends the export.

@@ -20,12 +20,8 @@ labels:
 {{- if .Values.tls.secret }}{{ join "," .Values.tls.listeners }}{{ end -}}
 {{- end }}
 
-{{/* Takes the root and a path. The kubelet has no client certificate to show. */}}
+{{/* Takes the root and a path. The probes need no client certificate. */}}
 {{- define "toolgate.probe" -}}
 {{- $tls := contains "http" (include "toolgate.tlsOn" .root) -}}
-{{- if and $tls .root.Values.tls.verifyClients -}}
-tcpSocket: {port: http}
-{{- else -}}
 httpGet: {port: http, path: {{ .path }}, scheme: {{ ternary "HTTPS" "HTTP" $tls }}}
-{{- end -}}
 {{- end }}
