@@ -79,7 +79,7 @@ func (c *check) rehearse(ctx context.Context, entry *recording.Entry) recording.
 	}
 	c.found = &in.Request
 	unknown, unreadable := c.recallCaller(ctx, entry), c.recallBody(entry)
-	if !(c.refuse(unknown) && !c.pack.shadow || c.refuse(unreadable)) {
+	if refused := c.refuse(unknown) && !c.pack.shadow || c.refuse(unreadable); !refused {
 		in.Details, in.AnonymousState = &d.Details, c.pack.callers.anonymousState
 		d.Findings = append(d.Findings, c.pack.rehearsal.Run(ctx, in)...)
 		c.refuseNameless(in.Calls)
