@@ -86,3 +86,9 @@ func TestAServerThatMisleads(t *testing.T) {
 	_, err = asked(t, http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect), nil)
 	mentions(t, fmt.Sprint(err), "Temporary Redirect", "redirects are not followed")
 }
+
+func TestAnErrorDoesNotQuoteTheURL(t *testing.T) {
+	_, err := asked(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }), nil)
+	mentions(t, fmt.Sprint(err), "cannot list the tools of 127.0.0.1")
+	lacks(t, fmt.Sprint(err), "hush")
+}
