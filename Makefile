@@ -2,7 +2,7 @@
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 export ENVOY := $(or $(ENVOY),$(shell command -v envoy),$(CURDIR)/.tools/bin/envoy)
 
-.PHONY: bench build demo dist test test-programs fuzz lint vet vulncheck
+.PHONY: bench build demo dist test test-programs fuzz soak lint vet vulncheck
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o toolgate ./cmd/toolgate
@@ -35,6 +35,14 @@ test-programs:
 
 fuzz:
 	scripts/fuzz
+
+# make soak SOAK_TIME=1m SOAK_SEED=2
+SOAK_TIME ?= 10m
+SOAK_SEED ?= 1
+soak:
+	scripts/need-envoy
+	command -v redis-server >/dev/null || scripts/need valkey-server valkey-server=9.1.0
+	TOOLGATE_E2E=required go -C e2e test -count=1 -v -timeout 0 ./soak -time $(SOAK_TIME) -seed $(SOAK_SEED)
 
 # It asks Go's vulnerability database, so it is no part of CI.
 vulncheck:
