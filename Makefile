@@ -29,6 +29,7 @@ test-programs:
 	scripts/need traefik traefik=3.7.1
 	scripts/need jq jq=1.8.1
 	scripts/need helm kubernetes-helm=4.2.0
+	scripts/need node nodejs=22.22.3
 	command -v redis-server >/dev/null || scripts/need valkey-server valkey-server=9.1.0
 	scripts/need-python
 	scripts/need-chromium
