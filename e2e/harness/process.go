@@ -102,6 +102,13 @@ func (p *Process) HangUp() {
 	must(p.t, p.cmd.Process.Signal(syscall.SIGHUP))
 }
 
+// Stall sends SIGSTOP, and returns the function that lets the process go on.
+func (p *Process) Stall() (resume func()) {
+	p.t.Helper()
+	must(p.t, p.cmd.Process.Signal(syscall.SIGSTOP))
+	return func() { must(p.t, p.cmd.Process.Signal(syscall.SIGCONT)) }
+}
+
 // Says waits until stderr has the text this many times.
 func (p *Process) Says(text string, times int) {
 	p.t.Helper()

@@ -54,9 +54,22 @@ func (u *Upstream) Take() []Request {
 // while the test lasts, so that no other server gets it.
 func ClosedAddress(t testing.TB) string {
 	t.Helper()
+	return boundAddress(t, 0)
+}
+
+// ReservedAddress is a ClosedAddress on which a server that is told of it may
+// listen, and listen again after a restart. It needs Linux.
+func ReservedAddress(t testing.TB) string {
+	t.Helper()
+	return boundAddress(t, 1)
+}
+
+func boundAddress(t testing.TB, reuse int) string {
+	t.Helper()
 	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
 	must(t, err)
 	t.Cleanup(func() { must(t, syscall.Close(socket)) })
+	must(t, syscall.SetsockoptInt(socket, syscall.SOL_SOCKET, syscall.SO_REUSEADDR, reuse))
 	must(t, syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}))
 	bound, err := syscall.Getsockname(socket)
 	must(t, err)

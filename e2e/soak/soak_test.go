@@ -1,0 +1,76 @@
+// Package soak_test is `make soak`: mixed traffic through Envoy to two replicas
+// on one Valkey, while the parts are killed, stalled and restarted.
+package soak_test
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"sync"
+	"testing"
+	"time"
+
+	"toolgate.example/toolgate/e2e/harness"
+)
+
+var (
+	length = flag.Duration("time", 0, "how long to soak; each fault happens once even if that takes longer")
+	seed   = flag.Uint64("seed", 1, "chooses the traffic and the order of the faults")
+)
+
+// patience bounds the wait for service to resume, and for room to come back.
+const patience = 45 * time.Second
+
+func TestMain(m *testing.M) {
+	if address := os.Getenv(standInAddress); address != "" {
+		log.Fatal(serveStandIn(address))
+	}
+	if err := harness.Main(m); err != nil {
+		log.Fatal(err)
+	}
+}
+
+type soak struct {
+	t *testing.T
+	*rig
+	*tally
+	weather weather
+	owed    owed
+}
+
+func TestSoak(t *testing.T) {
+	if *length == 0 {
+		t.Skip("run `make soak`")
+	}
+	if runtime.GOOS != "linux" {
+		t.Fatal("the soak needs Linux, to keep the ports of the servers that it kills")
+	}
+	s := &soak{t: t, tally: newTally()}
+	t.Cleanup(func() { s.report(t) }) // Last, below what the processes wrote.
+	s.rig = startRig(t, newUpstream(s.tally))
+	atRest, _ := scrape(t.Context(), s.steady.metrics) // Without it, judgeRest fails.
+
+	ctx, stop := context.WithCancel(t.Context())
+	var background sync.WaitGroup
+	defer background.Wait()
+	defer stop()
+	var samples []sample
+	background.Go(func() { samples = watch(ctx, s.steady.metrics) })
+	background.Go(func() { s.sendTraffic(ctx) })
+	began := time.Now()
+	s.makeFaults(rand.New(rand.NewPCG(*seed, 0)), began.Add(*length))
+	stop()
+	background.Wait()
+	s.note(fmt.Sprintf("seed %d, %v of traffic, %d requests", *seed, time.Since(began).Round(time.Second), s.requests.Load()))
+
+	s.judgeRoom(samples)
+	s.judgeFlatness(samples)
+	s.collectOwed()
+	s.judgeRest(atRest)
+	s.judgeLogs()
+	s.judgeCoverage()
+}

@@ -1,0 +1,70 @@
+package soak_test
+
+import (
+	"context"
+	"math/rand/v2"
+	"sync"
+	"time"
+)
+
+const (
+	visitEvery = 20 * time.Millisecond
+	maxVisits  = 256
+)
+
+type kind struct {
+	name   string
+	weight int
+	do     func(visit)
+}
+
+var kinds = []kind{
+	{"allowed offer", 10, func(v visit) { v.allowedOffer(0) }},
+	{"large allowed offer", 2, func(v visit) { v.allowedOffer(v.large()) }},
+	{"undeclared offer", 3, func(v visit) { v.forbidden(v.offer(0, "shell", ""), "undeclared_tool") }},
+	{"large undeclared offer", 1, func(v visit) { v.forbidden(v.offer(v.large(), "shell", ""), "undeclared_tool") }},
+	{"offer that the validator rejects", 3, func(v visit) { v.forbidden(v.offer(0, "sql", harmful), "semantic_rejected") }},
+	{"allowed call in a stream", 6, func(v visit) { v.allowedProposal(proposal{"sql", harmless, 0, true}) }},
+	{"large allowed call in a stream", 1, func(v visit) { v.allowedProposal(proposal{"sql", harmless, v.large(), true}) }},
+	{"allowed call in a response", 2, func(v visit) { v.allowedProposal(proposal{"sql", harmless, 0, false}) }},
+	{"blocked call in a stream", 3, func(v visit) { v.blockedProposal(proposal{"sql", harmful, 0, true}) }},
+	{"undeclared call in a stream", 2, func(v visit) { v.blockedProposal(proposal{"shell", harmless, 0, true}) }},
+	{"blocked call in a response", 2, func(v visit) { v.blockedProposal(proposal{"sql", harmful, 0, false}) }},
+	{"call with a key, retried", 8, visit.retriedPayment},
+	{"copies of a call at once", 3, visit.copiedPayment},
+	{"call whose handler breaks", 1, visit.brokenPayment},
+	{"approved call", 3, visit.approvedRefund},
+	{"denied call", 1, visit.deniedRefund},
+	{"call under a budget", 4, visit.budgetedText},
+	{"invalid token", 4, visit.invalidToken},
+	{"token without the scope", 1, visit.missingScope},
+	{"hang-up on a large offer", 1, func(v visit) { v.abandon(v.offer(v.large(), "sql", "")) }},
+	{"hang-up on a large stream", 1, func(v visit) { v.abandon(v.asking(proposal{"sql", harmless, v.large(), true})) }},
+	{"hang-up on a call", 2, visit.abandonedPayment},
+}
+
+func trafficEvent(kind string) string { return "traffic: " + kind }
+
+// sendTraffic starts visits at a steady rate, so that a stall holds up only
+// those that it touches. A visit's choices follow from the seed and its number.
+func (s *soak) sendTraffic(ctx context.Context) {
+	var deck []kind
+	for _, k := range kinds {
+		for range k.weight {
+			deck = append(deck, k)
+		}
+	}
+	var visits sync.WaitGroup
+	defer visits.Wait()
+	places, tick := make(chan struct{}, maxVisits), time.Tick(visitEvery)
+	for number := uint64(1); ctx.Err() == nil; number++ {
+		<-tick
+		places <- struct{}{}
+		visits.Go(func() {
+			defer func() { <-places }()
+			random := rand.New(rand.NewPCG(*seed, number))
+			k := deck[random.IntN(len(deck))]
+			k.do(visit{s, random, number, k.name})
+		})
+	}
+}
