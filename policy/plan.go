@@ -13,8 +13,7 @@ import (
 // foresee tells the policies what toolgate will get to see of the response.
 func (c *check) foresee(in *rules.Input) {
 	request, wire := &c.request, &c.decision.Wire
-	in.SeesProposals = request.Via == ViaProxy && in.Stage == decision.StageOffer && len(in.RPC) == 0 &&
-		!strings.Contains(c.target.normal, "/realtime/")
+	in.SeesProposals = request.Via == ViaProxy && in.Stage == decision.StageOffer && len(in.RPC) == 0 && !dialect.StoresTools(c.target.normal)
 	in.Resumes = c.listens() && request.Header.Get("Last-Event-Id") != "" && wire.API == decision.MCP
 	switch {
 	case request.Via == ViaForwardAuth:

@@ -35,18 +35,38 @@ func (r *Reader) conversation(list value, at, key string) {
 			return
 		}
 		here := func() string { return child(list, at+"/"+key, i) }
-		if tools := r.get(item, "tools"); tools.Present() && !r.isListing(item) {
+		switch tools := r.get(item, "tools"); {
+		case !tools.Present() || r.isOnly("mcp_list_tools", item): // which records what a server said
+		case tools.IsObject() && r.isOnly("configuration_update", item):
+			r.toolUpdate(tools, here()+"/tools")
+		default:
 			r.toolList(tools, here()+"/tools")
+		}
+		if found := r.get(item, "result"); found.Present() && r.get(item, "type").Text() == "tool_search_result" { // Gemini's
+			r.toolList(found, here()+"/result")
 		}
 		r.attachments(item, here)
 		r.blocks(item, "content", here)
 	}
 }
 
-// isListing reports whether item only records what an MCP server said. With a
-// role it is a message to a server that ignores its type.
-func (r *Reader) isListing(item value) bool {
-	return r.get(item, "type").Text() == "mcp_list_tools" && !r.get(item, "role").Present()
+// isOnly reports whether item is of a type and nothing else. With a role it is
+// a message to a server that ignores its type.
+func (r *Reader) isOnly(kind string, item value) bool {
+	return r.get(item, "type").Text() == kind && !r.get(item, "role").Present()
+}
+
+// toolUpdate passes over references, which only point at an offered tool.
+func (r *Reader) toolUpdate(update value, at string) {
+	for _, key := range [...]string{"add", "replace"} {
+		r.eachEntry(r.get(update, key), Tool{list: at + "/" + key, index: -1}, func(change value, place Tool) {
+			if definition := r.get(change, "definition"); definition.Present() {
+				r.toolList(definition, place.Path()+"/definition")
+			} else if !r.get(change, "reference").Present() {
+				r.add(place)
+			}
+		})
+	}
 }
 
 // attachments reads the tools that a thread's message hands its files to. The

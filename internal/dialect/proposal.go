@@ -113,16 +113,20 @@ func (p *Proposals) part(object value, key string, depth int) {
 	case "required_action": // Assistants
 		p.finishChannels(func(c *channel) bool { return c.choice == noChoice })
 		p.toolCalls(p.get(p.get(member(), "submit_tool_outputs"), "tool_calls"))
-	case "data": // a list of its runs
-		for _, run := range member().Objects() {
-			p.toolCalls(p.get(p.get(p.get(run, "required_action"), "submit_tool_outputs"), "tool_calls"))
+	case "required_actions": // an agent's session
+		p.items(member(), false)
+	case "data": // a list of runs, of sessions or of a session's events
+		for _, entry := range member().Objects() {
+			p.toolCalls(p.get(p.get(p.get(entry, "required_action"), "submit_tool_outputs"), "tool_calls"))
+			p.items(p.get(entry, "required_actions"), false)
+			p.agentToolUse(p.get(entry, "type").Text(), entry)
 		}
 	case "output", "outputs", "steps":
 		p.items(member(), key != "output")
 		if inner := member(); inner.IsObject() {
 			p.answer(inner, depth+1)
 		}
-	case "message", "response", "body", "result", "interaction", "inlinedresponses":
+	case "message", "response", "body", "result", "interaction", "session", "inlinedresponses":
 		if key == "inlinedresponses" { // a Gemini batch's results
 			key = "inlinedResponses"
 		}
@@ -147,8 +151,17 @@ func (p *Proposals) piece(event value) {
 		p.cohereEvent(kind, event)
 	default:
 		p.anthropicEvent(kind, event)
+		p.agentToolUse(kind, event)
 		details := p.get(p.get(event, "delta"), "step_details") // Assistants
 		p.toolCallPieces(noChoice, p.get(details, "tool_calls"))
+	}
+}
+
+// agentToolUse reads the event on which the client of an Anthropic agent's session runs a tool.
+func (p *Proposals) agentToolUse(kind string, event value) {
+	if kind == "agent.custom_tool_use" {
+		p.Format = FormatAnthropic
+		p.wholeCall("", p.get(event, "name").Text(), p.get(event, "input"))
 	}
 }
 

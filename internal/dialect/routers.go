@@ -17,8 +17,14 @@ func (r *Reader) routers(body value, at string, depth int) {
 			continue
 		}
 		switch key := strictjson.Fold(name); key {
-		case "extra_body", "body", "setup":
+		case "extra_body", "body", "setup", "target", "interaction":
 			r.request(member, at+"/"+name, depth+1)
+		case "delegation":
+			r.wrapped(member, "responses", at+"/"+name, depth)
+		case "data_source":
+			r.wrapped(member, "sampling_params", at+"/"+name, depth)
+		case "workflow", "multiagent", "subagents", "base_agent":
+			r.otherAgents(key, member, at+"/"+name)
 		case "items":
 			r.conversation(member, at, name)
 		case "model", "models":
@@ -26,6 +32,16 @@ func (r *Reader) routers(body value, at string, depth int) {
 		case "preset", "input_files", "plugins", "search_parameters", "connectors", "data_sources", "compound_custom":
 			r.extra(key, member, at+"/"+name)
 		}
+	}
+}
+
+// otherAgents finds agents that the vendor keeps, and whose tools the request gains.
+func (r *Reader) otherAgents(key string, member value, at string) {
+	if inner := map[string]string{"workflow": "id", "multiagent": "agents", "subagents": "predefined_agents"}[key]; inner != "" {
+		member, at = r.get(member, inner), at+"/"+inner
+	}
+	if member.Present() && strings.Trim(member.Raw, "[]\" \t\r\n") != "" {
+		r.implied(StoredPrefix+"agent", at)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -24,6 +25,25 @@ func VendorRuns(name string) bool {
 // of a session, an agent or a batch are called where toolgate may not look.
 var answeredPlaces = []string{"tools", "functions", "toolConfig", "tool_config", "input", "messages", "system",
 	"additionalModelRequestFields", "generateContentRequest", "generate_content_request", "request"}
+
+// StoresTools reports whether a path, in its normal form, is one where a vendor
+// keeps the request's tools for later turns.
+func StoresTools(path string) bool {
+	if strings.Contains(path, "/realtime/") {
+		return true
+	}
+	for range 2 { // a collection, or one of its members
+		var last string
+		path, last = path[:max(0, strings.LastIndexByte(path, '/'))], path[strings.LastIndexByte(path, '/')+1:]
+		switch strictjson.Fold(last) {
+		case "agents", "assistants", "cachedcontents", "sessions":
+			return true
+		case "completions", "responses", "messages", "chat":
+			return false
+		}
+	}
+	return false
+}
 
 // SeenWhenCalled reports whether every call to the tool comes back in a
 // response, and is found there under the tool's name.

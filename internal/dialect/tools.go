@@ -106,10 +106,13 @@ func (r *Reader) namespace(entry value, place Tool, depth int) (understood bool)
 // remoteServer goes by the address: a server's label is the client's own word.
 func (r *Reader) remoteServer(entry value, place Tool) {
 	before := len(r.found.Tools)
-	for _, key := range [...]string{"server_url", "url", "connector_id", "tunnel_id"} {
+	for _, key := range [...]string{"server_url", "url", "connector_id", "tunnel_id", "gateway_arn"} {
 		if address := r.get(entry, key); address.Present() {
 			r.named(place, MCPPrefix, address)
 		}
+	}
+	if address := r.get(r.get(entry, "transport"), "server_url"); address.Present() {
+		r.named(place, MCPPrefix, address)
 	}
 	if len(r.found.Tools) == before {
 		r.add(place)

@@ -135,3 +135,19 @@ func TestEntriesWithNoReadableName(t *testing.T) {
 	}
 	expect(t, "@/tools", `{"tools":"[{\"name\":\"a\"}]"}`)
 }
+
+func TestPlacesOfAgentsAndSessions(t *testing.T) {
+	expectRows(t, `
+{"session":{"delegation":{"responses":{"tools":[{"name":"a"}]}}}} => a@/session/delegation/responses/tools/0
+{"target":{"agent":{"tools":[{"name":"a"}]}}} => a@/target/agent/tools/0
+{"data_source":{"source":{"tools":["b"]},"sampling_params":{"tools":[{"name":"a"}]}}} => a@/data_source/sampling_params/tools/0
+{"interaction":{"tools":[{"name":"a"}]}} => a@/interaction/tools/0
+{"input":[{"type":"configuration_update","tools":{"add":[{"definition":{"name":"a"}},{"reference":{"name":"b"}}],"remove":[{"name":"c"}]}}]}
+	=> a@/input/0/tools/add/0/definition
+{"input":[{"type":"configuration_update","tools":{"replace":[{"definition":{"name":"a"}}]}}]} => a@/input/0/tools/replace/0/definition
+{"input":[{"type":"tool_search_result","result":[{"name":"a"}]},{"type":"function_result","result":[{"name":"b"}]}]} => a@/input/0/result/0
+{"workflow":{"id":"w"},"subagents":{"predefined_agents":[]}} => stored:agent@/workflow/id
+{"multiagent":{"agents":["x"]},"base_agent":"y"} => stored:agent@/multiagent/agents stored:agent@/base_agent
+{"tools":[{"type":"mcp","transport":{"type":"http","server_url":"u"}}]} => mcp:u@/tools/0
+{"mcp_servers":[{"name":"s","gateway_arn":"g"}]} => mcp:g@/mcp_servers/0`)
+}

@@ -71,8 +71,19 @@ func inspect(path string) error {
 		return err
 	}
 	defer db.Close()
-	_, err = identify(db)
-	return err
+	if _, err = identify(db); err != nil {
+		return err
+	}
+	// To open it for writing, bbolt walks every page in a goroutine of its own, where a panic ends the process.
+	walk := func(tx *bolt.Tx) error {
+		return tx.ForEach(func(_ []byte, bucket *bolt.Bucket) error {
+			return bucket.ForEach(func(_, _ []byte) error { return nil })
+		})
+	}
+	if recovering(func() error { return db.View(walk) }) != nil {
+		return unfit("it is damaged, and is left as it is: restore a copy")
+	}
+	return nil
 }
 
 func lock(path string, options bolt.Options) (*bolt.DB, error) {

@@ -1,0 +1,36 @@
+package policy_test
+
+import (
+	"strings"
+	"testing"
+
+	"toolgate.example/toolgate/policy"
+)
+
+func TestToolsThatAVendorKeepsAreJudgedAtTheOffer(t *testing.T) {
+	engine := engineFor(t, noDropping)
+	for path, want := range map[string]string{
+		"/v1/agents": "denied_tool", "/v1/assistants/asst_1/": "denied_tool", "/v1beta/cachedContents": "denied_tool",
+		"/agents/chat": "allow", "/agents/a/v1/messages": "allow", "": "allow",
+	} {
+		if got := outcome(engine.Check(t.Context(), policy.Request{Path: path, Body: []byte(offer("shell"))})); got != want {
+			t.Errorf("%s: got %s", path, got)
+		}
+	}
+}
+
+func TestASessionsCallsAreJudged(t *testing.T) {
+	const (
+		use     = `{"type":"agent.custom_tool_use","name":"sql","input":{"q":"VERB it"}}`
+		session = `{"required_actions":[{"type":"function_call","name":"sql","arguments":"{\"q\":\"VERB it\"}"}]}`
+	)
+	engine := engineFor(t, noDropping)
+	for _, c := range [][2]string{
+		{typeSSE, sse(use)}, {typeJSON, `{"data":[` + use + `]}`}, {typeJSON, session}, {typeJSON, `{"data":[` + session + `]}`},
+		{typeSSE, sse(`{"type":"agent.session.requires_action","session":` + session + `}`)},
+	} {
+		for verb, want := range map[string]string{"DROP": "blocked_pattern", "read": "allow"} {
+			answered("", c[0], strings.ReplaceAll(c[1], "VERB", verb)).cutEveryWay(t, engine, want)
+		}
+	}
+}
