@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"strings"
 
@@ -15,19 +13,19 @@ import (
 
 type checkCommand struct {
 	engineFlags
-	Body           string   `arg:"" placeholder:"BODY|-" help:"A file with the request's body, or - for standard input."`
-	Method         string   `default:"POST" help:"The request's method."`
-	Host           string   `help:"The request's host."`
-	Path           string   `help:"The request's path."`
-	Header         []string `short:"H" sep:"none" placeholder:"'K: V'" help:"A header of the request. May be repeated."`
-	Caller         string   `placeholder:"ID" help:"Take the caller as given, with the pack's grants, and look for no token."`
-	Scope          []string `help:"A scope of that caller. May be repeated."`
-	Group          []string `help:"A group of that caller. May be repeated."`
-	Response       string   `placeholder:"FILE" help:"A file with the response's body, to judge if the request is allowed."`
-	ResponseType   string   `placeholder:"CONTENT_TYPE" help:"That response's content type. Without one, its first bytes decide."`
-	ResponseStatus int      `default:"200" help:"That response's status."`
-	Released       string   `placeholder:"FILE" help:"Write there what the client would get of the response."`
-	JSON           bool     `name:"json" help:"Print the decision as JSON."`
+	Body           string      `arg:"" placeholder:"BODY|-" help:"A file with the request's body, or - for standard input."`
+	Method         string      `default:"POST" help:"The request's method."`
+	Host           string      `help:"The request's host."`
+	Path           string      `help:"The request's path."`
+	Header         headerFlags `short:"H" sep:"none" placeholder:"'K: V'" help:"A header of the request. May be repeated."`
+	Caller         string      `placeholder:"ID" help:"Take the caller as given, with the pack's grants, and look for no token."`
+	Scope          []string    `help:"A scope of that caller. May be repeated."`
+	Group          []string    `help:"A group of that caller. May be repeated."`
+	Response       string      `placeholder:"FILE" help:"A file with the response's body, to judge if the request is allowed."`
+	ResponseType   string      `placeholder:"CONTENT_TYPE" help:"That response's content type. Without one, its first bytes decide."`
+	ResponseStatus int         `default:"200" help:"That response's status."`
+	Released       string      `placeholder:"FILE" help:"Write there what the client would get of the response."`
+	JSON           bool        `name:"json" help:"Print the decision as JSON."`
 }
 
 func (c *checkCommand) Run() error {
@@ -67,13 +65,10 @@ func (c *checkCommand) Run() error {
 }
 
 func (c *checkCommand) request() (policy.Request, error) {
-	request := policy.Request{Method: strings.ToUpper(c.Method), Host: c.Host, Path: c.Path, Header: http.Header{}}
-	for _, line := range c.Header {
-		name, value, ok := strings.Cut(line, ":")
-		if !ok || strings.TrimSpace(name) == "" {
-			return request, fmt.Errorf("--header takes 'Name: value', found %.40q", line)
-		}
-		request.Header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
+	header, err := c.Header.parse()
+	request := policy.Request{Method: strings.ToUpper(c.Method), Host: c.Host, Path: c.Path, Header: header}
+	if err != nil {
+		return request, err
 	}
 	if c.Caller != "" || len(c.Scope)+len(c.Group) > 0 {
 		request.Caller = &policy.Caller{ID: cmp.Or(c.Caller, "someone"), Scopes: c.Scope, Groups: c.Group}

@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"toolgate.example/toolgate/internal/doctor"
@@ -18,7 +17,7 @@ import (
 
 type doctorCommand struct {
 	URL     string        `required:"" placeholder:"URL" help:"A URL that agents use, on the proxy."`
-	Header  []string      `short:"H" sep:"none" placeholder:"'K: V'" help:"A header to send, such as credentials or Host. May be repeated."`
+	Header  headerFlags   `short:"H" sep:"none" placeholder:"'K: V'" help:"A header to send, such as credentials or Host. May be repeated."`
 	CAFile  string        `name:"ca-file" placeholder:"FILE" help:"The authorities to trust, in PEM, in place of the system's."`
 	Timeout time.Duration `default:"15s" help:"How long each request may take."`
 }
@@ -48,13 +47,9 @@ func (c *doctorCommand) target() (*doctor.Target, error) {
 	if c.Timeout <= 0 {
 		return nil, errors.New("--timeout must be above zero")
 	}
-	header := http.Header{}
-	for _, line := range c.Header {
-		name, value, found := strings.Cut(line, ":")
-		if !found {
-			return nil, errors.New("--header takes 'Name: value'") // the line may be a token
-		}
-		header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
+	header, err := c.Header.parse()
+	if err != nil {
+		return nil, err
 	}
 	// A gateway chooses its certificate and its routes by the same name.
 	settings := &tls.Config{ServerName: (&url.URL{Host: header.Get("Host")}).Hostname()}

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
-	"strings"
 	"time"
 
 	"toolgate.example/toolgate/internal/authoring/learn"
@@ -15,7 +13,7 @@ import (
 type learnCommand struct {
 	Files   []string      `arg:"" optional:"" name:"file" help:"Request bodies, tools/list results, tool definitions or recordings; - for standard input."`
 	MCP     string        `name:"mcp" placeholder:"URL" help:"A live MCP server to ask. Adds result schemas and pins."`
-	Header  []string      `short:"H" sep:"none" placeholder:"'K: V'" help:"A header to send to that server. May be repeated."`
+	Header  headerFlags   `short:"H" sep:"none" placeholder:"'K: V'" help:"A header to send to that server. May be repeated."`
 	Timeout time.Duration `default:"1m" help:"How long that server may take in all."`
 	// Where TOOLGATE_PACK is set for serve, it must not shorten what is learned.
 	Pack string `env:"-" placeholder:"FILE" help:"Print only what this pack lacks."`
@@ -57,13 +55,9 @@ func learnFrom(learner *learn.Learner, path string) error {
 }
 
 func (c *learnCommand) ask(learner *learn.Learner) error {
-	header := http.Header{}
-	for _, line := range c.Header {
-		name, value, found := strings.Cut(line, ":")
-		if !found {
-			return errors.New("--header takes 'Name: value'") // the line may be a token
-		}
-		header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
+	header, err := c.Header.parse()
+	if err != nil {
+		return err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), c.Timeout)
 	defer cancel()

@@ -9,13 +9,14 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"time"
 )
 
 const maxAnswer = 1 << 20
 
 // A redirect could carry a secret to another host, so none is followed.
 var client = &http.Client{
-	Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64},
+	Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: 90 * time.Second},
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
