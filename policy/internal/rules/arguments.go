@@ -30,6 +30,24 @@ func (r *rule) unreadable(call *dialect.Call) decision.Finding {
 	return plain.finding(decision.InvalidArguments, call.Name, "", "the arguments of %s %s", dialect.Quoted(call.Name), problem)
 }
 
+// withoutRepeats exists because each rule that cannot read a call's arguments says so, in the same words.
+func withoutRepeats(findings []decision.Finding) []decision.Finding {
+	type gist struct {
+		tool, path, message string
+		shadow, waived      bool
+	}
+	said := map[gist]bool{}
+	return slices.DeleteFunc(findings, func(f decision.Finding) bool {
+		if f.Code != decision.InvalidArguments {
+			return false
+		}
+		g := gist{f.Tool, f.Path, f.Message, f.Shadow, f.Waived != nil}
+		repeated := said[g]
+		said[g] = true
+		return repeated
+	})
+}
+
 // look returns what the fields lead to, or else why it cannot tell.
 func (r *rule) look(fields []field, call *dialect.Call) ([]spot, []decision.Finding) {
 	if _, isText := call.Arguments.(string); isText {

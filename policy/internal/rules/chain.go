@@ -112,7 +112,7 @@ func (c *Chain) Run(ctx context.Context, in *Input) []decision.Finding {
 			break
 		}
 	}
-	return findings
+	return withoutRepeats(findings)
 }
 
 // Deciding returns the first finding that blocks, or nil.

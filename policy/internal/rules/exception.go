@@ -86,7 +86,8 @@ func (in *Input) waive(findings []decision.Finding) {
 			continue
 		}
 		for i, finding := range findings {
-			if finding.Policy == e.policy && (e.tools == nil || e.tools.covers(finding.Tool)) {
+			// Not even "*" names a prompt, or a tool that has no name.
+			if finding.Policy == e.policy && (e.tools == nil || finding.Tool != "" && e.tools.covers(finding.Tool)) {
 				findings[i].Waived = new(e.Waiver)
 			}
 		}
