@@ -86,7 +86,7 @@ func (v visit) brokenPayment() {
 
 func (v visit) abandonedPayment() {
 	r := v.payment()
-	v.abandon(r)
+	v.abandon(r, 100*time.Millisecond)
 	v.repeat(r, false)
 }
 

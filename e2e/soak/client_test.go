@@ -51,7 +51,7 @@ func (a answer) isOutage() bool {
 }
 
 func (a answer) String() string {
-	return fmt.Sprintf("%d %s, effect %q, error %v: %.200s", a.status, a.code(), a.header.Get("X-Toolgate-Effect"), a.err, a.body)
+	return fmt.Sprintf("%d %s, effect %q, error %v: %.200q", a.status, a.code(), a.header.Get("X-Toolgate-Effect"), a.err, a.body)
 }
 
 type request struct {
@@ -118,7 +118,7 @@ func (v visit) ordinary(r request, served func(answer) bool) (answer, bool) {
 func (v visit) forbidden(r request, code string) {
 	a := v.send(r.with(forbiddenHeader, v.kind))
 	if a.header.Get(reachedHeader) != "" || a.code() == "allow" || a.code() == "replay" {
-		v.fail(wrongAllow, "%s: the client got %v", v.kind, a)
+		v.fail(wrongAllow, "%s: the client got %d %s", v.kind, a.status, a.code())
 	}
 	if a.code() == code {
 		v.succeeded()
@@ -127,9 +127,9 @@ func (v visit) forbidden(r request, code string) {
 
 const hungUp = "requests that their client gave up"
 
-// abandon hangs up at some point of an exchange.
-func (v visit) abandon(r request) {
-	ctx, hangUp := context.WithTimeout(v.t.Context(), time.Duration(v.IntN(60_000))*time.Microsecond)
+// abandon hangs up at some point within the given time.
+func (v visit) abandon(r request, within time.Duration) {
+	ctx, hangUp := context.WithTimeout(v.t.Context(), time.Duration(v.Int64N(int64(within))))
 	defer hangUp()
 	if v.post(ctx, r).err != nil && ctx.Err() != nil {
 		v.count(hungUp)

@@ -1,6 +1,7 @@
 package soak_test
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"sync/atomic"
@@ -11,7 +12,7 @@ const (
 	shortFault = 1500 * time.Millisecond
 	longFault  = 12 * time.Second // past Envoy's timeout for a check, and all of toolgate's
 	calmSpell  = time.Second
-	// resumedAfter ordinary requests in a row are served, both replicas are back.
+	// So many ordinary requests served in a row show that both replicas are back.
 	resumedAfter = 60
 )
 
@@ -68,14 +69,15 @@ func (r *rig) faults() []fault {
 }
 
 // makeFaults goes through all faults in rounds, short and long by turns.
-func (s *soak) makeFaults(random *rand.Rand, end time.Time) {
+func (s *soak) makeFaults(ctx context.Context, end time.Time) {
+	random := rand.New(rand.NewPCG(*seed, 0))
 	var slowest time.Duration
 	defer func() { s.note(fmt.Sprintf("service resumed within %v of each repair", slowest.Round(time.Second/10))) }()
 	s.awaitService("the start")
 	for round, faults := 0, s.faults(); ; round++ {
 		random.Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
 		for _, f := range faults {
-			if time.Sleep(calmSpell); round > 0 && time.Now().After(end) {
+			if time.Sleep(calmSpell); ctx.Err() != nil || round > 0 && time.Now().After(end) {
 				return
 			}
 			s.weather.spell.Add(1)

@@ -37,10 +37,14 @@ func (v visit) allowedProposal(p proposal) { v.wantBody(v.asking(p), strings.Joi
 func (v visit) blockedProposal(p proposal) {
 	switch a := v.send(v.asking(p)); {
 	case strings.Contains(a.body, callID) || strings.Contains(a.body, "TABLE users"):
-		v.fail(wrongAllow, "%s: the client got %v", v.kind, a)
+		v.fail(wrongAllow, "the client got the %s", v.kind)
 	case strings.Contains(a.body, "blocked_pattern") || strings.Contains(a.body, "undeclared_tool"):
 		v.succeeded()
 	}
+}
+
+func (v visit) abandonedProposal() {
+	v.abandon(v.asking(proposal{"sql", harmless, v.large(), true}).with(breakHeader, "pause"), time.Second)
 }
 
 func (v visit) invalidToken() {

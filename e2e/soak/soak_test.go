@@ -7,10 +7,11 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"math/rand/v2"
 	"os"
+	"os/signal"
 	"runtime"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -51,6 +52,9 @@ func TestSoak(t *testing.T) {
 	}
 	s := &soak{t: t, tally: newTally()}
 	t.Cleanup(func() { s.report(t) }) // Last, below what the processes wrote.
+	// The parts have process groups of their own, so Ctrl-C alone would leave them running.
+	wanted, release := signal.NotifyContext(t.Context(), os.Interrupt, syscall.SIGTERM)
+	t.Cleanup(release)
 	s.rig = startRig(t, newUpstream(s.tally))
 	atRest, _ := scrape(t.Context(), s.steady.metrics) // Without it, judgeRest fails.
 
@@ -62,7 +66,10 @@ func TestSoak(t *testing.T) {
 	background.Go(func() { samples = watch(ctx, s.steady.metrics) })
 	background.Go(func() { s.sendTraffic(ctx) })
 	began := time.Now()
-	s.makeFaults(rand.New(rand.NewPCG(*seed, 0)), began.Add(*length))
+	s.makeFaults(wanted, began.Add(*length))
+	if wanted.Err() != nil {
+		t.Fatal("interrupted")
+	}
 	stop()
 	background.Wait()
 	s.note(fmt.Sprintf("seed %d, %v of traffic, %d requests", *seed, time.Since(began).Round(time.Second), s.requests.Load()))

@@ -85,6 +85,7 @@ func (y *tally) report(t *testing.T) {
 	for _, kind := range failures {
 		cases := y.failed[kind]
 		lines = append(lines, fmt.Sprintf("%7d  %s", len(cases), kind))
+		cases = slices.Compact(slices.Sorted(slices.Values(cases)))
 		for _, one := range cases[:min(len(cases), 5)] {
 			lines = append(lines, fmt.Sprintf("           %.400s", one))
 			t.Fail()

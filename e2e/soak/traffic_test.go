@@ -38,8 +38,8 @@ var kinds = []kind{
 	{"call under a budget", 4, visit.budgetedText},
 	{"invalid token", 4, visit.invalidToken},
 	{"token without the scope", 1, visit.missingScope},
-	{"hang-up on a large offer", 1, func(v visit) { v.abandon(v.offer(v.large(), "sql", "")) }},
-	{"hang-up on a large stream", 1, func(v visit) { v.abandon(v.asking(proposal{"sql", harmless, v.large(), true})) }},
+	{"hang-up on a large offer", 1, func(v visit) { v.abandon(v.offer(v.large(), "sql", ""), 50*time.Millisecond) }},
+	{"hang-up while a large call is held", 1, visit.abandonedProposal},
 	{"hang-up on a call", 2, visit.abandonedPayment},
 }
 

@@ -45,7 +45,11 @@ func (u *upstream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if p.Streamed {
 			w.Header().Set("Content-Type", "text/event-stream")
 		}
-		for _, piece := range p.pieces() {
+		for i, piece := range p.pieces() {
+			if i == 2 && r.Header.Get(breakHeader) == "pause" { // inside the call
+				<-r.Context().Done()
+				return
+			}
 			fmt.Fprint(w, piece)
 			_ = http.NewResponseController(w).Flush() // The client may have left.
 			time.Sleep(10 * time.Millisecond)
