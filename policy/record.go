@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/identity"
@@ -122,10 +121,7 @@ func recordedTools(in *rules.Input) []recording.Tool {
 		if in.Stage != decision.StageListing {
 			definition = tool.Outline()
 		}
-		if strings.HasPrefix(tool.Name, dialect.MCPPrefix) {
-			tool.Name = dialect.Display(tool.Name)
-		}
-		tools[i] = recording.Tool{Name: tool.Name, Path: tool.Path(), InputSchema: json.RawMessage(schemas[i]), Definition: json.RawMessage(definition)}
+		tools[i] = recording.Tool{Name: dialect.WithoutSecrets(tool.Name), Path: tool.Path(), InputSchema: json.RawMessage(schemas[i]), Definition: json.RawMessage(definition)}
 	}
 	return tools
 }

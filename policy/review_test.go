@@ -49,8 +49,7 @@ func TestARuleIsReachedByItsOwnFindings(t *testing.T) {
 	engine := engineFor(t, reviewedTools+`  argument-validation: {}
   tool-security:
     rules:
-      - {tools: [sql], pattern: drop}
-      - {tools: [sql], pattern: truncate}
+      [{tools: [sql], pattern: drop}, {tools: [sql], pattern: truncate}]
 exceptions:
   - {policy: tool-security, tools: [sql]}`)
 	d := post(engine, mcpCall("sql", `{"q":"drop"}`))
@@ -59,8 +58,17 @@ exceptions:
 		got = append(got, fmt.Sprint(rule.Place, " ", rule.About, " ", rule.ReachedBy(&d)))
 	}
 	want := "pack.yaml:3 declared_tools false; pack.yaml:5 schema of send false; pack.yaml:6 schema of docs_get false; " +
-		"pack.yaml:10 pattern sql true; pack.yaml:11 pattern sql false; pack.yaml:13 exception sql true"
+		"pack.yaml:10 pattern sql true; pack.yaml:10 pattern sql false; pack.yaml:12 exception sql true"
 	if strings.Join(got, "; ") != want {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestARuleIsJudgedByWhatGetsPastTheNames(t *testing.T) {
+	for names, warnings := range map[string]int{`declared_tools: ["*"]`: 1, `declared_tools: [a], mode: shadow`: 0} {
+		pack := "policy: {tool-validation: {" + names + `}, tool-security: {rules: [{tools: ["builtin:bash"], pattern: rm}]}}`
+		if got := engineFor(t, pack).Packs()[0].Warnings(); len(got) != warnings {
+			t.Errorf("%s: %q", names, got)
+		}
 	}
 }

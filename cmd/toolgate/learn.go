@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"toolgate.example/toolgate/internal/authoring/learn"
@@ -29,7 +30,9 @@ func (c *learnCommand) Run() (err error) {
 			return err
 		}
 	}
-	learner := learn.New(func(warning string) { fmt.Fprintln(os.Stderr, "toolgate: warning:", warning) })
+	learner := learn.New(func(warning string) {
+		fmt.Fprintln(os.Stderr, "toolgate: warning:", strings.Replace(warning, ": warning:", ":", 1))
+	})
 	for _, path := range c.Files {
 		err = errors.Join(err, learnFrom(learner, path))
 	}

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"net/url"
 	"strconv"
 	"strings"
 )
@@ -10,10 +11,7 @@ const maxDisplay = 256
 // Display makes a tool's name fit for a log or a message: short, and without
 // the user, password and query of a remote server's URL, which may be secret.
 func Display(name string) string {
-	if strings.HasPrefix(name, MCPPrefix) {
-		name = withoutSecrets(name)
-	}
-	if len(name) > maxDisplay {
+	if name = WithoutSecrets(name); len(name) > maxDisplay {
 		name = strings.ToValidUTF8(name[:maxDisplay], "") + "…"
 	}
 	return name
@@ -22,12 +20,23 @@ func Display(name string) string {
 // Quoted is [Display] in quotes, with invisible characters escaped.
 func Quoted(name string) string { return strconv.Quote(Display(name)) }
 
-func withoutSecrets(address string) string {
+// WithoutSecrets is [Display] at any length.
+func WithoutSecrets(name string) string {
+	if !strings.HasPrefix(name, MCPPrefix) {
+		return name
+	}
+	return redactedURL(name)
+}
+
+func redactedURL(address string) string {
 	if end := strings.IndexAny(address, "?#"); end >= 0 {
 		address = address[:end+1] + "…"
 	}
 	scheme, rest, isURL := strings.Cut(address, "://")
 	authority, _, _ := strings.Cut(rest, "/")
+	if _, err := url.Parse("//" + authority); err != nil { // as when a password holds a slash
+		authority = rest
+	}
 	if at := strings.LastIndexByte(authority, '@'); isURL && at >= 0 {
 		return scheme + "://…" + rest[at:]
 	}

@@ -81,12 +81,14 @@ type Finding struct {
 	Message string  `json:"message"`
 	Shadow  bool    `json:"shadow,omitempty"` // its rule only reports
 	Waived  *Waiver `json:"waived,omitempty"`
+	Column  int     `json:"-"` // tells rules on one line apart
 }
 
 // A Waiver is the exception that set a finding aside.
 type Waiver struct {
 	Rule   string `json:"rule"` // file:line
 	Reason string `json:"reason,omitempty"`
+	Column int    `json:"-"`
 }
 
 // Enforced reports whether the finding counts towards the verdict.

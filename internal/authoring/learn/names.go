@@ -27,7 +27,7 @@ func undeclarable(name string) string {
 	switch {
 	case name == "":
 		return "a tool with no name that can be read is left out: no pack allows one"
-	case strings.HasPrefix(name, dialect.MCPPrefix) && (strings.ContainsAny(name, "?#…") || hasUser.MatchString(name) || withoutTokens(name) != name):
+	case strings.HasPrefix(name, dialect.MCPPrefix) && (strings.ContainsAny(name, "?#…") || dialect.WithoutSecrets(name) != name || withoutTokens(name) != name):
 		// A * in the secret's place would let in every account on that server.
 		return fmt.Sprintf("%s is left out: its URL may hold a secret. Move that to a header, or declare the URL yourself", quoted(name))
 	case strings.ContainsFunc(name, isOdd) || name != strings.TrimSpace(name):
@@ -36,10 +36,7 @@ func undeclarable(name string) string {
 	return ""
 }
 
-var (
-	hasUser  = regexp.MustCompile(`://[^/]*@`)
-	longWord = regexp.MustCompile(`[\w=%+-]{20,}`)
-)
+var longWord = regexp.MustCompile(`[\w=%+-]{20,}`)
 
 // withoutTokens hides the parts of a remote server's path that look like keys.
 func withoutTokens(name string) string {

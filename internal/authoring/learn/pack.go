@@ -111,6 +111,9 @@ func (s *sections) suggest(name string, t *tool) {
 }
 
 func (s *sections) write(out *strings.Builder) {
+	if s.approvals.Len()+s.keys.Len() > 0 {
+		out.WriteString("## The approvals and keys below are kept by caller, so they need an identity. To count all callers as one:\n# identity: {anonymous_state: true}\n\n")
+	}
 	out.WriteString("policy:\n  tool-validation:\n    declared_tools:")
 	if s.declared.Len() == 0 {
 		out.WriteString(" []")
@@ -128,9 +131,6 @@ func (s *sections) write(out *strings.Builder) {
 	}
 	writeSuggestion(out, "By their annotations, these may destroy something. To have a person approve each call:", "approval", s.approvals.String())
 	writeSuggestion(out, "By their annotations, these act again when they are repeated. To run each call once:", "idempotency", s.keys.String())
-	if s.approvals.Len()+s.keys.Len() > 0 {
-		out.WriteString("\n## Approvals and keys are kept by caller, so they need an identity. To count all callers as one:\n# identity: {anonymous_state: true}\n")
-	}
 }
 
 // writeSuggestion writes a block that is valid once each line loses its "# ".

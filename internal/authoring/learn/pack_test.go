@@ -15,6 +15,8 @@ func TestVendorsSchemas(t *testing.T) {
 		{`{"type":"ARRAY","min_items":"1","items":{"type":"NUMBER"},"required":null}`, `[1]`, `[]`},
 		{`{"any_of":[{"type":"STRING"}],"nullable":true,"type":"TYPE_UNSPECIFIED"}`, `null`, `1`},
 		{`{"ref":"#/defs/word","nullable":true}`, `null`, `1`},
+		{`{"$ref":"#/defs/word","maxLength":1}`, `"a"`, `"ab"`},
+		{`{"contains":{"const":1},"maxContains":1}`, `[1]`, `[1,1]`},
 		{`{"prefixItems":[{"type":"string"}],"items":false}`, `["a"]`, `["a","b"]`},
 		{`{"properties":{"title":{"type":"STRING"},"nullable":{}}}`, `{"title":"a"}`, `{"title":1}`},
 		{`{"const":{"type":"STRING","title":null}}`, `{"type":"STRING","title":null}`, `{"type":"string"}`},

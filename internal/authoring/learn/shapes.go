@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -62,6 +63,9 @@ func decode(text string) (tree, error) {
 	return value.Decode(&unlimited)
 }
 
+// besideReference are the keywords that lose nothing where Draft 7 ignores them.
+var besideReference = []string{"$ref", "$defs", "definitions", "defs", "title", "description", "default", "examples"}
+
 func readSchema(written string) (tree, error) {
 	root, err := decode(written)
 	if inner, isText := root.(string); isText { // as Bedrock's speech models take it
@@ -70,8 +74,13 @@ func readSchema(written string) (tree, error) {
 	isModern := false
 	eachSchema(root, func(level object) {
 		standardize(level)
-		for _, keyword := range [...]string{"prefixItems", "dependentRequired", "dependentSchemas", "unevaluatedProperties", "unevaluatedItems", "minContains"} {
+		for _, keyword := range [...]string{"prefixItems", "dependentRequired", "dependentSchemas", "unevaluatedProperties", "unevaluatedItems", "minContains", "maxContains"} {
 			isModern = isModern || level[keyword] != nil
+		}
+		if level["$ref"] != nil {
+			for keyword := range level {
+				isModern = isModern || !slices.Contains(besideReference, keyword)
+			}
 		}
 	})
 	// A pack's default is Draft 7, which would skip or misread these keywords.

@@ -40,7 +40,7 @@ func (v *argumentValidation) check(_ context.Context, in *Input) (findings []dec
 		call, hasSchema := &in.Calls[i], false
 		for _, entry := range v.schemas.Matching(call.Name) {
 			source := v.rule // the mode and message are this block's, and the line is the schema's
-			source.place, hasSchema = entry.place, true
+			source.place, source.column, hasSchema = entry.place, entry.column, true
 			findings = append(findings, judgeArguments(&source, entry.Schema, call, in.Header)...)
 		}
 		if !hasSchema && v.requireSchema {

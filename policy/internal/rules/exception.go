@@ -33,7 +33,7 @@ type exception struct {
 func (l *Loader) Except(chain *Chain, written []ExceptionSettings) {
 	for _, settings := range written {
 		e := exception{
-			Waiver: decision.Waiver{Rule: settings.Position.Rule(), Reason: settings.Reason},
+			Waiver: decision.Waiver{Rule: settings.Position.Rule(), Column: settings.Position.Column, Reason: settings.Reason},
 			policy: settings.Policy.Value, anyCaller: !settings.Callers.IsSet(), until: l.until(settings.Until),
 		}
 		if settings.Policy.IsSet() && !slices.Contains(policyNames(), e.policy) {
@@ -51,7 +51,7 @@ func (l *Loader) Except(chain *Chain, written []ExceptionSettings) {
 			e.callers = append(e.callers, glob.New(who))
 		}
 		chain.exceptions = append(chain.exceptions, e)
-		l.list(rule{policy: e.policy, place: e.Rule}, "exception", nil, settings.Tools.Value...)
+		l.list(rule{policy: e.policy, place: e.Rule, column: e.Column}, "exception", nil, settings.Tools.Value...)
 		switch {
 		case e.policy != "tool-validation":
 			l.guarded = append(l.guarded, settings.Tools.Value...)

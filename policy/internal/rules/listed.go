@@ -15,8 +15,9 @@ type Listed struct {
 	Place  string // file:line
 	About  string // a few words, and its tools
 
-	tools []packfile.At[string]
-	paths []packfile.At[string] // to the arguments that it reads
+	column int
+	tools  []packfile.At[string]
+	paths  []packfile.At[string] // to the arguments that it reads
 }
 
 // list notes a rule that can decide something.
@@ -25,7 +26,7 @@ func (l *Loader) list(source rule, about string, paths []packfile.At[string], to
 	for i, tool := range tools {
 		names[i] = tool.Value
 	}
-	l.chain.listed = append(l.chain.listed, Listed{source.policy, source.place, strings.TrimSpace(about + " " + strings.Join(names, ", ")), tools, paths})
+	l.chain.listed = append(l.chain.listed, Listed{source.policy, source.place, strings.TrimSpace(about + " " + strings.Join(names, ", ")), source.column, tools, paths})
 }
 
 // Rules lists them in the policies' default order.
@@ -38,6 +39,7 @@ func (r *Listed) ReachedBy(d *decision.Decision) bool {
 		return true
 	}
 	return slices.ContainsFunc(d.Findings, func(f decision.Finding) bool {
-		return f.Policy == r.Policy && f.Rule == r.Place || f.Waived != nil && f.Waived.Rule == r.Place
+		return f.Policy == r.Policy && f.Rule == r.Place && f.Column == r.column ||
+			f.Waived != nil && f.Waived.Rule == r.Place && f.Waived.Column == r.column
 	})
 }

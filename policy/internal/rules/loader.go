@@ -23,7 +23,7 @@ type Loader struct {
 	vocabulary      vocabulary
 	schemaTools     []packfile.At[string] // the keys of argumentSchemas
 	guarded         []packfile.At[string] // the tools that rules name
-	admitted        *glob.Table[struct{}] // those that get past tool-validation; nil for all
+	admitted        *permit               // those that get past tool-validation; nil for all
 }
 
 // A schemaRule is a schema for the tools that a pattern names.

@@ -29,7 +29,7 @@ func (l *Loader) Review() {
 
 func (l *Loader) admit(tools []packfile.At[string]) {
 	for i := 0; i < len(tools) && l.admitted != nil; i++ {
-		l.admitted.Add(tools[i].Value, struct{}{})
+		l.admitted.names.Add(tools[i].Value, struct{}{})
 	}
 }
 
@@ -39,9 +39,9 @@ func (l *Loader) mayBeCalled(pattern string) bool {
 	}
 	wanted := glob.New(pattern)
 	if wanted.IsExact() {
-		return l.admitted.Has(wanted.Prefix())
+		return l.admitted.covers(wanted.Prefix())
 	}
-	for admitted := range l.admitted.All() {
+	for admitted := range l.admitted.names.All() {
 		if admitted.Overlaps(wanted) {
 			return true
 		}
@@ -52,7 +52,7 @@ func (l *Loader) mayBeCalled(pattern string) bool {
 func (l *Loader) cure(name string) string {
 	if len(l.File.Problems) < maxSuggestions {
 		var names []string
-		for admitted := range l.admitted.All() {
+		for admitted := range l.admitted.names.All() {
 			names = append(names, strings.Join(admitted, "*"))
 		}
 		slices.Sort(names)

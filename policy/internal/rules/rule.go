@@ -21,6 +21,7 @@ func (e Entry) common() Entry { return e }
 type rule struct {
 	policy  string
 	place   string // file:line
+	column  int
 	message string
 	shadow  bool
 }
@@ -41,7 +42,7 @@ func (r rule) within(entry Entry) rule {
 // at is the rule under the line of one of its keys, if that is written.
 func (r rule) at(position packfile.Position) rule {
 	if position.Line > 0 {
-		r.place = position.Rule()
+		r.place, r.column = position.Rule(), position.Column
 	}
 	return r
 }
@@ -52,6 +53,6 @@ func (r *rule) finding(code decision.Code, tool, path, format string, args ...an
 		message += ". " + r.message
 	}
 	return decision.Finding{
-		Policy: r.policy, Code: code, Tool: tool, Path: path, Rule: r.place, Message: message, Shadow: r.shadow,
+		Policy: r.policy, Code: code, Tool: tool, Path: path, Rule: r.place, Column: r.column, Message: message, Shadow: r.shadow,
 	}
 }

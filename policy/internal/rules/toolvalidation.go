@@ -49,7 +49,9 @@ func newToolValidation(l *Loader, settings *toolValidationSettings) policy {
 	}
 	if !v.allowUndeclared {
 		l.list(v.undeclared, "declared_tools", nil)
-		l.admitted = new(glob.Table[struct{}])
+	}
+	if !v.allowUndeclared && (l.Shadow || !l.block.shadow) { // else the rules after it do meet undeclared tools
+		l.admitted = new(permit)
 		l.admit(settings.DeclaredTools.Value)
 	}
 	for _, tool := range settings.DeniedTools {
