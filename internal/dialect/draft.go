@@ -51,11 +51,16 @@ func (p *Proposals) extend(d *draft, name, piece string) {
 	}
 }
 
-const skippedPiece = "arguments arrive in an event that some clients skip"
+const (
+	skippedPiece   = "arguments arrive in an event that some clients skip"
+	misplacedPiece = "its indexes are out of order, so clients would give arguments to different calls"
+)
 
 // sameLabel refuses pieces of which a client could take some and skip others.
 func (p *Proposals) sameLabel(first *string) {
-	if *first == "" {
+	if p.irregular {
+		p.fail(skippedPiece)
+	} else if *first == "" {
 		*first = strings.Clone(p.label)
 		p.keep(len(p.label))
 	} else if *first != p.label {

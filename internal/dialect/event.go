@@ -10,6 +10,8 @@ import (
 type Event struct {
 	Name string // SSE's event field, or the :event-type of Bedrock's framing
 	Data string // JSON, or a marker such as [DONE]
+	// Irregular says that clients disagree on its framing, so some would skip it.
+	Irregular bool
 }
 
 // DoneMarker is the data of a Chat stream's last event.

@@ -32,10 +32,12 @@ type Proposals struct {
 	blocks   map[blockKey]*draft
 	partials map[int]*partialCall
 	order    blockOrder
+	chat     chatOrder
 	sawStart bool // of a Responses stream, or of an item in it
 
 	// Of the present event. Its label is what clients go by when they skip one.
 	eventName, label string
+	irregular        bool
 }
 
 // Holding reports whether a call has begun and is not whole.
@@ -47,6 +49,7 @@ func (p *Proposals) Read(event Event) ([]Call, *Fault) {
 	if strings.IndexByte(event.Data, '{') >= 0 {
 		root := p.reader.parseEvent(event.Data)
 		mayBeOther := p.reader.fault == nil && !p.Holding()
+		p.irregular = event.Irregular || root.IsArray()
 		for _, object := range root.Objects() {
 			p.eventName, p.label = event.Name, "name "+event.Name
 			p.converse(event.Name, object)
@@ -139,8 +142,10 @@ func (p *Proposals) part(object value, key string, depth int) {
 // piece reads an event that opens, extends or closes one part of an answer.
 func (p *Proposals) piece(event value) {
 	kind, step := p.get(event, "type").Text(), p.get(event, "event_type").Text()
-	if p.eventName != "" && (p.eventName == cmp.Or(kind, step) || kind == "" && strings.HasPrefix(p.eventName, "content_block_")) {
+	if p.eventName != "" && p.eventName == cmp.Or(kind, step) {
 		p.label = "its own name"
+	} else if kind == "" && strings.HasPrefix(p.eventName, "content_block_") {
+		p.label = "its name alone"
 	}
 	switch {
 	case strings.HasPrefix(step, "step.") || strings.HasPrefix(step, "content.") || strings.HasPrefix(step, "interaction."):
@@ -173,6 +178,11 @@ func (p *Proposals) fail(cause string) { p.reader.fail(&Fault{Message: cause}) }
 func index(position value) int {
 	number, _ := strconv.ParseFloat(strings.Trim(position.Raw, `"`), 64)
 	return int(max(0, min(number, 1<<30)))
+}
+
+// isPlainIndex reports whether every client reads position as index does.
+func isPlainIndex(position value) bool {
+	return !position.Present() || strings.Trim(strings.Trim(position.Raw, `"`), "0123456789") == ""
 }
 
 // propose adds a whole call, under the names that offered it. One with the

@@ -39,7 +39,10 @@ func (o *blockOrder) misleads(position int, d *draft) bool {
 }
 
 func (p *Proposals) anthropicEvent(kind string, event value) {
-	key := blockKey{FormatAnthropic, index(p.get(event, "index"))}
+	position := p.get(event, "index")
+	key := blockKey{FormatAnthropic, index(position)}
+	// Some clients take the event's name for a type that is missing.
+	isOtherThan := func(wanted string) bool { return cmp.Or(kind, p.eventName, wanted) != wanted }
 	if strings.HasPrefix(kind, "content_block_") || strings.HasPrefix(kind, "message_") {
 		p.Format = FormatAnthropic
 	}
@@ -48,17 +51,17 @@ func (p *Proposals) anthropicEvent(kind string, event value) {
 	}
 	if block := p.get(event, "content_block"); block.IsObject() {
 		p.blockStart(key, block)
-		p.order.unclear = p.order.unclear || kind != "" && kind != "content_block_start"
+		p.order.unclear = p.order.unclear || p.irregular || isOtherThan("content_block_start")
 	}
 	delta := p.get(event, "delta")
 	piece, deltaType := p.get(delta, "partial_json").Text(), p.get(delta, "type").Text()
 	switch {
 	case piece == "":
-	case kind != "" && kind != "content_block_delta" || deltaType != "" && deltaType != "input_json_delta" ||
+	case isOtherThan("content_block_delta") || deltaType != "" && deltaType != "input_json_delta" ||
 		p.order.count > 0 && p.label != p.order.label:
 		p.fail(skippedPiece)
-	case p.order.misleads(key.index, p.blocks[key]):
-		p.fail("its blocks are out of order, so clients would give arguments to different calls")
+	case !isPlainIndex(position) || p.order.misleads(key.index, p.blocks[key]):
+		p.fail(misplacedPiece)
 	}
 	p.label += deltaType
 	p.carry(key, "", piece)
@@ -77,7 +80,7 @@ func (p *Proposals) messageStart(content value) {
 			call = p.newDraft("", -1)
 		}
 		p.order.add(call)
-		p.order.label = strings.Clone(p.label)
+		p.order.label, p.order.unclear = strings.Clone(p.label), p.order.unclear || p.irregular
 	}
 }
 

@@ -13,10 +13,16 @@ const noChoice = -1
 // choices reads Chat Completions, whole or streamed.
 func (p *Proposals) choices(list value) {
 	p.Format = FormatChat
+	previous := -1
 	for _, choice := range list.Objects() {
 		choice = choice.Indexed()
-		number := index(p.get(choice, "index"))
+		position := p.get(choice, "index")
+		number := index(position)
 		delta, message := p.get(choice, "delta"), p.get(choice, "message")
+		if delta.Present() {
+			p.chat.unclear = p.chat.unclear || number <= previous || !isPlainIndex(position)
+			previous = number
+		}
 		pieces, legacy := p.get(delta, "tool_calls"), p.get(delta, "function_call")
 		p.toolCallPieces(number, pieces)
 		if name, arguments := p.get(legacy, "name"), p.get(legacy, "arguments"); !isBlank(name, arguments) {
@@ -66,8 +72,10 @@ func (p *Proposals) function(call value) {
 }
 
 func (p *Proposals) toolCallPieces(choice int, list value) {
+	gap := 0
 	for _, entry := range list.Objects() {
 		entry = entry.Indexed()
+		gap = p.place(choice, p.get(entry, "index"), gap)
 		for _, keys := range [...][2]string{{"function", "arguments"}, {"custom", "input"}} {
 			call := p.get(entry, keys[0])
 			if name, piece := p.get(call, "name"), p.get(call, keys[1]); !isBlank(name, piece) {
@@ -84,6 +92,7 @@ type channel struct {
 	choice   int
 	kind     string
 	label    string // of the events that brought its pieces
+	filled   int    // every index below it has had a piece
 	indexed  []*indexedDraft
 	sequence []*draft
 }
@@ -105,8 +114,13 @@ func (p *Proposals) channel(choice int, kind string) *channel {
 }
 
 func (c *channel) add(p *Proposals, entry, nameValue, pieceValue value) {
-	p.sameLabel(&c.label)
+	if p.sameLabel(&c.label); p.chat.unclear {
+		p.fail(misplacedPiece)
+	}
 	position, name, piece := p.get(entry, "index"), nameValue.Text(), argumentText(pieceValue)
+	if index(position) == c.filled {
+		c.filled++
+	}
 	next := c.inSequence(position, p.get(entry, "id").Text(), name, piece)
 	if next == nil {
 		next = p.newDraft(p.get(entry, "id").Text(), index(position))

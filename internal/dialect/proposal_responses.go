@@ -81,6 +81,11 @@ func (p *Proposals) responseEvent(kind string, event value) {
 	if !isCall && !isArguments && !isAction {
 		return
 	}
+	if p.irregular {
+		p.fail(skippedPiece)
+	} else if !isPlainIndex(p.get(event, "output_index")) {
+		p.fail(misplacedPiece)
+	}
 	itemID := cmp.Or(p.get(event, "item_id").Text(), p.get(p.get(event, "item"), "id").Text())
 	key := p.outputKey(p.get(event, "output_index"), itemID)
 	d := p.blocks[key]

@@ -33,7 +33,7 @@ func (w *Wrapping) Unwrap(event Event) (Event, *Fault) {
 			if event.Name != "" {
 				return Event{}, Unreadable("a chunk holds two events")
 			}
-			w.named, event = true, Event{name, member.Raw}
+			w.named, event = true, Event{Name: name, Data: member.Raw}
 		}
 	}
 	return event, c.unreadable()
@@ -45,7 +45,7 @@ func (w *Wrapping) Wrap(event Event) Event {
 		event.Data = "{" + strictjson.Quote(event.Name) + ":" + event.Data + "}"
 	}
 	if w.chunked {
-		return Event{"chunk", `{"bytes":"` + base64.StdEncoding.EncodeToString([]byte(event.Data)) + `"}`}
+		return Event{Name: "chunk", Data: `{"bytes":"` + base64.StdEncoding.EncodeToString([]byte(event.Data)) + `"}`}
 	}
 	return event
 }

@@ -12,6 +12,8 @@ import (
 type sse struct {
 	scanned   int // how far the frame is known to go on
 	lineStart int
+	afterCR   bool // the last frame ended in a carriage return alone
+	hasLF     bool // some frame had a line feed
 }
 
 func (s *sse) cut(data []byte, last bool) (int, dialect.Event, *dialect.Fault) {
@@ -22,8 +24,14 @@ func (s *sse) cut(data []byte, last bool) (int, dialect.Event, *dialect.Fault) {
 	if size == 0 {
 		return 0, dialect.Event{}, nil
 	}
-	*s = sse{}
-	event, fault := parseSSE(string(data[:size]))
+	frame := string(data[:size])
+	event, fault := parseSSE(frame)
+	// Some clients end a line only at a line feed, and some keep a byte order mark in it.
+	hasLF := s.hasLF || strings.IndexByte(frame, '\n') >= 0
+	hasCR := s.afterCR || strings.Count(frame, "\r") > strings.Count(frame, "\r\n")
+	event.Irregular = event.Irregular || hasCR && hasLF || strings.HasPrefix(frame, byteOrderMark+"data") ||
+		s.hasLF && strings.HasPrefix(frame, byteOrderMark)
+	*s = sse{afterCR: strings.HasSuffix(frame, "\r"), hasLF: hasLF}
 	return size, event, fault
 }
 
@@ -78,7 +86,7 @@ func parseSSE(frame string) (event dialect.Event, fault *dialect.Fault) {
 		if strings.TrimSpace(event.Data) != "" {
 			return event, dialect.Unreadable("an event has JSON both inside and outside its data")
 		}
-		event.Data = text
+		event.Data, event.Irregular = text, true
 	}
 	return event, nil
 }

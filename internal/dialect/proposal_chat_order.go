@@ -1,0 +1,30 @@
+package dialect
+
+// chatOrder watches for streams in which a client that keeps choices and calls
+// in lists, as OpenAI's SDK for Python does, would not follow their indexes.
+type chatOrder struct {
+	unclear bool // a later piece could land in another call
+	several bool // some call has an index above 0
+}
+
+// place checks the index of one entry in a chunk's calls. gap is the last
+// index in the chunk that left some out, or 0; place returns the new one.
+//
+// Such a client appends a call whose index is past its list's end, and then
+// raises, unless the same chunk goes on to fill the list. So a stream that only
+// counts from 1, as some routers' do, misleads nobody.
+func (p *Proposals) place(choice int, position value, gap int) int {
+	number := index(position)
+	isLast := position.Raw == "-1" // which other clients read as the first
+	if !isPlainIndex(position) && (!isLast || p.chat.several) || gap > 0 && number <= gap {
+		p.chat.unclear = true
+	}
+	p.chat.several = p.chat.several || number > 0
+	if p.chat.unclear && p.Holding() {
+		p.fail(misplacedPiece)
+	}
+	if number > 0 && number > p.channel(choice, "function").filled {
+		return number
+	}
+	return gap
+}
