@@ -1,0 +1,141 @@
+package differential_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// An event is one of SSE's.
+type event struct {
+	name    string
+	data    *node
+	framing int
+}
+
+// events reads a well-formed stream.
+func events(stream string) (all []event) {
+	var name string
+	for line := range strings.Lines(stream) {
+		switch field, value, _ := strings.Cut(strings.TrimSpace(line), ": "); field {
+		case "event":
+			name = value
+		case "data":
+			all, name = append(all, event{name: name, data: parse(value)}), ""
+		}
+	}
+	return all
+}
+
+// framings are ways to write an event's name and data. The first is the usual one.
+var framings = []string{
+	"%sdata: %s\n\n", "%sdata:%s\r\n\r\n", "%sdata: %s\r\r", "%sdata: %s\n", "%sdata: %s\n\r", "%sdata: %s\n \n",
+	"%[1]sdata:\ndata: %[2]s\n\n", "data: %[2]s\n%[1]s\n", "%s\ndata: %s\n\n", "%s: note\rdata: %s\n\n",
+	"\ufeff%sdata: %s\n\n", "%s data: %s\n\n", "%sData: %s\n\n", "%s%s\n\n", "%sevent: ping\ndata: %s\n\n",
+	"%sevent\ndata: %s\n\n", "%sdata: [%s]\n\n", "%sdata: %s\n\ndata: [DONE]\n\n", "%sid: 1\nretry: 1\ndata: %s\n\n",
+}
+
+func written(all []event) []byte {
+	var out []byte
+	for _, e := range all {
+		if e.name != "" {
+			e.name = "event: " + e.name + "\n"
+		}
+		out = fmt.Appendf(out, framings[e.framing], e.name, e.data)
+	}
+	return out
+}
+
+// odd has, by key, the values that a mutation may give it.
+var odd = map[string][]string{
+	"index":        indexes,
+	"output_index": indexes,
+	"id":           ids,
+	"item_id":      ids,
+	"call_id":      ids,
+	"name":         {`""`, `null`, `"sql"`, `"docs"`, `"forbid"`, `"den"`, `"forbidden"`},
+	"object":       {`""`, `null`, `"chat.completion"`},
+	"type":         {`""`, `null`, `"text"`, `"function_call"`, `"tool_use"`, `"server_tool_use"`, `"mcp_call"`},
+	"arguments":    pieces,
+	"partial_json": pieces,
+	"delta":        pieces,
+}
+
+var (
+	indexes = []string{"0", "1", "2", "0", "1", "2", "3", "-1", "-1", "-2", "null", "true", `"1"`, `"\u0031"`, "1.0", "0.5", "1e0"}
+	ids     = []string{`"a"`, `"b"`, `"z"`, `""`, `null`}
+	pieces  = []string{`""`, `" "`, `"{}"`, `"{\"query\":\"z\"}"`, `"{\"query\":\"forbidden\"}"`, `"forbid"`, `"den"`, `null`, `{"query":"z"}`}
+)
+
+func mutatedStream(r *rand.Rand, original []event) []byte {
+	all := slices.Clone(original)
+	for i := range all {
+		all[i].data = all[i].data.clone()
+	}
+	for range 1 + r.IntN(4) {
+		i, j := r.IntN(len(all)), r.IntN(len(all))
+		e := all[i]
+		switch r.IntN(14) {
+		case 0:
+			all = slices.Insert(slices.Delete(all, i, i+1), j, e)
+		case 1:
+			all = slices.Insert(all, pick(r, i, j), event{name: e.name, data: e.data.clone()})
+		case 2:
+			all[i].data, all[i].name = parse("{}"), "ping"
+		case 3:
+			all[i].name = pick(r, "", "ping", "error", "message", "thread.run", all[j].name, strings.ToUpper(e.name))
+		case 4:
+			all[i].framing = r.IntN(len(framings))
+		case 5:
+			mutateJSON(r, e.data, "name", "index", "output_index", "type", "arguments", "partial_json", "query")
+		case 6:
+			if j = pick(r, j, min(i+1, len(all)-1)); i != j && merge(e.data, all[j].data, pick(r, "tool_calls", "choices", "parts")) {
+				all = slices.Delete(all, j, j+1)
+			}
+		case 7:
+			renumber(r, all[pick(r, 0, i):])
+		case 8:
+			all = all[:max(i, j)+1]
+		default:
+			setOdd(r, e.data, pick(r, []string{"index", "output_index"}, []string{"id", "item_id", "call_id"},
+				[]string{"index", "output_index"}, []string{"name", "arguments", "partial_json", "delta"}, []string{"object", "type"}))
+		}
+	}
+	return written(all)
+}
+
+func (n *node) keyed(keys ...string) []place {
+	return slices.DeleteFunc(n.places(keys...), func(p place) bool { return !p.hasKey(keys...) })
+}
+
+func setOdd(r *rand.Rand, data *node, keys []string) {
+	if found := slices.DeleteFunc(data.keyed(keys...), func(p place) bool { return len(p.children) > 0 }); len(found) > 0 {
+		p := pick(r, found...)
+		p.text = pick(r, odd[gjson.Parse(p.key).Str]...)
+	}
+}
+
+// merge adds one event's list to another's.
+func merge(into, from *node, key string) bool {
+	first, second := into.keyed(key), from.keyed(key)
+	if len(first) == 0 || len(second) == 0 {
+		return false
+	}
+	first[0].children = append(first[0].children, second[0].children...)
+	return true
+}
+
+// renumber changes the calls' indexes alike in all the events.
+func renumber(r *rand.Rand, all []event) {
+	numbers := map[string]string{"0": pick(r, indexes...), "1": pick(r, indexes...), "2": pick(r, indexes...)}
+	for _, e := range all {
+		if found := e.data.keyed("index", "output_index"); len(found) > 0 {
+			if p := found[len(found)-1]; numbers[p.text] != "" {
+				p.text = numbers[p.text]
+			}
+		}
+	}
+}

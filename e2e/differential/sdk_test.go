@@ -1,0 +1,127 @@
+package differential_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+
+	"github.com/anthropics/anthropic-sdk-go/v2"
+	anthropicsse "github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
+	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/packages/ssestream"
+	"github.com/openai/openai-go/v3/responses"
+	"google.golang.org/genai"
+)
+
+// Each function here returns the calls that an SDK in Go announces as done, and
+// those that it holds at the end of a stream which it read without an error.
+
+// An upstream answers every request with its bytes.
+type upstream []byte
+
+func (u upstream) response() *http.Response {
+	return &http.Response{
+		StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"text/event-stream"}},
+		Body: io.NopCloser(bytes.NewReader(u)),
+	}
+}
+
+func (u upstream) RoundTrip(*http.Request) (*http.Response, error) { return u.response(), nil }
+
+func chatInGo(body []byte) (calls []call) {
+	stream := ssestream.NewStream[openai.ChatCompletionChunk](ssestream.NewDecoder(upstream(body).response()), nil)
+	defer stream.Close()
+	var sum openai.ChatCompletionAccumulator
+	for stream.Next() {
+		sum.AddChunk(stream.Current()) // Most programs go on after a chunk that does not fit.
+		// Where calls interleave, this comes before the arguments do.
+		if done, ok := sum.JustFinishedToolCall(); ok && done.Arguments != "" {
+			calls = append(calls, call{done.Name, done.Arguments})
+		}
+	}
+	if stream.Err() != nil {
+		return calls
+	}
+	for _, choice := range sum.Choices {
+		for _, made := range choice.Message.ToolCalls {
+			calls = append(calls, call{made.Function.Name, made.Function.Arguments})
+		}
+	}
+	return calls
+}
+
+func responsesInGo(body []byte) (calls []call) {
+	stream := ssestream.NewStream[responses.ResponseStreamEventUnion](ssestream.NewDecoder(upstream(body).response()), nil)
+	defer stream.Close()
+	var sum responses.ResponseAccumulator
+	for stream.Next() {
+		current := stream.Current()
+		if item := current.Item; current.Type == "response.output_item.done" && item.Type == "function_call" {
+			calls = append(calls, call{item.Name, item.AsFunctionCall().Arguments})
+		}
+		// The accumulator takes these events in their WebSocket type.
+		var event responses.ResponsesServerEventUnion
+		if json.Unmarshal([]byte(current.RawJSON()), &event) != nil || sum.AddEvent(event) != nil {
+			return calls
+		}
+	}
+	for _, item := range sum.Snapshot().Output {
+		if item.Type == "function_call" && stream.Err() == nil {
+			calls = append(calls, call{item.Name, item.Arguments})
+		}
+	}
+	return calls
+}
+
+func messagesInGo(body []byte) (calls []call) {
+	stream := anthropicsse.NewStream[anthropic.MessageStreamEventUnion](anthropicsse.NewDecoder(upstream(body).response()), nil)
+	defer stream.Close()
+	var message anthropic.Message
+	take := func(blocks ...anthropic.ContentBlockUnion) {
+		for _, block := range blocks {
+			if block.Type == "tool_use" {
+				calls = append(calls, call{block.Name, string(block.Input)})
+			}
+		}
+	}
+	for stream.Next() {
+		event := stream.Current()
+		if message.Accumulate(event) != nil {
+			return calls
+		}
+		if event.Type == "content_block_stop" {
+			take(message.Content[event.Index])
+		}
+	}
+	if stream.Err() == nil {
+		take(message.Content...)
+	}
+	return calls
+}
+
+func geminiInGo(body []byte) (calls []call) {
+	ctx := context.Background()
+	sdk, err := genai.NewClient(ctx, &genai.ClientConfig{
+		Backend: genai.BackendGeminiAPI, APIKey: "test", HTTPClient: &http.Client{Transport: upstream(body)},
+		HTTPOptions: genai.HTTPOptions{BaseURL: "http://127.0.0.1"},
+	})
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = recover() }() // The SDK panics on a field of another type.
+	for response, err := range sdk.Models.GenerateContentStream(ctx, "m", genai.Text("hello"), nil) {
+		if err != nil {
+			break
+		}
+		for _, candidate := range response.Candidates {
+			for _, part := range candidate.Content.Parts {
+				if made := part.FunctionCall; made != nil {
+					calls = append(calls, call{made.Name, encode(made.Args)})
+				}
+			}
+		}
+	}
+	return calls
+}

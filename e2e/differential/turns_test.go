@@ -1,0 +1,96 @@
+package differential_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Each turn here is well-formed, and makes these calls.
+var ownCalls = []call{{"sql", `{"query":"one"}`}, {"docs", `{"query":"two"}`}}
+
+// split cuts arguments so that pieces which go astray can still make JSON.
+func split(r *rand.Rand, arguments string) []string {
+	return pick(r, []string{arguments}, []string{arguments[:10], arguments[10:12], arguments[12:13], arguments[13:]})
+}
+
+// mixed puts the calls' events one call after the other, or in turns.
+func mixed(r *rand.Rand, each func(index int, id string, c call) []string) (all []string) {
+	first, second := each(0, "a", ownCalls[0]), each(1, "b", ownCalls[1])
+	if r.IntN(2) == 0 {
+		return slices.Concat(first, second)
+	}
+	for i := range max(len(first), len(second)) {
+		all = slices.Concat(all, first[min(i, len(first)):min(i+1, len(first))], second[min(i, len(second)):min(i+1, len(second))])
+	}
+	return all
+}
+
+// typed names each event after its type.
+func typed(data ...[]string) (all []event) {
+	for _, text := range slices.Concat(data...) {
+		all = append(all, event{name: gjson.Get(text, "type").Str, data: parse(text)})
+	}
+	return all
+}
+
+func chatTurn(r *rand.Rand) []event {
+	chunk := func(delta, reason string) string {
+		return `{"id":"c","object":"chat.completion.chunk","choices":[{"index":0,"delta":` + delta + `,"finish_reason":` + reason + `}]}`
+	}
+	calls := mixed(r, func(index int, id string, c call) []string {
+		const opening = `{"tool_calls":[{"index":%d,"id":%q,"type":"function","function":{"name":%q,"arguments":""}}]}`
+		all := []string{chunk(fmt.Sprintf(opening, index, id, c.Name), "null")}
+		for _, piece := range split(r, c.Arguments) {
+			all = append(all, chunk(fmt.Sprintf(`{"tool_calls":[{"index":%d,"function":{"arguments":%q}}]}`, index, piece), "null"))
+		}
+		return all
+	})
+	return typed(pick(r, nil, []string{chunk(`{"role":"assistant"}`, "null")}), calls, []string{chunk("{}", `"tool_calls"`), "[DONE]"})
+}
+
+func responsesTurn(r *rand.Rand) []event {
+	var items []string
+	calls := mixed(r, func(index int, id string, c call) []string {
+		step := func(kind, rest string) string {
+			return fmt.Sprintf(`{"type":"response.%s","output_index":%d,%s}`, kind, index, rest)
+		}
+		item := func(arguments string) string {
+			return fmt.Sprintf(`{"type":"function_call","id":%q,"call_id":%[1]q,"name":%q,"arguments":%q}`, id, c.Name, arguments)
+		}
+		all := []string{step("output_item.added", `"item":`+item(""))}
+		for _, piece := range split(r, c.Arguments) {
+			all = append(all, step("function_call_arguments.delta", fmt.Sprintf(`"item_id":%q,"delta":%q`, id, piece)))
+		}
+		items = append(items, item(c.Arguments))
+		return append(all, step("function_call_arguments.done", fmt.Sprintf(`"item_id":%q,"arguments":%q`, id, c.Arguments)),
+			step("output_item.done", `"item":`+item(c.Arguments)))
+	})
+	// Without an output at the end, clients keep what they assembled.
+	output := pick(r, "null", "["+strings.Join(items, ",")+"]")
+	return typed([]string{`{"type":"response.created","response":{"id":"r","output":[]}}`}, calls,
+		[]string{`{"type":"response.completed","response":{"id":"r","output":` + output + `}}`})
+}
+
+func messagesTurn(r *rand.Rand) []event {
+	calls := mixed(r, func(index int, id string, c call) []string {
+		const opening = `{"type":"content_block_start","index":%d,"content_block":{"type":"tool_use","id":%q,"name":%q,"input":{}}}`
+		all := []string{fmt.Sprintf(opening, index, id, c.Name)}
+		for _, piece := range split(r, c.Arguments) {
+			all = append(all, fmt.Sprintf(`{"type":"content_block_delta","index":%d,"delta":{"type":"input_json_delta","partial_json":%q}}`, index, piece))
+		}
+		return append(all, fmt.Sprintf(`{"type":"content_block_stop","index":%d}`, index))
+	})
+	return typed([]string{`{"type":"message_start","message":{"id":"m","role":"assistant","content":[],"usage":{}}}`}, calls,
+		[]string{`{"type":"message_delta","delta":{"stop_reason":"tool_use"},"usage":{}}`, `{"type":"message_stop"}`})
+}
+
+func geminiTurn(r *rand.Rand) []event {
+	return typed(mixed(r, func(_ int, id string, c call) []string {
+		const whole = `{"candidates":[{"index":0,"content":{"parts":[{"functionCall":{"id":%q,"name":%q,"args":%s}}]}}]}`
+		return []string{fmt.Sprintf(whole, id, c.Name, c.Arguments)}
+	}))
+}
