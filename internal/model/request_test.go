@@ -86,7 +86,9 @@ func (d dice) call() call {
 	}
 }
 
-func (d dice) text() string { return "a \"😀\"\n" + either(d.oneIn(4), pick(d, words...), "drop") + "." }
+func (d dice) text() string {
+	return "a \"😀\"\n" + either(d.oneIn(4), pick(d, words...), "drop") + "."
+}
 
 func (c call) arguments() object {
 	return object{"query": only(c.query != "", c.query), "rows": c.rows, "to": list{c.to}, "more": object{"notes": list{c.note}}}
