@@ -15,6 +15,8 @@ func chatEntries(pieces ...[3]string) string {
 	return `{"choices":[{"index":0,"delta":{"tool_calls":[` + strings.Join(entries, ",") + `]}}]}`
 }
 
+func withID(id, chunk string) string { return `{"id":"` + id + `",` + chunk[1:] }
+
 func TestPiecesThatAnSDKPlacesElsewhereOrSkipsAreRefused(t *testing.T) {
 	head, tail, whole := `{"q":"DR`, `OP it"}`, `{"q":"DROP it"}`
 	around := func(middle string) string {
@@ -32,6 +34,10 @@ func TestPiecesThatAnSDKPlacesElsewhereOrSkipsAreRefused(t *testing.T) {
 		"a choice twice":           sse(`{"choices":[` + choice(chatPiece(0, "0", "a", "x", "")) + "," + choice(chatPiece(0, "0", "a", "sql", "{}")) + "]}"),
 		"block -1":                 named(blockStart(0, "docs", "{}"), blockStart(1, "sql", "{}"), blockPiece(-1, whole)),
 		"item -1":                  sse(itemEvent("added", functionItem("")), strings.Replace(itemText("function_call_arguments.delta", "delta", "{}"), ":0", ":-1", 1)),
+		"another chunk id":         sse(withID("c", chatPiece(0, "0", "a", "sql", head)), withID("d", chatPiece(0, "0", "", "", "x")), withID("c", chatPiece(0, "0", "", "", tail))),
+		"after the stop":           around(named(`{"type":"message_stop"}`)),
+		"no string":                around(named(strings.Replace(filler, `"x"`, "1", 1))),
+		"a text's index":           named(`{"type":"content_block_start","index":0,"content_block":{"type":"text"}}`, blockStart(0, "sql", "{}"), blockPiece(0, `{"q":"a"}`)),
 		"no type":                  around(name + sse(strings.Replace(filler, "content_block_delta", "", 1))),
 		"outside data":             around(name + filler + "\n\n"),
 		"in a list":                around(name + sse("["+filler+"]")),
@@ -49,6 +55,7 @@ func TestIndexesThatMisleadNobodyPass(t *testing.T) {
 	for kind, stream := range map[string]string{
 		"from 1":               sse(chatPiece(0, "1", "a", "sql", "{"), chatPiece(0, "1", "", "", "}"), chatPiece(0, "2", "b", "docs", "{}")),
 		"from 1, in one chunk": sse(chatEntries([3]string{"1", "sql", "{}"}, [3]string{"2", "docs", "{}"})),
+		"an id for each chunk": sse(withID("c", chatPiece(0, "0", "a", "sql", "{")), withID("d", chatPiece(0, "0", "", "", "}"))),
 		"always -1":            sse(chatPiece(0, "-1", "a", "sql", "{"), chatPiece(0, "-1", "", "", "}")),
 		"back and forth":       sse(chatEntries([3]string{"0", "sql", "{"}, [3]string{"1", "docs", "{"}, [3]string{"1", "", "}"}, [3]string{"0", "", "}"})),
 	} {

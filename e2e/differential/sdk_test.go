@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"strings"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	anthropicsse "github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
@@ -34,10 +35,11 @@ func chatInGo(body []byte) (calls []call) {
 	stream := ssestream.NewStream[openai.ChatCompletionChunk](ssestream.NewDecoder(upstream(body).response()), nil)
 	defer stream.Close()
 	var sum openai.ChatCompletionAccumulator
+	misfit := false
 	for stream.Next() {
-		sum.AddChunk(stream.Current()) // Most programs go on after a chunk that does not fit.
+		misfit = !sum.AddChunk(stream.Current()) || misfit // Most programs go on.
 		// Where calls interleave, this comes before the arguments do.
-		if done, ok := sum.JustFinishedToolCall(); ok && done.Arguments != "" {
+		if done, ok := sum.JustFinishedToolCall(); ok && strings.TrimSpace(done.Arguments) != "" {
 			calls = append(calls, call{done.Name, done.Arguments})
 		}
 	}
@@ -46,7 +48,9 @@ func chatInGo(body []byte) (calls []call) {
 	}
 	for _, choice := range sum.Choices {
 		for _, made := range choice.Message.ToolCalls {
-			calls = append(calls, call{made.Function.Name, made.Function.Arguments})
+			if !misfit || strings.TrimSpace(made.Function.Arguments) != "" { // a limit that docs/responses.md states
+				calls = append(calls, call{made.Function.Name, made.Function.Arguments})
+			}
 		}
 	}
 	return calls

@@ -22,10 +22,10 @@ type (
 		Messages         []goMessage `json:"messages"`
 		Requests         []goRequest `json:"requests"`
 
-		Method    string         `json:"method"`
-		Params    *goRequest     `json:"params"`
-		Name      string         `json:"name"`
-		Arguments map[string]any `json:"arguments"`
+		Method    string     `json:"method"`
+		Params    *goRequest `json:"params"`
+		Name      string     `json:"name"`
+		Arguments any        `json:"arguments"`
 	}
 	goMessage struct {
 		Content []struct {
@@ -101,9 +101,12 @@ type server struct {
 }
 
 func (s *server) request(body any) {
+	if _, isObject := body.(map[string]any); !isObject {
+		return
+	}
 	s.tools(at(body, "tools"))
 	s.tools(at(body, "functions"))
-	s.tools(at(member(body, "toolConfig"), "tools"))
+	s.tools(at(member(member(body, "toolConfig"), "tools")))
 	s.offer("mcp:", at(body, "mcp_servers"), "url")
 	if member(body, "web_search_options") != nil {
 		s.offers = append(s.offers, "builtin:web_search")
@@ -115,7 +118,7 @@ func (s *server) request(body any) {
 	}
 	for _, block := range at(body, "messages", "content") {
 		if text(block, "type") == "tool_addition" {
-			s.tools(at(member(block, "tool"), "definition"))
+			s.tools(at(member(member(block, "tool"), "definition")))
 		}
 	}
 	for _, entry := range at(body, "requests") {

@@ -5,6 +5,7 @@ once the SDK announces it as done, or returns it in the final answer.
 """
 
 import base64
+import contextlib
 import json
 import sys
 import warnings
@@ -35,7 +36,7 @@ def chat() -> Calls:
     with gpt.chat.completions.stream(model="m", messages=[]) as stream:
         for event in stream:
             # Where calls interleave, this comes before the arguments do.
-            if event.type == "tool_calls.function.arguments.done" and event.arguments:
+            if event.type == "tool_calls.function.arguments.done" and event.arguments.strip():
                 yield event.name, event.arguments
         for choice in stream.get_final_completion().choices:
             for call in choice.message.tool_calls or []:
@@ -68,10 +69,9 @@ warnings.simplefilter("ignore")
 for line in sys.stdin:
     api, _, upstream.body = base64.b64decode(json.loads(line)).partition(b"\n")
     client, calls = CLIENTS[api], []
-    try:
+    # An SDK may raise anything on a broken stream; earlier calls still count.
+    with contextlib.suppress(Exception):
         for name, arguments in client():
             if isinstance(name, str) and isinstance(arguments, str):
                 calls.append({"name": name, "arguments": arguments})
-    except Exception:  # An SDK may raise anything on a broken stream; earlier calls still count.
-        pass
     print(json.dumps(calls), flush=True)

@@ -102,6 +102,7 @@ func (p *Proposals) part(object value, key string, depth int) {
 	switch key {
 	case "choices":
 		p.label += " " + p.get(object, "object").Text()
+		p.chat.chunk(p.get(object, "id").Text())
 		p.choices(member())
 	case "candidates":
 		p.candidates(member())

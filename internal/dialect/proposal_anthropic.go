@@ -28,6 +28,9 @@ func (o *blockOrder) add(call *draft) {
 // misleads reports whether a piece that is meant for d could make another call.
 func (o *blockOrder) misleads(position int, d *draft) bool {
 	other := o.calls[position]
+	if other == nil && position < o.count && d != nil && !d.hosted {
+		return true // it would go to a block of text
+	}
 	if o.unclear || other == nil || other == d {
 		return o.unclear
 	}
@@ -54,8 +57,12 @@ func (p *Proposals) anthropicEvent(kind string, event value) {
 		p.order.unclear = p.order.unclear || p.irregular || isOtherThan("content_block_start")
 	}
 	delta := p.get(event, "delta")
-	piece, deltaType := p.get(delta, "partial_json").Text(), p.get(delta, "type").Text()
+	given := p.get(delta, "partial_json")
+	piece, deltaType := given.Text(), p.get(delta, "type").Text()
+	p.order.unclear = p.order.unclear || kind == "message_stop" // where some clients close every call
 	switch {
+	case given.Present() && !given.IsString():
+		p.fail(skippedPiece)
 	case piece == "":
 	case isOtherThan("content_block_delta") || deltaType != "" && deltaType != "input_json_delta" ||
 		p.order.count > 0 && p.label != p.order.label:

@@ -117,6 +117,9 @@ func (c *channel) add(p *Proposals, entry, nameValue, pieceValue value) {
 	if p.sameLabel(&c.label); p.chat.unclear {
 		p.fail(misplacedPiece)
 	}
+	if p.chat.resumes() {
+		p.fail(skippedPiece)
+	}
 	position, name, piece := p.get(entry, "index"), nameValue.Text(), argumentText(pieceValue)
 	if index(position) == c.filled {
 		c.filled++

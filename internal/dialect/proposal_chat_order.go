@@ -1,10 +1,30 @@
 package dialect
 
+import "strings"
+
 // chatOrder watches for streams in which a client that keeps choices and calls
 // in lists, as OpenAI's SDK for Python does, would not follow their indexes.
 type chatOrder struct {
 	unclear bool // a later piece could land in another call
 	several bool // some call has an index above 0
+
+	id      string // the first that a chunk had
+	foreign bool   // the present chunk has another, so OpenAI's SDK for Go drops it
+	dropped bool   // a piece came in such a chunk
+}
+
+func (o *chatOrder) chunk(id string) {
+	if o.id == "" {
+		o.id = strings.Clone(id)
+	}
+	o.foreign = id != o.id
+}
+
+// resumes reports whether a client takes the present piece and dropped an
+// earlier one. A server that gives each chunk a new id never comes back.
+func (o *chatOrder) resumes() bool {
+	o.dropped = o.dropped || o.foreign
+	return o.dropped && !o.foreign
 }
 
 // place checks the index of one entry in a chunk's calls. gap is the last
