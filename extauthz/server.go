@@ -64,7 +64,7 @@ func ServerOptions() []grpc.ServerOption {
 	}
 }
 
-// Check never returns an error, for the same reason.
+// Check never returns an error, which a proxy that fails open would take for an allow.
 func (s *Server) Check(ctx context.Context, check *authv3.CheckRequest) (*authv3.CheckResponse, error) {
 	request := attributesOf(check).request()
 	decision := s.decide(ctx, request)

@@ -1,11 +1,9 @@
 package policy
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
-	"net/http"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -58,7 +56,7 @@ func (c *check) run(ctx context.Context) {
 	var unmatched *dialect.Fault
 	if c.pack, unmatched = choose(c.engine.Packs(), c.request.Pack, &c.target); unmatched == nil {
 		d.Pack, d.Wire.TokenHeader = c.pack.label, c.pack.callers.tokenHeader
-		if c.route, c.tool = c.pack.route(&c.request, &c.target); !c.pack.enabled || c.route != nil && c.route.api == apiNone {
+		if c.route, c.tool = c.pack.route(&c.request, &c.target); c.passesUnread() {
 			return
 		}
 	}
@@ -88,6 +86,11 @@ func (c *check) run(ctx context.Context) {
 	if rules.Deciding(d.Findings) == nil {
 		c.settleState(ctx, in)
 	}
+}
+
+// passesUnread needs a pack to have been chosen.
+func (c *check) passesUnread() bool {
+	return !c.pack.enabled || c.route != nil && c.route.api == apiNone
 }
 
 // refuseNameless exists because no rule can match a call with no name, so none would stop it.
@@ -132,64 +135,18 @@ func (c *check) note(found *dialect.Request) {
 	}
 }
 
-// conclude turns the findings into a verdict.
-func (c *check) conclude() {
-	d := &c.decision
-	if settle(d); c.replays && d.Allowed() {
-		d.Verdict = decision.Replay
+func (c *check) observation() Observation {
+	seen := Observation{
+		Time:      c.now,
+		Host:      strings.Clone(c.request.Host),
+		Path:      strings.Clone(c.target.sent),
+		RequestID: strings.Clone(c.request.Header.Get("X-Request-Id")),
+		Decision:  c.decision,
+		Took:      c.engine.options.Now().Sub(c.now),
+		Trace:     strings.Clone(c.request.trace()),
 	}
-	if !d.Allowed() && c.mayHaveRunBefore() {
-		d.Effect = decision.Unknown
+	if c.pack != nil {
+		seen.PackDigest = c.pack.digest
 	}
-	if c.issueTicket(); !d.Allowed() && d.Stage == decision.StageCall {
-		d.ID, _, _ = strings.Cut(d.ID, ".") // no result will be reported
-		d.Effect = cmp.Or(d.Effect, decision.Impossible)
-	}
-	isLLM := d.Stage == decision.StageOffer && d.Wire.API != decision.MCP
-	if isLLM && c.pack != nil && d.Verdict == decision.Block && d.Code.Status() == http.StatusForbidden {
-		d.Wire.Status = c.pack.denyStatus
-	}
-	if c.isProbe() {
-		c.answerProbe()
-	}
-}
-
-func settle(d *Decision) {
-	d.Verdict = decision.Allow
-	if cause := causeOf(d); cause != nil && cause.Enforced() {
-		d.Verdict, d.Code, d.Policy = verdictOf(cause.Code), cause.Code, cause.Policy
-	} else if cause != nil {
-		d.ShadowVerdict, d.Code, d.Policy = verdictOf(cause.Code), cause.Code, cause.Policy
-	}
-	if d.Details.RequiredScopes != nil {
-		d.Details.GrantedScopes = orEmpty(slices.Clone(d.Details.GrantedScopes))
-	}
-	// An empty list is [] in JSON, so that scripts need no test for null.
-	d.Findings = orEmpty(d.Findings)
-	d.Details.RequestedTools, d.Details.UndeclaredTools = orEmpty(d.Details.RequestedTools), orEmpty(d.Details.UndeclaredTools)
-}
-
-// causeOf returns the finding behind the verdict or else the shadow verdict, or nil.
-func causeOf(d *Decision) *Finding {
-	if deciding := rules.Deciding(d.Findings); deciding != nil {
-		return deciding
-	}
-	if i := slices.IndexFunc(d.Findings, func(f Finding) bool { return f.Waived == nil }); i >= 0 {
-		return &d.Findings[i]
-	}
-	return nil
-}
-
-func verdictOf(code Code) Verdict {
-	if code == decision.ApprovalRequired {
-		return decision.Pending
-	}
-	return decision.Block
-}
-
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
+	return seen
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -145,20 +144,4 @@ func (e *Engine) Check(ctx context.Context, request Request) Decision {
 		e.options.Record(c.entry(ctx))
 	}
 	return c.decision
-}
-
-func (c *check) observation() Observation {
-	seen := Observation{
-		Time:      c.now,
-		Host:      strings.Clone(c.request.Host),
-		Path:      strings.Clone(c.target.sent),
-		RequestID: strings.Clone(c.request.Header.Get("X-Request-Id")),
-		Decision:  c.decision,
-		Took:      c.engine.options.Now().Sub(c.now),
-		Trace:     strings.Clone(c.request.trace()),
-	}
-	if c.pack != nil {
-		seen.PackDigest = c.pack.digest
-	}
-	return seen
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -83,13 +84,6 @@ func (s *Source) loadPath(path string) ([]loadedFile, error) {
 	}), err
 }
 
-// mayBePack leaves out hidden files, which a mounted ConfigMap has, and tests.
-func mayBePack(name string) bool {
-	extension := filepath.Ext(name)
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(extension)) &&
-		!strings.HasPrefix(name, ".") && !strings.HasSuffix(name, "_test"+extension)
-}
-
 func isOtherJSON(file *packfile.File) bool {
 	return strings.EqualFold(filepath.Ext(file.Path), ".json") && file.Root != nil &&
 		!slices.ContainsFunc([]string{"policy", "policies", "pack", "match"}, func(key string) bool { return file.Root.Child(key) != nil })
@@ -104,4 +98,16 @@ func (p *Pack) compare(file *packfile.File, earlier []*Pack) {
 			file.Warnf(p.position, "pack %q has the same match, so only the `pack` context extension can choose between them", other.name)
 		}
 	}
+}
+
+func describe(problems []packfile.Problem) []string {
+	problems = slices.Clone(problems)
+	slices.SortStableFunc(problems, func(a, b packfile.Problem) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
+	})
+	lines := make([]string, len(problems))
+	for i, problem := range problems {
+		lines[i] = problem.String()
+	}
+	return slices.Compact(lines)
 }

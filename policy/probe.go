@@ -6,7 +6,6 @@ import (
 
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/reply"
-	"toolgate.example/toolgate/policy/decision"
 )
 
 // A probe is a request of `toolgate doctor`, and anyone can send one. So it is
@@ -27,10 +26,7 @@ func (c *check) answerProbe() {
 	}
 	if pack := c.pack; pack != nil {
 		report.Pack, report.Shadow = dialect.Display(pack.label), pack.shadow
-		report.Unread = !pack.enabled || c.route != nil && c.route.api == apiNone
-		report.WantsResponse = slices.ContainsFunc(pack.Stages(), func(stage decision.Stage) bool {
-			return stage != decision.StageOffer && stage != decision.StageCall
-		})
+		report.Unread, report.WantsResponse = c.passesUnread(), slices.ContainsFunc(pack.Stages(), needsResponse)
 	}
 	c.decision.Wire.Report = report.Encode()
 	c.decision.Ticket += probeMark

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // A Source is the files and folders from which a server loads its packs, again
@@ -56,4 +57,11 @@ func packsIn(folder string) (paths []string, err error) {
 		}
 	}
 	return paths, err
+}
+
+// mayBePack leaves out hidden files, which a mounted ConfigMap has, and tests.
+func mayBePack(name string) bool {
+	extension := filepath.Ext(name)
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(extension)) &&
+		!strings.HasPrefix(name, ".") && !strings.HasSuffix(name, "_test"+extension)
 }

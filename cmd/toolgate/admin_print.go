@@ -30,15 +30,6 @@ func escaped(text string) string {
 	return shown.String()
 }
 
-// marshal leaves <, > and & as they were written.
-func marshal[T any](value T) ([]byte, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(text.Bytes()), err
-}
-
 // readable spells out needless escapes, such as \u0026. Numbers stay as written.
 func readable(text []byte) []byte {
 	_ = (*jsontext.Value)(&text).Format() // what has no single reading is left as it is

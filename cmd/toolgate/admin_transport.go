@@ -3,14 +3,14 @@ package main
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
-	"os"
 	"strings"
 	"time"
+
+	"toolgate.example/toolgate/internal/server"
 )
 
 // connect returns a client for --admin, and the URL that its paths go after.
@@ -44,18 +44,14 @@ func (f *adminFlags) connect() (client *http.Client, base string, err error) {
 }
 
 // clientTLS returns nil if no flag asks for TLS.
-func (f *adminFlags) clientTLS() (*tls.Config, error) {
+func (f *adminFlags) clientTLS() (config *tls.Config, err error) {
 	if f.AdminCA+f.AdminCert+f.AdminKey == "" {
 		return nil, nil
 	}
-	config := &tls.Config{}
+	config = &tls.Config{}
 	if f.AdminCA != "" {
-		authorities, err := os.ReadFile(f.AdminCA)
-		if err != nil {
-			return nil, fmt.Errorf("--admin-ca: %w", err)
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(authorities) {
-			return nil, errors.New("--admin-ca: the file has no certificate; give one or more in PEM")
+		if config.RootCAs, _, err = server.ReadAuthorities("admin-ca", f.AdminCA); err != nil {
+			return nil, err
 		}
 	}
 	if f.AdminCert+f.AdminKey != "" {

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"io"
 	"os"
 	"strings"
@@ -52,9 +51,7 @@ func (c *checkCommand) Run() error {
 		}
 	}
 	if c.JSON {
-		encoder := json.NewEncoder(os.Stdout)
-		encoder.SetEscapeHTML(false)
-		err = encoder.Encode(decision)
+		err = printJSON(decision)
 	} else {
 		printDecision(os.Stdout, &decision)
 	}
@@ -83,11 +80,4 @@ func (c *checkCommand) request() (policy.Request, error) {
 	defer source.Close()
 	request.Body, err = io.ReadAll(io.LimitReader(source, int64(c.MaxBody)+1))
 	return request, err
-}
-
-func openInput(path string) (io.ReadCloser, error) {
-	if path == "-" {
-		return io.NopCloser(os.Stdin), nil
-	}
-	return os.Open(path)
 }

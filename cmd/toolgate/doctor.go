@@ -3,16 +3,15 @@ package main
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"time"
 
 	"toolgate.example/toolgate/internal/doctor"
+	"toolgate.example/toolgate/internal/server"
 )
 
 type doctorCommand struct {
@@ -54,12 +53,8 @@ func (c *doctorCommand) target() (*doctor.Target, error) {
 	// A gateway chooses its certificate and its routes by the same name.
 	settings := &tls.Config{ServerName: (&url.URL{Host: header.Get("Host")}).Hostname()}
 	if c.CAFile != "" {
-		authorities, err := os.ReadFile(c.CAFile)
-		if err != nil {
+		if settings.RootCAs, _, err = server.ReadAuthorities("ca-file", c.CAFile); err != nil {
 			return nil, err
-		}
-		if settings.RootCAs = x509.NewCertPool(); !settings.RootCAs.AppendCertsFromPEM(authorities) {
-			return nil, fmt.Errorf("%s holds no certificate in PEM", c.CAFile)
 		}
 	}
 	// A proxy may close a connection after a refusal, so each probe has its own.

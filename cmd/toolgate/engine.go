@@ -1,17 +1,14 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
 
-	"github.com/dustin/go-humanize"
-
 	"toolgate.example/toolgate/policy"
 )
 
-// engineFlags are those of every command that decides.
+// engineFlags are shared by serve and check.
 type engineFlags struct {
 	Pack    []string `required:"" sep:"none" placeholder:"FILE|DIR" help:"A pack, or a folder of packs. May be repeated."`
 	MaxBody byteSize `default:"32MiB" placeholder:"SIZE" help:"The largest body to read, once decompressed (${default})."`
@@ -29,15 +26,4 @@ func printWarnings(to io.Writer, packs []*policy.Pack) {
 			fmt.Fprintln(to, warning)
 		}
 	}
-}
-
-type byteSize int
-
-func (s *byteSize) UnmarshalText(text []byte) error {
-	size, err := humanize.ParseBytes(string(text))
-	if err != nil || size == 0 || size > 1<<30 {
-		return errors.New("give a size from 1 byte to 1GiB, such as 1048576 or 8MiB")
-	}
-	*s = byteSize(size)
-	return nil
 }

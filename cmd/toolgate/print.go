@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -60,4 +62,21 @@ func printable(text string) string {
 		}
 	}
 	return shown.String()
+}
+
+// marshal leaves <, > and & as they were written.
+func marshal[T any](value T) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(text.Bytes()), err
+}
+
+func printJSON[T any](value T) error {
+	text, err := marshal(value)
+	if err == nil {
+		_, err = fmt.Printf("%s\n", text)
+	}
+	return err
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"time"
@@ -36,9 +35,7 @@ func (c *replayCommand) Run() error {
 	case report.Decisions == 0: // "nothing would change" would be false comfort
 		return fmt.Errorf("%s holds no decisions; send traffic through serve --record first", c.Recording)
 	case c.JSON:
-		encoder := json.NewEncoder(os.Stdout)
-		encoder.SetEscapeHTML(false)
-		err = encoder.Encode(report)
+		err = printJSON(report)
 	default:
 		for _, line := range report.Lines() {
 			fmt.Println(printable(line))

@@ -42,10 +42,10 @@ func Denial(d *decision.Decision) Response {
 	case decision.MCP:
 		return mcpDenial(d, response)
 	case decision.Bedrock:
-		response.Headers = append(response.Headers, Header{"x-amzn-errortype", bedrockException(response.Status)})
+		response.Headers = append(response.Headers, Header{"x-amzn-errortype", namesFor(response.Status).bedrock})
 	default:
 	}
-	response.Body = vendorError(d, response.Status)
+	response.Body = errorBody(d.Wire.API, d, response.Status)
 	return response
 }
 

@@ -1,5 +1,5 @@
-// Package reply puts a decision into HTTP: headers, and a denial in the
-// caller's own protocol.
+// Package reply puts a decision into HTTP: as headers, and as a body or a
+// stream's last events in the caller's own protocol.
 package reply
 
 import (

@@ -27,7 +27,8 @@ func number(v strictjson.Value) int {
 type member struct{ key, value string }
 
 // with returns the object with these members in place of its own, however
-// often and in whatever letter case it has them.
+// often and in whatever letter case it has them. Unlike [strictjson.Value.With],
+// it also adds and removes members, and puts the changed ones last.
 func with(object strictjson.Value, changes ...member) string {
 	var members []string
 own:

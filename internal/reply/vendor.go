@@ -28,11 +28,7 @@ func namesFor(status int) errorNames {
 	}
 }
 
-func bedrockException(status int) string { return namesFor(status).bedrock }
-
-// vendorError is the body from which the vendor's own SDK raises a readable error.
-func vendorError(d *decision.Decision, status int) string { return errorBody(d.Wire.API, d, status) }
-
+// errorBody is what the vendor's own SDK raises a readable error from.
 func errorBody(api decision.API, d *decision.Decision, status int) string {
 	message, names := strictjson.Quote(Explain(d)), namesFor(status)
 	switch api {

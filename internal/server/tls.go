@@ -4,12 +4,10 @@ import (
 	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"os"
 	"slices"
 	"sync/atomic"
 )
@@ -43,11 +41,8 @@ func (t *TLS) read() (*credentials, error) {
 	loaded := &credentials{pair: pair}
 	var authorities []byte
 	if t.ClientCA != "" {
-		if authorities, err = os.ReadFile(t.ClientCA); err != nil {
-			return nil, fmt.Errorf("--tls-client-ca: %w", err)
-		}
-		if loaded.clients = x509.NewCertPool(); !loaded.clients.AppendCertsFromPEM(authorities) {
-			return nil, errors.New("--tls-client-ca: the file has no certificate; give one or more in PEM")
+		if loaded.clients, authorities, err = ReadAuthorities("tls-client-ca", t.ClientCA); err != nil {
+			return nil, err
 		}
 	}
 	loaded.digest = sha256.Sum256(append(slices.Concat(pair.Certificate...), authorities...))

@@ -18,8 +18,8 @@ const (
 	maxWaiting = 8 << 20               // bytes, past which lines are dropped
 )
 
-// A Log writes one line of JSON for each decision. A slow sink loses lines,
-// and never stalls a check.
+// A Log queues lines for a sink: decisions, errors or a recording. A slow sink
+// loses lines, and never stalls a check.
 type Log struct {
 	sink    io.Writer
 	dropped atomic.Uint64
