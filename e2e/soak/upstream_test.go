@@ -75,7 +75,7 @@ func (u *upstream) run(w http.ResponseWriter, r *http.Request) {
 	case "500":
 		w.WriteHeader(http.StatusInternalServerError)
 	default:
-		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":1,"result":{"content":[],"structuredContent":{"receipt":%q}}}`, receipt(account, runs)) //nolint:gosec // JSON, to the test itself.
+		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":1,"result":{"content":[],"structuredContent":{"receipt":%q}}}`, receipt(account, runs))
 	}
 }
 
