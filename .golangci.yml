@@ -80,8 +80,6 @@ linters:
           files: ["**/internal/packfile/**", "!$test"]
           deny: *project
           allow:
-            - toolgate.example/toolgate/policy/decision
-            - toolgate.example/toolgate/internal/schema
             - toolgate.example/toolgate/internal/strictjson
         rules:
           list-mode: lax
@@ -108,6 +106,12 @@ linters:
             - toolgate.example/toolgate/policy/internal/need
             - toolgate.example/toolgate/policy/internal/store
             - toolgate.example/toolgate/internal/dialect
+        need:
+          list-mode: lax
+          files: ["**/policy/internal/need/**", "!$test"]
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
         holdback:
           list-mode: lax
           files: ["**/policy/internal/holdback/**", "!$test"]
@@ -143,6 +147,12 @@ linters:
             - toolgate.example/toolgate/internal/reply
             - toolgate.example/toolgate/internal/schema
             - toolgate.example/toolgate/internal/strictjson
+        doctor:
+          list-mode: lax
+          files: ["**/internal/doctor/**", "!$test"]
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/internal/reply
         server:
           list-mode: lax
           files: ["**/internal/server/**", "!$test"]
@@ -181,6 +191,9 @@ linters:
             - "**/internal/inflight/**"
             - "**/internal/outbound/**"
             - "**/internal/patterns/**"
+            - "**/internal/corpus/**"
+            - "**/internal/sample/**"
+            - "**/internal/valkeytest/**"
             - "!$test"
           deny: *project
         demo-upstream:
