@@ -224,7 +224,7 @@ func TestLimitsOnAResponse(t *testing.T) {
 	}{
 		{"unstreamed", held - 300, func(n int) string { return choice("message", long(n)) }},
 		{"one event", held - 300, func(n int) string {
-			return "data: " + choice("delta", numberedList(1, short)+strings.Repeat(" ", n)) + end
+			return "data: " + choice("delta", long(n)) + end
 		}},
 		{"events held", held/len(piece(strings.Repeat(" ", 1000))) - 1, func(n int) string {
 			return strings.Repeat(piece(strings.Repeat(" ", 1000)), n) + "data: " + choice("delta", numberedList(1, short)) + end

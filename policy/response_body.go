@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"slices"
 	"time"
 
 	"toolgate.example/toolgate/internal/dialect"
@@ -104,10 +103,6 @@ func (r *Response) judge(ctx context.Context, in *rules.Input) bool {
 	findings := r.pack.chain.Run(ctx, in)
 	r.pack.soften(findings, in.Stage, r.watching)
 	r.tape(in, "", findings)
-	// Each rule that cannot read the arguments says so, in the same words.
-	findings = slices.CompactFunc(findings, func(a, b Finding) bool {
-		return a.Code == decision.InvalidArguments && a.Message == b.Message && a.Enforced() == b.Enforced()
-	})
 	passes := rules.Deciding(findings) == nil
 	if r.decision.Stage = in.Stage; len(r.decision.Findings) < dialect.MaxTools || !passes && in.Stage != decision.StageListing {
 		r.decision.Findings = append(r.decision.Findings, findings...)

@@ -134,12 +134,13 @@ func (c *channel) add(p *Proposals, entry, nameValue, pieceValue value) {
 		at, c.indexed = len(c.indexed), append(c.indexed, &indexedDraft{draft: &draft{index: index(position)}, first: next})
 	}
 	c.indexed[at].mixed = c.indexed[at].mixed || c.indexed[at].first != next
+	kept := p.kept
 	for _, d := range [...]*draft{next, c.indexed[at].draft} {
+		p.kept = kept // the two groupings count once
 		d.freeForm = c.kind == "custom"
 		d.joined.WriteString(name)
 		p.extend(d, name, piece)
 	}
-	p.kept -= len(name) + len(piece) // the two groupings count once
 }
 
 // inSequence returns the call that a piece continues, or nil if it starts one.
