@@ -118,7 +118,7 @@ exceptions:
   - {policy: tool-validation, tools: ["*"], callers: [ann]}`)
 	dba, drop := policy.Caller{ID: "ann", Groups: []string{"dba"}}, `{"q":"drop"}`
 	d := postAs(t, engine, dba, mcpCall("sql", drop))
-	if expect(t, d, "allow"); fmt.Sprint(d.Findings[0].Waived) != "&{pack.yaml:7 migration}" {
+	if expect(t, d, "allow"); fmt.Sprint(d.Findings[0].Waived.Rule, " ", d.Findings[0].Waived.Reason) != "pack.yaml:7 migration" {
 		t.Errorf("findings: %+v", d.Findings)
 	}
 	expect(t, postAs(t, engine, dba, mcpCall("sql", `{"q":"drop","root":1}`)), "condition_failed")
