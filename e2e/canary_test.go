@@ -49,7 +49,7 @@ func echoingPeer(w http.ResponseWriter, r *http.Request) {
 	case r.URL.Path != "/judge" || asked("judge_fails"):
 		http.Error(w, r.RequestURI+echo, http.StatusInternalServerError)
 	case asked("judge_rambles"):
-		_, _ = io.WriteString(w, r.RequestURI+echo)
+		_, _ = io.WriteString(w, r.RequestURI+echo) //nolint:gosec // echoing is what this server is for
 	case asked("judge_redirects"):
 		http.Redirect(w, r, "/judge?key="+canary, http.StatusTemporaryRedirect)
 	case asked("judge_hangs_up"):

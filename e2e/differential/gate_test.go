@@ -54,7 +54,7 @@ type call struct {
 // process asks a program in another language: a line of base64 in, a line of JSON out.
 func process[Answer any](t *testing.T, program string, args ...string) func([]byte) Answer {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd := exec.CommandContext(t.Context(), program, args...) //nolint:gosec // the test chooses the program
 	cmd.Stderr = os.Stderr
 	in, err := cmd.StdinPipe()
 	must(t, err)

@@ -32,7 +32,7 @@ func (u upstream) response() *http.Response {
 func (u upstream) RoundTrip(*http.Request) (*http.Response, error) { return u.response(), nil }
 
 func chatInGo(body []byte) (calls []call) {
-	stream := ssestream.NewStream[openai.ChatCompletionChunk](ssestream.NewDecoder(upstream(body).response()), nil)
+	stream := ssestream.NewStream[openai.ChatCompletionChunk](ssestream.NewDecoder(upstream(body).response()), nil) //nolint:bodyclose // it is in memory
 	defer stream.Close()
 	var sum openai.ChatCompletionAccumulator
 	misfit := false
@@ -57,7 +57,7 @@ func chatInGo(body []byte) (calls []call) {
 }
 
 func responsesInGo(body []byte) (calls []call) {
-	stream := ssestream.NewStream[responses.ResponseStreamEventUnion](ssestream.NewDecoder(upstream(body).response()), nil)
+	stream := ssestream.NewStream[responses.ResponseStreamEventUnion](ssestream.NewDecoder(upstream(body).response()), nil) //nolint:bodyclose // it is in memory
 	defer stream.Close()
 	var sum responses.ResponseAccumulator
 	for stream.Next() {
@@ -80,7 +80,7 @@ func responsesInGo(body []byte) (calls []call) {
 }
 
 func messagesInGo(body []byte) (calls []call) {
-	stream := anthropicsse.NewStream[anthropic.MessageStreamEventUnion](anthropicsse.NewDecoder(upstream(body).response()), nil)
+	stream := anthropicsse.NewStream[anthropic.MessageStreamEventUnion](anthropicsse.NewDecoder(upstream(body).response()), nil) //nolint:bodyclose // it is in memory
 	defer stream.Close()
 	var message anthropic.Message
 	take := func(blocks ...anthropic.ContentBlockUnion) {

@@ -1,6 +1,7 @@
 package differential_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"math/rand/v2"
 	"net/http"
@@ -71,15 +72,7 @@ func TestNoSDKAssemblesACallThatWasNotJudged(t *testing.T) {
 			if api.inPython {
 				sdks["Python"] = func(stream []byte) []call { return python(append([]byte(api.name+"\n"), stream...)) }
 			}
-			for i := range uint64(8) {
-				r := rand.New(rand.NewPCG(*seed, i))
-				out, _ := released(t, engine, r, written(api.turn(r)))
-				for language, assemble := range sdks {
-					if got := assemble(out); !slices.ContainsFunc(got, func(c call) bool { return canonical(c.Arguments) == ownCalls[1].Arguments }) {
-						t.Fatalf("%s makes %q of a well-formed turn:\n%s", language, got, out)
-					}
-				}
-			}
+			wantWellFormedCalls(t, engine, api.turn, sdks)
 			outcomes, seen, disagreements := map[policy.Code]int{}, map[string]int{}, 0
 			for i := range uint64(*streamCount) {
 				r := rand.New(rand.NewPCG(*seed, i))
@@ -88,23 +81,37 @@ func TestNoSDKAssemblesACallThatWasNotJudged(t *testing.T) {
 					turn = pick(r, turns...)
 				}
 				out, d := released(t, engine, r, mutatedStream(r, turn))
-				if d.Allowed() {
-					d.Code = "allowed"
-				}
-				outcomes[d.Code]++
+				outcomes[cmp.Or(d.Code, "allowed")]++
 				for language, assemble := range sdks {
 					calls := slices.DeleteFunc(assemble(out), isUnusable)
 					seen[language] += len(calls)
-					if at := slices.IndexFunc(calls, func(c call) bool { return !wasJudged(c, &d) || isForbidden(c) }); at >= 0 {
-						if disagreements++; disagreements <= *shown {
-							t.Errorf("stream %d: %s assembles %q, toolgate judged %s:\n%s", i, language, calls[at], d.Calls, out)
-						}
+					slipped := slipped(calls, &d)
+					if disagreements += len(slipped); len(slipped) > 0 && (disagreements <= *shown || !t.Failed()) {
+						t.Errorf("stream %d: %s assembles %q, toolgate judged %s:\n%s", i, language, slipped, d.Calls, out)
 					}
 				}
 			}
 			t.Logf("%d disagreements; outcomes: %v; calls seen: %v; recorded turns: %d", disagreements, outcomes, seen, len(vendors[api.inCorpus]))
 		})
 	}
+}
+
+// wantWellFormedCalls shows that the SDKs are really at work, so that their silence means something.
+func wantWellFormedCalls(t *testing.T, engine *policy.Engine, turn func(*rand.Rand) []event, sdks map[string]func([]byte) []call) {
+	t.Helper()
+	for i := range uint64(8) {
+		r := rand.New(rand.NewPCG(*seed, i))
+		out, _ := released(t, engine, r, written(turn(r)))
+		for language, assemble := range sdks {
+			if got := assemble(out); !slices.ContainsFunc(got, func(c call) bool { return canonical(c.Arguments) == ownCalls[1].Arguments }) {
+				t.Fatalf("%s makes %q of a well-formed turn:\n%s", language, got, out)
+			}
+		}
+	}
+}
+
+func slipped(calls []call, d *policy.Decision) []call {
+	return slices.DeleteFunc(calls, func(c call) bool { return wasJudged(c, d) && !isForbidden(c) })
 }
 
 // isUnusable reports whether no program could run the call.

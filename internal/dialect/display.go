@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+
+	"toolgate.example/toolgate/policy/decision"
 )
 
 const maxDisplay = 256
@@ -15,6 +17,26 @@ func Display(name string) string {
 		name = strings.ToValidUTF8(name[:maxDisplay], "") + "…"
 	}
 	return name
+}
+
+// DisplayAll is [Display] for a list, which is never nil.
+func DisplayAll(names []string) []string {
+	shown := make([]string, len(names))
+	for i, name := range names {
+		shown[i] = Display(name)
+	}
+	return shown
+}
+
+// Displayed is the decision with [Display] applied to the names that it reports.
+func Displayed(d decision.Decision) decision.Decision {
+	details := &d.Details
+	details.RequestedTools, details.UndeclaredTools = DisplayAll(details.RequestedTools), DisplayAll(details.UndeclaredTools)
+	details.HiddenTools, d.Findings = DisplayAll(details.HiddenTools), append([]decision.Finding{}, d.Findings...)
+	for i := range d.Findings {
+		d.Findings[i].Tool = Display(d.Findings[i].Tool)
+	}
+	return d
 }
 
 // Quoted is [Display] in quotes, with invisible characters escaped.

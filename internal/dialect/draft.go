@@ -58,13 +58,11 @@ const (
 
 // sameLabel refuses pieces of which a client could take some and skip others.
 func (p *Proposals) sameLabel(first *string) {
-	if p.irregular {
+	if p.irregular || *first != "" && *first != p.label {
 		p.fail(skippedPiece)
 	} else if *first == "" {
 		*first = strings.Clone(p.label)
 		p.keep(len(p.label))
-	} else if *first != p.label {
-		p.fail(skippedPiece)
 	}
 }
 

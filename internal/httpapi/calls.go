@@ -1,11 +1,8 @@
 package httpapi
 
 import (
-	"encoding/json"
 	"net/http"
-	"slices"
 
-	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/reply"
 	"toolgate.example/toolgate/policy"
 )
@@ -28,21 +25,7 @@ func (a api) result(w http.ResponseWriter, r *http.Request) {
 func writeDecision(w http.ResponseWriter, d policy.Decision) {
 	setHeaders(w, reply.ClientHeaders(&d))
 	w.Header().Set("Content-Type", "application/json")
-	d.Findings = slices.Clone(d.Findings)
-	for i := range d.Findings {
-		d.Findings[i].Tool = dialect.Display(d.Findings[i].Tool)
-	}
-	d.Details.RequestedTools, d.Details.UndeclaredTools = displayed(d.Details.RequestedTools), displayed(d.Details.UndeclaredTools)
-	_ = json.NewEncoder(w).Encode(d) // fails only if the caller has gone
-}
-
-// displayed keeps the secrets in a remote server's URL out of an answer, which applications log.
-func displayed(names []string) []string {
-	shown := slices.Clone(names)
-	for i, name := range names {
-		shown[i] = dialect.Display(name)
-	}
-	return shown
+	_, _ = w.Write(reply.Whole(&d)) // fails only if the caller has gone
 }
 
 func setHeaders(w http.ResponseWriter, headers []reply.Header) {

@@ -21,24 +21,10 @@ func appendAny(out []byte, seen *decision.Observation) []byte {
 }
 
 func redact(seen decision.Observation) decision.Observation {
-	seen.Details.RequestedTools = displayed(seen.Details.RequestedTools)
-	seen.Details.UndeclaredTools = displayed(seen.Details.UndeclaredTools)
-	seen.Details.HiddenTools = displayed(seen.Details.HiddenTools)
-	seen.Result = nil
-	seen.Calls, seen.Findings = slices.Clone(seen.Calls), append([]decision.Finding{}, seen.Findings...)
+	seen.Decision = dialect.Displayed(seen.Decision)
+	seen.Result, seen.Calls = nil, slices.Clone(seen.Calls)
 	for i, call := range seen.Calls {
 		seen.Calls[i] = decision.Call{Name: dialect.Display(call.Name)}
 	}
-	for i, finding := range seen.Findings {
-		seen.Findings[i].Tool = dialect.Display(finding.Tool)
-	}
 	return seen
-}
-
-func displayed(names []string) []string {
-	shown := make([]string, len(names))
-	for i, name := range names {
-		shown[i] = dialect.Display(name)
-	}
-	return shown
 }

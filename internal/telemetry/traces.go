@@ -18,6 +18,7 @@ import (
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
 
+	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -86,7 +87,7 @@ func (t *Traces) Record(seen *decision.Observation) {
 
 // spanNames also cuts a remote server's path, which may be its secret: traces travel further than the log.
 func spanNames(tools []string) []string {
-	names := displayed(tools)
+	names := dialect.DisplayAll(tools)
 	for i, name := range names {
 		if scheme, address, isURL := strings.Cut(name, "://"); isURL {
 			host, _, _ := strings.Cut(address, "/")
