@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"encoding/json"
 	"net/http"
 
 	"toolgate.example/toolgate/internal/reply"
@@ -25,7 +26,7 @@ func (a api) result(w http.ResponseWriter, r *http.Request) {
 func writeDecision(w http.ResponseWriter, d policy.Decision) {
 	setHeaders(w, reply.ClientHeaders(&d))
 	w.Header().Set("Content-Type", "application/json")
-	_, _ = w.Write(reply.Whole(&d)) // fails only if the caller has gone
+	_ = json.NewEncoder(w).Encode(reply.ForApplication(d)) // fails only if the caller has gone
 }
 
 func setHeaders(w http.ResponseWriter, headers []reply.Header) {
