@@ -37,6 +37,8 @@ func (c *serveCommand) Run() (err error) {
 	}
 	packSignals, tlsSignals := hangups(), hangups() // early, since an unexpected one is fatal
 	source := &policy.Source{Paths: c.Pack}
+	packWatch := &server.Watch{Files: source.Files}
+	packWatch.Begin()
 	packs, err := loadReady(source, nil)
 	if err != nil {
 		return err
@@ -81,7 +83,8 @@ func (c *serveCommand) Run() (err error) {
 			go watch.Run(ctx, c.ReloadInterval, signals)
 		}
 	}
-	follow((&reloader{serveCommand: c, source: source, engine: engine, observers: observers}).watch(), packSignals)
+	packWatch.Load = (&reloader{serveCommand: c, source: source, engine: engine, observers: observers}).load
+	follow(packWatch, packSignals)
 	if config.TLS != nil {
 		follow(config.TLS.Watch(observers.errors), tlsSignals)
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"toolgate.example/toolgate/internal/server"
 	"toolgate.example/toolgate/policy"
 )
 
@@ -30,17 +29,15 @@ func loadReady(source *policy.Source, inForce []*policy.Pack) ([]*policy.Pack, e
 	return packs, err
 }
 
-func (r *reloader) watch() *server.Watch {
-	return &server.Watch{Files: r.source.Files, Load: func() func() bool {
-		packs, err := loadReady(r.source, r.engine.Packs())
-		return func() bool {
-			if err != nil {
-				r.fail(err.Error(), err)
-				return true
-			}
-			return r.apply(packs)
+func (r *reloader) load() (apply func() bool) {
+	packs, err := loadReady(r.source, r.engine.Packs())
+	return func() bool {
+		if err != nil {
+			r.fail(err.Error(), err)
+			return true
 		}
-	}}
+		return r.apply(packs)
+	}
 }
 
 // apply returns false if the store could not be opened, which no file will cure.

@@ -29,13 +29,13 @@ func TestReloadsSayEachThingOnce(t *testing.T) {
 	defer engine.Close()
 	var said strings.Builder
 	o := &observers{errors: telemetry.NewLog(&said), metrics: telemetry.NewMetrics()}
-	watch := (&reloader{serveCommand: &serveCommand{}, source: source, engine: engine, observers: o}).watch()
+	loader := &reloader{serveCommand: &serveCommand{}, source: source, engine: engine, observers: o}
 
 	loadThrice := func(text string, final bool, reloads, failures int) {
 		t.Helper()
 		must(os.WriteFile(pack, []byte(text), 0o600))
 		for range 3 {
-			if watch.Load()() != final {
+			if loader.load()() != final {
 				t.Errorf("%s: want final to be %v", text, final)
 			}
 		}

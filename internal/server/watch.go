@@ -20,6 +20,10 @@ type Watch struct {
 	applied bool     // of seen
 }
 
+// Begin comes before a first load that is not the Watch's own, and saves it
+// from loading the same files again.
+func (w *Watch) Begin() { w.seen, w.applied = w.snapshot(), true }
+
 // Run looks at the files at each interval or, if that is zero, after a signal.
 // A signal also has files loaded that look unchanged.
 func (w *Watch) Run(ctx context.Context, interval time.Duration, signals <-chan os.Signal) {
@@ -27,7 +31,9 @@ func (w *Watch) Run(ctx context.Context, interval time.Duration, signals <-chan 
 	if !polls {
 		interval, w.applied = time.Second, true
 	}
-	w.seen = w.snapshot()
+	if w.seen == nil || !polls {
+		w.seen = w.snapshot()
+	}
 	// Not a ticker, whose ticks come back to back after a slow load.
 	timer := time.NewTimer(interval)
 	defer timer.Stop()

@@ -110,3 +110,19 @@ func TestAFailureThatMayPassIsTriedAgain(t *testing.T) {
 	w.failing = false
 	w.wantAfter(5, "p")
 }
+
+func TestAFirstLoadIsRepeatedOnlyIfItsFilesMoved(t *testing.T) {
+	for content, want := range map[string]int{"": 0, "changed while it was loaded": 1} {
+		path, loads := filepath.Join(t.TempDir(), "pack.yaml"), 0
+		w := Watch{Files: func() []string { return []string{path} }, Load: func() func() bool { loads++; return func() bool { return true } }}
+		if w.Begin(); content != "" && os.WriteFile(path, []byte(content), 0o600) != nil {
+			t.Fatal("the file could not be written")
+		}
+		for range 3 {
+			w.look()
+		}
+		if loads != want {
+			t.Errorf("%q: %d loads", content, loads)
+		}
+	}
+}
