@@ -82,7 +82,7 @@ func (s *Server) receive(ctx context.Context) (*authv3.CheckResponse, error) {
 	room := s.engine.InFlight().Room()
 	defer room.Leave()
 	if isTooLong := message.Left > s.engine.MaxBody()+maxAttributes; isTooLong || !room.Resize(ctx, message.Left) {
-		rest, err := withoutBody(new(message), message.Left)
+		rest, err := withoutBody(&message, message.Left)
 		if err != nil {
 			return nil, err
 		}

@@ -16,6 +16,8 @@ type workroom struct {
 
 func (w *workroom) take(more int) bool { return w.Resize(w.ctx, w.Size()+more) }
 
+func (w *workroom) forTree(text string) *dialect.Fault { return dialect.Room(w.take).ForTree(text) }
+
 func (r *Response) workroom(ctx context.Context) *workroom {
 	return &workroom{r.engine.expanding.ResponseRoom(), ctx}
 }

@@ -70,13 +70,14 @@ func (r *Response) report(ctx context.Context, id string, request *Request) *dia
 	room := r.workroom(ctx)
 	defer room.Leave()
 	body, fault := dialect.Decompress(request.Header["Content-Encoding"], request.Body, r.engine.options.MaxBody, room.take)
+	report := string(body)
 	if fault == nil {
-		fault = dialect.Room(room.take).ForTree(string(body))
+		fault = room.forTree(report)
 	}
 	if fault != nil {
 		return fault
 	}
-	result, text, fault := dialect.ReadReport(body)
+	result, text, fault := dialect.ReadReport(report)
 	if fault == nil && r.pack.enabled {
 		r.inLedger = len(r.pack.chain.Keys(&dialect.Call{Name: r.ticket.Tool})) > 0
 		r.judgeResult(ctx, r.ticket.Tool, result, &decision.Stored{Body: []byte(text)})

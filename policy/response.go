@@ -85,7 +85,7 @@ func (r *Response) begin(ctx context.Context, head Head) (Reading, Release) {
 		r.whole = true
 		return ReadWhole, Release{}
 	case !succeeded && (t.Tool != "" || t.Store != "") || t.Tool != "" && !head.HasBody:
-		if release := r.finishResult(ctx, nil); release.Status != 0 {
+		if release := r.finishResult(ctx, dialect.Result{}, nil); release.Status != 0 {
 			return Refuse, release
 		}
 		return Pass, Release{Header: r.effectHeader()}

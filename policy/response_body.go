@@ -43,8 +43,10 @@ func (r *Response) gather(ctx context.Context, chunk []byte, last bool) Release 
 	room := r.workroom(ctx)
 	defer room.Leave()
 	plain, fault := dialect.Decompress(r.head.Header["Content-Encoding"], r.body, limit, room.take)
+	var result string
 	if fault == nil && r.events == nil {
-		fault = dialect.Room(room.take).ForTree(string(plain))
+		result = string(plain)
+		fault = room.forTree(result)
 	}
 	switch {
 	case fault == dialect.Overloaded:
@@ -52,7 +54,7 @@ func (r *Response) gather(ctx context.Context, chunk []byte, last bool) Release 
 	case fault != nil:
 		return r.stop(ctx, dialect.Unreadable(fault.Message))
 	case r.events == nil:
-		return r.finishResult(ctx, plain)
+		return r.finishResult(ctx, dialect.ResultOf(result), plain)
 	}
 	r.events.feed(ctx, plain, true)
 	r.finish(ctx)

@@ -48,7 +48,7 @@ func (e *events) result(ctx context.Context, m *dialect.Message) (string, *diale
 	defer room.Leave()
 	for _, i := range requests {
 		if tool := e.ticket.Asked[i].Tool; tool != "" && (judges != rules.Ignores || e.ticket.Store != "") {
-			if fault := dialect.Room(room.take).ForTree(m.Raw.Raw); fault != nil {
+			if fault := room.forTree(m.Raw.Raw); fault != nil {
 				return "", fault
 			}
 			result, fault := m.CallResult()

@@ -13,8 +13,7 @@ import (
 )
 
 // finishResult judges an answer that is one body: a direct call's, or any call's error.
-func (r *Response) finishResult(ctx context.Context, body []byte) Release {
-	result := dialect.ResultOf(string(body))
+func (r *Response) finishResult(ctx context.Context, result dialect.Result, body []byte) Release {
 	if r.head.Status/100 != 2 {
 		result.Outcome = dialect.Failed
 	}

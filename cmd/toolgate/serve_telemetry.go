@@ -4,6 +4,7 @@ import (
 	"context"
 	"log"
 	"os"
+	"slices"
 
 	"toolgate.example/toolgate/internal/admin"
 	"toolgate.example/toolgate/internal/telemetry"
@@ -63,10 +64,8 @@ func (o *observers) observe(seen policy.Observation) {
 func (o *observers) follow(engine *policy.Engine) {
 	o.showPacks(engine)
 	o.metrics.Follow(engine.InFlight().Used, func() (dropped uint64) {
-		for _, lines := range []*telemetry.Log{o.errors, o.decisions, o.recorded} {
-			if lines != nil {
-				dropped += lines.Dropped()
-			}
+		for _, lines := range o.logs() {
+			dropped += lines.Dropped()
 		}
 		return dropped
 	})
@@ -80,15 +79,16 @@ func (o *observers) showPacks(engine *policy.Engine) {
 	o.metrics.SetPacks(digests)
 }
 
+// logs are those that are on. That of errors is last, since the others write to it.
+func (o *observers) logs() []*telemetry.Log {
+	return slices.DeleteFunc([]*telemetry.Log{o.decisions, o.recorded, o.errors}, func(lines *telemetry.Log) bool { return lines == nil })
+}
+
 func (o *observers) flush() {
-	if o.decisions != nil {
-		o.decisions.Flush()
-	}
-	if o.recorded != nil {
-		o.recorded.Flush()
-	}
 	if o.traces != nil {
 		o.traces.Flush()
 	}
-	o.errors.Flush()
+	for _, lines := range o.logs() {
+		lines.Flush()
+	}
 }

@@ -1,7 +1,6 @@
 package dialect
 
 import (
-	"bytes"
 	"strings"
 
 	"toolgate.example/toolgate/internal/strictjson"
@@ -47,9 +46,9 @@ func ResultOf(text string) Result {
 }
 
 // ReadReport reads an application's word on how a call ended, and returns the result's JSON too.
-func ReadReport(body []byte) (Result, string, *Fault) {
+func ReadReport(body string) (Result, string, *Fault) {
 	var c cursor
-	report := c.parse(string(bytes.TrimPrefix(body, byteOrderMark)))
+	report := c.parse(strings.TrimPrefix(body, string(byteOrderMark)))
 	result, failure := c.get(report, "result"), c.get(report, "error")
 	switch cause := failure.Text(); {
 	case c.fault != nil:
