@@ -184,6 +184,19 @@ func TestABlockGivesTheEarlierAttemptsEffect(t *testing.T) {
 	})
 }
 
+func TestABlockOfAnUnreadCallDoesNotDenyThatItsKeyRan(t *testing.T) {
+	const twice = `{"key":"k1","text":"a","text":"b"}`
+	everyWay(t, keyedWith(""), func(_ *testing.T, a agent) {
+		a.succeed(a.call(hello, "allow"), validResult)
+		a.call(twice, "ambiguous_body unknown")
+		a.call(`{"key":"k1",`, "malformed_body unknown")
+		withheld := a.request(hello)
+		withheld.Body, withheld.Delivery = nil, policy.BodyWithheld
+		a.check(withheld, "body_unavailable unknown")
+		a.calling("read").call(twice, "ambiguous_body impossible")
+	})
+}
+
 func TestAResultOverTheLimitIsCommittedAndNotStored(t *testing.T) {
 	everyWay(t, keyedWith(""), func(t *testing.T, a agent) {
 		a.saw(a.succeed(a.call(hello, "allow"), `{"sent":"`+strings.Repeat("x", 1<<20)+`"}`), "allow committed")

@@ -5,7 +5,6 @@ import (
 
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/inflight"
-	"toolgate.example/toolgate/policy/decision"
 )
 
 // A workroom holds what one body becomes: decompressed, and decoded.
@@ -24,9 +23,3 @@ func (r *Response) workroom(ctx context.Context) *workroom {
 
 // Shed drops what is held, for want of room, and returns the error to send.
 func (r *Response) Shed(ctx context.Context) Release { return r.stop(ctx, dialect.Overloaded) }
-
-// mayHaveRunBefore reports whether a call was dropped before its key could be looked up.
-func (c *check) mayHaveRunBefore() bool {
-	d := &c.decision
-	return d.Code == decision.Overloaded && c.pack.KeepsState() && (d.Stage == decision.StageCall || d.Wire.API == decision.MCP)
-}

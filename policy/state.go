@@ -153,31 +153,3 @@ func (c *check) settleOnce(ctx context.Context, claim *ledger.Claim) (ledger.Set
 		return ledger.Settlement{}, ctx.Err()
 	}
 }
-
-// recall finds the effect of a blocked call, whose key may have run before.
-func (c *check) recall(ctx context.Context, calls []dialect.Call, callerKnown bool) {
-	d := &c.decision
-	if d.Effect != "" || c.replays || rules.Deciding(d.Findings) == nil {
-		return
-	}
-	ctx, cancel := rules.BeforeDeadline(ctx)
-	defer cancel()
-	ctx, stop := context.WithTimeout(ctx, storeTimeout)
-	defer stop()
-	for i := range calls {
-		keys := c.pack.chain.Keys(&calls[i])
-		if len(keys) == 0 {
-			continue
-		}
-		claim, effect := c.claim(need.Set{Keys: keys}), decision.Unknown
-		if claim.Tool = calls[i].Name; callerKnown {
-			if found, err := c.engine.ledger().EffectSoFar(ctx, claim); err == nil {
-				effect = found
-			}
-		}
-		if effect != decision.Impossible {
-			d.Effect = effect
-			return
-		}
-	}
-}

@@ -16,9 +16,6 @@ func (c *check) conclude() {
 	if settle(d); c.replays && d.Allowed() {
 		d.Verdict = decision.Replay
 	}
-	if !d.Allowed() && c.mayHaveRunBefore() {
-		d.Effect = decision.Unknown
-	}
 	if c.issueTicket(); !d.Allowed() && d.Stage == decision.StageCall {
 		d.ID, _, _ = strings.Cut(d.ID, ".") // no result will be reported
 		d.Effect = cmp.Or(d.Effect, decision.Impossible)

@@ -139,3 +139,6 @@ func (c *Chain) Keys(call *dialect.Call) (keys []need.Key) {
 	}
 	return keys
 }
+
+// HasKeys reports whether any tool's calls get a key.
+func (c *Chain) HasKeys() bool { return c.idempotency.enforced != nil }
