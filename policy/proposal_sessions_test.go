@@ -22,15 +22,18 @@ func TestToolsThatAVendorKeepsAreJudgedAtTheOffer(t *testing.T) {
 func TestASessionsCallsAreJudged(t *testing.T) {
 	const (
 		use     = `{"type":"agent.custom_tool_use","name":"sql","input":{"q":"VERB it"}}`
+		item    = `{"type":"function_call","turn_id":"t","status":"in_progress","name":"sql","arguments":{"q":"VERB it"}}`
 		session = `{"required_actions":[{"type":"function_call","name":"sql","arguments":"{\"q\":\"VERB it\"}"}]}`
 	)
 	engine := engineFor(t, noDropping)
 	for _, c := range [][2]string{
 		{typeSSE, sse(use)}, {typeJSON, `{"data":[` + use + `]}`}, {typeJSON, session}, {typeJSON, `{"data":[` + session + `]}`},
-		{typeSSE, sse(`{"type":"agent.session.requires_action","session":` + session + `}`)},
+		{typeSSE, sse(`{"type":"agent.session.requires_action","session":` + session + `}`)}, {typeJSON, `{"data":[` + item + `]}`},
 	} {
 		for verb, want := range map[string]string{"DROP": "blocked_pattern", "read": "allow"} {
 			answered("", c[0], strings.ReplaceAll(c[1], "VERB", verb)).cutEveryWay(t, engine, want)
 		}
 	}
+	history := strings.NewReplacer("VERB", "DROP", "in_progress", "completed").Replace(item)
+	answered("", typeJSON, `{"data":[`+history+`]}`).cutEveryWay(t, engine, "allow")
 }

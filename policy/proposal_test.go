@@ -200,11 +200,27 @@ func TestAVendorsToolIsJudgedUnderTheNameThatOfferedIt(t *testing.T) {
 		{"builtin:browser_toolset", `{"type":"browser_toolset_20260801"}`, `{"content":[{"type":"tool_use","name":"navigate","toolset_name":"browser","input":{}}]}`},
 		{"builtin:shell", `{"type":"shell"}`, itemEvent("done", shellItem(`"ls"`))},
 		{"builtin:apply_patch", `{"type":"apply_patch"}`, `{"output":[{"type":"apply_patch_call","operation":{"path":"a"}}]}`},
+		{"builtin:wait", `{"type":"wait_20261101","name":"wait"}`, blockStart(0, "wait", "{}")},
+		{"builtin:video_read", `{"type":"video_read","execution":"client"}`, `{"output":[{"type":"video_metadata_call","execution":"client"}]}`},
 		{"builtin:computer_use", `{"type":"computer_use_preview"}`, `{"output":[{"type":"computer_call","action":{"type":"click"}}]}`},
 	} {
 		x := answered(`{"tools":[`+c[1]+`]}`, typeSSE, sse(c[2]))
 		x.cutEveryWay(t, engineFor(t, `policy: {tool-validation: {enforce_at: proposal, declared_tools: ["`+c[0]+`"]}}`), "allow")
 		x.cutEveryWay(t, engineFor(t, `policy: {tool-validation: {enforce_at: proposal, allow_undeclared: true, denied_tools: ["`+c[0]+`"]}}`), "denied_tool")
+	}
+}
+
+func TestAnItemIsJudgedIfTheClientExecutesIt(t *testing.T) {
+	engine := engineFor(t, noDropping)
+	for fields, want := range map[string]string{
+		`"type":"video_read_call","execution":"client"`: "blocked_pattern", `"type":"video_read_call"`: "blocked_pattern",
+		`"type":"video_read_call","execution":"server"`: "allow",
+		`"type":"newer_call","execution":"client"`:      "blocked_pattern", `"type":"newer_call"`: "allow",
+	} {
+		item := `{` + fields + `,"call_id":"c","video_id":"DROP it"}`
+		answered("", typeJSON, `{"output":[`+item+`]}`).cutEveryWay(t, engine, want)
+		answered(streamRequest, typeSSE, sse(itemEvent("added", item), itemEvent("done", item))).cutEveryWay(t, engine, want)
+		answered("", typeJSON, `{"output":[`+strings.Replace(item, "DROP", "read", 1)+`]}`).cutEveryWay(t, engine, "allow")
 	}
 }
 

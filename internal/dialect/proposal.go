@@ -116,14 +116,12 @@ func (p *Proposals) part(object value, key string, depth int) {
 		p.channel(noChoice, key).add(p, delta, p.get(delta, "name"), p.get(delta, "parameters"))
 	case "required_action": // Assistants
 		p.finishChannels(func(c *channel) bool { return c.choice == noChoice })
-		p.toolCalls(p.get(p.get(member(), "submit_tool_outputs"), "tool_calls"))
+		p.requiredAction(member())
 	case "required_actions": // an agent's session
 		p.items(member(), false)
-	case "data": // a list of runs, of sessions or of a session's events
+	case "data":
 		for _, entry := range member().Objects() {
-			p.toolCalls(p.get(p.get(p.get(entry, "required_action"), "submit_tool_outputs"), "tool_calls"))
-			p.items(p.get(entry, "required_actions"), false)
-			p.agentToolUse(p.get(entry, "type").Text(), entry)
+			p.listed(entry)
 		}
 	case "output", "outputs", "steps":
 		p.items(member(), key != "output")
@@ -160,14 +158,6 @@ func (p *Proposals) piece(event value) {
 		p.agentToolUse(kind, event)
 		details := p.get(p.get(event, "delta"), "step_details") // Assistants
 		p.toolCallPieces(noChoice, p.get(details, "tool_calls"))
-	}
-}
-
-// agentToolUse reads the event on which the client of an Anthropic agent's session runs a tool.
-func (p *Proposals) agentToolUse(kind string, event value) {
-	if kind == "agent.custom_tool_use" {
-		p.Format = FormatAnthropic
-		p.wholeCall("", p.get(event, "name").Text(), p.get(event, "input"))
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"toolgate.example/toolgate/internal/strictjson"
 )
 
 // An item is a call among the output of the Responses API.
@@ -33,10 +35,27 @@ func (p *Proposals) item(object value) (item, bool) {
 		found.name, found.typed = BuiltinPrefix+strings.TrimSuffix(kind, "_call"), true
 		found.arguments = p.typedArguments(object)
 		return found, kind != "tool_search_call" || p.get(object, "execution").Text() == "client"
-	default:
-		return item{}, false
+	case "video_read_call", "video_metadata_call":
+		found.name, found.typed, found.arguments = BuiltinPrefix+"video_read", true, ownFields(object)
+		return found, p.get(object, "execution").Text() != "server"
+	default: // of a tool that is newer than this list
+		if p.get(object, "execution").Text() != "client" {
+			return item{}, false
+		}
+		found.name, found.typed, found.arguments = BuiltinPrefix+strings.TrimSuffix(kind, "_call"), true, ownFields(object)
 	}
 	return found, true
+}
+
+// ownFields are the arguments of a call that has no key for them.
+func ownFields(object value) value {
+	var members []string
+	for key, member := range object.Members() {
+		if !slices.Contains([]string{"type", "id", "call_id", "status", "execution"}, key) {
+			members = append(members, strictjson.Quote(key)+":"+member.Raw)
+		}
+	}
+	return value{Raw: "{" + strings.Join(members, ",") + "}"}
 }
 
 // typedArguments are the call's action. Where it has a list of them, or more

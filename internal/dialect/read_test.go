@@ -62,8 +62,8 @@ func TestResetForgetsTheLastBody(t *testing.T) {
 		t.Errorf("the names did not outlive the body: %q", got)
 	}
 	second, fault := reader.Read("/", nil, []byte(`{"tools":[{"type":"mcp_toolset","mcp_server_name":"s"}]}`), limit)
-	if fault != nil || len(second.Tools) != 1 || len(second.Names()) != 0 {
-		t.Errorf("got %+v, %v; want one tool with no name", second, fault)
+	if fault != nil || strings.Join(second.Names(), " ") != "stored:agent" {
+		t.Errorf("got %+v, %v; want the first body's server forgotten", second, fault)
 	}
 }
 

@@ -25,12 +25,23 @@ func (r *Reader) routers(body value, at string, depth int) {
 			r.wrapped(member, "sampling_params", at+"/"+name, depth)
 		case "workflow", "multiagent", "subagents", "base_agent":
 			r.otherAgents(key, member, at+"/"+name)
+		case "environment", "default_environment":
+			r.environment(member, at+"/"+name)
 		case "items":
 			r.conversation(member, at, name)
 		case "model", "models":
 			r.modelSuffixes(member, at, name)
 		case "preset", "input_files", "plugins", "search_parameters", "connectors", "data_sources", "compound_custom":
 			r.extra(key, member, at+"/"+name)
+		}
+	}
+}
+
+// environment finds a machine on which OpenAI's agent has a shell.
+func (r *Reader) environment(object value, at string) {
+	for key, member := range object.Members() {
+		if kind := member.Text(); strictjson.SameKey(key, "type") && (kind == "openai_hosted" || kind == "self_hosted") {
+			r.implied(BuiltinPrefix+"environment", at)
 		}
 	}
 }

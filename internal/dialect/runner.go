@@ -12,6 +12,7 @@ import (
 var clientRun = map[string]bool{
 	"apply_patch": true, "bash": true, "browser_toolset": true, "computer": true, "computer_toolset": true,
 	"computer_use": true, "local_shell": true, "memory": true, "shell": true, "text_editor": true, "tool_search": true,
+	"video_read": true, "wait": true,
 }
 
 // VendorRuns reports whether a tool's calls never leave the vendor, so that it
@@ -57,7 +58,7 @@ func (t *Tool) SeenWhenCalled() bool {
 	case BuiltinPrefix + "shell":
 		environment := c.get(entry, "environment")
 		return (!environment.Present() || c.get(environment, "type").Text() == "local") && c.fault == nil
-	case BuiltinPrefix + "tool_search":
+	case BuiltinPrefix + "tool_search", BuiltinPrefix + "video_read":
 		return c.get(entry, "execution").Text() == "client"
 	case computerUse: // Gemini's actions have names of their own, and new ones appear
 		return c.get(entry, "type").Text() == "computer_use_preview"

@@ -67,8 +67,11 @@ func (r *Reader) tool(entry value, place Tool, depth int) {
 		understood = r.namespace(entry, place, depth)
 	case "mcp", "mcp_server":
 		r.remoteServer(entry, place)
-	case "mcp_toolset": // only configures a server that is judged where it is listed
-		understood = r.servers[r.get(entry, "mcp_server_name").Text()]
+	case "mcp_toolset":
+		// It only configures a server, which is listed beside it or kept with an agent.
+		if understood = true; !r.servers[r.get(entry, "mcp_server_name").Text()] {
+			r.implied(StoredPrefix+"agent", place.Path())
+		}
 	default:
 		builtin := place
 		builtin.Name = builtinName(kindName)

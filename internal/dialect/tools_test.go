@@ -130,7 +130,7 @@ func TestAnEntryWithTwoReadingsOffersBoth(t *testing.T) {
 func TestEntriesWithNoReadableName(t *testing.T) {
 	for entry := range strings.FieldsSeq(`{} null "a" [{"name":"a"}] {"name":1} {"name":""} {"type":"function"} {"function":"a"}
 		{"type":1} {"type":"mcp","server_label":"l"} {"type":"namespace","name":"n"} {"toolSpec":{}}
-		{"type":"mcp_toolset","mcp_server_name":"unlisted"} {"type":"function","cachePoint":{}}`) {
+		{"type":"function","cachePoint":{}}`) {
 		expect(t, "@/tools/0", `{"tools":[`+entry+`]}`)
 	}
 	expect(t, "@/tools", `{"tools":"[{\"name\":\"a\"}]"}`)
@@ -148,6 +148,10 @@ func TestPlacesOfAgentsAndSessions(t *testing.T) {
 {"input":[{"type":"tool_search_result","result":[{"name":"a"}]},{"type":"function_result","result":[{"name":"b"}]}]} => a@/input/0/result/0
 {"workflow":{"id":"w"},"subagents":{"predefined_agents":[]}} => stored:agent@/workflow/id
 {"multiagent":{"agents":["x"]},"base_agent":"y"} => stored:agent@/multiagent/agents stored:agent@/base_agent
+{"tools":[{"type":"mcp_toolset","mcp_server_name":"kept"}]} => stored:agent@/tools/0
+{"environment":{"type":"openai_hosted"},"agent":{"default_environment":{"type":"self_hosted"}}}
+	=> builtin:environment@/agent/default_environment builtin:environment@/environment
+{"environment":{"type":"none"},"Environment":{"Type":"test"},"default_environment":"production","tools":[{"name":"a"}]} => a@/tools/0
 {"tools":[{"type":"mcp","transport":{"type":"http","server_url":"u"}}]} => mcp:u@/tools/0
 {"mcp_servers":[{"name":"s","gateway_arn":"g"}]} => mcp:g@/mcp_servers/0`)
 }
