@@ -37,3 +37,22 @@ func TestASessionsCallsAreJudged(t *testing.T) {
 	history := strings.NewReplacer("VERB", "DROP", "in_progress", "completed").Replace(item)
 	answered("", typeJSON, `{"data":[`+history+`]}`).cutEveryWay(t, engine, "allow")
 }
+
+func TestCallsThatABedrockAgentReturnsAreJudged(t *testing.T) {
+	const request = `{"actionGroups":[{"actionGroupName":"Terminal","parentActionGroupSignature":"ANTHROPIC.Bash"}]}`
+	engine := engineFor(t, noDropping)
+	for input, name := range map[string]string{
+		`"functionInvocationInput":{"actionGroup":"g","function":"sql","parameters":[{"name":"q","type":"string","value":"VERB it"}]}`:      "sql",
+		`"functionInvocationInput":{"actionGroup":"g","function":"sql","parameters":[{"name":"q","type":"array","value":"[\"VERB it\"]"}]}`: "sql",
+		`"functionInvocationInput":{"actionGroup":"Terminal","function":"bash","parameters":[{"name":"command","value":"VERB it"}]}`:        "builtin:bash",
+		`"apiInvocationInput":{"actionGroup":"sql","apiPath":"/run","parameters":[{"name":"q","value":"VERB it"}]}`:                         "sql",
+	} {
+		for verb, want := range map[string]string{"DROP": "blocked_pattern", "read": "allow"} {
+			event := `{"invocationInputs":[{` + strings.ReplaceAll(input, "VERB", verb) + `}]}`
+			got := answered(request, "application/vnd.amazon.eventstream", awsFrames(nil, "returnControl", event)).cutEveryWay(t, engine, want)
+			if tools := got.decision.Details.RequestedTools; len(tools) != 1 || tools[0] != name {
+				t.Errorf("%s was judged as %v", input, tools)
+			}
+		}
+	}
+}

@@ -44,7 +44,8 @@ func (r *Reader) storedInPath(path string) {
 	if strings.Contains(path, "arn:") && strings.Contains(path, ":prompt/") {
 		r.implied(StoredPrefix+"prompt", "")
 	}
-	if strings.Contains(path, "/agentAliases/") {
+	isFlow := strings.Contains(path, "/flows/") && strings.Contains(path, "/aliases/") && r.found.Body.Present()
+	if isFlow || strings.Contains(path, "/agentAliases/") || strings.HasSuffix(path, "/harnesses/invoke") {
 		r.implied(StoredPrefix+"agent", "")
 	}
 }

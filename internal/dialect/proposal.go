@@ -119,6 +119,8 @@ func (p *Proposals) part(object value, key string, depth int) {
 		p.requiredAction(member())
 	case "required_actions": // an agent's session
 		p.items(member(), false)
+	case "invocationinputs":
+		p.returnedControl(p.get(object, "invocationInputs"))
 	case "data":
 		for _, entry := range member().Objects() {
 			p.listed(entry)

@@ -27,6 +27,12 @@ func (r *Reader) routers(body value, at string, depth int) {
 			r.otherAgents(key, member, at+"/"+name)
 		case "environment", "default_environment":
 			r.environment(member, at+"/"+name)
+		case "actiongroups", "knowledgebases", "collaborators", "collaboratorconfigurations":
+			r.inlineAgent(key, member, at+"/"+name)
+		case "actiongroupname": // one that is added to a stored agent
+			if r.get(body, "actionGroupName").IsString() { // refuses a repeat, so the body is read once
+				r.actionGroup(body, at)
+			}
 		case "items":
 			r.conversation(member, at, name)
 		case "model", "models":

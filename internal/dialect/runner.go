@@ -106,6 +106,7 @@ func (r *Request) Aliases() (aliases Aliases, fault *Fault) {
 		}
 		if strings.HasPrefix(tool.Name, BuiltinPrefix) {
 			add(c.get(value{Raw: tool.Entry}, "name").Text(), tool.Name)
+			add(c.get(value{Raw: tool.Entry}, "actionGroupName").Text(), tool.Name)
 			if strings.HasSuffix(tool.Name, toolsetSuffix) { // only to say that it was offered
 				add(tool.Name, tool.Name)
 			}

@@ -58,14 +58,14 @@ func (r *Reader) tool(entry value, place Tool, depth int) {
 	kind, name := r.get(entry, "type"), r.get(entry, "name")
 	before, understood, isFunction := len(r.found.Tools), false, false
 	switch kindName := kind.Text(); kindName {
-	case "", "function", "custom":
+	case "", "function", "custom", "inline_function":
 		isFunction = true
 		if kind.Present() && !kind.IsString() {
 			r.add(place)
 		}
 	case "namespace":
 		understood = r.namespace(entry, place, depth)
-	case "mcp", "mcp_server":
+	case "mcp", "mcp_server", "remote_mcp", "agentcore_gateway":
 		r.remoteServer(entry, place)
 	case "mcp_toolset":
 		// It only configures a server, which is listed beside it or kept with an agent.
@@ -114,8 +114,13 @@ func (r *Reader) remoteServer(entry value, place Tool) {
 			r.named(place, MCPPrefix, address)
 		}
 	}
-	if address := r.get(r.get(entry, "transport"), "server_url"); address.Present() {
-		r.named(place, MCPPrefix, address)
+	transport, config := r.get(entry, "transport"), r.get(entry, "config")
+	for _, address := range [...]value{
+		r.get(transport, "server_url"), r.get(r.get(config, "remoteMcp"), "url"), r.get(r.get(config, "agentCoreGateway"), "gatewayArn"),
+	} {
+		if address.Present() {
+			r.named(place, MCPPrefix, address)
+		}
 	}
 	if len(r.found.Tools) == before {
 		r.add(place)

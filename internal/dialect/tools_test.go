@@ -79,7 +79,9 @@ func TestStoredReferences(t *testing.T) {
 	for path, want := range map[string]string{
 		"/model/arn:aws:bedrock:us-east-1:1:prompt/P:1/converse":      "stored:prompt@",
 		"/model/arn:aws:bedrock:us-east-1:1:prompt-router/R/converse": "",
-		"/agents/A/agentAliases/B/sessions/C/text":                    "stored:agent@",
+		"/harnesses/invoke":                        "stored:agent@",
+		"/flows/F/aliases/A":                       "stored:agent@",
+		"/agents/A/agentAliases/B/sessions/C/text": "stored:agent@",
 	} {
 		if got := outcome(path, "{}"); got != want {
 			t.Errorf("%s: got %q, want %q", path, got, want)
@@ -134,6 +136,21 @@ func TestEntriesWithNoReadableName(t *testing.T) {
 		expect(t, "@/tools/0", `{"tools":[`+entry+`]}`)
 	}
 	expect(t, "@/tools", `{"tools":"[{\"name\":\"a\"}]"}`)
+}
+
+func TestPlacesOfBedrocksAgents(t *testing.T) {
+	expectRows(t, `
+{"actionGroups":[{"actionGroupName":"g","functionSchema":{"functions":[{"name":"a"}]}},{"actionGroupName":"api","apiSchema":{"s3":{}}}]}
+	=> a@/actionGroups/0/functionSchema/functions/0 api@/actionGroups/1
+{"collaborators":[{"actionGroups":[{"parentActionGroupSignature":"ANTHROPIC.TextEditor"}],"tools":["no offer"]}]}
+	=> builtin:text_editor@/collaborators/0/actionGroups/0
+{"actionGroupName":"g","functionSchema":{"functions":[{"name":"a"}]}} => a@/functionSchema/functions/0
+{"knowledgeBases":[{"knowledgeBaseId":"k"},{"title":"t"}],"collaboratorConfigurations":[{"agentAliasArn":"x"},{"collaboratorName":"c"}]}
+	=> builtin:knowledge_base@/knowledgeBases/0 stored:agent@/collaboratorConfigurations/0/agentAliasArn
+{"tools":[{"type":"inline_function","name":"a"},{"type":"agentcore_browser","name":"b"}]} => a@/tools/0 builtin:agentcore_browser@/tools/1
+{"tools":[{"type":"remote_mcp","config":{"remoteMcp":{"url":"u"}}},{"type":"agentcore_gateway","config":{"agentCoreGateway":{"gatewayArn":"g"}}}]}
+	=> mcp:u@/tools/0 mcp:g@/tools/1`)
+	expect(t, "ambiguous_body", `{"actionGroupName":"a","actionGroupName":"a"}`)
 }
 
 func TestPlacesOfAgentsAndSessions(t *testing.T) {

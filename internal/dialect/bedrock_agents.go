@@ -1,0 +1,74 @@
+package dialect
+
+import (
+	"encoding/json"
+	"strings"
+
+	"toolgate.example/toolgate/internal/strictjson"
+)
+
+// inlineAgent reads one member of an agent that the request defines, by its folded key.
+func (r *Reader) inlineAgent(key string, member value, at string) {
+	for i, entry := range member.Objects() {
+		switch key {
+		case "actiongroups":
+			r.actionGroup(entry, child(member, at, i))
+		case "knowledgebases":
+			if r.get(entry, "knowledgeBaseId").Present() {
+				r.implied(BuiltinPrefix+"knowledge_base", child(member, at, i))
+			}
+		case "collaboratorconfigurations":
+			r.stored("agent", entry, "agentAliasArn", child(member, at, i))
+		case "collaborators": // which have none of their own
+			for name, inner := range entry.Members() {
+				if key := strictjson.Fold(name); key != "collaborators" {
+					r.inlineAgent(key, inner, child(member, at, i)+strictjson.Step(name))
+				}
+			}
+		}
+	}
+}
+
+// actionGroup offers its functions, one of Bedrock's own tools, or a whole API under its own name.
+func (r *Reader) actionGroup(group value, at string) {
+	place := Tool{Entry: group.Raw, list: at, index: -1}
+	r.eachEntry(r.get(r.get(group, "functionSchema"), "functions"), within(place, "functionSchema/functions"), func(function value, place Tool) {
+		r.named(place, "", r.get(function, "name"))
+	})
+	if r.get(group, "apiSchema").Present() {
+		r.named(place, "", r.get(group, "actionGroupName"))
+	}
+	if signature := r.get(group, "parentActionGroupSignature").Text(); signature != "" { // such as ANTHROPIC.TextEditor
+		place.Name = BuiltinPrefix + snakeCase(signature[strings.IndexByte(signature, '.')+1:])
+		r.add(place)
+	}
+}
+
+// returnedControl reads the calls that an agent hands to the client.
+func (p *Proposals) returnedControl(inputs value) {
+	for _, input := range inputs.Objects() {
+		if call := p.get(input, "apiInvocationInput"); call.IsObject() {
+			p.wholeCall("", p.get(call, "actionGroup").Text(), call)
+		}
+		if call := p.get(input, "functionInvocationInput"); call.IsObject() {
+			name := p.get(call, "function").Text()
+			if group := p.get(call, "actionGroup").Text(); p.Aliases[group] != nil {
+				name = group
+			}
+			p.wholeCall("", name, p.namedParameters(p.get(call, "parameters")))
+		}
+	}
+}
+
+// namedParameters makes an object of a list in which every value is text.
+func (p *Proposals) namedParameters(list value) value {
+	var members []string
+	for _, parameter := range list.Objects() {
+		text := argumentText(p.get(parameter, "value"))
+		if kind := p.get(parameter, "type").Text(); kind == "" || kind == "string" || !json.Valid([]byte(text)) {
+			text = strictjson.Quote(text)
+		}
+		members = append(members, strictjson.Quote(p.get(parameter, "name").Text())+":"+text)
+	}
+	return value{Raw: "{" + strings.Join(members, ",") + "}"}
+}
