@@ -60,7 +60,7 @@ func (l *Learner) use(name string) *tool {
 
 // useFunction is use for a name that a client or a server chose freely.
 func (l *Learner) useFunction(name string) *tool {
-	if reservedPrefix(name) == "" {
+	if dialect.ReservedPrefix(name) == "" {
 		return l.use(name)
 	}
 	l.notes[fmt.Sprintf("the function %s is left out: to declare it would also permit the vendor's tool of that name", quoted(name))] = true

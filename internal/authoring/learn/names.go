@@ -12,25 +12,15 @@ import (
 // literal is the pattern that matches a name and nothing else.
 func literal(name string) string { return strings.ReplaceAll(name, "*", `\*`) }
 
-func reservedPrefix(name string) string {
-	for _, prefix := range [...]string{dialect.BuiltinPrefix, dialect.MCPPrefix, dialect.StoredPrefix} {
-		if strings.HasPrefix(name, prefix) {
-			return prefix
-		}
-	}
-	return ""
-}
-
 // undeclarable says why a name cannot go into a pack, if it cannot.
 func undeclarable(name string) string {
-	isOdd := func(c rune) bool { return !unicode.IsPrint(c) || strings.ContainsRune("“”‘’", c) }
 	switch {
 	case name == "":
 		return "a tool with no name that can be read is left out: no pack allows one"
 	case strings.HasPrefix(name, dialect.MCPPrefix) && (strings.ContainsAny(name, "?#…") || dialect.WithoutSecrets(name) != name || withoutTokens(name) != name):
 		// A * in the secret's place would let in every account on that server.
 		return fmt.Sprintf("%s is left out: its URL may hold a secret. Move that to a header, or declare the URL yourself", quoted(name))
-	case strings.ContainsFunc(name, isOdd) || name != strings.TrimSpace(name):
+	case dialect.LooksMistyped(name):
 		return fmt.Sprintf("%s is left out: a pack takes no name with curly quotes, outer spaces or an invisible character. Rename the tool", quoted(name))
 	}
 	return ""

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/glob"
 	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/policy"
@@ -76,7 +77,7 @@ func heldSchemas(file *packfile.File, written object) map[string]tree {
 // declares follows the pack's rule that a * reaches a reserved name only after its prefix.
 func (o *Old) declares(name string) bool {
 	for pattern := range o.declared.Matching(name) {
-		if strings.HasPrefix(pattern.Prefix(), reservedPrefix(name)) {
+		if strings.HasPrefix(pattern.Prefix(), dialect.ReservedPrefix(name)) {
 			return true
 		}
 	}

@@ -41,7 +41,7 @@ func (l *Learner) entry(entry *recording.Entry) {
 			definition := strictjson.Value{Raw: string(seen.Definition)}
 			d.Description, d.Annotations = member(definition, "description").Text(), member(definition, "annotations")
 			d.Input = member(definition, "inputSchema")
-		} else if reservedPrefix(seen.Name) != "" && d.Input.Raw == "" {
+		} else if dialect.ReservedPrefix(seen.Name) != "" && d.Input.Raw == "" {
 			l.use(seen.Name)
 			continue
 		}
@@ -49,7 +49,7 @@ func (l *Learner) entry(entry *recording.Entry) {
 	}
 	for _, call := range entry.Calls {
 		// A model's call to a vendor's tool goes by the name of its offer.
-		if !entry.IsResponse() || reservedPrefix(call.Name) == "" {
+		if !entry.IsResponse() || dialect.ReservedPrefix(call.Name) == "" {
 			l.useFunction(call.Name)
 		}
 	}

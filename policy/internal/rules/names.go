@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/glob"
@@ -31,20 +30,11 @@ func (l *Loader) permit(patterns []packfile.At[string]) (p permit) {
 
 func (p *permit) covers(name string) bool {
 	for pattern := range p.names.Matching(name) {
-		if pattern.IsExact() || strings.HasPrefix(pattern.Prefix(), reservedPrefix(name)) {
+		if pattern.IsExact() || strings.HasPrefix(pattern.Prefix(), dialect.ReservedPrefix(name)) {
 			return true
 		}
 	}
 	return false
-}
-
-func reservedPrefix(name string) string {
-	for _, prefix := range [...]string{dialect.BuiltinPrefix, dialect.MCPPrefix, dialect.StoredPrefix} {
-		if strings.HasPrefix(name, prefix) {
-			return prefix
-		}
-	}
-	return ""
 }
 
 // plainName gives the spellings of a vendor's tool or a remote server's URL
@@ -70,12 +60,11 @@ func plainName(name string) string {
 func (l *Loader) toolPattern(pattern packfile.At[string]) string {
 	name := pattern.Value
 	l.vocabulary.add(name)
-	isOdd := func(c rune) bool { return !unicode.IsPrint(c) || strings.ContainsRune("“”‘’", c) }
 	switch {
 	case !pattern.IsSet():
 	case name == "":
 		l.File.Errorf(pattern.Position, "a tool's name cannot be empty")
-	case strings.ContainsFunc(name, isOdd) || name != strings.TrimSpace(name):
+	case dialect.LooksMistyped(name):
 		l.File.Errorf(pattern.Position, "the name %+q has curly quotes, outer spaces or an invisible character; retype it", name)
 	case dialect.Canonical(name) != name:
 		l.File.Warnf(pattern.Position, "this tool is read as %q, whatever its version; write that", dialect.Canonical(name))
