@@ -3,7 +3,6 @@ package rules
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -90,14 +89,4 @@ const maxEmbedding = 3
 func opensAsJSON(text string) bool {
 	text = strings.TrimLeft(text, " \t\r\n")
 	return text != "" && (text[0] == '{' || text[0] == '[')
-}
-
-func longestList(value tree) int {
-	list, _ := value.([]tree)
-	members, _ := value.(object)
-	longest := len(list)
-	for _, part := range slices.AppendSeq(slices.Clip(list), maps.Values(members)) {
-		longest = max(longest, longestList(part))
-	}
-	return longest
 }

@@ -16,11 +16,6 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-const (
-	conditionCost = 1_000_000
-	maxDistinct   = 1000
-)
-
 // The caller's parts are declared one by one, so that a misspelt one fails at load.
 var environment = sync.OnceValues(func() (*cel.Env, error) {
 	texts, members := cel.ListType(cel.StringType), cel.MapType(cel.StringType, cel.DynType)
@@ -28,7 +23,7 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 		cel.Variable("args", members), cel.Variable("tool", cel.StringType), cel.Variable("now", cel.TimestampType),
 		cel.Variable("caller.id", cel.StringType), cel.Variable("caller.claims", members),
 		cel.Variable("caller.scopes", texts), cel.Variable("caller.groups", texts),
-		cel.CrossTypeNumericComparisons(true), cel.OptionalTypes(), ext.Strings(), ext.Lists(),
+		cel.CrossTypeNumericComparisons(true), cel.OptionalTypes(), ext.Strings(), ext.Lists(), linearDistinct(), boundPairs,
 	)
 })
 
@@ -37,8 +32,6 @@ type condition struct {
 	program cel.Program
 	fields  []field               // the arguments that it names
 	paths   []packfile.At[string] // the same, as a pack would write them
-	// CEL charges for distinct(), which is quadratic, only after it has run.
-	quadratic bool
 }
 
 // condition returns nil if none is written.
@@ -48,7 +41,7 @@ func (l *Loader) condition(written packfile.At[string]) *condition {
 	}
 	l.chain.readsClaims = l.chain.readsClaims || strings.Contains(written.Value, "claims")
 	program, checked := l.program(environment, written)
-	c := &condition{program: program, quadratic: strings.Contains(written.Value, "distinct")}
+	c := &condition{program: program}
 	if program != nil {
 		c.fields = namedArguments(checked.NativeRep().Expr())
 	}
@@ -77,7 +70,7 @@ func (l *Loader) program(declarations func() (*cel.Env, error), written packfile
 	if kind := checked.OutputType(); kind != cel.BoolType && kind != cel.DynType {
 		l.File.Errorf(written.Position, "the condition must be true or false, and is of type %s", kind)
 	}
-	program, err := env.Program(checked, cel.CostLimit(conditionCost), cel.InterruptCheckFrequency(100), cel.EvalOptions(cel.OptOptimize))
+	program, err := env.Program(checked, append(costLimit(env), cel.InterruptCheckFrequency(100), cel.EvalOptions(cel.OptOptimize))...)
 	if err != nil {
 		l.File.Errorf(written.Position, "the condition: %v", err)
 	}
@@ -88,10 +81,6 @@ func (l *Loader) program(declarations func() (*cel.Env, error), written packfile
 func (c *condition) evaluate(ctx context.Context, source *rule, in *Input, call *dialect.Call) (bool, []decision.Finding) {
 	if _, findings := source.look(c.fields, call); findings != nil {
 		return false, findings
-	}
-	if c.quadratic && longestList(call.Arguments) > maxDistinct {
-		return false, []decision.Finding{source.finding(decision.ConditionFailed, call.Name, "",
-			"the condition at %s takes lists of at most %d entries", source.place, maxDistinct)}
 	}
 	ctx, cancel := BeforeDeadline(ctx)
 	defer cancel()
@@ -105,6 +94,8 @@ func (c *condition) evaluate(ctx context.Context, source *rule, in *Input, call 
 		if holds, isBool := result.Value().(bool); isBool {
 			return holds, nil
 		}
+	} else if isTooCostly(err) {
+		cause = "the arguments are too large for its cost limit; send shorter lists or less text"
 	} else if key, absent := strings.CutPrefix(err.Error(), "no such key: "); absent &&
 		slices.ContainsFunc(c.fields, func(f field) bool { return slices.Contains(f.steps, key) }) {
 		cause = "the argument " + key + " is missing"

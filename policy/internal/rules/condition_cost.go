@@ -1,0 +1,98 @@
+package rules
+
+import (
+	"errors"
+	"slices"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/cost"
+	"cel.dev/cel-go/common/functions"
+	"cel.dev/cel-go/common/operators"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/common/types/traits"
+	"cel.dev/cel-go/interpreter"
+)
+
+const (
+	maxCost = 1_000_000
+	// CEL charges at least a tenth for a pair, so more would be past maxCost anyway.
+	maxPairs = 10 * maxCost
+)
+
+var (
+	// CEL charges these for each pair of entries, which refuses a list of 700.
+	onePass = []string{"distinct", "sort", "@sortByAssociatedKeys"}
+	// These do compare each pair, and CEL charges for a function only after it has run.
+	pairwise = []string{"hasOnly", "hasAny", "hasAll", "hasExactly", "indexOf", "lastIndexOf"}
+
+	errTooCostly = errors.New("too costly")
+)
+
+func isTooCostly(err error) bool {
+	cancelled, _ := errors.AsType[interpreter.EvalCancelledError](err)
+	return cancelled.Cause == interpreter.CostLimitExceeded || errors.Is(err, errTooCostly)
+}
+
+// costLimit holds a program to maxCost.
+func costLimit(env *cel.Env) []cel.ProgramOption {
+	var trackers []cost.TrackerOption
+	for _, name := range onePass {
+		for _, overload := range env.Functions()[name].OverloadDecls() {
+			trackers = append(trackers, cost.OverloadTracker(overload.ID(), func(args []ref.Val, _ ref.Val) *uint64 { return entries(args[0]) }))
+		}
+	}
+	return []cel.ProgramOption{cel.CostTracking(untypedCosts{}), cel.CostTrackerOptions(trackers...), cel.CostLimit(maxCost)}
+}
+
+// untypedCosts prices the calls on arguments, whose types are not known at load. CEL would charge 1.
+type untypedCosts struct{}
+
+func (untypedCosts) CallCost(function, _ string, args []ref.Val, _ ref.Val) *uint64 {
+	switch {
+	case function == operators.In:
+		return entries(args[1])
+	case slices.Contains(onePass, function):
+		return entries(args[0])
+	}
+	return nil
+}
+
+// entries is nil, which leaves the price to CEL, for what is no list.
+func entries(value ref.Val) *uint64 {
+	if _, isList := value.(traits.Lister); !isList {
+		return nil
+	}
+	return new(1 + cost.ActualSize(value))
+}
+
+// boundPairs has the pairwise functions refuse, before they run, what would cost too much.
+func boundPairs(env *cel.Env) (*cel.Env, error) {
+	for _, name := range pairwise {
+		declared := env.Functions()[name]
+		bindings, err := declared.Bindings()
+		if err != nil {
+			return nil, err
+		}
+		for _, overload := range declared.OverloadDecls() {
+			binding := bindings[slices.IndexFunc(bindings, func(b *functions.Overload) bool { return b.Operator == overload.ID() })]
+			redeclared := cel.MemberOverload(overload.ID(), overload.ArgTypes(), overload.ResultType(), cel.FunctionBinding(bounded(binding)))
+			if env, err = cel.Function(name, redeclared)(env); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return env, nil
+}
+
+func bounded(binding *functions.Overload) functions.FunctionOp {
+	return func(args ...ref.Val) ref.Val {
+		switch {
+		case cost.ActualSize(args[0])*cost.ActualSize(args[1]) > maxPairs:
+			return types.WrapErr(errTooCostly)
+		case len(args) == 2:
+			return binding.Binary(args[0], args[1])
+		}
+		return binding.Function(args...)
+	}
+}
