@@ -29,6 +29,8 @@ type settings struct {
 	Host    text                              `key:"host"`
 	Path    text                              `key:"path"`
 	Headers packfile.At[packfile.Map[string]] `key:"headers"`
+
+	Validator text `key:"validator" enum:"valid,invalid,error,live"`
 }
 
 func (s settings) within(outer settings) settings {
@@ -40,6 +42,7 @@ func (s settings) within(outer settings) settings {
 	}
 	s.Route, s.Method = cmp.Or(s.Route, outer.Route), cmp.Or(s.Method, outer.Method)
 	s.Host, s.Path = cmp.Or(s.Host, outer.Host), cmp.Or(s.Path, outer.Path)
+	s.Validator = cmp.Or(s.Validator, outer.Validator)
 	return s
 }
 
@@ -48,6 +51,7 @@ func (s settings) since(earlier settings) settings {
 	return settings{
 		changed(s.Caller, earlier.Caller), changed(s.Route, earlier.Route), changed(s.Method, earlier.Method),
 		changed(s.Host, earlier.Host), changed(s.Path, earlier.Path), changed(s.Headers, earlier.Headers),
+		changed(s.Validator, earlier.Validator),
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 const (
 	maxTimes = 10_000
 
-	settingKeys = " caller route method host path headers"
+	settingKeys = " caller route method host path headers validator"
 	requestKeys = settingKeys + " times expect"
 	answerKeys  = " result error response response_file status content_type"
 )

@@ -10,11 +10,13 @@ import (
 	"testing"
 )
 
-func TestTheValidatorIsAskedAndNoWebhookIsSent(t *testing.T) {
-	var hooks atomic.Int32
+func TestTheValidatorIsAskedUnlessACaseAnswersAndNoWebhookIsSent(t *testing.T) {
+	var hooks, questions atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/hook" {
 			hooks.Add(1)
+		} else {
+			questions.Add(1)
 		}
 		fmt.Fprint(w, `{"valid": false, "reason": "it is a shell"}`)
 	}))
@@ -23,8 +25,18 @@ func TestTheValidatorIsAskedAndNoWebhookIsSent(t *testing.T) {
 	folder := t.TempDir()
 	for name, content := range map[string]string{
 		"pack.yaml": fmt.Sprintf(`policy:
-  tool-validation: {declared_tools: [pay], semantic_validation: {enabled: true, endpoint: "%[1]s/judge"}}
+  tool-validation: {declared_tools: [pay], semantic_validation: {enabled: true, cache_ttl: 1h, endpoint: "%[1]s/judge"}}
   approval: {tools: {pay: {wait: 20s}}, webhook: {endpoint: "%[1]s/hook", secret_key_ref: {env: HOOK_KEY}}}`, server.URL),
+		"pack_given_test.yaml": `
+validator: valid
+cases:
+  - {offer: pay, expect: allow}
+  - {offer: shell, expect: undeclared_tool}
+  - steps:
+      - {offer: pay, prompt: again, validator: error, expect: semantic_error}
+      - {do: repeat, validator: invalid, expect: {code: semantic_rejected, message: the case says so}}
+      - {do: repeat, validator: live, expect: {code: semantic_rejected, message: it is a shell}}
+      - {do: repeat, validator: valid, expect: allow}`,
 		"pack_test.yaml": `
 - {offer: pay, expect: {code: semantic_rejected, message: it is a shell}}
 - {call: pay, caller: clerk, expect: pending}`,
@@ -37,6 +49,9 @@ func TestTheValidatorIsAskedAndNoWebhookIsSent(t *testing.T) {
 		if result.Failure != nil {
 			t.Errorf("%s: %+v", result.Name, *result.Failure)
 		}
+	}
+	if questions.Load() != 1 { // the second live question is answered from the cache
+		t.Errorf("the validator got %d questions", questions.Load())
 	}
 	if hooks.Load() > 0 { // closing the engine has waited for any
 		t.Error("a webhook was sent")

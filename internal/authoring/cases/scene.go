@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"toolgate.example/toolgate/internal/standin"
 	"toolgate.example/toolgate/policy"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -105,6 +106,9 @@ func (c *scene) send(ctx context.Context, what sending, answer *step) (*policy.D
 	request, err := what.request(c.suite.pack.Name())
 	if err != nil {
 		return nil, err
+	}
+	if given := what.Validator.Or("live"); given != "live" {
+		ctx = standin.With(ctx, standin.Answer(given))
 	}
 	d := c.engine.Check(ctx, request)
 	if c.approval = cmp.Or(d.ApprovalID, c.approval); !d.Allowed() {

@@ -10,6 +10,7 @@ import (
 
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/internal/standin"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -95,8 +96,7 @@ func (l *Loader) resolved(schema *packfile.Node) []byte {
 func (v *validator) check(ctx context.Context, in *Input) []decision.Finding {
 	ctx, cancel := BeforeDeadline(ctx)
 	defer cancel()
-	payload := v.payload(in.Tools)
-	reply, err := v.cache.lookUp(ctx, payload, in.Now, v.client.ask)
+	reply, err := v.ask(ctx, in)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = errors.New("no answer in time; raise timeout_ms, and the proxy's timeout above it")
 	}
@@ -109,6 +109,17 @@ func (v *validator) check(ctx context.Context, in *Input) []decision.Finding {
 	}
 	return []decision.Finding{v.finding(decision.SemanticRejected, "", "",
 		"the semantic validator rejected the tools: %s", cmp.Or(reply.reason, "it gave no reason"))}
+}
+
+func (v *validator) ask(ctx context.Context, in *Input) (answer, error) {
+	switch given, isGiven := standin.From(ctx); {
+	case !isGiven:
+		return v.cache.lookUp(ctx, v.payload(in.Tools), in.Now, v.client.ask)
+	case given == standin.Error:
+		return answer{}, errors.New("the case says so")
+	default:
+		return answer{given == standin.Valid, "the case says so"}, nil
+	}
 }
 
 func (v *validator) payload(tools []dialect.Tool) string {
