@@ -1,6 +1,7 @@
 package schema_test
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -63,5 +64,21 @@ func TestMirroredHeaders(t *testing.T) {
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestSharedDefinitionsDoNotMultiplyTheSearchForHeaders(t *testing.T) {
+	doubling := func(last string) string {
+		var levels strings.Builder
+		for i := range 60 {
+			fmt.Fprintf(&levels, `"d%d":{"properties":{"a":{"$ref":"#/definitions/d%d"},"b":{"$ref":"#/definitions/d%[2]d"}}},`, i, i+1)
+		}
+		return `{"definitions":{` + levels.String() + `"d60":` + last + `},"properties":{"region":{"x-mcp-header":"Region"},"rest":{"$ref":"#/definitions/d0"}}}`
+	}
+	if got := compile(t, doubling(`{"$ref":"#"}`)).MirroredHeaders(); len(got) != 1 {
+		t.Errorf("got %v", got)
+	}
+	if _, faults := schema.Compile([]byte(doubling(`{"x-mcp-header":"Deep"}`)), noFiles); !strings.Contains(worded(faults...), "over 1000 paths") {
+		t.Errorf("got %v", faults)
 	}
 }

@@ -62,8 +62,9 @@ func Compile(document []byte, beside func(name string) ([]byte, error)) (*Schema
 	}
 	own.anchors.dropUnreachable(root)
 	compiled := &Schema{root: root, spellings: own.spellings}
-	if own.hasHeaders {
-		compiled.mirrors = mirrorsOf(root)
+	var faults []Violation
+	if compiled.mirrors, faults = mirrorsOf(root); faults != nil {
+		return nil, faults
 	}
 	return compiled, nil
 }

@@ -24,9 +24,8 @@ func ownKeywordsOf(n *node) ownKeywords {
 
 // A keywordCompiler sees each node as it is compiled.
 type keywordCompiler struct {
-	spellings  spellings
-	anchors    dynamicAnchors
-	hasHeaders bool
+	spellings spellings
+	anchors   dynamicAnchors
 }
 
 func (c *keywordCompiler) Compile(ctx jsonschema.CompilerContext, keywords object) (_ jsonschema.ExtSchema, err error) {
@@ -55,7 +54,6 @@ func (c *keywordCompiler) Compile(ctx jsonschema.CompilerContext, keywords objec
 		own.constant = choicesOf(value)
 	}
 	own.header, _ = keywords["x-mcp-header"].(string)
-	c.hasHeaders = c.hasHeaders || own.header != ""
 	if own == (ownKeywords{}) {
 		return nil, err
 	}

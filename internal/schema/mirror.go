@@ -2,9 +2,14 @@ package schema
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"net/textproto"
 	"slices"
 )
+
+// maxMirrors bounds the paths to headers, which double with each definition that is used twice.
+const maxMirrors = 1000
 
 // A Mirror is an argument that MCP clients repeat in a header.
 type Mirror struct {
@@ -16,26 +21,44 @@ type Mirror struct {
 // header. The caller must not change the list.
 func (s *Schema) MirroredHeaders() []Mirror { return s.mirrors }
 
-func mirrorsOf(root *node) []Mirror {
+func mirrorsOf(root *node) ([]Mirror, []Violation) {
 	var found []Mirror
-	var visit func(n *node, keys []string, above []*node)
-	visit = func(n *node, keys []string, above []*node) {
-		if slices.Contains(above, n) {
+	paths, above := 0, map[*node]bool{}
+	var visit func(n *node, keys []string)
+	visit = func(n *node, keys []string) {
+		if paths > maxMirrors || !leadsToHeader(n, maps.Clone(above)) {
 			return
 		}
-		if header := ownKeywordsOf(n).header; header != "" && len(keys) > 0 {
-			found = append(found, Mirror{textproto.CanonicalMIMEHeaderKey("Mcp-Param-" + header), slices.Clone(keys)})
+		if header := ownKeywordsOf(n).header; header != "" {
+			if paths++; len(keys) > 0 {
+				found = append(found, Mirror{textproto.CanonicalMIMEHeaderKey("Mcp-Param-" + header), slices.Clone(keys)})
+			}
 		}
-		above = append(above, n)
-		for _, same := range appendPresent(slices.Clone(n.AllOf), n.Ref) {
-			visit(same, keys, above)
+		above[n] = true
+		for _, same := range sameValue(n) {
+			visit(same, keys)
 		}
 		for key, property := range n.Properties {
-			visit(property, append(keys, key), above)
+			visit(property, append(keys, key))
 		}
+		delete(above, n)
 	}
-	visit(root, nil, nil)
+	if visit(root, nil); paths > maxMirrors {
+		return nil, []Violation{{Message: fmt.Sprintf("over %d paths lead to an x-mcp-header; mark fewer properties", maxMirrors)}}
+	}
 	order := func(a, b Mirror) int { return cmp.Or(cmp.Compare(a.Header, b.Header), slices.Compare(a.Keys, b.Keys)) }
 	slices.SortFunc(found, order)
-	return slices.CompactFunc(found, func(a, b Mirror) bool { return order(a, b) == 0 })
+	return slices.CompactFunc(found, func(a, b Mirror) bool { return order(a, b) == 0 }), nil
+}
+
+func sameValue(n *node) []*node { return appendPresent(slices.Clone(n.AllOf), n.Ref) }
+
+// leadsToHeader does not go through the nodes in seen, and adds to them.
+func leadsToHeader(n *node, seen map[*node]bool) bool {
+	if seen[n] {
+		return false
+	}
+	seen[n] = true
+	return ownKeywordsOf(n).header != "" || slices.ContainsFunc(slices.AppendSeq(sameValue(n), maps.Values(n.Properties)),
+		func(below *node) bool { return leadsToHeader(below, seen) })
 }
