@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"hash"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -64,10 +65,15 @@ func Open(path string) (*File, error) {
 
 func (f *File) read(path string) ([]byte, error) {
 	f.Sources = append(f.Sources, path)
-	if info, err := os.Stat(path); err == nil && info.Size() > maxFileSize {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1)) // a pipe states no size
+	if len(data) > maxFileSize {
 		return nil, fmt.Errorf("%s is over %d MiB", path, maxFileSize>>20)
 	}
-	data, err := os.ReadFile(path)
 	f.digest.Write(data)
 	return data, err
 }

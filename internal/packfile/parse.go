@@ -1,0 +1,82 @@
+package packfile
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"toolgate.example/toolgate/internal/strictjson"
+)
+
+func (f *File) parse(data []byte) *Node {
+	top := Position{f.Path, 1, 1}
+	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
+	if err != nil {
+		f.Errorf(top, "save the file as UTF-8: %v", err)
+		return nil
+	}
+	// YAML's parser refuses some JSON, such as an emoji written as two escapes.
+	if value, err := strictjson.Parse(data); err == nil {
+		return (&jsonReader{file: f, data: data, at: top}).node(value)
+	}
+
+	var root *Node
+	reader := yamlReader{file: f}
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			f.syntaxError(data, err)
+			return nil
+		}
+		switch next := reader.node(document.Content[0], 0, false); {
+		case reader.exploded:
+			return nil
+		case next.kind == null:
+		case root != nil:
+			f.Errorf(next.Position, "this is a second YAML document; give it a file of its own")
+		default:
+			root = next
+		}
+	}
+	if f.Empty = root == nil; f.Empty {
+		f.Errorf(top, "the file is empty")
+	}
+	return root
+}
+
+func (f *File) syntaxError(data []byte, err error) {
+	at, message := Position{f.Path, 1, 1}, err.Error()
+	if cause, ok := errors.AsType[*yaml.LoadError](err); ok {
+		at.Line, at.Column, message = cause.Mark.Line, max(cause.Mark.Column, 1), cause.Message
+		if cause.Mark.Line == 0 { // the bytes are not text, and only their offset is known
+			at.Line = 1 + bytes.Count(data[:min(cause.Mark.Index, len(data))], []byte("\n"))
+			message += "; save the file as UTF-8"
+		}
+		if lines := bytes.Split(data, []byte("\n")); at.Line <= len(lines) {
+			message += syntaxHint(lines[at.Line-1], data)
+		}
+	}
+	f.Errorf(at, "not valid YAML: %s", message)
+}
+
+func syntaxHint(line, file []byte) string {
+	switch indent := len(line) - len(bytes.TrimLeft(line, " \t")); {
+	case bytes.ContainsRune(line[:indent], '\t'):
+		return "; indent with spaces, not tabs"
+	case bytes.Contains(line, []byte(" *")) || bytes.Contains(line, []byte("[*")):
+		return `; a value that starts with * needs quotes`
+	case bytes.HasPrefix(line, []byte("```")):
+		return "; remove the Markdown fence"
+	case bytes.ContainsRune(file, '\u00A0'):
+		return "; the file has non-breaking spaces, so replace them with plain ones"
+	default:
+		return ""
+	}
+}
