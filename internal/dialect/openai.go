@@ -22,6 +22,9 @@ func (r *Reader) openAI(body value, at string, depth int) {
 	r.stored("agent", body, "agent_id", at)
 	if agent := r.get(body, "agent"); agent.IsObject() {
 		r.stored("agent", agent, "id", at+"/agent")
+		if r.get(agent, "type").Text() == "agent_reference" { // Azure's, by name
+			r.implied(StoredPrefix+"agent", at+"/agent")
+		}
 		r.request(agent, at+"/agent", depth+1)
 	} else {
 		r.stored("agent", body, "agent", at)

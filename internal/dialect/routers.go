@@ -19,11 +19,14 @@ func (r *Reader) routers(body value, at string, depth int) {
 		switch key := strictjson.Fold(name); key {
 		case "extra_body", "body", "setup", "target", "interaction":
 			r.request(member, at+"/"+name, depth+1)
+		case "definition", "parameters", "chat_template_kwargs": // Azure's agents, Alibaba, vLLM
+			r.toolsOf(member, at+"/"+name)
+			r.extra("enable_search", r.get(member, "enable_search"), at+"/"+name+"/enable_search")
 		case "delegation":
 			r.wrapped(member, "responses", at+"/"+name, depth)
 		case "data_source":
 			r.wrapped(member, "sampling_params", at+"/"+name, depth)
-		case "workflow", "multiagent", "subagents", "base_agent":
+		case "workflow", "multiagent", "subagents", "base_agent", "agent_reference":
 			r.otherAgents(key, member, at+"/"+name)
 		case "environment", "default_environment":
 			r.environment(member, at+"/"+name)
@@ -37,7 +40,7 @@ func (r *Reader) routers(body value, at string, depth int) {
 			r.conversation(member, at, name)
 		case "model", "models":
 			r.modelSuffixes(member, at, name)
-		case "preset", "input_files", "plugins", "search_parameters", "connectors", "data_sources", "compound_custom":
+		case "preset", "input_files", "plugins", "search_parameters", "enable_search", "connectors", "data_sources", "compound_custom":
 			r.extra(key, member, at+"/"+name)
 		}
 	}
@@ -93,6 +96,10 @@ func (r *Reader) extra(key string, member value, at string) {
 		}
 	case "search_parameters": // xAI
 		if member.IsObject() && r.get(member, "mode").Text() != "off" {
+			r.implied(webSearch, at)
+		}
+	case "enable_search": // Alibaba
+		if member.Present() && member.Raw != "false" {
 			r.implied(webSearch, at)
 		}
 	case "connectors": // Cohere v1

@@ -165,6 +165,10 @@ func TestPlacesOfAgentsAndSessions(t *testing.T) {
 {"input":[{"type":"tool_search_result","result":[{"name":"a"}]},{"type":"function_result","result":[{"name":"b"}]}]} => a@/input/0/result/0
 {"workflow":{"id":"w"},"subagents":{"predefined_agents":[]}} => stored:agent@/workflow/id
 {"multiagent":{"agents":["x"]},"base_agent":"y"} => stored:agent@/multiagent/agents stored:agent@/base_agent
+{"agent":{"type":"agent_reference","name":"n"},"agent_reference":{"name":"n"}} => stored:agent@/agent stored:agent@/agent_reference
+{"definition":{"tools":[{"name":"a"}]},"chat_template_kwargs":{"tools":[{"name":"b"}]}} => a@/definition/tools/0 b@/chat_template_kwargs/tools/0
+{"parameters":{"tools":[{"name":"a"}],"enable_search":true,"agent":"x"},"enable_search":false}
+	=> a@/parameters/tools/0 builtin:web_search@/parameters/enable_search
 {"tools":[{"type":"mcp_toolset","mcp_server_name":"kept"}]} => stored:agent@/tools/0
 {"environment":{"type":"openai_hosted"},"agent":{"default_environment":{"type":"self_hosted"}}}
 	=> builtin:environment@/agent/default_environment builtin:environment@/environment
