@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/cost"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
@@ -30,6 +31,7 @@ func linearDistinct() cel.EnvOption {
 // membersOf returns a list's entries, or a map's keys.
 func membersOf(value ref.Val) (members []ref.Val) {
 	if iterable, ok := value.(traits.Iterable); ok {
+		members = make([]ref.Val, 0, cost.ActualSize(value))
 		for i := iterable.Iterator(); i.HasNext() == types.True; {
 			members = append(members, i.Next())
 		}
