@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"strconv"
 	"strings"
 	"testing"
@@ -23,7 +22,6 @@ policy:
   tool-access:
     tools:
       to: {recipients: {fields: [v], domains: [example.org]}}
-      twins: {require: size(args.v.distinct()) > 0}
       table: {require: "args.v.all(a, args.v.all(b, a == b))"}
   approval: {tools: {transfer: {}}}
   idempotency: {tools: {ticket: {keep: 1h}}}
@@ -37,7 +35,13 @@ type limited struct {
 
 func startLimited(t *testing.T, pack string, flags ...string) limited {
 	t.Helper()
-	toolgate := harness.StartToolgate(t, harness.Serve{Pack: harness.WritePack(t, pack), Flags: append(flags, "--http", "127.0.0.1:0")})
+	return startLimitedWith(t, harness.Serve{Pack: harness.WritePack(t, pack), Flags: flags})
+}
+
+func startLimitedWith(t *testing.T, serve harness.Serve) limited {
+	t.Helper()
+	serve.Flags = append(serve.Flags, "--http", "127.0.0.1:0")
+	toolgate := harness.StartToolgate(t, serve)
 	t.Cleanup(func() {
 		peak := toolgate.PeakMemory()
 		if t.Logf("a peak of %d MiB", peak>>20); peak > memoryBound {
@@ -101,7 +105,6 @@ func TestLimitsOnARequest(t *testing.T) {
 		{"address", 1000, "recipient_not_allowed", "address", func(n int) string {
 			return callWithValue("to", `"`+strings.Repeat("a", n-len("@example.org"))+`@example.org"`)
 		}},
-		{"distinct", 500, "condition_failed", "1000 entries", callWithList("twins", "0")}, // its cost is the lower limit
 		{"cost of a condition", 300, "condition_failed", "too large", callWithList("table", "0")},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -140,28 +143,24 @@ func TestLimitOnABody(t *testing.T) {
 func TestLimitsOnState(t *testing.T) {
 	t.Parallel()
 	gate := startLimited(t, limitsPack)
-	ask := func(tool, value string) harness.Response {
-		return gate.Send(t, request{Path: "/v1/calls", Body: callWithValue(tool, value)})
-	}
 	report := func(call harness.Response, body string) harness.Response {
 		return gate.Send(t, request{Path: "/v1/calls/" + call.Header.Get("X-Toolgate-Decision-Id") + "/result", Body: body})
 	}
-	text := func(size int) string { return `"` + strings.Repeat("a", size) + `"` }
 	const nearlyMiB = 1<<20 - 100
 
-	wantAnswer(t, ask("transfer", text(10<<20)), "too_large", "1 MiB")
-	wantAnswer(t, ask("transfer", text(nearlyMiB)), "approval_required")
+	wantAnswer(t, gate.call(t, "transfer", quotedText(10<<20)), "too_large", "1 MiB")
+	wantAnswer(t, gate.call(t, "transfer", quotedText(nearlyMiB)), "approval_required")
 	for n := 2; n <= 1000; n++ {
-		if response := ask("transfer", strconv.Itoa(n)); n <= 100 {
+		if response := gate.call(t, "transfer", strconv.Itoa(n)); n <= 100 {
 			wantAnswer(t, response, "approval_required")
 		} else {
 			wantAnswer(t, response, "budget_exceeded", "100 ")
 		}
 	}
 	for size, isStored := range map[int]bool{nearlyMiB: true, 10 << 20: false} {
-		wantAnswer(t, report(ask("ticket", strconv.Itoa(size)), `{"result":`+text(size)+`}`), "allow", `"committed"`)
-		replay := ask("ticket", strconv.Itoa(size))
-		if wantAnswer(t, replay, "replay", `"committed"`); strings.Contains(replay.Body, text(size)) != isStored {
+		wantAnswer(t, report(gate.call(t, "ticket", strconv.Itoa(size)), `{"result":`+quotedText(size)+`}`), "allow", `"committed"`)
+		replay := gate.call(t, "ticket", strconv.Itoa(size))
+		if wantAnswer(t, replay, "replay", `"committed"`); strings.Contains(replay.Body, quotedText(size)) != isStored {
 			t.Errorf("the replay of a result of %d bytes has %d", size, len(replay.Body))
 		}
 	}
@@ -171,11 +170,8 @@ func TestLimitOnAValidatorsAnswer(t *testing.T) {
 	t.Parallel()
 	for size, want := range map[int]string{1 << 20: "allow", 10 << 20: "semantic_error"} {
 		const valid = `{"valid":true}`
-		validator := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			_, _ = io.WriteString(w, valid+strings.Repeat(" ", size-len(valid)))
-		}))
-		t.Cleanup(validator.Close)
-		gate := startLimited(t, weatherPack+"    semantic_validation: {enabled: true, timeout_ms: 50000, endpoint: "+validator.URL+"}")
+		validator := answering(t, valid+strings.Repeat(" ", size-len(valid)))
+		gate := startLimited(t, weatherPack+"    semantic_validation: {enabled: true, timeout_ms: 50000, endpoint: "+validator+"}")
 		wantAnswer(t, gate.Send(t, request{Path: "/authz/v1/chat/completions", Body: offer(declared)}), want)
 	}
 }

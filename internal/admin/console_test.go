@@ -39,7 +39,10 @@ func TestWhatIsInvisible(t *testing.T) {
 }
 
 func TestALargeCallIsAnsweredOnlyWhereItIsShownWhole(t *testing.T) {
-	for _, size := range []int{maxListed, maxTree} {
+	f, text := newFixture(t), strings.Repeat("x", maxListed-len(`{"a":""}`))
+	f.call("send", `{"a":"`+text+`"}`)
+	f.send("GET /approvals", "", "Cookie", f.signIn(adminToken)).is(http.StatusOK, text, "/approve")
+	for _, size := range []int{maxListed, 10 * maxListed, maxTree} {
 		f := newFixture(t)
 		cookie, text := f.signIn(adminToken), strings.Repeat("x", size)+"the end"
 		id := f.call("send", `{"a":"`+text+`"}`).ApprovalID

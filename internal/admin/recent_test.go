@@ -56,13 +56,13 @@ func offered(id string, tools ...string) decision.Observation {
 
 func TestTheRingIsBounded(t *testing.T) {
 	recent := NewRecent(dialect.Display)
-	for i := range recentSize + 7 {
+	for i := range 10*recentSize + 7 {
 		recent.Record(offered(strconv.Itoa(i), strings.Repeat("a", 5000), "b", "c", "d", "e"))
 		recent.Record(offered("no tools"))
 	}
 	rows := recent.rows(seesAll)
 	newest, oldest := rows[0], rows[len(rows)-1]
-	if len(rows) != recentSize || newest.ID != strconv.Itoa(recentSize+6) || oldest.ID != "7" || len(newest.Tools()[0]) > 300 || newest.MoreTools() != 2 {
+	if len(rows) != recentSize || newest.ID != strconv.Itoa(10*recentSize+6) || oldest.ID != strconv.Itoa(9*recentSize+7) || len(newest.Tools()[0]) > 300 || newest.MoreTools() != 2 {
 		t.Errorf("%d rows, from %v to %v", len(rows), oldest, newest)
 	}
 }

@@ -1,0 +1,35 @@
+package inflight
+
+import (
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+)
+
+func TestOnlySoManyBodiesWait(t *testing.T) {
+	for bodies, want := range map[int]int32{512: 0, 5120: 5120 - 512} {
+		synctest.Test(t, func(t *testing.T) {
+			limit := NewLimit(mib)
+			first := limit.Room()
+			first.Resize(t.Context(), mib)
+			var refused atomic.Int32
+			var all sync.WaitGroup
+			for range bodies {
+				all.Go(func() {
+					room := limit.Room()
+					defer room.Leave()
+					if !room.Resize(t.Context(), mib) {
+						refused.Add(1)
+					}
+				})
+			}
+			synctest.Wait()
+			atOnce := refused.Load()
+			first.Leave()
+			if all.Wait(); atOnce != want || refused.Load() != want {
+				t.Errorf("of %d, %d were refused at once and %d in all", bodies, atOnce, refused.Load())
+			}
+		})
+	}
+}
