@@ -24,7 +24,7 @@ func TestLimitOnAZstdWindow(t *testing.T) {
 		t.Run(maxBody, func(t *testing.T) {
 			gate := startLimited(t, weatherPack, "--max-body", maxBody)
 			wantAnswer(t, gate.Send(t, zstdFrame(power, 0, offer(declared))), "allow")
-			wantAnswer(t, gate.Send(t, zstdFrame(power+3, 2, offer(declared))), "too_large", "--max-body")
+			wantAnswer(t, gate.Send(t, zstdFrame(power+3, 2, offer(declared))), "too_large", "zstd window")
 		})
 	}
 }

@@ -62,8 +62,11 @@ func decompress(encoding string, body []byte, limit int) ([]byte, *Fault) {
 		return nil, Faultf(decision.UnsupportedBody,
 			"the content-encoding is %.40q; use gzip, zstd or none or, %s", encoding, PassUnread)
 	}
-	if len(body) > limit || errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+	if len(body) > limit {
 		return nil, TooLong(limit)
+	}
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		return nil, Faultf(decision.TooLarge, "the body, or its zstd window, is over %d bytes; make it smaller, or raise --max-body", max(limit, minWindow))
 	}
 	if err != nil {
 		return nil, Faultf(decision.MalformedBody, "the body is not %s, as its content-encoding says: %v", encoding, err)
