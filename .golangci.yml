@@ -96,6 +96,7 @@ linters:
             - toolgate.example/toolgate/internal/patterns
             - toolgate.example/toolgate/internal/recording
             - toolgate.example/toolgate/internal/schema
+            - toolgate.example/toolgate/internal/standin
             - toolgate.example/toolgate/internal/strictjson
         ledger:
           list-mode: lax
@@ -146,6 +147,7 @@ linters:
             - toolgate.example/toolgate/internal/recording
             - toolgate.example/toolgate/internal/reply
             - toolgate.example/toolgate/internal/schema
+            - toolgate.example/toolgate/internal/standin
             - toolgate.example/toolgate/internal/strictjson
         doctor:
           list-mode: lax
@@ -193,6 +195,7 @@ linters:
             - "**/internal/patterns/**"
             - "**/internal/corpus/**"
             - "**/internal/sample/**"
+            - "**/internal/standin/**"
             - "**/internal/valkeytest/**"
             - "!$test"
           deny: *project

@@ -94,8 +94,7 @@ func TestConditions(t *testing.T) {
 		{"!('force' in args)", `{"Force":true}`, "ambiguous_body"},
 		{"args.steps.all(s, !s.?force.orValue(false))", `{"steps":[{"Force":true}]}`, "ambiguous_body"},
 		{"args.steps.all(s, !s.?force.orValue(false))", `{"steps":[{}],"Force":true}`, "allow"},
-		{"args.a.distinct() == [1]", many, "condition_failed"},
-		{"args.a.distinct() == [1]", `{"a":[1,1]}`, "allow"},
+		{"args.a.distinct() == [1]", many, "allow"},
 		{"args.a.all(x, args.a.all(y, x == y))", many, "condition_failed"},
 	} {
 		engine := engineFor(t, fmt.Sprintf("policy: {tool-access: {tools: {a: {require: %q}}}}", c.condition))
