@@ -52,7 +52,7 @@ func callerOf(claims map[string]strictjson.Tree, groupsClaim string) Caller {
 	caller := Caller{ID: subject(claims), Groups: texts(claimAt(claims, groupsClaim)), Claims: claims}
 	for _, name := range []string{"scope", "scp"} {
 		if spaced, ok := claims[name].(string); ok {
-			caller.Scopes = append(caller.Scopes, strings.Fields(spaced)...)
+			caller.Scopes = append(caller.Scopes, strings.FieldsFunc(spaced, func(c rune) bool { return c == ' ' })...)
 		} else {
 			caller.Scopes = append(caller.Scopes, texts(claims[name])...)
 		}
@@ -66,14 +66,15 @@ func subject(claims map[string]strictjson.Tree) string {
 }
 
 // claimAt tries name as a key before it tries it as a dotted path, because
-// namespaced claims are URLs.
+// namespaced claims are URLs. A key on the path may have dots too, as kubernetes.io has.
 func claimAt(claims map[string]strictjson.Tree, name string) strictjson.Tree {
 	if claim, ok := claims[name]; ok {
 		return claim
 	}
-	first, rest, dotted := strings.Cut(name, ".")
-	if inner, ok := claims[first].(map[string]strictjson.Tree); ok && dotted {
-		return claimAt(inner, rest)
+	for at, c := range name {
+		if inner, ok := claims[name[:at]].(map[string]strictjson.Tree); ok && c == '.' {
+			return claimAt(inner, name[at+1:])
+		}
 	}
 	return nil
 }

@@ -30,13 +30,21 @@ func (i *Identifier) readClaims(payload strictjson.Value) (*proof, error) {
 	if !ok && claims["nbf"] != nil {
 		return nil, refusal(`its "nbf" claim is not a number; have the issuer correct it`)
 	}
-	if !slices.ContainsFunc(texts(claims["aud"]), func(audience string) bool { return slices.Contains(i.jwt.Audiences, audience) }) {
+	if !slices.ContainsFunc(audiences(claims), func(audience string) bool { return slices.Contains(i.jwt.Audiences, audience) }) {
 		return nil, refusal(fmt.Sprintf("it is not meant for this audience; get a token for one of %q", i.jwt.Audiences))
 	}
 	if subject(claims) == "" {
 		return nil, refusal(`it has no "sub" claim; get a token that names its subject`)
 	}
 	return &proof{i.Grant(callerOf(claims, i.groupsClaim)), notBefore, expires}, nil
+}
+
+// audiences allows for Cognito, whose access tokens name the client and no audience.
+func audiences(claims map[string]strictjson.Tree) []string {
+	if use, _ := claims["token_use"].(string); use == "access" && claims["aud"] == nil {
+		return texts(claims["client_id"])
+	}
+	return texts(claims["aud"])
 }
 
 func seconds(claim strictjson.Tree) (float64, bool) {

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/lestrrat-go/jwx/v3/jwk"
@@ -79,11 +80,7 @@ func (l keyLabels) allowVerifying() bool {
 
 // parseKey gives an unusable key no algorithms.
 func parseKey(raw []byte, labels keyLabels) key {
-	described, err := jwk.ParseKey(raw)
-	if err != nil {
-		return key{}
-	}
-	public, err := jwk.PublicRawKeyOf(described)
+	public, err := publicKey(raw)
 	if err != nil {
 		return key{}
 	}
@@ -100,6 +97,27 @@ func parseKey(raw []byte, labels keyLabels) key {
 		parsed.algorithms = slices.DeleteFunc(slices.Clone(parsed.algorithms), func(name string) bool { return name != labels.Algorithm })
 	}
 	return parsed
+}
+
+// publicKey shows jwk only the key itself. It would refuse one for a member
+// that is of no use here, such as a certificate that Go cannot parse.
+func publicKey(raw []byte) (crypto.PublicKey, error) {
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal(raw, &members); err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(members, func(name string, _ json.RawMessage) bool {
+		return !slices.Contains([]string{"kty", "n", "e", "crv", "x", "y"}, name)
+	})
+	bare, err := json.Marshal(members)
+	if err != nil {
+		return nil, err
+	}
+	described, err := jwk.ParseKey(bare)
+	if err != nil {
+		return nil, err
+	}
+	return jwk.PublicRawKeyOf(described)
 }
 
 type signature struct {

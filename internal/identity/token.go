@@ -10,6 +10,10 @@ import (
 	"toolgate.example/toolgate/internal/strictjson"
 )
 
+// otherKinds are JWTs that an issuer signs with the same keys, and that admit
+// nobody. Most access tokens say only "JWT", so no "typ" can be required.
+var otherKinds = []string{"logout+jwt", "secevent+jwt", "token-introspection+jwt", "oauth-id-jag+jwt"}
+
 // A token is a JWT of which nothing is proven yet.
 type token struct {
 	header, signature string // still encoded
@@ -93,7 +97,10 @@ func (t token) readSignature() (signature, error) {
 	}
 	algorithm, _ := header["alg"].(string)
 	keyID, _ := header["kid"].(string)
+	kind, _ := header["typ"].(string)
 	switch {
+	case slices.Contains(otherKinds, strings.TrimPrefix(strings.ToLower(kind), "application/")):
+		return signature{}, refusal(`its "typ" says that it is not for calling an API; get an access token`)
 	case t.signature == "" || strings.EqualFold(algorithm, "none"):
 		return signature{}, refusal("it is unsigned; get a signed token from the issuer")
 	case !slices.Contains(allAlgorithms, algorithm):

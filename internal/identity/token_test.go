@@ -67,6 +67,11 @@ func TestRefusedTokens(t *testing.T) {
 		"wrong algorithm": {sign(rsaKey(), "PS256", nil, claims(nil)), "no key"},
 		"symmetric":       {sign([]byte(jwks), "HS256", nil, claims(nil)), "symmetric"},
 		"extension":       {sign(curve, "ES256", object{"crit": []string{"x"}}, claims(nil)), "crit"},
+		"logout token":    {sign(curve, "ES256", object{"typ": "logout+jwt"}, claims(nil)), `"typ"`},
+		"security event":  {sign(curve, "ES256", object{"typ": "Application/SecEvent+JWT"}, claims(nil)), `"typ"`},
+		"other client":    {with(object{"aud": nil, "token_use": "access", "client_id": "payroll"}), "audience"},
+		"client, and aud": {with(object{"aud": "payroll", "token_use": "access", "client_id": "tools"}), "audience"},
+		"client alone":    {with(object{"aud": nil, "client_id": "tools"}), "audience"},
 		"two issuers":     {sign(curve, "ES256", nil, json.RawMessage(`{"iss":"x","iss":"`+issuerName+`"}`)), "repeats"},
 	} {
 		t.Run(name, func(t *testing.T) {
