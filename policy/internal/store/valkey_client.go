@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
 	"strings"
 	"sync"
 	"time"
@@ -35,35 +33,10 @@ func newClient(address string) (*redis.Client, error) {
 	if options.PoolSize == 0 {
 		options.PoolSize = 64 // commits that arrive together share Valkey's flush
 	}
-	warn := sync.OnceFunc(func() {
-		slog.Warn("Valkey does not show its settings: make sure of maxmemory-policy noeviction, " +
-			"appendonly yes and appendfsync always, or a call may run twice")
-	})
+	warn := sync.OnceFunc(warnOfHiddenSettings)
 	// Any new connection may be to a server that was restarted with other settings.
 	options.OnConnect = func(ctx context.Context, conn *redis.Conn) error { return checkSettings(ctx, conn, warn) }
 	return redis.NewClient(options), nil
-}
-
-var requiredSettings = []struct{ name, value string }{
-	{"maxmemory-policy", "noeviction"},
-	{"appendonly", "yes"},
-	{"appendfsync", "always"},
-}
-
-func checkSettings(ctx context.Context, conn *redis.Conn, hidden func()) error {
-	for _, want := range requiredSettings {
-		settings, err := conn.ConfigGet(ctx, want.name).Result()
-		if err != nil && !redis.HasErrorPrefix(err, "NOPERM") && !redis.HasErrorPrefix(err, "unknown") {
-			return err
-		}
-		if got, shown := settings[want.name]; !shown {
-			hidden()
-		} else if got != want.value {
-			return unfit(fmt.Sprintf("it runs with %s %s, so it can forget a call that ran: set %s %s",
-				want.name, got, want.name, want.value))
-		}
-	}
-	return nil
 }
 
 // await gives up on a command when ctx ends, which go-redis does not notice while it reads.

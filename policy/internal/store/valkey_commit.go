@@ -10,11 +10,19 @@ import (
 // ARGV: the number of reads; the value of each; then for each write its value
 // (empty to delete), its expiry in milliseconds (0 for never), and 1 if it is Ordered.
 //
-// A full Valkey refuses a script's first write or none, so this is all or nothing.
+// Valkey undoes nothing when a script fails. But a full one refuses the first
+// write or none, and the ACL is asked beforehand, so this is all or nothing.
 var commitScript = redis.NewScript(`
 local index, expiries, reads = KEYS[1], KEYS[2], tonumber(ARGV[1])
 for i = 1, reads do
   if (redis.call('GET', KEYS[2 + i]) or '') ~= ARGV[1 + i] then return 0 end
+end
+if #KEYS > reads + 2 and redis.acl_check_cmd then
+  for _, command in ipairs({{'set', index, ''}, {'del', index}, {'zadd', index, '0', ''}, {'zrem', index, ''}}) do
+    if not redis.acl_check_cmd(unpack(command)) then
+      return redis.error_reply('NOPERM its user may not run ' .. command[1] .. ': allow that in the ACL')
+    end
+  end
 end
 local at = reads + 2
 for i = reads + 3, #KEYS do

@@ -8,6 +8,7 @@ import (
 	"log"
 	"net"
 	"os"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -18,8 +19,8 @@ import (
 	"toolgate.example/toolgate/internal/valkeytest"
 )
 
-func startValkey(t *testing.T) (*valkeytest.Server, *redis.Client) {
-	server := valkeytest.Start(t)
+func startValkey(t *testing.T, flags ...string) (*valkeytest.Server, *redis.Client) {
+	server := valkeytest.Start(t, flags...)
 	client := redis.NewClient(&redis.Options{Addr: server.Addr})
 	t.Cleanup(func() { client.Close() })
 	return server, client
@@ -51,7 +52,9 @@ func TestAPassword(t *testing.T) {
 func TestAValkeyThatCanForgetIsRefused(t *testing.T) {
 	server := valkeytest.Start(t)
 	running := open(t, server.URL)
-	for name, value := range map[string]string{"maxmemory-policy": "volatile-lru", "appendonly": "no", "appendfsync": "everysec"} {
+	for name, value := range map[string]string{
+		"maxmemory-policy": "volatile-lru", "appendonly": "no", "appendfsync": "everysec", "no-appendfsync-on-rewrite": "yes",
+	} {
 		server.Restart("--"+name, value)
 		_, err := Open(t.Context(), server.URL, time.Now)
 		fails(t, err, name+" "+value)
@@ -59,6 +62,71 @@ func TestAValkeyThatCanForgetIsRefused(t *testing.T) {
 	}
 	server.Restart()
 	succeeds(t, put(t.Context(), running, "key", "value"))
+}
+
+func TestEvictionIsFoundWhereConfigIsForbidden(t *testing.T) {
+	server := valkeytest.Start(t, "--rename-command", "CONFIG", "", "--maxmemory-policy", "volatile-lru")
+	_, err := Open(t.Context(), server.URL, time.Now)
+	fails(t, err, "maxmemory-policy volatile-lru")
+}
+
+func TestAClusterIsRefused(t *testing.T) {
+	_, port, _ := net.SplitHostPort(closedAddress(t))
+	_, err := Open(t.Context(), valkeytest.Start(t, "--cluster-enabled", "yes", "--cluster-port", port).URL, time.Now)
+	fails(t, err, "cluster-enabled yes")
+}
+
+func closedAddress(t *testing.T) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	succeeds(t, err)
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+// What a writable replica takes, its primary never sees.
+func TestAReplicaIsDownUntilItIsPromoted(t *testing.T) {
+	host, port, _ := net.SplitHostPort(valkeytest.Start(t).Addr)
+	replica, client := startValkey(t, "--replicaof", host, port, "--replica-read-only", "no")
+	s := open(t, replica.URL)
+	fails(t, put(t.Context(), s, "key", "value"), "it is a replica")
+	succeeds(t, client.Do(t.Context(), "REPLICAOF", "NO", "ONE").Err())
+	succeeds(t, put(t.Context(), s, "key", "value"))
+}
+
+func TestAnACLTakesNoPartOfAChange(t *testing.T) {
+	manual, err := os.ReadFile("../../../docs/store.md")
+	succeeds(t, err)
+	server, client := startValkey(t)
+	permit := func(rules string) {
+		var command []any
+		for word := range strings.FieldsSeq(rules) {
+			command = append(command, word)
+		}
+		succeeds(t, client.Do(t.Context(), command...).Err())
+	}
+	permit(string(regexp.MustCompile(`(?m)^ACL SETUSER .*$`).Find(manual)))
+	s := open(t, "redis://toolgate:PASSWORD@"+server.Addr+"/1")
+	change := func(tx Tx) error {
+		tx.Delete("i/old")
+		tx.Put("i/new", []byte("value"), tx.Now().Add(time.Hour))
+		return nil
+	}
+	succeeds(t, s.Update(t.Context(), "", change))
+	view(t, s, func(tx Tx) int { return len(tx.List(Ordered, orderedEnd, 9)) + tx.Count(Ordered, orderedEnd, 9) })
+	if refused := client.ACLLog(t.Context(), 1).Val(); len(refused) > 0 {
+		t.Errorf("the manual's ACL refused %+v", refused[0])
+	}
+	update(t, s, func(tx Tx) {
+		tx.Put("i/old", []byte("value"), forever)
+		tx.Delete("i/new")
+	})
+	for _, command := range []string{"del", "zadd", "zrem"} {
+		permit("ACL SETUSER toolgate -" + command)
+		fails(t, s.Update(t.Context(), "", change), command)
+		expect(t, s, "i/old", "value")
+		expect(t, s, "i/new", "")
+		permit("ACL SETUSER toolgate +" + command)
+	}
 }
 
 func TestHiddenSettingsGetAWarning(t *testing.T) {
