@@ -1,6 +1,8 @@
 package extauthz
 
 import (
+	"slices"
+
 	corev3 "github.com/envoyproxy/go-control-plane/envoy/config/core/v3"
 	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
 	typev3 "github.com/envoyproxy/go-control-plane/envoy/type/v3"
@@ -12,12 +14,23 @@ import (
 	"toolgate.example/toolgate/policy"
 )
 
+// maxRetries outranks a route's retry_policy. Envoy's router keeps it from the upstream.
+const maxRetries = "x-envoy-max-retries"
+
 func upstreamHeaders(decision *policy.Decision, request *policy.Request) []reply.Header {
 	headers := reply.UpstreamHeaders(decision)
 	if decision.Wire.ReadsResponse && !signsEncoding(request) {
 		headers = append(headers, reply.Header{Name: "accept-encoding", Value: "identity"})
 	}
+	if decision.Wire.RunsOnce {
+		headers = append(headers, reply.Header{Name: maxRetries, Value: "0"})
+	}
 	return headers
+}
+
+// headersToRemove spares maxRetries, since Envoy removes after it sets.
+func headersToRemove(decision *policy.Decision, request *policy.Request) []string {
+	return slices.DeleteFunc(reply.HeadersToRemove(decision, request.Header), func(name string) bool { return name == maxRetries })
 }
 
 func allow(decision *policy.Decision, request *policy.Request) *authv3.CheckResponse {
@@ -26,7 +39,7 @@ func allow(decision *policy.Decision, request *policy.Request) *authv3.CheckResp
 		DynamicMetadata: ticket(decision),
 		HttpResponse: &authv3.CheckResponse_OkResponse{OkResponse: &authv3.OkHttpResponse{
 			Headers:              overwrite(upstreamHeaders(decision, request)),
-			HeadersToRemove:      reply.HeadersToRemove(decision, request.Header),
+			HeadersToRemove:      headersToRemove(decision, request),
 			ResponseHeadersToAdd: overwrite(reply.ClientHeaders(decision)),
 		}},
 	}

@@ -12,7 +12,7 @@ import (
 func encodeAllow(decision *policy.Decision, request *policy.Request) []byte {
 	var scratch [2048]byte
 	ok := appendHeaders(scratch[:0], 2, upstreamHeaders(decision, request))
-	for _, name := range reply.HeadersToRemove(decision, request.Header) {
+	for _, name := range headersToRemove(decision, request) {
 		ok = appendText(ok, 5, name)
 	}
 	ok = appendHeaders(ok, 6, reply.ClientHeaders(decision))

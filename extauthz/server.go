@@ -7,10 +7,12 @@ import (
 	"context"
 	"errors"
 	"math"
+	"time"
 
 	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/experimental"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/metadata"
 
 	"toolgate.example/toolgate/internal/inflight"
@@ -54,13 +56,15 @@ func (s *Server) Register(registrar grpc.ServiceRegistrar) {
 // ServerOptions lift gRPC's 4 MiB limit on a message. Over it, gRPC answers
 // with an error, which a proxy that fails open takes for an allow; the
 // engine's own limit gives a denial. They also bound what gRPC takes in of a
-// check that waits for room.
+// check that waits for room, and let Envoy's connection_keepalive ping at any
+// rate, where gRPC would hang up.
 func ServerOptions() []grpc.ServerOption {
 	return []grpc.ServerOption{
 		grpc.MaxRecvMsgSize(math.MaxInt32),
 		experimental.BufferPool(inflight.Buffers),
 		// With windows of a fixed size, gRPC also sends no ping to measure the link after each small chunk.
 		grpc.StaticStreamWindowSize(inflight.Free), grpc.StaticConnWindowSize(16 << 20),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Nanosecond, PermitWithoutStream: true}),
 	}
 }
 

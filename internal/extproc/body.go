@@ -57,19 +57,18 @@ func (e *exchange) sendWhole(release policy.Release, chunk []byte, end bool) err
 	if release.Status != 0 {
 		return e.replaceBody(release)
 	}
-	change := mutation(release.Header)
+	change := e.resized(release.Header, strconv.Itoa(len(release.Body)))
 	if e.mode == duplex {
-		change.RemoveHeaders = append(change.RemoveHeaders, "content-length")
 		if err := e.stream.Send(headersReply(change, nil)); err != nil {
 			return err
 		}
 		return e.sendDuplex(release.Body, end)
 	}
-	if e.head.Header.Get("Content-Length") != "" {
-		change.SetHeaders = appendHeader(change.SetHeaders, "content-length", strconv.Itoa(len(release.Body)))
-	}
 	return e.stream.Send(bodyReply(change, rewrite(chunk, release.Body)))
 }
+
+// maxHeaders is Envoy's default limit, less those that it sets on a reply of its own.
+const maxHeaders = 100 - 3
 
 // replaceBody keeps the upstream's headers, such as its request id. Unlike a
 // mutation, a replacement crosses no other filter that could alter the verdict.
@@ -79,7 +78,13 @@ func (e *exchange) replaceBody(release policy.Release) error {
 		delete(header, name)
 	}
 	maps.Copy(header, release.Header)
-	release.Header = header
+	count := 0
+	for _, values := range header {
+		count += len(values)
+	}
+	if count <= maxHeaders { // or Envoy would set none, not even the verdict
+		release.Header = header
+	}
 	return e.replace(release)
 }
 

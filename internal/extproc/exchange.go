@@ -68,6 +68,9 @@ func misconfigured(text string) error { return status.Error(codes.FailedPrecondi
 func (e *exchange) headers(message *procv3.ProcessingRequest) error {
 	e.server.used.Store(true)
 	e.judge, e.head, e.mode = e.server.resume(ticketOf(message)), headOf(message), e.config.GetResponseBodyMode()
+	if e.head.Status == 0 { // which the judge would take for an error, and pass
+		return misconfigured("the response came without its status; leave forward_rules unset")
+	}
 	e.head.Hidden = hidden(e.config)
 	var release policy.Release
 	e.reading, release = e.judge.Headers(e.ctx, e.head)
@@ -81,8 +84,7 @@ func (e *exchange) headers(message *procv3.ProcessingRequest) error {
 	case e.reading == policy.ReadWhole && e.mode == buffered:
 		return e.stream.Send(headersReply(mutation(release.Header), nil))
 	}
-	change := mutation(release.Header)
-	change.RemoveHeaders = append(change.RemoveHeaders, "content-length")
+	change := e.resized(release.Header)
 	if e.mode == duplex {
 		return e.stream.Send(headersReply(change, nil))
 	}
@@ -113,14 +115,23 @@ func (e *exchange) replace(release policy.Release) error {
 	return e.stream.Send(immediateReply(release))
 }
 
+// lastWord is how long a hold that has ended waits for one more chunk. In
+// STREAMED mode, only the answer to a chunk can carry the error event.
+const lastWord = time.Minute
+
 // deadline is the zero time while nothing is held.
 func (e *exchange) deadline() time.Time {
-	if e.judge != nil && !e.judged {
-		if deadline, holding := e.judge.Deadline(); holding {
-			return deadline
-		}
+	if e.judge == nil || e.judged {
+		return time.Time{}
 	}
-	return time.Time{}
+	switch deadline, holding := e.judge.Deadline(); {
+	case !holding:
+		return time.Time{}
+	case e.mode == streamed && e.reading == policy.ReadStream:
+		return deadline.Add(lastWord)
+	default:
+		return deadline
+	}
 }
 
 func (e *exchange) abort() error {

@@ -32,13 +32,21 @@ func headOf(message *procv3.ProcessingRequest) policy.Head {
 			head.Header.Add(field.GetKey(), value)
 		}
 	}
-	head.BrokenOff = slices.Contains(breakOffStatuses, head.Status) && attributesOf(message)[codeDetails].GetStringValue() != "via_upstream"
+	details := attributesOf(message)[codeDetails].GetStringValue()
+	if head.Status == http.StatusNoContent && strings.HasSuffix(details, "_timeout") { // x-envoy-upstream-rq-timeout-alt-response
+		head.Status = http.StatusGatewayTimeout
+	}
+	head.BrokenOff = slices.Contains(breakOffStatuses, head.Status) && details != "via_upstream"
 	return head
 }
 
 const codeDetails = "response.code_details"
 
-var breakOffStatuses = []int{http.StatusRequestTimeout, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
+var (
+	breakOffStatuses = []int{http.StatusRequestTimeout, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
+	// These are the ways in which Envoy can fail to get a connection. An overflow is of its circuit breaker.
+	unconnected = []string{"remote_connection_failure", "local_connection_failure", "connection_timeout", "overflow"}
+)
 
 func attributesOf(message *procv3.ProcessingRequest) map[string]*structpb.Value {
 	return message.GetAttributes()["envoy.filters.http.ext_proc"].GetFields()
@@ -58,7 +66,7 @@ func unreached(message *procv3.ProcessingRequest) bool {
 		return details == "no_healthy_upstream"
 	}
 	reason, _, _ = strings.Cut(strings.TrimSuffix(reason, "}"), "|")
-	return reason == "remote_connection_failure" || reason == "local_connection_failure" || reason == "connection_timeout"
+	return slices.Contains(unconnected, reason)
 }
 
 // hidden says why Envoy may not show a whole body, if that is so. An override

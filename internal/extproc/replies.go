@@ -2,7 +2,9 @@ package extproc
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	corev3 "github.com/envoyproxy/go-control-plane/envoy/config/core/v3"
@@ -11,6 +13,7 @@ import (
 	typev3 "github.com/envoyproxy/go-control-plane/envoy/type/v3"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"toolgate.example/toolgate/policy"
 )
@@ -49,24 +52,34 @@ func immediateReply(release policy.Release) *procv3.ProcessingResponse {
 }
 
 // mutation sets each header over the upstream's, and removes those with no value.
+// After even an empty one, Envoy fails a response that is over its limits on headers.
 func mutation(header http.Header) *procv3.HeaderMutation {
+	if len(header) == 0 {
+		return nil
+	}
 	change := &procv3.HeaderMutation{}
 	for name, values := range header {
 		if name = strings.ToLower(name); len(values) == 0 {
 			change.RemoveHeaders = append(change.RemoveHeaders, name)
 		}
-		change.SetHeaders = appendHeader(change.SetHeaders, name, values...)
+		for i, value := range values {
+			change.SetHeaders = append(change.SetHeaders, &corev3.HeaderValueOption{
+				Header: &corev3.HeaderValue{Key: name, RawValue: []byte(value)},
+				Append: wrapperspb.Bool(i > 0), //nolint:staticcheck // ext_proc ignores its successor, append_action
+			})
+		}
 	}
 	return change
 }
 
-func appendHeader(options []*corev3.HeaderValueOption, name string, values ...string) []*corev3.HeaderValueOption {
-	action := corev3.HeaderValueOption_OVERWRITE_IF_EXISTS_OR_ADD
-	for _, value := range values {
-		options = append(options, &corev3.HeaderValueOption{Header: &corev3.HeaderValue{Key: name, RawValue: []byte(value)}, AppendAction: action})
-		action = corev3.HeaderValueOption_APPEND_IF_EXISTS_OR_ADD
+// resized is the mutation for a body that may change. With no length, it is sent in chunks.
+func (e *exchange) resized(header http.Header, length ...string) *procv3.HeaderMutation {
+	if stated := e.head.Header["Content-Length"]; stated == nil || slices.Equal(stated, length) {
+		return mutation(header)
 	}
-	return options
+	all := http.Header{"Content-Length": length}
+	maps.Copy(all, header)
+	return mutation(all)
 }
 
 // passRequest lets a part of the request by. Requests are judged by ext_authz.

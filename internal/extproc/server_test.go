@@ -3,6 +3,9 @@ package extproc
 import (
 	"context"
 	"io"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -46,9 +49,22 @@ func (h *holder) Shed(ctx context.Context) policy.Release { return h.Expire(ctx)
 func (h *holder) Deadline() (time.Time, bool) { return h.deadline, !h.deadline.IsZero() }
 func (h *holder) Abort(context.Context)       { h.aborted = true }
 
+func eventsBegin(mode filterv3.ProcessingMode_BodySendMode) *procv3.ProcessingRequest {
+	headers := &corev3.HeaderMap{Headers: []*corev3.HeaderValue{{Key: ":status", Value: "200"}, {Key: "content-type", Value: "text/event-stream"}}}
+	return &procv3.ProcessingRequest{
+		Request:        &procv3.ProcessingRequest_ResponseHeaders{ResponseHeaders: &procv3.HttpHeaders{Headers: headers}},
+		ProtocolConfig: &procv3.ProtocolConfiguration{ResponseBodyMode: mode},
+	}
+}
+
+func chunkOf(text string) *procv3.ProcessingRequest {
+	return &procv3.ProcessingRequest{Request: &procv3.ProcessingRequest_ResponseBody{ResponseBody: &procv3.HttpBody{Body: []byte(text)}}}
+}
+
 // proxy sends its messages, stalls for an hour, and ends the stream.
 type proxy struct {
 	grpc.ServerStream
+	pause    time.Duration // before each message
 	messages []*procv3.ProcessingRequest
 	replies  chan *procv3.ProcessingResponse
 }
@@ -65,6 +81,7 @@ func (p *proxy) Recv() (*procv3.ProcessingRequest, error) {
 		time.Sleep(time.Hour)
 		return nil, io.EOF
 	}
+	time.Sleep(p.pause)
 	next := p.messages[0]
 	p.messages = p.messages[1:]
 	return next, nil
@@ -79,7 +96,7 @@ func TestAnUnfinishedStreamNeverClosesCleanly(t *testing.T) {
 		sent    string
 	}{
 		"panic":              {streamed, policy.ReadStream, "panic", 0, ""},
-		"stall":              {streamed, policy.ReadStream, "call", time.Minute, ""},
+		"stall":              {streamed, policy.ReadStream, "call", time.Minute + lastWord, ""},
 		"stall, duplex":      {duplex, policy.ReadStream, "call", time.Hour, "too late"},
 		"stall, whole":       {streamed, policy.ReadWhole, "call", time.Minute, ""},
 		"panic, whole":       {buffered, policy.ReadWhole, "panic", 0, ""},
@@ -88,8 +105,7 @@ func TestAnUnfinishedStreamNeverClosesCleanly(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			held := &holder{reading: c.reading}
 			envoy := &proxy{replies: make(chan *procv3.ProcessingResponse, 4), messages: []*procv3.ProcessingRequest{
-				{Request: &procv3.ProcessingRequest_ResponseHeaders{}, ProtocolConfig: &procv3.ProtocolConfiguration{ResponseBodyMode: c.mode}},
-				{Request: &procv3.ProcessingRequest_ResponseBody{ResponseBody: &procv3.HttpBody{Body: []byte(c.chunk)}}},
+				eventsBegin(c.mode), chunkOf(c.chunk),
 			}}
 			start := time.Now()
 			err := (&Server{limit: inflight.NewLimit(1 << 20), resume: func(string) judge { return held }}).Process(envoy)
@@ -103,6 +119,39 @@ func TestAnUnfinishedStreamNeverClosesCleanly(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAHoldThatEndsWhileChunksComeGetsAnErrorEvent(t *testing.T) {
+	pack := filepath.Join(t.TempDir(), "pack.yaml")
+	if err := os.WriteFile(pack, []byte("policy: {tool-validation: {declared_tools: [a], enforce_at: proposal}}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	packs, err := policy.Load(pack)
+	if err != nil {
+		t.Fatal(err)
+	}
+	synctest.Test(t, func(t *testing.T) {
+		engine, err := policy.NewEngine(packs, policy.Options{MaxHold: time.Minute})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer engine.Close()
+		ticket := engine.Check(t.Context(), policy.Request{Method: "POST", Path: "/v1/chat/completions", Body: []byte(`{"tools":[{"name":"a"}]}`)}).Ticket
+		piece := chunkOf(`data: {"choices":[{"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"held"}}]}}]}` + "\n\n")
+		envoy := &proxy{
+			pause: 25 * time.Second, replies: make(chan *procv3.ProcessingResponse, 5),
+			messages: []*procv3.ProcessingRequest{eventsBegin(buffered), piece, piece, piece, piece},
+		}
+		_ = (&Server{limit: engine.InFlight(), resume: func(string) judge { return engine.Resume(ticket) }}).Process(envoy)
+		time.Sleep(2 * time.Hour)
+		var sent string
+		for len(envoy.replies) > 0 {
+			sent += string((<-envoy.replies).GetResponseBody().GetResponse().GetBodyMutation().GetBody())
+		}
+		if !strings.Contains(sent, "unreadable_response") || strings.Contains(sent, `"held"`) {
+			t.Errorf("sent %q", sent)
+		}
+	})
 }
 
 // The details are as Envoy 1.40 words them.
