@@ -11,8 +11,6 @@ import (
 	filterv3 "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/http/ext_proc/v3"
 	procv3 "github.com/envoyproxy/go-control-plane/envoy/service/ext_proc/v3"
 	typev3 "github.com/envoyproxy/go-control-plane/envoy/type/v3"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"toolgate.example/toolgate/policy"
@@ -65,7 +63,7 @@ func mutation(header http.Header) *procv3.HeaderMutation {
 		for i, value := range values {
 			change.SetHeaders = append(change.SetHeaders, &corev3.HeaderValueOption{
 				Header: &corev3.HeaderValue{Key: name, RawValue: []byte(value)},
-				Append: wrapperspb.Bool(i > 0), //nolint:staticcheck // ext_proc ignores its successor, append_action
+				Append: wrapperspb.Bool(i > 0), // ext_proc ignores its successor, append_action
 			})
 		}
 	}
@@ -80,24 +78,4 @@ func (e *exchange) resized(header http.Header, length ...string) *procv3.HeaderM
 	all := http.Header{"Content-Length": length}
 	maps.Copy(all, header)
 	return mutation(all)
-}
-
-// passRequest lets a part of the request by. Requests are judged by ext_authz.
-func (e *exchange) passRequest(message *procv3.ProcessingRequest) error {
-	answer := &procv3.ProcessingResponse{}
-	switch part := message.GetRequest().(type) {
-	case *procv3.ProcessingRequest_RequestHeaders:
-		answer.Response = &procv3.ProcessingResponse_RequestHeaders{RequestHeaders: &procv3.HeadersResponse{}}
-	case *procv3.ProcessingRequest_RequestBody:
-		echo := &procv3.CommonResponse{}
-		if e.config.GetRequestBodyMode() == duplex {
-			echo.BodyMutation = duplexChunk(part.RequestBody.GetBody(), part.RequestBody.GetEndOfStream())
-		}
-		answer.Response = &procv3.ProcessingResponse_RequestBody{RequestBody: &procv3.BodyResponse{Response: echo}}
-	case *procv3.ProcessingRequest_RequestTrailers:
-		answer.Response = &procv3.ProcessingResponse_RequestTrailers{RequestTrailers: &procv3.TrailersResponse{}}
-	default:
-		return status.Error(codes.Unimplemented, "toolgate does not know this kind of ext_proc message")
-	}
-	return e.stream.Send(answer)
 }
