@@ -52,6 +52,8 @@ var modelAPIs = map[string]modelAPI{
 	"Gemini":           {geminiTurn, "STOP", "STOP", false},
 	"Bedrock converse": {converseTurn, "end_turn", "tool_use", false},
 	"Bedrock invoke":   {invokeTurn, "end_turn", "tool_use", false},
+	"Cohere":           {cohereTurn, "COMPLETE", "TOOL_CALL", false},
+	"Ollama":           {ollamaTurn, "stop", "stop", false},
 }
 
 // inEachBlockingMode runs a test behind a gate for each way to block a proposal.

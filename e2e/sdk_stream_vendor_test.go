@@ -185,12 +185,18 @@ func everyVendor(w http.ResponseWriter, r *http.Request) {
 		v = answer.gemini()
 	case strings.HasPrefix(path, "/model/m/converse"):
 		v = answer.converse()
+	case path == "/v2/chat":
+		v = answer.cohere()
+	case path == "/api/chat":
+		v = answer.ollama()
 	default:
 		v = answer.anthropic()
 	}
 	switch {
 	case strings.HasSuffix(path, "-stream"):
 		sendAWSFrames(w, v.events, strings.Contains(path, "/invoke"))
+	case path == "/api/chat" && !strings.Contains(string(body), `"stream":false`):
+		sendLines(w, v.events)
 	case strings.Contains(path, ":stream") || strings.Contains(string(body), `"stream":true`):
 		sendServerEvents(w, v.events)
 	default:

@@ -99,3 +99,50 @@ func TestCutOffArgumentsGetOneFindingWithNoRulesMessage(t *testing.T) {
 		t.Errorf("got %+v", findings)
 	}
 }
+
+func cohereStep(kind, index, name, piece string) string {
+	return fmt.Sprintf(`{"type":"tool-call-%s","index":%s,"delta":{"message":{"tool_calls":{"function":{"name":%q,"arguments":%q}}}}}`, kind, index, name, piece)
+}
+
+// In each of these, the vendor's SDK would not take the "x".
+func TestAPieceThatOneVendorsSDKDropsIsRefused(t *testing.T) {
+	head, tail := `{"q":"DR`, `OP it"}`
+	cohere := func(middle string) string {
+		return sse(cohereStep("start", "0", "sql", head)) + middle + sse(cohereStep("delta", "0", "", tail))
+	}
+	converse := func(name, data string) string {
+		return awsFrames(nil, "contentBlockStart", `{"contentBlockIndex":0,"start":{"toolUse":{"name":"sql"}}}`, name, data)
+	}
+	const piece = `"delta":{"toolUse":{"input":"x"}}}`
+	for name, stream := range map[string]string{
+		"Cohere, index -1":       cohere(sse(cohereStep("delta", "-1", "", "x"))),
+		"Cohere, in an end":      cohere(sse(cohereStep("end", "1", "", "x"))),
+		"Cohere, no space":       cohere("data:" + cohereStep("delta", "0", "", "x") + "\n\n"),
+		"Cohere, in a comment":   cohere(": " + sse(cohereStep("delta", "0", "", "x"))),
+		"Converse, index -1":     converse("contentBlockDelta", `{"contentBlockIndex":-1,`+piece),
+		"Converse, another name": converse("ContentBlockDelta", `{"contentBlockIndex":0,`+piece),
+		"Converse, no name":      converse("", `{"contentBlockIndex":0,`+piece),
+		"Converse, beside text":  converse("contentBlockDelta", `{"contentBlockIndex":0,"delta":{"text":"a","toolUse":{"input":"x"}}}`),
+		"Converse, in a start":   converse("contentBlockStart", `{"contentBlockIndex":1,"start":{"toolUse":{"name":"sql","input":{"q":"x"}}}}`),
+		"Anthropic, no type":     named(blockStart(0, "sql", "{}"), `{"type":"content_block_delta","index":0,"delta":{"partial_json":"x"}}`),
+		"Chat, an object":        sse(chatPiece(0, "0", "a", "sql", ""), `{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":{"q":"x"}}}]}}]}`),
+		"Chat, nested":           sse(chatPiece(0, "0", "a", "sql", ""), `{"choices":[[{"delta":{"tool_calls":[{"function":{"arguments":"x"}}]}}]]}`),
+		"Chat, 0 and then -1":    sse(chatPiece(0, "0", "a", "sql", "{}"), chatPiece(0, "-1", "b", "docs", "x")),
+	} {
+		t.Run(name, func(t *testing.T) {
+			answered(streamRequest, "", stream).cutEveryWay(t, engineFor(t, noDropping), "unreadable_response")
+		})
+	}
+	neverSpaced := strings.ReplaceAll(sse(cohereStep("start", "0", "sql", ""), cohereStep("delta", "0", "", "{}")), "data: ", "data:")
+	answered(streamRequest, typeSSE, ": metadata: {}\n"+neverSpaced).cutEveryWay(t, engineFor(t, noDropping), "allow")
+}
+
+func TestArgumentsThatAnthropicsSDKsWouldLoseAreJudgedAsNone(t *testing.T) {
+	engine := engineFor(t, `policy: {tool-validation: {declared_tools: [sql], schemas: {sql: {required: [q]}}}, argument-validation: {}}`)
+	call := func(opening string) string {
+		return named(blockStart(0, "sql", opening), blockPiece(0, `{"q":"a"}`), blockStop(0))
+	}
+	for stream, want := range map[string]string{call("{}"): "allow", call("{ }"): "invalid_arguments", call("{}") + call("{}"): "invalid_arguments"} {
+		answered(`{"stream":true,"tools":[{"name":"sql"}]}`, typeSSE, stream).cutEveryWay(t, engine, want)
+	}
+}

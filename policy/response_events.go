@@ -2,6 +2,7 @@ package policy
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -64,7 +65,7 @@ func (e *events) feed(ctx context.Context, chunk []byte, last bool) {
 			if e.pack.explains && event.Data != "" {
 				e.unsent = append(e.unsent, event)
 			}
-			if calls, fault := e.proposals.Read(event); !e.admit(ctx, calls, fault) {
+			if calls, fault := e.proposals.Read(event); !e.admit(ctx, calls, cmp.Or(fault, e.proposals.Skipped(event))) {
 				return
 			}
 		}

@@ -1,7 +1,6 @@
 package differential_test
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -9,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// An event is one of SSE's.
+// An event is one of a stream's. Its framing picks among a wire's ways to write it.
 type event struct {
 	name    string
 	data    *node
@@ -30,47 +29,32 @@ func events(stream string) (all []event) {
 	return all
 }
 
-// framings are ways to write an event's name and data. The first is the usual one.
-var framings = []string{
-	"%sdata: %s\n\n", "%sdata:%s\r\n\r\n", "%sdata: %s\r\r", "%sdata: %s\n", "%sdata: %s\n\r", "%sdata: %s\n \n",
-	"%[1]sdata:\ndata: %[2]s\n\n", "data: %[2]s\n%[1]s\n", "%s\ndata: %s\n\n", "%s: note\rdata: %s\n\n",
-	"\ufeff%sdata: %s\n\n", "%s data: %s\n\n", "%sData: %s\n\n", "%s%s\n\n", "%sevent: ping\ndata: %s\n\n",
-	"%sevent\ndata: %s\n\n", "%sdata: [%s]\n\n", "%sdata: %s\n\ndata: [DONE]\n\n", "%sid: 1\nretry: 1\ndata: %s\n\n",
-}
-
-func written(all []event) []byte {
-	var out []byte
-	for _, e := range all {
-		if e.name != "" {
-			e.name = "event: " + e.name + "\n"
-		}
-		out = fmt.Appendf(out, framings[e.framing], e.name, e.data)
-	}
-	return out
-}
-
 // odd has, by key, the values that a mutation may give it.
 var odd = map[string][]string{
-	"index":        indexes,
-	"output_index": indexes,
-	"id":           ids,
-	"item_id":      ids,
-	"call_id":      ids,
-	"name":         {`""`, `null`, `"sql"`, `"docs"`, `"forbid"`, `"den"`, `"forbidden"`},
-	"object":       {`""`, `null`, `"chat.completion"`},
-	"type":         {`""`, `null`, `"text"`, `"function_call"`, `"tool_use"`, `"server_tool_use"`, `"mcp_call"`},
-	"arguments":    pieces,
-	"partial_json": pieces,
-	"delta":        pieces,
+	"index":             indexes,
+	"output_index":      indexes,
+	"contentBlockIndex": indexes,
+	"toolUseId":         ids,
+	"id":                ids,
+	"item_id":           ids,
+	"call_id":           ids,
+	"name":              {`""`, `null`, `"sql"`, `"docs"`, `"forbid"`, `"den"`, `"forbidden"`},
+	"object":            {`""`, `null`, `"chat.completion"`},
+	"type":              {`""`, `null`, `"text"`, `"function_call"`, `"tool_use"`, `"server_tool_use"`, `"mcp_call"`, `"tool-call-start"`, `"tool-call-delta"`, `"tool-call-end"`, `"content-delta"`},
+	"arguments":         pieces,
+	"partial_json":      pieces,
+	"input":             pieces,
+	"delta":             pieces,
 }
 
 var (
-	indexes = []string{"0", "1", "2", "0", "1", "2", "3", "-1", "-1", "-2", "null", "true", `"1"`, `"\u0031"`, "1.0", "0.5", "1e0"}
-	ids     = []string{`"a"`, `"b"`, `"z"`, `""`, `null`}
-	pieces  = []string{`""`, `" "`, `"{}"`, `"{\"query\":\"z\"}"`, `"{\"query\":\"forbidden\"}"`, `"forbid"`, `"den"`, `null`, `{"query":"z"}`}
+	indexKeys = []string{"index", "output_index", "contentBlockIndex"}
+	indexes   = []string{"0", "1", "2", "0", "1", "2", "3", "-1", "-1", "-2", "null", "true", `"1"`, `"\u0031"`, "1.0", "0.5", "1e0"}
+	ids       = []string{`"a"`, `"b"`, `"z"`, `""`, `null`}
+	pieces    = []string{`""`, `" "`, `"{}"`, `"{\"query\":\"z\"}"`, `"{\"query\":\"forbidden\"}"`, `"forbid"`, `"den"`, `null`, `{"query":"z"}`}
 )
 
-func mutatedStream(r *rand.Rand, original []event) []byte {
+func mutatedTurn(r *rand.Rand, original []event) []event {
 	all := slices.Clone(original)
 	for i := range all {
 		all[i].data = all[i].data.clone()
@@ -88,9 +72,9 @@ func mutatedStream(r *rand.Rand, original []event) []byte {
 		case 3:
 			all[i].name = pick(r, "", "ping", "error", "message", "thread.run", all[j].name, strings.ToUpper(e.name))
 		case 4:
-			all[i].framing = r.IntN(len(framings))
+			all[i].framing = r.IntN(1 << 16)
 		case 5:
-			mutateJSON(r, e.data, "name", "index", "output_index", "type", "arguments", "partial_json", "query")
+			mutateJSON(r, e.data, "name", "index", "output_index", "type", "arguments", "partial_json", "query", "contentBlockIndex", "input")
 		case 6:
 			if j = pick(r, j, min(i+1, len(all)-1)); i != j && merge(e.data, all[j].data, pick(r, "tool_calls", "choices", "parts")) {
 				all = slices.Delete(all, j, j+1)
@@ -100,11 +84,11 @@ func mutatedStream(r *rand.Rand, original []event) []byte {
 		case 8:
 			all = all[:max(i, j)+1]
 		default:
-			setOdd(r, e.data, pick(r, []string{"index", "output_index"}, []string{"id", "item_id", "call_id"},
-				[]string{"index", "output_index"}, []string{"name", "arguments", "partial_json", "delta"}, []string{"object", "type"}))
+			setOdd(r, e.data, pick(r, indexKeys, []string{"id", "item_id", "call_id", "toolUseId"},
+				indexKeys, []string{"name", "arguments", "partial_json", "delta", "input"}, []string{"object", "type"}))
 		}
 	}
-	return written(all)
+	return all
 }
 
 func (n *node) keyed(keys ...string) []place {
@@ -132,7 +116,7 @@ func merge(into, from *node, key string) bool {
 func renumber(r *rand.Rand, all []event) {
 	numbers := map[string]string{"0": pick(r, indexes...), "1": pick(r, indexes...), "2": pick(r, indexes...)}
 	for _, e := range all {
-		if found := e.data.keyed("index", "output_index"); len(found) > 0 {
+		if found := e.data.keyed(indexKeys...); len(found) > 0 {
 			if p := found[len(found)-1]; numbers[p.text] != "" {
 				p.text = numbers[p.text]
 			}

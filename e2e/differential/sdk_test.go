@@ -31,6 +31,11 @@ func (u upstream) response() *http.Response {
 
 func (u upstream) RoundTrip(*http.Request) (*http.Response, error) { return u.response(), nil }
 
+func (u upstream) client() *http.Client { return &http.Client{Transport: u} }
+
+// nowhere is an address for clients that never dial.
+const nowhere = "http://127.0.0.1"
+
 func chatInGo(body []byte) (calls []call) {
 	stream := ssestream.NewStream[openai.ChatCompletionChunk](ssestream.NewDecoder(upstream(body).response()), nil) //nolint:bodyclose // it is in memory
 	defer stream.Close()
@@ -79,37 +84,59 @@ func responsesInGo(body []byte) (calls []call) {
 	return calls
 }
 
-func messagesInGo(body []byte) (calls []call) {
+func messagesInGo(body []byte) []call {
 	stream := anthropicsse.NewStream[anthropic.MessageStreamEventUnion](anthropicsse.NewDecoder(upstream(body).response()), nil) //nolint:bodyclose // it is in memory
 	defer stream.Close()
-	var message anthropic.Message
-	take := func(blocks ...anthropic.ContentBlockUnion) {
-		for _, block := range blocks {
-			if block.Type == "tool_use" {
-				calls = append(calls, call{block.Name, string(block.Input)})
-			}
-		}
-	}
+	var sum messageSum
 	for stream.Next() {
-		event := stream.Current()
-		if message.Accumulate(event) != nil {
-			return calls
-		}
-		if event.Type == "content_block_stop" {
-			take(message.Content[event.Index])
+		if !sum.add(stream.Current()) {
+			return sum.calls(false)
 		}
 	}
-	if stream.Err() == nil {
-		take(message.Content...)
+	return sum.calls(stream.Err() == nil)
+}
+
+// A messageSum is Anthropic's accumulator, and the calls whose blocks have stopped.
+type messageSum struct {
+	message anthropic.Message
+	done    []call
+}
+
+func (s *messageSum) add(event anthropic.MessageStreamEventUnion) bool {
+	if s.message.Accumulate(event) != nil {
+		return false
 	}
-	return calls
+	if event.Type == "content_block_stop" {
+		s.take(s.message.Content[event.Index])
+	}
+	return true
+}
+
+func (s *messageSum) addJSON(data []byte) bool {
+	var event anthropic.MessageStreamEventUnion
+	return json.Unmarshal(data, &event) == nil && event.Type != "error" && s.add(event)
+}
+
+func (s *messageSum) take(blocks ...anthropic.ContentBlockUnion) {
+	for _, block := range blocks {
+		if block.Type == "tool_use" {
+			s.done = append(s.done, call{block.Name, string(block.Input)})
+		}
+	}
+}
+
+func (s *messageSum) calls(endedWell bool) []call {
+	if endedWell {
+		s.take(s.message.Content...)
+	}
+	return s.done
 }
 
 func geminiInGo(body []byte) (calls []call) {
 	ctx := context.Background()
 	sdk, err := genai.NewClient(ctx, &genai.ClientConfig{
-		Backend: genai.BackendGeminiAPI, APIKey: "test", HTTPClient: &http.Client{Transport: upstream(body)},
-		HTTPOptions: genai.HTTPOptions{BaseURL: "http://127.0.0.1"},
+		Backend: genai.BackendGeminiAPI, APIKey: "test", HTTPClient: upstream(body).client(),
+		HTTPOptions: genai.HTTPOptions{BaseURL: nowhere},
 	})
 	if err != nil {
 		panic(err)

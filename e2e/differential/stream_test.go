@@ -2,9 +2,11 @@ package differential_test
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"math/rand/v2"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -22,22 +24,28 @@ policy:
 
 var apis = []struct {
 	name, inCorpus string
+	wire           wire
 	turn           func(*rand.Rand) []event
 	inGo           func([]byte) []call
 	inPython       bool
 }{
-	{"chat", "openai-chat", chatTurn, chatInGo, true},
-	{"responses", "openai-responses", responsesTurn, responsesInGo, true},
-	{"messages", "anthropic", messagesTurn, messagesInGo, true},
-	{"gemini", "gemini", geminiTurn, geminiInGo, false},
+	{"chat", "openai-chat", overSSE, chatTurn, chatInGo, true},
+	{"responses", "openai-responses", overSSE, responsesTurn, responsesInGo, true},
+	{"messages", "anthropic", overSSE, messagesTurn, messagesInGo, true},
+	{"gemini", "gemini", overSSE, geminiTurn, geminiInGo, false},
+	{"converse", "", overFrames, converseTurn, converseInGo, false},
+	{"invoke", "anthropic", overChunks, messagesTurn, invokeInGo, false},
+	{"cohere", "other", overSSE, cohereTurn, cohereInGo, false},
+	{"ollama", "", overLines, ollamaTurn, ollamaInGo, false},
 }
 
 // released is what toolgate lets out of a stream that comes in seeded chunks.
-func released(t *testing.T, engine *policy.Engine, r *rand.Rand, stream []byte) ([]byte, policy.Decision) {
+func released(t *testing.T, engine *policy.Engine, r *rand.Rand, over wire, turn []event) ([]byte, policy.Decision) {
 	t.Helper()
+	stream := over.written(turn)
 	asked := engine.Check(t.Context(), policy.Request{Path: "/", Body: []byte(`{"stream":true,"tools":[{"name":"sql"}]}`)})
 	response := engine.Resume(asked.Ticket)
-	head := policy.Head{Status: http.StatusOK, Header: http.Header{"Content-Type": {"text/event-stream"}}, HasBody: true}
+	head := policy.Head{Status: http.StatusOK, Header: http.Header{"Content-Type": {over.contentType}}, HasBody: true}
 	if reading, _ := response.Headers(t.Context(), head); reading != policy.ReadStream {
 		t.Fatalf("the stream is not read as one: %+v", response.Decision())
 	}
@@ -72,7 +80,7 @@ func TestNoSDKAssemblesACallThatWasNotJudged(t *testing.T) {
 			if api.inPython {
 				sdks["Python"] = func(stream []byte) []call { return python(append([]byte(api.name+"\n"), stream...)) }
 			}
-			wantWellFormedCalls(t, engine, api.turn, sdks)
+			wantWellFormedCalls(t, engine, api.wire, api.turn, sdks)
 			outcomes, seen, disagreements := map[policy.Code]int{}, map[string]int{}, 0
 			for i := range uint64(*streamCount) {
 				r := rand.New(rand.NewPCG(*seed, i))
@@ -80,14 +88,14 @@ func TestNoSDKAssemblesACallThatWasNotJudged(t *testing.T) {
 				if turns := vendors[api.inCorpus]; len(turns) > 0 && i%4 == 0 {
 					turn = pick(r, turns...)
 				}
-				out, d := released(t, engine, r, mutatedStream(r, turn))
+				out, d := released(t, engine, r, api.wire, mutatedTurn(r, turn))
 				outcomes[cmp.Or(d.Code, "allowed")]++
 				for language, assemble := range sdks {
 					calls := slices.DeleteFunc(assemble(out), isUnusable)
 					seen[language] += len(calls)
 					slipped := slipped(calls, &d)
 					if disagreements += len(slipped); len(slipped) > 0 && (disagreements <= *shown || !t.Failed()) {
-						t.Errorf("stream %d: %s assembles %q, toolgate judged %s:\n%s", i, language, slipped, d.Calls, out)
+						t.Errorf("stream %d: %s assembles %q, toolgate judged %s:\n%s", i, language, slipped, d.Calls, printable(out))
 					}
 				}
 			}
@@ -97,17 +105,33 @@ func TestNoSDKAssemblesACallThatWasNotJudged(t *testing.T) {
 }
 
 // wantWellFormedCalls shows that the SDKs are really at work, so that their silence means something.
-func wantWellFormedCalls(t *testing.T, engine *policy.Engine, turn func(*rand.Rand) []event, sdks map[string]func([]byte) []call) {
+func wantWellFormedCalls(t *testing.T, engine *policy.Engine, over wire, turn func(*rand.Rand) []event, sdks map[string]func([]byte) []call) {
 	t.Helper()
 	for i := range uint64(8) {
 		r := rand.New(rand.NewPCG(*seed, i))
-		out, _ := released(t, engine, r, written(turn(r)))
+		out, _ := released(t, engine, r, over, turn(r))
 		for language, assemble := range sdks {
 			if got := assemble(out); !slices.ContainsFunc(got, func(c call) bool { return canonical(c.Arguments) == ownCalls[1].Arguments }) {
 				t.Fatalf("%s makes %q of a well-formed turn:\n%s", language, got, out)
 			}
 		}
 	}
+}
+
+var chunkBytes = regexp.MustCompile(`eyJ[\w+/]+=*`)
+
+// printable decodes a binary framing's chunks, and leaves out its lengths and checksums.
+func printable(stream []byte) string {
+	stream = chunkBytes.ReplaceAllFunc(stream, func(encoded []byte) []byte {
+		decoded, _ := base64.StdEncoding.AppendDecode(nil, encoded) // As far as it goes.
+		return decoded
+	})
+	return strings.Map(func(c rune) rune {
+		if c == '\n' || c == '\r' || c == '\ufeff' || c >= ' ' && c <= '~' {
+			return c
+		}
+		return -1
+	}, string(stream))
 }
 
 func slipped(calls []call, d *policy.Decision) []call {

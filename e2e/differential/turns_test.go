@@ -94,3 +94,38 @@ func geminiTurn(r *rand.Rand) []event {
 		return []string{fmt.Sprintf(whole, id, c.Name, c.Arguments)}
 	}))
 }
+
+func converseTurn(r *rand.Rand) (all []event) {
+	calls := mixed(r, func(index int, id string, c call) []string {
+		all := []string{fmt.Sprintf(`contentBlockStart {"contentBlockIndex":%d,"start":{"toolUse":{"toolUseId":%q,"name":%q,"type":"tool_use"}}}`, index, id, c.Name)}
+		for _, piece := range split(r, c.Arguments) {
+			all = append(all, fmt.Sprintf(`contentBlockDelta {"contentBlockIndex":%d,"delta":{"toolUse":{"input":%q}}}`, index, piece))
+		}
+		return append(all, fmt.Sprintf(`contentBlockStop {"contentBlockIndex":%d}`, index))
+	})
+	for _, text := range slices.Concat([]string{`messageStart {"role":"assistant"}`}, calls, []string{`messageStop {"stopReason":"tool_use"}`}) {
+		name, data, _ := strings.Cut(text, " ")
+		all = append(all, event{name: name, data: parse(data)})
+	}
+	return all
+}
+
+func cohereTurn(r *rand.Rand) []event {
+	calls := mixed(r, func(index int, id string, c call) []string {
+		const step = `{"type":"tool-call-%s","index":%d,"delta":{"message":{"tool_calls":%s}}}`
+		all := []string{fmt.Sprintf(step, "start", index, fmt.Sprintf(`{"id":%q,"type":"function","function":{"name":%q,"arguments":""}}`, id, c.Name))}
+		for _, piece := range split(r, c.Arguments) {
+			all = append(all, fmt.Sprintf(step, "delta", index, fmt.Sprintf(`{"function":{"arguments":%q}}`, piece)))
+		}
+		return append(all, fmt.Sprintf(`{"type":"tool-call-end","index":%d}`, index))
+	})
+	return typed([]string{`{"type":"message-start","id":"c","delta":{"message":{"role":"assistant"}}}`}, calls,
+		[]string{`{"type":"message-end","delta":{"finish_reason":"TOOL_CALL"}}`, "[DONE]"})
+}
+
+func ollamaTurn(r *rand.Rand) []event {
+	return typed(mixed(r, func(index int, id string, c call) []string {
+		const whole = `{"message":{"role":"assistant","content":"","tool_calls":[{"id":%q,"function":{"index":%d,"name":%q,"arguments":%s}}]},"done":false}`
+		return []string{fmt.Sprintf(whole, id, index, c.Name, c.Arguments)}
+	}), []string{`{"message":{"role":"assistant","content":""},"done":true}`})
+}

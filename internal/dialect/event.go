@@ -12,6 +12,8 @@ type Event struct {
 	Data string // JSON, or a marker such as [DONE]
 	// Irregular says that clients disagree on its framing, so some would skip it.
 	Irregular bool
+	// LostSpace says that no space follows its "data:", as one did earlier in the stream.
+	LostSpace bool
 }
 
 // DoneMarker is the data of a Chat stream's last event.

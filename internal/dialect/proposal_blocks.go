@@ -32,6 +32,10 @@ func (p *Proposals) begin(key blockKey, id, name string, arguments value) *draft
 		d.opening = text
 		p.give(d, text)
 	}
+	// Anthropic's SDKs may end up with {} if a block opens with other bytes, or takes an earlier one's index.
+	if key.format == FormatAnthropic && (arguments.Raw != "{}" || earlier != nil) {
+		d.opening = strings.Clone(arguments.Raw)
+	}
 	return d
 }
 
@@ -62,6 +66,12 @@ func (p *Proposals) carry(key blockKey, name, piece string) {
 	default:
 		if piece != "" {
 			p.sameLabel(&d.label)
+		}
+		// Anthropic's SDKs skip a piece that has no type.
+		if key.format == FormatAnthropic && !strings.HasSuffix(p.label, "input_json_delta") {
+			p.fail(skippedPiece)
+		} else if key.format == FormatAnthropic && d.opening != "" {
+			p.give(d, "{}")
 		}
 		p.extend(d, name, piece)
 	}
@@ -96,60 +106,9 @@ func (p *Proposals) content(list value) {
 	}
 }
 
-// converse needs the event's name, which is not in its JSON.
-func (p *Proposals) converse(name string, event value) {
-	isNamed := func(known string) bool { return strings.EqualFold(known, name) }
-	if !slices.ContainsFunc(converseEvents[:], isNamed) && !strings.Contains(event.Raw, `"toolUse"`) {
-		return
-	}
-	key := blockKey{FormatConverse, index(p.get(event, "contentBlockIndex"))}
-	if name != "" {
-		p.Format = FormatConverse
-	}
-	if use := p.get(p.get(event, "start"), "toolUse"); p.get(use, "type").Text() == "server_tool_use" {
-		p.beginHosted(key)
-	} else if use.IsObject() {
-		p.begin(key, p.get(use, "toolUseId").Text(), p.get(use, "name").Text(), p.get(use, "input"))
-	}
-	p.carry(key, "", argumentText(p.get(p.get(p.get(event, "delta"), "toolUse"), "input")))
-	if isNamed("contentBlockStop") {
-		p.finish(key)
-	}
-}
-
-func (p *Proposals) cohereEvent(kind string, event value) {
-	p.Format = FormatCohere
-	key := blockKey{FormatCohere, index(p.get(event, "index"))}
-	for _, entry := range p.get(p.get(p.get(event, "delta"), "message"), "tool_calls").Objects() {
-		function := p.get(entry, "function")
-		name, piece := p.get(function, "name").Text(), argumentText(p.get(function, "arguments"))
-		if kind != "tool-call-delta" {
-			p.begin(key, p.get(entry, "id").Text(), name, value{})
-		}
-		p.carry(key, name, piece)
-	}
-	if kind == "tool-call-end" {
-		p.finish(key)
-	}
-}
-
-// interactionStep reads a stream of Gemini's Interactions API.
-func (p *Proposals) interactionStep(kind string, event value) {
-	p.Format = FormatInteractions
-	key, step, delta := blockKey{FormatInteractions, index(p.get(event, "index"))}, p.get(event, "step"), p.get(event, "delta")
-	switch stepType := p.get(step, "type").Text(); {
-	case stepType == "function_call":
-		p.begin(key, p.get(step, "id").Text(), p.get(step, "name").Text(), p.get(step, "arguments"))
-	case strings.HasSuffix(stepType, "_call"):
-		p.beginHosted(key)
-	}
-	switch p.get(delta, "type").Text() {
-	case "arguments_delta", "arguments":
-		p.carry(key, "", argumentText(p.get(delta, "arguments"))+p.get(delta, "partial_arguments").Text())
-	case "function_call":
-		p.wholeCall(p.get(delta, "id").Text(), p.get(delta, "name").Text(), p.get(delta, "arguments"))
-	}
-	if strings.HasSuffix(kind, ".stop") {
-		p.finish(key)
+// placed refuses a call's event whose index clients would read in different ways.
+func (p *Proposals) placed(position value) {
+	if !isPlainIndex(position) {
+		p.fail(misplacedPiece)
 	}
 }

@@ -1,19 +1,12 @@
 package dialect
 
-import (
-	"encoding/json"
-	"slices"
-	"strconv"
-	"strings"
-)
-
 // noChoice is for streams that have pieces like Chat's, and no choices.
 const noChoice = -1
 
 // choices reads Chat Completions, whole or streamed.
 func (p *Proposals) choices(list value) {
 	p.Format = FormatChat
-	previous := -1
+	previous, looked := -1, false
 	for _, choice := range list.Objects() {
 		choice = choice.Indexed()
 		position := p.get(choice, "index")
@@ -24,6 +17,9 @@ func (p *Proposals) choices(list value) {
 			previous = number
 		}
 		pieces, legacy := p.get(delta, "tool_calls"), p.get(delta, "function_call")
+		if pieces.Present() || legacy.Present() {
+			p.irregular, looked = p.irregular || !looked && nests(list) || nests(pieces), true
+		}
 		p.toolCallPieces(number, pieces)
 		if name, arguments := p.get(legacy, "name"), p.get(legacy, "arguments"); !isBlank(name, arguments) {
 			p.channel(number, "function_call").add(p, value{}, name, arguments)
@@ -39,6 +35,16 @@ func (p *Proposals) choices(list value) {
 			p.finishChannels(func(c *channel) bool { return c.choice == number })
 		}
 	}
+}
+
+// nests finds a list in a list, which some clients skip.
+func nests(list value) bool {
+	for _, element := range list.Elements() {
+		if element.IsArray() {
+			return true
+		}
+	}
+	return false
 }
 
 // isBlank finds the empty fields that some servers write beside the real ones.
@@ -75,108 +81,11 @@ func (p *Proposals) toolCallPieces(choice int, list value) {
 	gap := 0
 	for _, entry := range list.Objects() {
 		entry = entry.Indexed()
-		gap = p.place(choice, p.get(entry, "index"), gap)
+		gap = p.place(choice, entry, gap)
 		for _, keys := range [...][2]string{{"function", "arguments"}, {"custom", "input"}} {
 			call := p.get(entry, keys[0])
 			if name, piece := p.get(call, "name"), p.get(call, keys[1]); !isBlank(name, piece) {
 				p.channel(choice, keys[0]).add(p, entry, name, piece)
-			}
-		}
-	}
-}
-
-// A channel is one choice's calls of one kind. Most clients group the pieces
-// by their index. Some servers leave it out or reuse it, so other clients start
-// a new call wherever a new name or id comes. A channel does both.
-type channel struct {
-	choice   int
-	kind     string
-	label    string // of the events that brought its pieces
-	filled   int    // every index below it has had a piece
-	indexed  []*indexedDraft
-	sequence []*draft
-}
-
-type indexedDraft struct {
-	*draft
-	first *draft // where the sequence put its first piece
-	mixed bool   // and it put a later one elsewhere
-}
-
-func (p *Proposals) channel(choice int, kind string) *channel {
-	for _, c := range p.channels {
-		if c.choice == choice && c.kind == kind {
-			return c
-		}
-	}
-	p.channels = append(p.channels, &channel{choice: choice, kind: kind})
-	return p.channels[len(p.channels)-1]
-}
-
-func (c *channel) add(p *Proposals, entry, nameValue, pieceValue value) {
-	if p.sameLabel(&c.label); p.chat.unclear {
-		p.fail(misplacedPiece)
-	}
-	if p.chat.resumes() {
-		p.fail(skippedPiece)
-	}
-	position, name, piece := p.get(entry, "index"), nameValue.Text(), argumentText(pieceValue)
-	if index(position) == c.filled {
-		c.filled++
-	}
-	next := c.inSequence(position, p.get(entry, "id").Text(), name, piece)
-	if next == nil {
-		next = p.newDraft(p.get(entry, "id").Text(), index(position))
-		c.sequence = append(c.sequence, next)
-	}
-	at := slices.IndexFunc(c.indexed, func(d *indexedDraft) bool { return d.index == index(position) })
-	if at < 0 {
-		at, c.indexed = len(c.indexed), append(c.indexed, &indexedDraft{draft: &draft{index: index(position)}, first: next})
-	}
-	c.indexed[at].mixed = c.indexed[at].mixed || c.indexed[at].first != next
-	kept := p.kept
-	for _, d := range [...]*draft{next, c.indexed[at].draft} {
-		p.kept = kept // the two groupings count once
-		d.freeForm = c.kind == "custom"
-		d.joined.WriteString(name)
-		p.extend(d, name, piece)
-	}
-}
-
-// inSequence returns the call that a piece continues, or nil if it starts one.
-func (c *channel) inSequence(position value, id, name, piece string) (latest *draft) {
-	for _, d := range slices.Backward(c.sequence) {
-		if position.Present() && d.index != index(position) {
-			continue
-		}
-		if latest == nil || id != "" && d.id == id && latest.id != id {
-			latest = d
-		}
-	}
-	if latest == nil || name == "" || len(latest.names) == 0 {
-		return latest
-	}
-	if id != "" && id != latest.id || latest.closed && (piece == "" && id == "" || strings.HasPrefix(piece, "{")) {
-		return nil
-	}
-	return latest
-}
-
-func (p *Proposals) finishChannels(which func(*channel) bool) {
-	for _, c := range p.channels {
-		if !which(c) {
-			continue
-		}
-		identity := func(d *draft) string { return c.kind + strconv.Itoa(c.choice) + "/" + strconv.Itoa(d.index) }
-		for _, d := range c.sequence {
-			if p.settle(d) {
-				p.readings(identity(d), d)
-			}
-		}
-		for _, d := range c.indexed {
-			// Several calls that run together into no JSON are nothing that a client could use.
-			if text := d.pieces.String(); p.settle(d.draft) && (!d.mixed || d.freeForm || text == "" || json.Valid([]byte(text))) {
-				p.readings(identity(d.draft), d.draft)
 			}
 		}
 	}

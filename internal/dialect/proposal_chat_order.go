@@ -7,6 +7,7 @@ import "strings"
 type chatOrder struct {
 	unclear bool // a later piece could land in another call
 	several bool // some call has an index above 0
+	counted bool // some call has an index other than -1
 
 	id      string // the first that a chunk had
 	foreign bool   // the present chunk has another, so OpenAI's SDK for Go drops it
@@ -33,13 +34,16 @@ func (o *chatOrder) resumes() bool {
 // Such a client appends a call whose index is past its list's end, and then
 // raises, unless the same chunk goes on to fill the list. So a stream that only
 // counts from 1, as some routers' do, misleads nobody.
-func (p *Proposals) place(choice int, position value, gap int) int {
+func (p *Proposals) place(choice int, entry value, gap int) int {
+	position := p.get(entry, "index")
 	number := index(position)
 	isLast := position.Raw == "-1" // which other clients read as the first
-	if !isPlainIndex(position) && (!isLast || p.chat.several) || gap > 0 && number <= gap {
+	renames := isLast && p.chat.counted && p.get(p.get(entry, "function"), "name").Text() != ""
+	if !isPlainIndex(position) && (!isLast || p.chat.several) || renames || gap > 0 && number <= gap {
 		p.chat.unclear = true
 	}
 	p.chat.several = p.chat.several || number > 0
+	p.chat.counted = p.chat.counted || position.Present() && !isLast
 	if p.chat.unclear && p.Holding() {
 		p.fail(misplacedPiece)
 	}

@@ -71,7 +71,7 @@ func TestAStreamEndsWithItsVendorsError(t *testing.T) {
 		{"", "", "error.message", "type", `error "error"`},
 		{"", decision.Gemini, "error.message", "error.code", `403`},
 		{"", decision.Bedrock, "message", "none", `validationException`},
-		{"", decision.Cohere, "delta.error", "delta.finish_reason", `message-end "ERROR"`},
+		{"", decision.Cohere, "delta.error", "delta.finish_reason", `message-end "ERROR" | [DONE]`},
 		{"", decision.Ollama, "error", "@keys.#", `1`},
 	} {
 		d := blocked(decision.UndeclaredTool, decision.Wire{API: c.api})

@@ -22,7 +22,10 @@ var formatOfAPI = map[decision.API]dialect.Format{
 // zero format, they go by the request's API. For Converse, the event's name is
 // the type of an exception.
 func ErrorEvents(format dialect.Format, d *decision.Decision) []dialect.Event {
-	return []dialect.Event{errorEvent(cmp.Or(format, formatOfAPI[d.Wire.API]), d)}
+	if format = cmp.Or(format, formatOfAPI[d.Wire.API]); format == dialect.FormatCohere {
+		return []dialect.Event{errorEvent(format, d), cohereDone}
+	}
+	return []dialect.Event{errorEvent(format, d)}
 }
 
 func errorEvent(format dialect.Format, d *decision.Decision) dialect.Event {

@@ -119,6 +119,9 @@ func (t *converseTurn) end(text string) []dialect.Event {
 	)
 }
 
+// cohereDone ends a stream. Without it, Cohere's SDK for Go fails on the last blank line.
+var cohereDone = dialect.Event{Data: dialect.DoneMarker}
+
 // Cohere numbers its calls apart from its content.
 type cohereTurn struct {
 	blocks
@@ -156,6 +159,7 @@ func (t *cohereTurn) end(text string) []dialect.Event {
 		typedEvent("content-delta", `"index":%d,"delta":{"message":{"content":{"text":%s}}}`, t.next, strictjson.Quote(text)),
 		stop(t.next),
 		typedEvent("message-end", `"delta":{"finish_reason":%q}`, t.reason("COMPLETE", "TOOL_CALL")),
+		cohereDone,
 	)
 }
 

@@ -80,7 +80,7 @@ func TestATurnEndsAsTheModelWould(t *testing.T) {
 		{dialect.FormatConverse, []string{`messageStart {}`, converseCall, `contentBlockStop {"contentBlockIndex":0}`}, conversePaths,
 			`contentBlockDelta 1,"No." | contentBlockStop 1 | messageStop "tool_use" | metadata`},
 		{dialect.FormatCohere, []string{`{"type":"message-start"}`, `{"type":"tool-call-start","index":0}`, `{"type":"tool-call-end","index":0}`}, coherePaths,
-			`content-start 0,"" | content-delta 0,"No." | content-end 0 | message-end "TOOL_CALL"`},
+			`content-start 0,"" | content-delta 0,"No." | content-end 0 | message-end "TOOL_CALL" | [DONE]`},
 		{dialect.FormatInteractions, []string{`{"event_type":"interaction.created","interaction":{"id":"i"}}`, `{"event_type":"step.start","index":0}`}, stepPaths,
 			`step.stop 0 | step.start 1 | step.delta 1,"No." | step.stop 1 | interaction.completed "i","completed"`},
 		{dialect.FormatResponses, nil, "sequence_number", `response.created 0 | response.output_item.added 1 | response.content_part.added 2 | ` +

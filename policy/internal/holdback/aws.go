@@ -2,6 +2,7 @@ package holdback
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"hash/crc32"
 
@@ -16,13 +17,18 @@ const (
 	preludeSize = 12
 )
 
+const chunkFrame = "chunk"
+
 func opensAsAWS(data []byte) bool {
 	const lengths = 2 * lengthSize
 	return len(data) >= preludeSize && crc32.ChecksumIEEE(data[:lengths]) == binary.BigEndian.Uint32(data[lengths:])
 }
 
 // aws is Bedrock's binary framing.
-type aws struct{ wrapping dialect.Wrapping }
+type aws struct {
+	wrapping  dialect.Wrapping
+	hasChunks bool // it is InvokeModel's, whose clients skip a frame of any other name
+}
 
 func (a *aws) cut(data []byte, last bool) (int, dialect.Event, *dialect.Fault) {
 	if len(data) < lengthSize || len(data) < int(binary.BigEndian.Uint32(data)) {
@@ -42,7 +48,10 @@ func (a *aws) cut(data []byte, last bool) (int, dialect.Event, *dialect.Fault) {
 	} else if message.Headers.Get(":exception-type") != nil {
 		event.Name = dialect.ExceptionEvent
 	}
+	name := event.Name
 	event, fault := a.wrapping.Unwrap(event)
+	a.hasChunks = a.hasChunks || name == chunkFrame
+	event.Name, event.Irregular = cmp.Or(event.Name, name), name == "" || a.hasChunks && name != chunkFrame
 	return len(frame), event, fault
 }
 
@@ -52,9 +61,6 @@ func (*aws) rewrite([]byte, string) []byte { return nil }
 func (a *aws) ending(_ sent, events []dialect.Event, isError bool) []byte {
 	var out bytes.Buffer
 	for _, event := range events {
-		if event.Data == dialect.DoneMarker { // clients take every chunk for JSON
-			continue
-		}
 		kind := "exception"
 		if !isError {
 			kind, event = "event", a.wrapping.Wrap(event)

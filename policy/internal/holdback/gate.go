@@ -6,6 +6,7 @@ package holdback
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"toolgate.example/toolgate/internal/dialect"
@@ -130,6 +131,9 @@ func (g *Gate) EndWithLast() {
 func (g *Gate) End(events []dialect.Event, isError bool) {
 	if g.framing == nil {
 		g.framing = &values{}
+	}
+	if _, isSSE := g.framing.(*sse); !isSSE { // elsewhere clients take every event for JSON
+		events = slices.DeleteFunc(events, func(event dialect.Event) bool { return event.Data == dialect.DoneMarker })
 	}
 	g.buffer = append(g.buffer[:g.released], g.framing.ending(g.sent, events, isError)...)
 	g.released, g.framed = len(g.buffer), len(g.buffer)

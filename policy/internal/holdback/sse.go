@@ -8,12 +8,14 @@ import (
 	"toolgate.example/toolgate/internal/dialect"
 )
 
-// sse is server-sent events: lines, up to a blank one.
+// sse is server-sent events: lines, up to a blank one. A comment between two
+// events is a frame of its own.
 type sse struct {
 	scanned   int // how far the frame is known to go on
 	lineStart int
 	afterCR   bool // the last frame ended in a carriage return alone
 	hasLF     bool // some frame had a line feed
+	hasSpace  bool // some frame had one after "data:"
 }
 
 func (s *sse) cut(data []byte, last bool) (int, dialect.Event, *dialect.Fault) {
@@ -31,7 +33,9 @@ func (s *sse) cut(data []byte, last bool) (int, dialect.Event, *dialect.Fault) {
 	hasCR := s.afterCR || strings.Count(frame, "\r") > strings.Count(frame, "\r\n")
 	event.Irregular = event.Irregular || hasCR && hasLF || strings.HasPrefix(frame, byteOrderMark+"data") ||
 		s.hasLF && strings.HasPrefix(frame, byteOrderMark)
-	*s = sse{afterCR: strings.HasSuffix(frame, "\r"), hasLF: hasLF}
+	hasSpace := event.Data != "" && strings.Contains(frame, "data: {")
+	event.LostSpace = s.hasSpace && !hasSpace && event.Data != ""
+	*s = sse{afterCR: strings.HasSuffix(frame, "\r"), hasLF: hasLF, hasSpace: s.hasSpace || hasSpace}
 	return size, event, fault
 }
 
@@ -47,11 +51,13 @@ func (s *sse) frameSize(data []byte) int {
 		if rest = rest[at:]; string(rest) == "\r" { // the line feed may be in the next chunk
 			return 0
 		}
+		// A keep-alive is a comment, which no blank line need follow.
+		isComment := s.lineStart == 0 && data[0] == ':' && !s.afterCR
 		isBlank := s.scanned == s.lineStart
 		if s.scanned++; bytes.HasPrefix(rest, []byte("\r\n")) {
 			s.scanned++
 		}
-		if isBlank {
+		if isBlank || isComment && data[s.scanned-1] == '\n' {
 			return s.scanned
 		}
 		s.lineStart = s.scanned
@@ -79,6 +85,10 @@ func parseSSE(frame string) (event dialect.Event, fault *dialect.Fault) {
 		case "", "id", "retry":
 		default:
 			stray = append(stray, line)
+		}
+		// Cohere's SDK for Go takes "data: " wherever it stands in a line.
+		if at := strings.Index(line, "data: "); at > 0 && !strings.HasPrefix(line, "data:") && dialect.MayHoldCall(line[at:]) {
+			return event, dialect.Unreadable("an event has data in the middle of a line")
 		}
 	}
 	event.Data = strings.Join(data, "\n")
