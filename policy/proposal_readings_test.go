@@ -125,6 +125,7 @@ func TestAPieceThatOneVendorsSDKDropsIsRefused(t *testing.T) {
 		"Converse, beside text":  converse("contentBlockDelta", `{"contentBlockIndex":0,"delta":{"text":"a","toolUse":{"input":"x"}}}`),
 		"Converse, in a start":   converse("contentBlockStart", `{"contentBlockIndex":1,"start":{"toolUse":{"name":"sql","input":{"q":"x"}}}}`),
 		"Anthropic, no type":     named(blockStart(0, "sql", "{}"), `{"type":"content_block_delta","index":0,"delta":{"partial_json":"x"}}`),
+		"Anthropic, stop at -1":  named(blockStart(0, "sql", "{}"), blockStop(-1)),
 		"Chat, an object":        sse(chatPiece(0, "0", "a", "sql", ""), `{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":{"q":"x"}}}]}}]}`),
 		"Chat, nested":           sse(chatPiece(0, "0", "a", "sql", ""), `{"choices":[[{"delta":{"tool_calls":[{"function":{"arguments":"x"}}]}}]]}`),
 		"Chat, 0 and then -1":    sse(chatPiece(0, "0", "a", "sql", "{}"), chatPiece(0, "-1", "b", "docs", "x")),

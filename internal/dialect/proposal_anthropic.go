@@ -73,6 +73,7 @@ func (p *Proposals) anthropicEvent(kind string, event value) {
 	p.label += deltaType
 	p.carry(key, "", piece)
 	if kind == "content_block_stop" {
+		p.placed(position)
 		p.finish(key)
 	}
 }
