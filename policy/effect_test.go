@@ -50,7 +50,7 @@ func TestAReplayIsAddressedToTheNewRequest(t *testing.T) {
 	request := a.request(hello)
 	request.Body = []byte(strings.Replace(string(request.Body), `"id":1`, `"id":"next"`, 1))
 	d := a.check(request, "replay committed")
-	if got, want := reply.Denial(&d).Body, rpcResult(`"next"`, `{"content":[],"structuredContent":{"sent":true}}`); got != want || d.ID == first.ID || d.Allowed() {
+	if got, want := reply.Denial(&d).Body, rpcResult(`"next"`, `{"content":[],"structuredContent":{"sent":true},"resultType":"complete"}`); got != want || d.ID == first.ID || d.Allowed() {
 		t.Errorf("got %s in %+v, want %s", got, d, want)
 	}
 

@@ -78,4 +78,23 @@ func TestAListingThatDependsOnTheCallerIsPrivate(t *testing.T) {
 			t.Errorf("with %v: got %s", scopes, got)
 		}
 	}
+	x.body = rpcResult("1", `{"tools":[`+pinnedTool+`],"nextCursor":"n","cacheScope":"public"}`)
+	if got := x.through(t, engineFor(t, listingPack)).body; !strings.Contains(got, `"cacheScope":"private"`) {
+		t.Errorf("on a page before the one that differs: got %s", got)
+	}
+	x.cutEveryWay(t, engineFor(t, "pack: {mode: shadow}"+listingPack), "allow")
+}
+
+func TestAListingStaysPublicIfEveryCallerSeesTheSame(t *testing.T) {
+	const pack = "policy: {tool-validation: {declared_tools: [send]}, tool-listing: {}}\n"
+	x := fromMCP(listRequest, typeJSON, rpcResult("1", `{"tools":[{"name":"send"}],"cacheScope":"public"}`))
+	for exceptions, want := range map[string]string{
+		"": "public",
+		"exceptions: [{policy: tool-validation, tools: [read]}]":   "public",
+		"exceptions: [{policy: tool-validation, callers: [root]}]": "private",
+	} {
+		if got := x.through(t, engineFor(t, pack+exceptions)).body; !strings.Contains(got, `"cacheScope":"`+want+`"`) {
+			t.Errorf("with %q: got %s", exceptions, got)
+		}
+	}
 }

@@ -41,7 +41,9 @@ func (e *events) result(ctx context.Context, m *dialect.Message) (string, *diale
 	}
 	e.sawError = e.sawError || m.Error.IsObject()
 	judges, requests := e.pack.chain.Attention(decision.StageResult), e.byID[dialect.PlainID(m.ID)]
-	if len(requests) == 0 && m.IsToolResult && judges == rules.Enforces && !e.oldStream {
+	// On a call's own stream, the Python SDK takes any result for the call's, whatever its id.
+	mayAnswerCall := m.IsToolResult || m.Result.Present() && e.gate.Framed() && e.ticket.calledTool() != ""
+	if len(requests) == 0 && mayAnswerCall && judges == rules.Enforces && !e.oldStream {
 		return "", dialect.Unreadable("it holds the result of another request")
 	}
 	room := e.workroom(ctx)
@@ -86,8 +88,8 @@ func (e *events) listing(ctx context.Context, m *dialect.Message) (string, *dial
 		}
 		return !passes
 	})
-	// Another caller may be shown less than this one, who is shown all.
-	if len(tools) == listed && (!m.IsShared() || len(details.RequiredScopes) == 0 || attention != rules.Enforces) {
+	// Another caller may be shown less, on this page or a later one, and clients cache all pages under the first one's scope.
+	if len(tools) == listed && (!m.IsShared() || attention != rules.Enforces || !e.pack.chain.ListsByCaller()) {
 		return m.Raw.Raw, fault
 	}
 	return m.WithTools(tools), fault

@@ -38,10 +38,11 @@ func TestMCPResults(t *testing.T) {
 		rpcResult("1", `{"isError":true,"content":[{"type":"text","text":"no"}]}`): "allow",
 		rpcResult("1", `{"resultType":"input_required","requestState":"a"}`):       "allow",
 		`{"jsonrpc":"2.0","id":1,"error":{"code":-32602,"message":"no"}}`:          "allow",
-		rpcResult("1", bad):   "invalid_result",
-		rpcResult(`"1"`, bad): "invalid_result",
-		rpcResult("1.0", bad): "invalid_result",
-		rpcResult("2", bad):   "unreadable_response",
+		rpcResult("1", bad):                      "invalid_result",
+		rpcResult(`"1"`, bad):                    "invalid_result",
+		rpcResult("1.0", bad):                    "invalid_result",
+		rpcResult("2", bad):                      "unreadable_response",
+		rpcResult(`"0x1"`, `{"other":"secret"}`): "unreadable_response",
 		rpcResult("1", `{"content":[{"type":"text","text":"secret"}]}`):                    "invalid_result",
 		rpcResult("1", `{"resultType":"input_required",`+bad[1:]):                          "invalid_result",
 		rpcResult("1", `{"structuredContent":{"sent":"secret","sent":true}}`):              "invalid_result",
@@ -60,6 +61,14 @@ func TestMCPResults(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestNullIsAResultSince2026(t *testing.T) {
+	engine := engineFor(t, `policy: {result-validation: {schemas: {find: {type: [object, "null"]}}}}`)
+	const rest = `"content":[{"type":"text","text":"Nobody."}],"structuredContent":null}`
+	for result, want := range map[string]string{`{"resultType":"complete",` + rest: "allow", "{" + rest: "invalid_result"} {
+		fromMCP(mcpCall("find", "{}"), typeJSON, rpcResult("1", result)).cutEveryWay(t, engine, want)
 	}
 }
 

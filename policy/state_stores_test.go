@@ -93,7 +93,7 @@ const childVariable = "TOOLGATE_TEST_CHILD"
 
 // childProcess runs one test again, which finds its task in childVariable.
 func childProcess(t *testing.T, test, task string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+test+"$") //nolint:gosec // this test binary
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+test+"$")   //nolint:gosec // this test binary
 	cmd.Env = append(os.Environ(), childVariable+"="+task, "TMPDIR="+t.TempDir()) // one that is killed cannot clean up
 	return cmd
 }

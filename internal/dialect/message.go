@@ -57,6 +57,10 @@ func (m *Message) CallResult() (Result, *Fault) {
 	} else if len(blocks) == 1 && c.get(blocks[0], "type").Text() == "text" {
 		result = ResultOf(c.get(blocks[0], "text").Text())
 	}
+	// Since 2026-07-28 null is a value. Earlier servers write it for none.
+	if result.Broken != "" && structured.Raw == "null" && kind == "complete" {
+		result = Result{}
+	}
 	switch {
 	case !m.Result.Present():
 		result = ResultOf(m.Error.Raw)

@@ -46,8 +46,16 @@ func mcpDenial(d *decision.Decision, response Response) Response {
 }
 
 func toolError(d *decision.Decision, id, text string) string {
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":{"resultType":"complete","isError":true,`+
-		`"content":[{"type":"text","text":%s}],"_meta":{"toolgate/decision":%s}}}`, id, text, summary(d))
+	return rpcResult(id, ownResult(d, text, `"isError":true,`))
+}
+
+func rpcResult(id, result string) string {
+	return `{"jsonrpc":"2.0","id":` + id + `,"result":` + result + `}`
+}
+
+// ownResult is a tool's result that toolgate writes. Each of the members ends in a comma.
+func ownResult(d *decision.Decision, text, members string) string {
+	return fmt.Sprintf(`{"resultType":"complete",%s"content":[{"type":"text","text":%s}],"_meta":{"toolgate/decision":%s}}`, members, text, summary(d))
 }
 
 func rpcError(d *decision.Decision, id, text string) string {

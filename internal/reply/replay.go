@@ -2,7 +2,6 @@ package reply
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"strings"
 	"unicode/utf8"
@@ -13,7 +12,7 @@ import (
 
 // replay answers a repeated call with the first one's result.
 func replay(d *decision.Decision) Response {
-	notKept := strictjson.Quote("This call ran before and its action did happen, so toolgate did not run it again. " +
+	notKept := strictjson.Quote("This call ran before and its action did happen, so toolgate did not run it again; do not repeat it. " +
 		"Its result was not stored: it was over 1 MiB or not text, or a person confirmed the action without one. Decision " + d.ID + ".")
 	response, stored := Response{Status: http.StatusOK, Headers: ClientHeaders(d)}, d.Wire.Stored
 	contentType := "application/json"
@@ -21,7 +20,7 @@ func replay(d *decision.Decision) Response {
 	case len(d.Wire.Requests) > 0 && d.Wire.Requests[0].ID == "": // a notification takes no answer
 		response.Status = http.StatusAccepted
 	case len(d.Wire.Requests) > 0:
-		response.Body = fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":%s}`, d.Wire.Requests[0].ID, toolResult(d, notKept))
+		response.Body = rpcResult(d.Wire.Requests[0].ID, toolResult(d, notKept))
 	case stored == nil || !utf8.Valid(stored.Body): // Envoy takes only text from a check
 		response.Body = `{"message":` + notKept + `}`
 	default:
@@ -36,17 +35,20 @@ func replay(d *decision.Decision) Response {
 	return response
 }
 
-// toolResult dresses a result that a person gave as one of MCP's.
+// toolResult is the stored result in a form that a client of any revision of MCP takes.
 func toolResult(d *decision.Decision, notKept string) string {
-	const form = `{"resultType":"complete","content":[{"type":"text","text":%s}],%s"_meta":{"toolgate/decision":%s}}`
 	switch stored := d.Wire.Stored; {
-	case stored == nil:
-		return fmt.Sprintf(form, notKept, "", summary(d))
-	case stored.IsMCP:
-		return string(stored.Body)
-	case len(d.Result) == 0:
-		return fmt.Sprintf(form, `""`, "", summary(d))
-	default:
-		return fmt.Sprintf(form, strictjson.Quote(string(d.Result)), `"structuredContent":`+string(d.Result)+",", summary(d))
+	case stored != nil && stored.IsMCP:
+		// The first call may have been of a revision that has no resultType, which later ones require.
+		result := strictjson.Value{Raw: string(stored.Body)}
+		if result.IsObject() && !at(result, "resultType").Present() {
+			return with(result, member{"resultType", `"complete"`})
+		}
+		return result.Raw
+	case stored == nil || len(d.Result) == 0:
+		// If the tool has an outputSchema, clients raise on a success with no structuredContent, and the text is lost.
+		return ownResult(d, notKept, `"isError":true,`)
+	default: // a person gave it
+		return ownResult(d, strictjson.Quote(string(d.Result)), `"structuredContent":`+string(d.Result)+",")
 	}
 }

@@ -74,16 +74,17 @@ func define[S interface{ common() Entry }](name, about string, compile func(*Loa
 
 // A Chain is a pack's policies, compiled.
 type Chain struct {
-	steps       []step
-	attention   map[decision.Stage]Attention
-	readsClaims bool
-	exceptions  []exception
-	keepsState  bool
-	needsPeople bool
-	approval    approval
-	idempotency idempotency
-	vocabulary  *vocabulary
-	listed      []Listed
+	steps         []step
+	attention     map[decision.Stage]Attention
+	readsClaims   bool
+	exceptions    []exception
+	keepsState    bool
+	needsPeople   bool
+	listsByCaller bool
+	approval      approval
+	idempotency   idempotency
+	vocabulary    *vocabulary
+	listed        []Listed
 }
 
 // Attention says how closely the chain looks at a stage of a response.
@@ -97,6 +98,9 @@ func (c *Chain) NeedsPeople() bool { return c.needsPeople }
 
 // ReadsClaims reports whether a condition may look at the caller's claims.
 func (c *Chain) ReadsClaims() bool { return c.readsClaims }
+
+// ListsByCaller reports whether two callers may be shown different tools.
+func (c *Chain) ListsByCaller() bool { return c.listsByCaller }
 
 // Run returns the findings up to and including those of the first policy that blocks.
 func (c *Chain) Run(ctx context.Context, in *Input) []decision.Finding {

@@ -51,6 +51,7 @@ func (l *Loader) Except(chain *Chain, written []ExceptionSettings) {
 			e.callers = append(e.callers, glob.New(who))
 		}
 		chain.exceptions = append(chain.exceptions, e)
+		chain.listsByCaller = chain.listsByCaller || !e.anyCaller
 		l.list(rule{policy: e.policy, place: e.Rule, column: e.Column}, "exception", nil, settings.Tools.Value...)
 		switch {
 		case e.policy != "tool-validation":

@@ -42,6 +42,7 @@ func newToolAccess(l *Loader, settings *toolAccessSettings) policy {
 			requireRule: source.at(written.Require.Position), require: l.condition(written.Require),
 		}
 		if len(entry.scopes) > 0 {
+			l.chain.listsByCaller = true
 			l.list(entry.scopeRule, "scopes of", nil, tool.Key)
 		}
 		if entry.recipients != nil {
