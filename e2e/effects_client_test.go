@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"strings"
 	"testing"
 
 	"toolgate.example/toolgate/e2e/harness"
@@ -32,7 +33,9 @@ func TestGoMCPClientReadsPendingAndReplay(t *testing.T) {
 
 		sent := send(1)
 		wantReceipt(t, sent)
-		if first, replay := encode(t, sent.Result), encode(t, send(1).Result); replay != first {
+		// A replay has a resultType whatever the revision, since the next caller's may need one.
+		unmarked := func(got outcome) string { return strings.Replace(encode(t, got.Result), `,"resultType":"complete"`, "", 1) }
+		if first, replay := unmarked(sent), unmarked(send(1)); replay != first {
 			t.Errorf("the replay is %s, and the result was %s", replay, first)
 		}
 	})
