@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -32,7 +33,13 @@ func TestRefusedTokens(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			response := d.Denies(t, mcpPost(token, call), http.StatusUnauthorized, "unauthenticated")
-			harness.WantMentions(t, response.Header.Get("Www-Authenticate"), "Bearer")
+			want := `Bearer realm="toolgate"`
+			if !slices.Contains([]string{"none", "a vendor's key", "another issuer"}, name) { // those are no token of the issuer
+				want += `, error="invalid_token"`
+			}
+			if got := response.Header.Get("Www-Authenticate"); got != want {
+				t.Errorf("the challenge is %s, want %s", got, want)
+			}
 		})
 	}
 }

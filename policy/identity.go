@@ -104,6 +104,7 @@ func (c *check) identify(ctx context.Context) (identity.Caller, *dialect.Fault) 
 	caller, err := callers.Identify(ctx, identity.Evidence{Header: request.Header, Claims: request.Claims, Peer: request.Peer}, c.now)
 	switch {
 	case errors.Is(err, identity.ErrUnauthenticated):
+		c.decision.Wire.BadToken = true
 		return identity.Caller{}, dialect.Faultf(decision.Unauthenticated, "%v", err)
 	case err != nil:
 		return identity.Caller{}, dialect.Faultf(decision.IdentityUnavailable, "%v", err)

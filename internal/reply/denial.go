@@ -36,7 +36,11 @@ func Denial(d *decision.Decision) Response {
 		response.Headers = append(response.Headers, Header{"retry-after", strconv.Itoa(int(math.Ceil(d.Wire.RetryAfter.Seconds())))})
 	}
 	if d.Code == decision.Unauthenticated {
-		response.Headers = append(response.Headers, Header{"www-authenticate", `Bearer realm="toolgate"`})
+		challenge := `Bearer realm="toolgate"`
+		if d.Wire.BadToken {
+			challenge += `, error="invalid_token"`
+		}
+		response.Headers = append(response.Headers, Header{"www-authenticate", challenge})
 	}
 	switch d.Wire.API {
 	case decision.MCP:

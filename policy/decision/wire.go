@@ -30,6 +30,8 @@ type Wire struct {
 	StatusOnly bool
 	// TokenHeader, if set, must not reach the upstream.
 	TokenHeader string
+	// BadToken says that a token came and was refused, so the client needs another.
+	BadToken bool
 	// ReadsResponse says that the response must be judged too, and so had
 	// better not be compressed.
 	ReadsResponse bool
