@@ -34,7 +34,9 @@ func TestGoMCPClientReadsPendingAndReplay(t *testing.T) {
 		sent := send(1)
 		wantReceipt(t, sent)
 		// A replay has a resultType whatever the revision, since the next caller's may need one.
-		unmarked := func(got outcome) string { return strings.Replace(encode(t, got.Result), `,"resultType":"complete"`, "", 1) }
+		unmarked := func(got outcome) string {
+			return strings.Replace(encode(t, got.Result), `,"resultType":"complete"`, "", 1)
+		}
 		if first, replay := unmarked(sent), unmarked(send(1)); replay != first {
 			t.Errorf("the replay is %s, and the result was %s", replay, first)
 		}
