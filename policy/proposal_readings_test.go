@@ -147,3 +147,23 @@ func TestArgumentsThatAnthropicsSDKsWouldLoseAreJudgedAsNone(t *testing.T) {
 		answered(`{"stream":true,"tools":[{"name":"sql"}]}`, typeSSE, stream).cutEveryWay(t, engine, want)
 	}
 }
+
+func TestNamesThatRunTogetherAreJudgedWhereAClientWouldActOnThem(t *testing.T) {
+	engine := engineFor(t, `policy: {tool-validation: {enforce_at: proposal, declared_tools: [sql, docs]}}`)
+	for name, row := range map[string]struct{ between, want string }{
+		"more of the call": {chatPiece(0, "0", "", "", " "), "allow"},
+		"an empty chunk":   {`{"choices":[{"delta":{}}]}`, "undeclared_tool"},
+		"another call":     {chatPiece(0, "1", "c", "sql", "{}"), "undeclared_tool"},
+		"index -1":         {chatPiece(0, "-1", "", "", " "), "undeclared_tool"},
+		"a piece and text": {`{"choices":[{"delta":{"content":"a","tool_calls":[{"index":0,"function":{"arguments":" "}}]}}]}`, "undeclared_tool"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			stream := sse(chatPiece(0, "0", "a", "sql", "{}"), chatPiece(0, "0", "b", "docs", ""), row.between, chatPiece(0, "0", "", "", "{}"), chatEnd(0))
+			answered(streamRequest, typeSSE, stream).cutEveryWay(t, engine, row.want)
+		})
+	}
+	under := func(id, chunk string) string { return `{"id":"` + id + `",` + chunk[1:] }
+	first, second, rest := chatPiece(0, "0", "a", "sql", "{}"), chatPiece(0, "0", "b", "docs", ""), chatPiece(0, "0", "", "", "{}")
+	answered(streamRequest, typeSSE, sse(under("1", first), under("1", second), under("2", rest))).cutEveryWay(t, engine, "undeclared_tool")
+	answered(streamRequest, typeSSE, sse(under("1", first), under("2", second), under("3", rest))).cutEveryWay(t, engine, "allow")
+}

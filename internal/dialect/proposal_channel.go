@@ -15,9 +15,12 @@ type channel struct {
 	kind     string
 	label    string // of the events that brought its pieces
 	filled   int    // every index below it has had a piece
+	leading  int    // the first index in its last chunk, or noCall
 	indexed  []*indexedDraft
 	sequence []*draft
 }
+
+const noCall = -2 // since -1 is an index
 
 type indexedDraft struct {
 	*draft
@@ -25,19 +28,30 @@ type indexedDraft struct {
 	mixed bool   // and it put a later one elsewhere
 }
 
-func (p *Proposals) channel(choice int, kind string) *channel {
+// findChannel returns nil if no piece has come. Only pieces open a channel, so the limit on calls bounds them.
+func (p *Proposals) findChannel(choice int, kind string) *channel {
 	for _, c := range p.channels {
 		if c.choice == choice && c.kind == kind {
 			return c
 		}
 	}
-	p.channels = append(p.channels, &channel{choice: choice, kind: kind})
+	return nil
+}
+
+func (p *Proposals) channel(choice int, kind string) *channel {
+	if c := p.findChannel(choice, kind); c != nil {
+		return c
+	}
+	p.channels = append(p.channels, &channel{choice: choice, kind: kind, leading: noCall})
 	return p.channels[len(p.channels)-1]
 }
 
 func (c *channel) add(p *Proposals, entry, nameValue, pieceValue value) {
 	if p.sameLabel(&c.label); p.chat.unclear {
 		p.fail(misplacedPiece)
+	}
+	if p.chat.foreign && !p.chat.dropped { // for one client, the call ends here
+		c.turnTo(p, noCall)
 	}
 	// Some servers give an object for arguments, which clients keep only if it comes with the name.
 	if p.chat.resumes() || pieceValue.Present() && !pieceValue.IsString() && nameValue.Text() == "" {
@@ -85,21 +99,42 @@ func (c *channel) inSequence(position value, id, name, piece string) (latest *dr
 	return latest
 }
 
+// turnTo notes the index that a chunk leads with. OpenAI's SDKs report the one
+// before as finished, so names that have run together there may be called with
+// the arguments so far, whatever later pieces make of them.
+func (c *channel) turnTo(p *Proposals, leading int) {
+	left := c.leading
+	if c.leading = leading; left == leading || left == noCall {
+		return
+	}
+	for _, d := range c.indexed {
+		if d.index == max(left, 0) && d.isOpen && d.closed && len(d.names) > 0 && d.joined.Len() > len(d.names[0]) {
+			text := d.pieces.String()
+			if p.keep(d.joined.Len() + len(text)); json.Valid([]byte(text)) {
+				p.propose(c.identity(d.draft), p.reader.callFromJSON(d.joined.String(), text))
+			}
+		}
+	}
+}
+
+func (c *channel) identity(d *draft) string {
+	return c.kind + strconv.Itoa(c.choice) + "/" + strconv.Itoa(d.index)
+}
+
 func (p *Proposals) finishChannels(which func(*channel) bool) {
 	for _, c := range p.channels {
 		if !which(c) {
 			continue
 		}
-		identity := func(d *draft) string { return c.kind + strconv.Itoa(c.choice) + "/" + strconv.Itoa(d.index) }
 		for _, d := range c.sequence {
 			if p.settle(d) {
-				p.readings(identity(d), d)
+				p.readings(c.identity(d), d)
 			}
 		}
 		for _, d := range c.indexed {
 			// Several calls that run together into no JSON are nothing that a client could use.
 			if text := d.pieces.String(); p.settle(d.draft) && (!d.mixed || d.freeForm || text == "" || json.Valid([]byte(text))) {
-				p.readings(identity(d.draft), d.draft)
+				p.readings(c.identity(d.draft), d.draft)
 			}
 		}
 	}

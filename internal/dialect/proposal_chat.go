@@ -21,6 +21,9 @@ func (p *Proposals) choices(list value) {
 			p.irregular, looked = p.irregular || !looked && nests(list) || nests(pieces), true
 		}
 		p.toolCallPieces(number, pieces)
+		if c := p.findChannel(number, "function"); c != nil {
+			c.turnTo(p, p.leadingIndex(delta, pieces))
+		}
 		if name, arguments := p.get(legacy, "name"), p.get(legacy, "arguments"); !isBlank(name, arguments) {
 			p.channel(number, "function_call").add(p, value{}, name, arguments)
 		}
@@ -35,6 +38,19 @@ func (p *Proposals) choices(list value) {
 			p.finishChannels(func(c *channel) bool { return c.choice == number })
 		}
 	}
+}
+
+// leadingIndex is that of a chunk's first piece, or noCall if it has text or no piece.
+func (p *Proposals) leadingIndex(delta, pieces value) int {
+	if p.get(delta, "content").Text() == "" {
+		for _, entry := range pieces.Objects() {
+			if position := p.get(entry, "index"); position.Raw != "-1" {
+				return index(position)
+			}
+			return -1
+		}
+	}
+	return noCall
 }
 
 // nests finds a list in a list, which some clients skip.

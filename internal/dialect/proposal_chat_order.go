@@ -47,7 +47,7 @@ func (p *Proposals) place(choice int, entry value, gap int) int {
 	if p.chat.unclear && p.Holding() {
 		p.fail(misplacedPiece)
 	}
-	if number > 0 && number > p.channel(choice, "function").filled {
+	if c := p.findChannel(choice, "function"); number > 0 && (c == nil || number > c.filled) {
 		return number
 	}
 	return gap
