@@ -15,6 +15,7 @@ type ownKeywords struct {
 	unique         bool     // its hash ignores signs and nesting, which makes it quadratic
 	enum, constant *choices // it takes an empty enum for none, and words 1 as "1"
 	header         string
+	misspelt       *[]Violation // for [Schema.Slips]
 }
 
 func ownKeywordsOf(n *node) ownKeywords {
@@ -42,7 +43,7 @@ func (c *keywordCompiler) Compile(ctx jsonschema.CompilerContext, keywords objec
 	if name, isText := keywords["$dynamicAnchor"].(string); isText {
 		c.anchors.add(ctx, name)
 	}
-	var own ownKeywords
+	own := ownKeywords{misspelt: misspellings(keywords)}
 	if source, isText := keywords[ownPrefix+"pattern"].(string); isText {
 		own.pattern, err = compilePattern(source)
 	}

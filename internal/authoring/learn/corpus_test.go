@@ -23,6 +23,9 @@ func learnedFromCorpus(t *testing.T, name string) printed {
 	if learned(t, strings.Join(lines, "\n")) != got {
 		t.Error("another order gives another pack")
 	}
+	if warnings := enforce(t, got.pack).engine.Packs()[0].Warnings(); len(warnings) > 0 {
+		t.Errorf("the pack draws warnings: %q", warnings)
+	}
 	old, err := ReadOld(saved(t, got.pack))
 	if err != nil {
 		t.Fatal(err)

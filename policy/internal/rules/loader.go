@@ -38,6 +38,11 @@ func (l *Loader) schemas(written packfile.Map[packfile.Node]) (table glob.Table[
 		for _, fault := range faults {
 			l.File.Errorf(entry.Value.Locate(fault.Pointer), "the schema of %q: %s", entry.Key.Value, fault.Message)
 		}
+		if compiled != nil {
+			for _, slip := range compiled.Slips() {
+				l.File.Warnf(entry.Value.Locate(slip.Pointer), "the schema of %q: %s", entry.Key.Value, slip.Message)
+			}
+		}
 		table.Add(l.calledPattern(entry.Key), schemaRule{l.block.at(entry.Key.Position), compiled})
 	}
 	return table
