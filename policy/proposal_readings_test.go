@@ -104,6 +104,19 @@ func cohereStep(kind, index, name, piece string) string {
 	return fmt.Sprintf(`{"type":"tool-call-%s","index":%s,"delta":{"message":{"tool_calls":{"function":{"name":%q,"arguments":%q}}}}}`, kind, index, name, piece)
 }
 
+func under(id, chunk string) string { return `{"id":"` + id + `",` + chunk[1:] }
+
+func TestTheWordDataIsOrdinaryOutsideCoheresCalls(t *testing.T) {
+	noSpace := func(event string) string { return "data:" + event + "\n\n" }
+	for _, stream := range []string{
+		": metadata: {\"num_tool_calls\":0}\n\n" + sse(`{"choices":[{"delta":{"content":"a"}}]}`),
+		sse(`{"candidates":[]}`) + `{"error":{"message":"inline_data: not with a function_call"}}` + "\n",
+		noSpace(`{"type":"tool-plan-delta","delta":{"message":{"tool_plan":"data: {"}}}`) + noSpace(cohereStep("start", "0", "sql", "{}")),
+	} {
+		answered(streamRequest, typeSSE, stream).cutEveryWay(t, engineFor(t, noDropping), "allow")
+	}
+}
+
 // In each of these, the vendor's SDK would not take the "x".
 func TestAPieceThatOneVendorsSDKDropsIsRefused(t *testing.T) {
 	head, tail := `{"q":"DR`, `OP it"}`
@@ -126,6 +139,8 @@ func TestAPieceThatOneVendorsSDKDropsIsRefused(t *testing.T) {
 		"Converse, in a start":   converse("contentBlockStart", `{"contentBlockIndex":1,"start":{"toolUse":{"name":"sql","input":{"q":"x"}}}}`),
 		"Anthropic, no type":     named(blockStart(0, "sql", "{}"), `{"type":"content_block_delta","index":0,"delta":{"partial_json":"x"}}`),
 		"Anthropic, stop at -1":  named(blockStart(0, "sql", "{}"), blockStop(-1)),
+		"Chat, no blank line":    sse(chatPiece(0, "0", "a", "sql", "")) + "data: " + chatPiece(0, "0", "", "", "x") + "\n",
+		"Chat, a skipped id":     ": a\n" + `{"id":"z","choices":[]}` + "\n\n" + sse(under("c", chatPiece(0, "0", "a", "sql", head)), under("", chatPiece(0, "0", "", "", "x")), under("c", chatPiece(0, "0", "", "", tail))),
 		"Chat, an object":        sse(chatPiece(0, "0", "a", "sql", ""), `{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":{"q":"x"}}}]}}]}`),
 		"Chat, nested":           sse(chatPiece(0, "0", "a", "sql", ""), `{"choices":[[{"delta":{"tool_calls":[{"function":{"arguments":"x"}}]}}]]}`),
 		"Chat, 0 and then -1":    sse(chatPiece(0, "0", "a", "sql", "{}"), chatPiece(0, "-1", "b", "docs", "x")),
@@ -143,7 +158,7 @@ func TestArgumentsThatAnthropicsSDKsWouldLoseAreJudgedAsNone(t *testing.T) {
 	call := func(opening string) string {
 		return named(blockStart(0, "sql", opening), blockPiece(0, `{"q":"a"}`), blockStop(0))
 	}
-	for stream, want := range map[string]string{call("{}"): "allow", call("{ }"): "invalid_arguments", call("{}") + call("{}"): "invalid_arguments"} {
+	for stream, want := range map[string]string{call("{}"): "allow", call("null"): "allow", call("{ }"): "invalid_arguments", call("{}") + call("{}"): "invalid_arguments"} {
 		answered(`{"stream":true,"tools":[{"name":"sql"}]}`, typeSSE, stream).cutEveryWay(t, engine, want)
 	}
 }
@@ -162,7 +177,6 @@ func TestNamesThatRunTogetherAreJudgedWhereAClientWouldActOnThem(t *testing.T) {
 			answered(streamRequest, typeSSE, stream).cutEveryWay(t, engine, row.want)
 		})
 	}
-	under := func(id, chunk string) string { return `{"id":"` + id + `",` + chunk[1:] }
 	first, second, rest := chatPiece(0, "0", "a", "sql", "{}"), chatPiece(0, "0", "b", "docs", ""), chatPiece(0, "0", "", "", "{}")
 	answered(streamRequest, typeSSE, sse(under("1", first), under("1", second), under("2", rest))).cutEveryWay(t, engine, "undeclared_tool")
 	answered(streamRequest, typeSSE, sse(under("1", first), under("2", second), under("3", rest))).cutEveryWay(t, engine, "allow")

@@ -56,3 +56,19 @@ func TestCallsThatABedrockAgentReturnsAreJudged(t *testing.T) {
 		}
 	}
 }
+
+func TestABedrockAgentsFunctionIsHeldToItsSchema(t *testing.T) {
+	engine := engineFor(t, `policy:
+  tool-validation:
+    declared_tools: [tag, "builtin:bash"]
+    schemas: {tag: {properties: {colours: {type: array, items: {enum: [red, dark blue]}}}}}
+  argument-validation: {}`)
+	const request = `{"actionGroups":[{"actionGroupName":"Terminal","parentActionGroupSignature":"ANTHROPIC.Bash"}]}`
+	for _, group := range []string{"Paint", "Terminal"} {
+		for colours, want := range map[string]string{"[red, dark blue]": "allow", "[]": "allow", "[red,green]": "invalid_arguments", "red": "invalid_arguments"} {
+			body := `{"invocationInputs":[{"functionInvocationInput":{"actionGroup":"` + group + `","function":"tag",` +
+				`"parameters":[{"name":"colours","type":"array","value":"` + colours + `"}]}}]}`
+			answered(request, typeJSON, body).cutEveryWay(t, engine, want)
+		}
+	}
+}

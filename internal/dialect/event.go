@@ -12,6 +12,8 @@ type Event struct {
 	Data string // JSON, or a marker such as [DONE]
 	// Irregular says that clients disagree on its framing, so some would skip it.
 	Irregular bool
+	// Unended says that the stream stopped before its blank line, so most clients drop it.
+	Unended bool
 	// LostSpace says that no space follows its "data:", as one did earlier in the stream.
 	LostSpace bool
 }

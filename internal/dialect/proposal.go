@@ -49,7 +49,7 @@ func (p *Proposals) Read(event Event) ([]Call, *Fault) {
 	if strings.IndexByte(event.Data, '{') >= 0 {
 		root := p.reader.parseEvent(event.Data)
 		mayBeOther := p.reader.fault == nil && !p.Holding()
-		p.irregular = event.Irregular || root.IsArray()
+		p.irregular = event.Irregular || root.IsArray() || event.Unended && p.Holding()
 		for _, object := range root.Objects() {
 			p.eventName, p.label = event.Name, "name "+event.Name
 			p.converse(event.Name, object)
@@ -102,7 +102,7 @@ func (p *Proposals) part(object value, key string, depth int) {
 	switch key {
 	case "choices":
 		p.label += " " + p.get(object, "object").Text()
-		p.chat.chunk(p.get(object, "id").Text())
+		p.chat.chunk(p.get(object, "id").Text(), p.irregular)
 		p.choices(member())
 	case "candidates":
 		p.candidates(member())

@@ -33,7 +33,7 @@ func (p *Proposals) begin(key blockKey, id, name string, arguments value) *draft
 		p.give(d, text)
 	}
 	// Anthropic's SDKs may end up with {} if a block opens with other bytes, or takes an earlier one's index.
-	if key.format == FormatAnthropic && (arguments.Raw != "{}" || earlier != nil) {
+	if key.format == FormatAnthropic && (arguments.Present() && arguments.Raw != "{}" || earlier != nil) {
 		d.opening = strings.Clone(arguments.Raw)
 	}
 	return d

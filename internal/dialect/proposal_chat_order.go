@@ -14,8 +14,8 @@ type chatOrder struct {
 	dropped bool   // a piece came in such a chunk
 }
 
-func (o *chatOrder) chunk(id string) {
-	if o.id == "" {
+func (o *chatOrder) chunk(id string, skipped bool) {
+	if o.id == "" && !skipped {
 		o.id = strings.Clone(id)
 	}
 	o.foreign = id != o.id

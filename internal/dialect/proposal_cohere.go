@@ -1,5 +1,7 @@
 package dialect
 
+import "strings"
+
 // cohereEvent reads a stream of Cohere's second API.
 func (p *Proposals) cohereEvent(kind string, event value) {
 	p.Format = FormatCohere
@@ -28,4 +30,9 @@ func (p *Proposals) Skipped(event Event) *Fault {
 		return Unreadable(skippedPiece)
 	}
 	return nil
+}
+
+// MayHoldCohereCall reports whether text has the type of a call's event, or an escape that could hide it.
+func MayHoldCohereCall(text string) bool {
+	return strings.Contains(text, "tool-call") || strings.Contains(text, `\u`)
 }

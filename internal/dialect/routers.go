@@ -19,9 +19,10 @@ func (r *Reader) routers(body value, at string, depth int) {
 		switch key := strictjson.Fold(name); key {
 		case "extra_body", "body", "setup", "target", "interaction":
 			r.request(member, at+"/"+name, depth+1)
-		case "definition", "parameters", "chat_template_kwargs": // Azure's agents, Alibaba, vLLM
+		case "chat_template_kwargs": // vLLM
 			r.toolsOf(member, at+"/"+name)
-			r.extra("enable_search", r.get(member, "enable_search"), at+"/"+name+"/enable_search")
+		case "definition", "parameters": // Azure's agents, Alibaba
+			r.settings(member, at+"/"+name)
 		case "delegation":
 			r.wrapped(member, "responses", at+"/"+name, depth)
 		case "data_source":
@@ -40,16 +41,33 @@ func (r *Reader) routers(body value, at string, depth int) {
 			r.conversation(member, at, name)
 		case "model", "models":
 			r.modelSuffixes(member, at, name)
-		case "preset", "input_files", "plugins", "search_parameters", "enable_search", "connectors", "data_sources", "compound_custom":
+		case "preset", "input_files", "plugins", "search_parameters", "enable_search", "enable_code_interpreter",
+			"connectors", "data_sources", "compound_custom":
 			r.extra(key, member, at+"/"+name)
 		}
 	}
 }
 
-// environment finds a machine on which OpenAI's agent has a shell.
+// settings reads an object that any JSON may have, so only a list's objects count as tools.
+func (r *Reader) settings(object value, at string) {
+	for name, member := range object.Members() {
+		switch key := strictjson.Fold(name); {
+		case key == "tools" && member.IsArray():
+			r.eachEntry(member, Tool{list: at + "/" + name}, func(entry value, place Tool) {
+				if place.Entry = entry.Raw; entry.IsObject() {
+					r.tool(entry, place, 0)
+				}
+			})
+		case key == "enable_search" || key == "enable_code_interpreter":
+			r.extra(key, member, at+"/"+name)
+		}
+	}
+}
+
+// environment finds a machine on which OpenAI's or Gemini's agent has a shell.
 func (r *Reader) environment(object value, at string) {
 	for key, member := range object.Members() {
-		if kind := member.Text(); strictjson.SameKey(key, "type") && (kind == "openai_hosted" || kind == "self_hosted") {
+		if kind := member.Text(); strictjson.SameKey(key, "type") && (kind == "openai_hosted" || kind == "self_hosted" || kind == "remote") {
 			r.implied(BuiltinPrefix+"environment", at)
 		}
 	}
@@ -101,6 +119,10 @@ func (r *Reader) extra(key string, member value, at string) {
 	case "enable_search": // Alibaba
 		if member.Present() && member.Raw != "false" {
 			r.implied(webSearch, at)
+		}
+	case "enable_code_interpreter": // Alibaba
+		if member.Present() && member.Raw != "false" {
+			r.implied(BuiltinPrefix+"code_interpreter", at)
 		}
 	case "connectors": // Cohere v1
 		r.builtinsBy("id", member, list)

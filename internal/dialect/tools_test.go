@@ -170,6 +170,15 @@ func TestPlacesOfAgentsAndSessions(t *testing.T) {
 {"parameters":{"tools":[{"name":"a"}],"enable_search":true,"agent":"x"},"enable_search":false}
 	=> a@/parameters/tools/0 builtin:web_search@/parameters/enable_search
 {"tools":[{"type":"mcp_toolset","mcp_server_name":"kept"}]} => stored:agent@/tools/0
+{"parameters":{"enable_code_interpreter":true},"extra_body":{"enable_code_interpreter":true},"enable_code_interpreter":false}
+	=> builtin:code_interpreter@/parameters/enable_code_interpreter builtin:code_interpreter@/extra_body/enable_code_interpreter
+
+{"Parameters":{"Tools":"x"},"definition":{"tools":["hammer"],"TOOLS":[1,{"name":"a"}]}}
+	=> a@/definition/TOOLS/1
+
+{"model":"g","environment":{"type":"remote"}}
+	=> builtin:environment@/environment
+
 {"environment":{"type":"openai_hosted"},"agent":{"default_environment":{"type":"self_hosted"}}}
 	=> builtin:environment@/agent/default_environment builtin:environment@/environment
 {"environment":{"type":"none"},"Environment":{"Type":"test"},"default_environment":"production","tools":[{"name":"a"}]} => a@/tools/0

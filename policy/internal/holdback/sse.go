@@ -20,7 +20,8 @@ type sse struct {
 
 func (s *sse) cut(data []byte, last bool) (int, dialect.Event, *dialect.Fault) {
 	size := s.frameSize(data)
-	if size == 0 && last { // some clients take a last event that lacks its blank line
+	unended := size == 0 && last // some clients take a last event that lacks its blank line
+	if unended {
 		size = len(data)
 	}
 	if size == 0 {
@@ -33,8 +34,8 @@ func (s *sse) cut(data []byte, last bool) (int, dialect.Event, *dialect.Fault) {
 	hasCR := s.afterCR || strings.Count(frame, "\r") > strings.Count(frame, "\r\n")
 	event.Irregular = event.Irregular || hasCR && hasLF || strings.HasPrefix(frame, byteOrderMark+"data") ||
 		s.hasLF && strings.HasPrefix(frame, byteOrderMark)
-	hasSpace := event.Data != "" && strings.Contains(frame, "data: {")
-	event.LostSpace = s.hasSpace && !hasSpace && event.Data != ""
+	hasSpace := event.Data != "" && (strings.HasPrefix(frame, "data: ") || strings.Contains(frame, "\ndata: "))
+	event.Unended, event.LostSpace = unended, s.hasSpace && !hasSpace && event.Data != ""
 	*s = sse{afterCR: strings.HasSuffix(frame, "\r"), hasLF: hasLF, hasSpace: s.hasSpace || hasSpace}
 	return size, event, fault
 }
@@ -75,7 +76,7 @@ func lines(frame string) iter.Seq[string] {
 // parseSSE also reads JSON outside any field: Gemini sends errors so, and
 // clients disagree on where a line ends.
 func parseSSE(frame string) (event dialect.Event, fault *dialect.Fault) {
-	data, stray := make([]string, 0, 1), []string(nil)
+	data, stray, midLine := make([]string, 0, 1), []string(nil), false
 	for line := range lines(frame) {
 		switch field, value, _ := strings.Cut(line, ":"); field {
 		case "data":
@@ -88,8 +89,11 @@ func parseSSE(frame string) (event dialect.Event, fault *dialect.Fault) {
 		}
 		// Cohere's SDK for Go takes "data: " wherever it stands in a line.
 		if at := strings.Index(line, "data: "); at > 0 && !strings.HasPrefix(line, "data:") && dialect.MayHoldCall(line[at:]) {
-			return event, dialect.Unreadable("an event has data in the middle of a line")
+			midLine = true
 		}
+	}
+	if midLine && dialect.MayHoldCohereCall(frame) {
+		return event, dialect.Unreadable("an event has data in the middle of a line")
 	}
 	event.Data = strings.Join(data, "\n")
 	if text := strings.Join(stray, "\n"); strings.Contains(text, "{") {
