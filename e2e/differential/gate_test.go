@@ -87,7 +87,7 @@ func canonical(text string) string {
 	if strings.TrimSpace(text) != "" && json.Unmarshal([]byte(text), &tree) != nil {
 		return text
 	}
-	if tree == nil {
+	if tree == nil || tree == "" { // both are no arguments
 		return "{}"
 	}
 	return encode(tree)
