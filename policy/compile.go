@@ -32,6 +32,11 @@ type packSettings struct {
 
 // compile records its errors in file, and the pack is of use only if there are none.
 func compile(file *packfile.File) *Pack {
+	// Read on as if the right key were there, so that one slip is one error.
+	if slip := file.Root.Child("policies"); slip != nil && slip.IsMapping() && slip.Child("chain") == nil && file.Root.Child("policy") == nil {
+		file.Errorf(slip.Position, `"policies" holds only the chain; did you mean "policy"?`)
+		slip.Key.Value = "policy"
+	}
 	var settings packSettings
 	packfile.Decode(file, file.Root, "a pack", &settings)
 	about, base := settings.Pack, filepath.Base(file.Path)
@@ -60,6 +65,9 @@ func compile(file *packfile.File) *Pack {
 	}
 
 	loader := rules.Loader{File: file, Shadow: p.shadow}
+	for _, grant := range settings.Identity.Grants {
+		loader.Granted = append(loader.Granted, grant.Value...)
+	}
 	p.chain = loader.Chain(settings.Policies.Chain, settings.Policy.Value)
 	loader.Except(p.chain, settings.Exceptions)
 	loader.Review()

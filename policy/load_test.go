@@ -59,6 +59,7 @@ pack.yaml:5:11: unknown policy "tool-validaton"; did you mean "tool-validation"\
 pack.yaml:7:3: tool-validation is not in policies.chain; .*
 pack.yaml:8:21: declared_tools must be a list, found text
 pack.yaml:10:5: the key "allow_undeclared" is already on line 9; .*
+pack.yaml:12:7: warning: no arguments are checked .*
 pack.yaml:14:21: the schema of "search": /properties/q/type .*must be one of .*"string".*$`)
 	if !want.MatchString(got) {
 		t.Errorf("got:\n%s", got)

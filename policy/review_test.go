@@ -35,7 +35,7 @@ func TestWhatIsLegalButProbablyWrongIsWarnedOf(t *testing.T) {
 		"  approval: {tools: {mail: {}}}\nexceptions: [{policy: tool-validation, tools: [mail]}]": "",
 		"exceptions: [{policy: tool-security, tools: [sql], until: 2020-01-01}]":                  "has expired",
 	} {
-		packs, err := policy.Load(writeFiles(t, "pack.yaml", reviewedTools+rest))
+		packs, err := policy.Load(writeFiles(t, "pack.yaml", reviewedTools+"  argument-validation: {}\n"+rest))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -32,3 +32,53 @@ func TestASlipInASchemaIsWarnedOfWhereItStands(t *testing.T) {
 		"policy: {result-validation: {schemas: {a: {items: {min_length: 1}}}}}": `did you mean "minLength"?`,
 	}, "shapes.yaml", "{Item: {type: object}, Order: {tpye: object}}")
 }
+
+func TestABlockThatRestrictsNothingIsWarnedOf(t *testing.T) {
+	const names = "policy:\n  tool-validation: {declared_tools: [a]}\n  "
+	expectWarning(t, map[string]string{
+		names + "approval:\n    tools:":                             "pack.yaml:3:3: warning: approval restricts nothing; give it tools, or remove it",
+		names + "approval: {webhook: {endpoint: 'https://a.test'}}": "approval restricts nothing",
+		names + "idempotency:":                                      "idempotency restricts nothing; give it tools",
+		names + "tool-budget: {budgets: {}}":                        "tool-budget restricts nothing; give it budgets",
+		names + "tool-access: {}":                                   "tool-access restricts nothing; give it tools",
+		names + "tool-access: {tools: {a: {scopes: []}}}":           "this entry restricts nothing",
+		names + "tool-security: {rules: [], blocked_patterns: []}":  "tool-security restricts nothing; give it blocked_patterns or rules",
+		names + "result-validation: {schemas: }":                    "result-validation restricts nothing; give it schemas",
+		names + "\npolicies: {chain: [tool-validation, approval]}":  "pack.yaml:4:37: warning: approval restricts nothing",
+		names + "tool-listing: {}\n  argument-validation: {}":       "",
+		names + "approval: {mode: shadow, tools: {a: }}":            "",
+		"policy: {tool-validation: {allow_undeclared: true}}":       "",
+	})
+}
+
+func TestSchemasThatNothingAppliesAreWarnedOf(t *testing.T) {
+	const schemas = "policy:\n  tool-validation:\n    declared_tools: [a, b]\n    schemas: {a: {}, b: {}}\n"
+	expectWarning(t, map[string]string{
+		schemas:                               "pack.yaml:4:15: warning: no arguments are checked against these schemas; add `argument-validation: {}`",
+		schemas + "  argument-validation: {}": "",
+		schemas + "policies: {chain: [tool-validation, argument-validation]}":            "",
+		schemas + "    semantic_validation: {enabled: true, endpoint: 'https://a.test'}": "",
+	})
+}
+
+func TestAValueThatCannotMatchIsWarnedOf(t *testing.T) {
+	const names = "policy:\n  tool-validation: {declared_tools: [a]}\n"
+	needs := func(scopes string) string { return names + "  tool-access: {tools: {a: {scopes: [" + scopes + "]}}}\n" }
+	jwt := func(claims string) string {
+		return names + "identity: {jwt: {jwks: 'https://a.test/keys', " + claims + "}}"
+	}
+	expectWarning(t, map[string]string{
+		needs("“a:write”"):                                              `pack.yaml:3:38: warning: the scope "\u201ca:write\u201d" has curly quotes or an invisible character; retype it`,
+		needs("a:read a:write"):                                         `"a:read a:write" is read as one scope`,
+		names + "  approval: {tools: {a: {approvers: a b}}}":            `"a b" is read as one scope`,
+		names + "identity: {grants: {ann: [a b]}}":                      `"a b" is read as one scope`,
+		needs("a:read, 'https://a.test/écrire'"):                        "",
+		needs("Shop Admin") + "identity: {grants: {ann: [Shop Admin]}}": "",
+
+		jwt("issuer: “https://a.test”, audience: a"):  "pack.yaml:3:55: warning: the issuer ",
+		jwt("issuer: a, audience: [a, ‘b’]"):          "has curly quotes",
+		jwt("issuer: '${ISSUER}', audience: a"):       `the issuer "${ISSUER}" is taken as written`,
+		jwt("issuer: a, audience: 'api://${APP}'"):    `the audience "api://${APP}" is taken as written`,
+		jwt("issuer: Shop Login, audience: Shop API"): "",
+	})
+}

@@ -72,7 +72,7 @@ func TestAllowUndeclaredStillRecords(t *testing.T) {
 }
 
 func TestSchemasAreDraft7UnlessTheySayOtherwise(t *testing.T) {
-	const tuple = "policy: {tool-validation: {declared_tools: [a], schemas: {a: {items: [{type: string}]%s}}}}"
+	const tuple = "policy: {argument-validation: {}, tool-validation: {declared_tools: [a], schemas: {a: {items: [{type: string}]%s}}}}"
 	if got := problems(t, fmt.Sprintf(tuple, "")); got != "" {
 		t.Errorf("Draft 7 has tuples: %s", got)
 	}

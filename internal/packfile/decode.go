@@ -23,6 +23,14 @@ func (a At[T]) Or(fallback T) T {
 	return fallback
 }
 
+// Values returns a list without its positions.
+func Values[T any](list []At[T]) (values []T) {
+	for _, entry := range list {
+		values = append(values, entry.Value)
+	}
+	return values
+}
+
 func (a *At[T]) decode(f *File, node *Node, place field) bool {
 	if f.decode(node, reflect.ValueOf(&a.Value).Elem(), place) {
 		a.Position = node.Position
@@ -65,6 +73,9 @@ type field struct {
 	index                []int
 }
 
+// entryOf starts the key of a list's entry, which has none of its own.
+const entryOf = "an entry of "
+
 func fieldsOf(settings reflect.Type) []field {
 	var fields []field
 	for _, f := range reflect.VisibleFields(settings) {
@@ -102,7 +113,7 @@ func (f *File) decode(node *Node, target reflect.Value, place field) bool {
 		}
 		for _, child := range node.children {
 			item := reflect.New(target.Type().Elem()).Elem()
-			if f.decode(child, item, field{key: "an entry of " + place.key}) {
+			if f.decode(child, item, field{key: entryOf + place.key}) {
 				target.Set(reflect.Append(target, item))
 			}
 		}

@@ -22,7 +22,7 @@ type approvalSettings struct {
 		When      packfile.At[string]        `key:"when" about:"A CEL condition for the calls that need approval. By default, all."`
 		Expires   packfile.At[time.Duration] `key:"expires" about:"Runs from the request, and again from the answer. By default, 15m."`
 		Wait      time.Duration              `key:"wait" about:"How long the check holds for the answer. Keep it under the proxy's timeout."`
-		Approvers []string                   `key:"approvers" is:"lone" about:"Scopes, any of which may answer. By default, toolgate:approve."`
+		Approvers []packfile.At[string]      `key:"approvers" is:"lone" about:"Scopes, any of which may answer. By default, toolgate:approve."`
 		Ignore    []packfile.At[string]      `key:"ignore" about:"Arguments that may change after the approval."`
 	}] `key:"tools" about:"The tools that wait for a person, by name or pattern."`
 	Webhook *struct {
@@ -57,7 +57,7 @@ func newApproval(l *Loader, settings *approvalSettings) policy {
 		written := tool.Value
 		entry := &approvalRule{
 			rule: l.statefulRule(written.Entry), when: l.condition(written.When), ignore: l.plainFields(written.Ignore),
-			expires: l.duration(written.Expires, 15*time.Minute), wait: written.Wait, approvers: written.Approvers,
+			expires: l.duration(written.Expires, 15*time.Minute), wait: written.Wait, approvers: l.scopes(written.Approvers),
 		}
 		if len(entry.approvers) == 0 {
 			entry.approvers = []string{defaultApprover}

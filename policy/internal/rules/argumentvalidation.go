@@ -26,6 +26,7 @@ type argumentValidation struct {
 
 func newArgumentValidation(l *Loader, settings *argumentValidationSettings) policy {
 	l.needs(decision.StageProposal, !l.block.shadow)
+	l.schemasUsed = true
 	for _, tool := range l.schemaTools {
 		l.list(l.block.at(tool.Position), "schema of", nil, tool)
 	}

@@ -23,6 +23,12 @@ var policies = []kind{
 	define("tool-listing", "Hides the tools that a caller may not call.", newToolListing, decision.StageListing),
 }
 
+// substance names the keys without which a block does nothing. The other policies have a meaning when empty.
+var substance = map[string]string{
+	"tool-security": "blocked_patterns or rules", "tool-access": "tools", "tool-budget": "budgets",
+	"approval": "tools", "idempotency": "tools", "result-validation": "schemas",
+}
+
 func policyNames() []string {
 	names := make([]string, len(policies))
 	for i, kind := range policies {
@@ -151,7 +157,12 @@ func (l *Loader) Chain(order packfile.At[[]packfile.At[string]], blocks packfile
 	compiled := map[string]step{}
 	for _, kind := range policies {
 		if node := nodes[kind.name]; node != nil {
+			rules, problems := len(l.chain.listed), len(l.File.Problems)
 			compiled[kind.name] = step{kind.load(l, node), kind.stages}
+			// A block that has a problem of its own is explained already.
+			if keys := substance[kind.name]; keys != "" && len(l.chain.listed) == rules && len(l.File.Problems) == problems {
+				l.File.Warnf(node.Position, "%s restricts nothing; give it %s, or remove it", kind.name, keys)
+			}
 		}
 	}
 	if !order.IsSet() {

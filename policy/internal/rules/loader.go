@@ -12,8 +12,9 @@ import (
 
 // A Loader compiles one pack's policies, and records their problems in File.
 type Loader struct {
-	File   *packfile.File
-	Shadow bool // the whole pack is in shadow mode
+	File    *packfile.File
+	Shadow  bool                  // the whole pack is in shadow mode
+	Granted []packfile.At[string] // the scopes in identity.grants
 	// UnsetSecrets are warnings to someone who edits the pack, and errors to a server.
 	UnsetSecrets []packfile.Problem
 
@@ -22,8 +23,10 @@ type Loader struct {
 	argumentSchemas glob.Table[schemaRule]
 	vocabulary      vocabulary
 	schemaTools     []packfile.At[string] // the keys of argumentSchemas
+	schemasUsed     bool                  // by argument-validation or the validator
 	guarded         []packfile.At[string] // the tools that rules name
-	admitted        *permit               // those that get past tool-validation; nil for all
+	scopesNeeded    []packfile.At[string]
+	admitted        *permit // those that get past tool-validation; nil for all
 }
 
 // A schemaRule is a schema for the tools that a pattern names.

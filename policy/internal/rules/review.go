@@ -5,12 +5,18 @@ import (
 	"strconv"
 	"strings"
 
+	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/glob"
 	"toolgate.example/toolgate/internal/packfile"
 )
 
 // Review warns of rules that are legal, and cannot apply. It comes after all else is loaded.
 func (l *Loader) Review() {
+	if len(l.schemaTools) > 0 && !l.schemasUsed {
+		l.File.Warnf(l.schemaTools[0].Position, "no arguments are checked against these schemas; add `argument-validation: {}` under policy")
+	}
+	l.reviewScopes(l.scopesNeeded, l.Granted)
+	l.reviewScopes(l.Granted, l.scopesNeeded)
 	for _, tool := range l.guarded {
 		if !l.mayBeCalled(tool.Value) {
 			l.File.Warnf(tool.Position, "%q is no declared tool, so this never applies; %s", tool.Value, l.cure(tool.Value))
@@ -23,6 +29,26 @@ func (l *Loader) Review() {
 			}) {
 				l.File.Warnf(path.Position, "the schema of %s has no argument %q; check its spelling", rule.tools[0].Value, path.Value)
 			}
+		}
+	}
+}
+
+// scopes notes those that a rule needs.
+func (l *Loader) scopes(written []packfile.At[string]) []string {
+	l.scopesNeeded = append(l.scopesNeeded, written...)
+	return packfile.Values(written)
+}
+
+// reviewScopes passes over an odd scope that the pack both grants and needs, since that one does match.
+func (l *Loader) reviewScopes(scopes, counterparts []packfile.At[string]) {
+	for _, scope := range scopes {
+		switch isMistyped := dialect.LooksMistyped(strings.ReplaceAll(scope.Value, " ", "")); {
+		case !isMistyped && !strings.Contains(scope.Value, " "):
+		case slices.ContainsFunc(counterparts, func(other packfile.At[string]) bool { return other.Value == scope.Value }):
+		case isMistyped:
+			l.File.Warnf(scope.Position, "the scope %+q has curly quotes or an invisible character; retype it", scope.Value)
+		default:
+			l.File.Warnf(scope.Position, "%q is read as one scope, and OAuth's have no spaces; write a list, with commas", scope.Value)
 		}
 	}
 }

@@ -15,9 +15,9 @@ type toolAccessSettings struct {
 	Entry
 	Tools packfile.Map[struct {
 		Entry
-		Scopes     packfile.At[[]string] `key:"scopes" about:"The caller needs all of these."`
-		Recipients *recipientSettings    `key:"recipients" about:"Keeps the call's addresses inside some domains."`
-		Require    packfile.At[string]   `key:"require" about:"A CEL condition over args, tool, caller and now."`
+		Scopes     packfile.At[[]packfile.At[string]] `key:"scopes" about:"The caller needs all of these."`
+		Recipients *recipientSettings                 `key:"recipients" about:"Keeps the call's addresses inside some domains."`
+		Require    packfile.At[string]                `key:"require" about:"A CEL condition over args, tool, caller and now."`
 	}] `key:"tools" about:"The rules for each tool, by name or pattern."`
 }
 
@@ -37,7 +37,7 @@ func newToolAccess(l *Loader, settings *toolAccessSettings) policy {
 	for _, tool := range settings.Tools {
 		written, source := tool.Value, l.rule(tool.Value.Entry)
 		entry := &access{
-			scopeRule: source.at(written.Scopes.Position), scopes: written.Scopes.Value,
+			scopeRule: source.at(written.Scopes.Position), scopes: l.scopes(written.Scopes.Value),
 			recipients:  l.recipients(written.Recipients, source),
 			requireRule: source.at(written.Require.Position), require: l.condition(written.Require),
 		}

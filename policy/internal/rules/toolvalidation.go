@@ -62,7 +62,7 @@ func newToolValidation(l *Loader, settings *toolValidationSettings) policy {
 	for _, entry := range settings.Schemas {
 		l.schemaTools = append(l.schemaTools, entry.Key)
 	}
-	l.argumentSchemas = l.schemas(settings.Schemas)
+	l.argumentSchemas, l.schemasUsed = l.schemas(settings.Schemas), v.validator != nil
 	return v
 }
 
