@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/encoding"
@@ -60,14 +61,16 @@ func (f *File) syntaxError(data []byte, err error) {
 			message += "; save the file as UTF-8"
 		}
 		if lines := bytes.Split(data, []byte("\n")); at.Line <= len(lines) {
-			message += syntaxHint(lines[at.Line-1], data)
+			message += syntaxHint(message, lines[at.Line-1], data)
 		}
 	}
 	f.Errorf(at, "not valid YAML: %s", message)
 }
 
-func syntaxHint(line, file []byte) string {
+func syntaxHint(message string, line, file []byte) string {
 	switch indent := len(line) - len(bytes.TrimLeft(line, " \t")); {
+	case strings.Contains(message, "escape character"):
+		return "; put a value that has a backslash in single quotes"
 	case bytes.ContainsRune(line[:indent], '\t'):
 		return "; indent with spaces, not tabs"
 	case bytes.Contains(line, []byte(" *")) || bytes.Contains(line, []byte("[*")):

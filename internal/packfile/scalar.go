@@ -1,6 +1,7 @@
 package packfile
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
@@ -13,7 +14,7 @@ var booleans = map[string]bool{"true": true, "yes": true, "on": true, "false": f
 // decodeScalar goes by the text as written, so that `version: 1.10` keeps its
 // zero, and quotes around a number or a boolean make no difference.
 func (f *File) decodeScalar(node *Node, target reflect.Value, place field) bool {
-	want, ok := "text", node.kind == text || node.kind == literal
+	want, hint, ok := "text", "", node.kind == text || node.kind == literal
 	switch field := target.Addr().Interface().(type) {
 	case *bool:
 		var known bool
@@ -25,9 +26,13 @@ func (f *File) decodeScalar(node *Node, target reflect.Value, place field) bool 
 	case *time.Duration:
 		duration, err := time.ParseDuration(node.text)
 		*field, want, ok = duration, "a duration such as 30s, 15m or 24h", ok && err == nil && duration >= 0
+		hint = daysHint(node.text)
 	default:
 		target.SetString(node.text)
 		if choices := strings.Split(place.enum, ","); ok && place.enum != "" && !slices.Contains(choices, node.text) {
+			if strings.HasPrefix(place.key, entryOf) {
+				place.key = "value"
+			}
 			f.Unknown(At[string]{node.text, node.Position}, place.key, choices)
 			return false
 		}
@@ -37,7 +42,16 @@ func (f *File) decodeScalar(node *Node, target reflect.Value, place field) bool 
 		if node.text != "" {
 			found = strconv.Quote(node.text)
 		}
-		f.Errorf(node.Position, "%s must be %s, found %s", place.key, want, found)
+		f.Errorf(node.Position, "%s must be %s, found %s%s", place.key, want, found, hint)
 	}
 	return ok
+}
+
+func daysHint(duration string) string {
+	number, _, hasDays := strings.Cut(duration, "d")
+	days, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if !hasDays || err != nil {
+		return ""
+	}
+	return fmt.Sprintf("; days are no unit, so write %.6gh for %gd", 24*days, days)
 }

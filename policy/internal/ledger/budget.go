@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"toolgate.example/toolgate/internal/dialect"
@@ -44,11 +45,16 @@ func (c *Claim) overBudget(b *book) (settled Settlement, exceeded bool) {
 		}
 		if wait = (wait + time.Second - 1).Truncate(time.Second); calls >= budget.MaxCalls && wait > settled.RetryAfter {
 			settled = blocked(budget.Source(decision.BudgetExceeded, "this caller has used its %d calls to %s in %s; try again in %s",
-				budget.MaxCalls, dialect.Quoted(c.Tool), budget.Per, wait), decision.Impossible)
+				budget.MaxCalls, dialect.Quoted(c.Tool), brief(budget.Per), brief(wait)), decision.Impossible)
 			settled.RetryAfter, exceeded = wait, true
 		}
 	}
 	return settled, exceeded
+}
+
+// brief writes 1h0m0s as 1h.
+func brief(d time.Duration) string {
+	return strings.Replace(strings.Replace(d.String(), "m0s", "m", 1), "h0m", "h", 1)
 }
 
 // periods has each once, since budgets with the same period share a count.

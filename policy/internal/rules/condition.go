@@ -40,7 +40,7 @@ func (l *Loader) condition(written packfile.At[string]) *condition {
 		return nil
 	}
 	l.chain.readsClaims = l.chain.readsClaims || strings.Contains(written.Value, "claims")
-	program, checked := l.program(environment, written)
+	program, checked := l.program(environment, "args, tool, caller and now", written)
 	c := &condition{program: program}
 	if program != nil {
 		c.fields = namedArguments(checked.NativeRep().Expr())
@@ -54,15 +54,14 @@ func (l *Loader) condition(written packfile.At[string]) *condition {
 }
 
 // program compiles an expression that is true or false, or returns nil.
-func (l *Loader) program(declarations func() (*cel.Env, error), written packfile.At[string]) (cel.Program, *cel.Ast) {
+func (l *Loader) program(declarations func() (*cel.Env, error), variables string, written packfile.At[string]) (cel.Program, *cel.Ast) {
 	env, err := declarations()
 	if err != nil {
 		panic(err) // they are toolgate's own
 	}
 	checked, issues := env.Compile(written.Value)
 	for _, issue := range issues.Errors() {
-		l.File.Errorf(written.Position, "the condition, at its column %d: %s", issue.Location.Column()+1,
-			strings.Replace(issue.Message, "undeclared reference to 'caller'", "caller has only id, scopes, groups and claims", 1))
+		l.File.Errorf(written.Position, "the condition, at its column %d: %s", issue.Location.Column()+1, explainIssue(issue.Message, written.Value, variables))
 	}
 	if issues.Err() != nil {
 		return nil, nil
@@ -75,6 +74,19 @@ func (l *Loader) program(declarations func() (*cel.Env, error), written packfile
 		l.File.Errorf(written.Position, "the condition: %v", err)
 	}
 	return program, checked
+}
+
+// explainIssue says what exists, where an expression names a variable that does not.
+func explainIssue(message, expression, variables string) string {
+	rest, isUndeclared := strings.CutPrefix(message, "undeclared reference to '")
+	switch name, _, _ := strings.Cut(rest, "'"); {
+	case !isUndeclared || strings.Contains(expression, name+"("):
+		return message
+	case name == "caller" && strings.Contains(variables, name):
+		return "caller has only id, scopes, groups and claims"
+	default:
+		return message + "; the variables are " + variables
+	}
 }
 
 // evaluate returns findings where it cannot tell whether the condition holds.

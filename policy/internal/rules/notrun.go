@@ -31,7 +31,7 @@ func (l *Loader) notRun(written packfile.At[string]) *notRun {
 	if !written.IsSet() {
 		return nil
 	}
-	program, _ := l.program(errorEnvironment, written)
+	program, _ := l.program(errorEnvironment, "status and result", written)
 	return &notRun{program}
 }
 
