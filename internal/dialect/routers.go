@@ -8,6 +8,8 @@ import (
 
 const webSearch = BuiltinPrefix + "web_search"
 
+var alibabaSwitches = map[string]string{"enable_search": webSearch, "enable_code_interpreter": BuiltinPrefix + "code_interpreter"}
+
 // routers reads what routers and smaller vendors add outside "tools". These
 // keys are common words in other JSON too, so a repeated or recased one is not
 // refused: each is read, which covers whichever the server takes.
@@ -58,7 +60,7 @@ func (r *Reader) settings(object value, at string) {
 					r.tool(entry, place, 0)
 				}
 			})
-		case key == "enable_search" || key == "enable_code_interpreter":
+		case alibabaSwitches[key] != "":
 			r.extra(key, member, at+"/"+name)
 		}
 	}
@@ -116,13 +118,9 @@ func (r *Reader) extra(key string, member value, at string) {
 		if member.IsObject() && r.get(member, "mode").Text() != "off" {
 			r.implied(webSearch, at)
 		}
-	case "enable_search": // Alibaba
+	case "enable_search", "enable_code_interpreter":
 		if member.Present() && member.Raw != "false" {
-			r.implied(webSearch, at)
-		}
-	case "enable_code_interpreter": // Alibaba
-		if member.Present() && member.Raw != "false" {
-			r.implied(BuiltinPrefix+"code_interpreter", at)
+			r.implied(alibabaSwitches[key], at)
 		}
 	case "connectors": // Cohere v1
 		r.builtinsBy("id", member, list)
