@@ -23,6 +23,7 @@ func (r *Reader) routers(body value, at string, depth int) {
 			r.request(member, at+"/"+name, depth+1)
 		case "chat_template_kwargs": // vLLM
 			r.toolsOf(member, at+"/"+name)
+			r.extra("enable_search", r.get(member, "enable_search"), at+"/"+name+"/enable_search")
 		case "definition", "parameters": // Azure's agents, Alibaba
 			r.settings(member, at+"/"+name)
 		case "delegation":

@@ -176,6 +176,9 @@ func TestPlacesOfAgentsAndSessions(t *testing.T) {
 {"Parameters":{"Tools":"x"},"definition":{"tools":["hammer"],"TOOLS":[1,{"name":"a"}]}}
 	=> a@/definition/TOOLS/1
 
+{"chat_template_kwargs":{"enable_search":true}}
+	=> builtin:web_search@/chat_template_kwargs/enable_search
+
 {"model":"g","environment":{"type":"remote"}}
 	=> builtin:environment@/environment
 
