@@ -104,7 +104,9 @@ func compressed(encoding, text string) request {
 
 func TestCompressedBodies(t *testing.T) {
 	t.Parallel()
-	shipped, raw, text := weatherGate(t), weatherGate(t, rawHeaders), weatherGate(t, textBody)
+	shipped := weatherGate(t)
+	raw := weatherGate(t, rawHeaders)
+	text := weatherGate(t, textBody)
 	for _, encoding := range []string{"gzip", "zstd"} {
 		t.Run(encoding, func(t *testing.T) {
 			form := func(tool string) request { return compressed(encoding, offerOfSize(100_000, tool)) }

@@ -23,7 +23,8 @@ func inEachFraming(t *testing.T, sent request, test func(*testing.T, request)) {
 		"HTTP/2":                  {HTTP2: true},
 		"HTTP/2 without a length": {HTTP2: true, NoLength: true},
 	} {
-		sent.HTTP2, sent.NoLength = framing.HTTP2, framing.NoLength
+		sent.HTTP2 = framing.HTTP2
+		sent.NoLength = framing.NoLength
 		t.Run(name, func(t *testing.T) { test(t, sent) })
 	}
 }
@@ -61,7 +62,8 @@ func TestPartialBodies(t *testing.T) {
 	judges(t, gate, plainOffer)
 
 	// What fits in the buffer offers no tool.
-	head, tail := strings.Repeat(" ", limit), offer(undeclared)
+	head := strings.Repeat(" ", limit)
+	tail := offer(undeclared)
 	cut := request{Body: head + tail, Header: http.Header{"X-Envoy-Auth-Partial-Body": {"false"}}}
 	inEachFraming(t, cut, func(t *testing.T, sent request) {
 		gate.Denies(t, sent, http.StatusRequestEntityTooLarge, "too_large")

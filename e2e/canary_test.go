@@ -142,7 +142,9 @@ func canaryCases() []canaryCase {
 func TestACanaryIsNeverRepeated(t *testing.T) {
 	t.Parallel()
 	var spans collector
-	traces, peer, issuer := httptest.NewServer(&spans), httptest.NewServer(http.HandlerFunc(echoingPeer)), harness.NewIssuer(t)
+	traces := httptest.NewServer(&spans)
+	peer := httptest.NewServer(http.HandlerFunc(echoingPeer))
+	issuer := harness.NewIssuer(t)
 	t.Cleanup(traces.Close)
 	t.Cleanup(peer.Close)
 	dir := harness.WriteFiles(t, map[string]string{"pack.yaml": fmt.Sprintf(canaryPack, peer.URL), "keys.json": issuer.JWKS})
@@ -154,7 +156,8 @@ func TestACanaryIsNeverRepeated(t *testing.T) {
 	direct := harness.Client{Address: gate.Toolgate.Address("http")}
 
 	claims := harness.Claims{"sub": "ann", "note": "k4n4ry-claim"}
-	valid, forged := issuer.Token(t, claims), harness.NewIssuer(t).Token(t, claims)
+	valid := issuer.Token(t, claims)
+	forged := harness.NewIssuer(t).Token(t, claims)
 	expired := issuer.Token(t, harness.Claims{"sub": "ann", "note": "k4n4ry-claim", "exp": 1})
 	secrets := strings.Split(strings.Join([]string{canary, valid, forged, expired}, "."), ".")
 	wantNoSecret := func(place, text string) {
@@ -173,7 +176,8 @@ func TestACanaryIsNeverRepeated(t *testing.T) {
 		for name, values := range c.Header {
 			header[name] = values
 		}
-		c.Header, c.Path = header, cmp.Or(c.Path, "/v1/messages")+"?key=k4n4ry-query"
+		c.Header = header
+		c.Path = cmp.Or(c.Path, "/v1/messages") + "?key=k4n4ry-query"
 		response := gate.Proxy.Send(t, c.request)
 		wantAnswer(t, response, c.code)
 		wantNoSecret("the answer with "+c.code, fmt.Sprint(response))

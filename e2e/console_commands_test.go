@@ -23,7 +23,8 @@ func TestApprovalsFromATerminal(t *testing.T) {
 	t.Parallel()
 	o := openOffice(t)
 	const odd = "{\"id\":9007199254740993,\"text\":\"\\u001b[2J \u009b \u202e \U000e0041 \\u003c\\u00e9>\"}"
-	yes, no := o.call("send_briefing", odd, "pending").ApprovalID, o.call("send_briefing", `{}`, "pending").ApprovalID
+	yes := o.call("send_briefing", odd, "pending").ApprovalID
+	no := o.call("send_briefing", `{}`, "pending").ApprovalID
 	for _, args := range [][]string{{"approvals"}, {"approvals", "show", yes}, {"approvals", "--json"}} {
 		if out := o.command(0, args...); !strings.Contains(out, "9007199254740993") || !strings.Contains(out, `\u001b[2J \u009b \u202e \udb40\udc41 <é>`) {
 			t.Errorf("%v printed %q", args, out)
@@ -51,7 +52,8 @@ func TestApprovalsFromATerminal(t *testing.T) {
 func TestEffectsFromATerminalAfterARestart(t *testing.T) {
 	t.Parallel()
 	o := openOffice(t)
-	went, lost := o.run("refund", `{"order":1}`, `{"error":"timeout"}`), o.run("refund", `{"order":2}`, `{"error":"timeout"}`)
+	went := o.run("refund", `{"order":1}`, `{"error":"timeout"}`)
+	lost := o.run("refund", `{"order":2}`, `{"error":"timeout"}`)
 	if status := o.Stop(); status != 0 {
 		t.Fatalf("serve exited with %d", status)
 	}

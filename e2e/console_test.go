@@ -109,7 +109,8 @@ func TestAPersonAnswersInTheConsole(t *testing.T) {
 		refund = `{"order":"A-1042","cents":12900}`
 	)
 	odd := fmt.Sprintf(`{"recipients":["press@example.org\u200b"],"subject":%q,"file":"report\u202efdp.exe","urgent":"true","cc":[]}`, markup)
-	b, o := startBrowser(t), openOffice(t)
+	b := startBrowser(t)
+	o := openOffice(t)
 	yes := o.call("send_briefing", briefing, "pending").ApprovalID
 	harness.Eventually(t, "the webhook", func() bool { return len(o.links) > 0 })
 

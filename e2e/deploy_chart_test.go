@@ -123,7 +123,8 @@ func TestDeployChartRefuses(t *testing.T) {
 
 func TestDeployChartKeepsPodsWhenAPackChanges(t *testing.T) {
 	t.Parallel()
-	before, after := renderChart(t, packSetting(t, weatherPack)), renderChart(t, packSetting(t, proposalPack))
+	before := renderChart(t, packSetting(t, weatherPack))
+	after := renderChart(t, packSetting(t, proposalPack))
 	wantSameBut(t, after.get("Deployment", "spec"), before.get("Deployment", "spec"))
 	if got := after.get("ConfigMap", `data.pack\.yaml`).Str; got != proposalPack {
 		t.Errorf("the ConfigMap holds %q", got)

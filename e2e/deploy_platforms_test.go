@@ -41,7 +41,8 @@ var platforms = map[string]platform{
 func (p platform) start(t *testing.T, pack string, handler http.HandlerFunc) *harness.Gate {
 	t.Helper()
 	harness.Program(t, "envoy")
-	toolgate, upstream := harness.StartToolgate(t, harness.Serve{Pack: harness.WritePack(t, pack)}), harness.StartUpstream(t, handler)
+	toolgate := harness.StartToolgate(t, harness.Serve{Pack: harness.WritePack(t, pack)})
+	upstream := harness.StartUpstream(t, handler)
 	all := append(parseManifests(t, harness.Edited(t, p.file, p.edits...)), readManifests(t, istioMeshConfig)...)
 	generate := template.Must(template.New(p.template).Funcs(template.FuncMap{
 		"get":    func(kind, path, fallback string) string { return cmp.Or(all.get(kind, path).String(), fallback) },
@@ -117,7 +118,8 @@ func TestDeployPlatformsJudgeLargeResponses(t *testing.T) {
 		for _, http2 := range []bool{false, true} {
 			// With no body, max_request_bytes does not lift the buffer limit.
 			for _, sent := range []request{{Body: offer(declared)}, {Method: http.MethodGet, Path: "/v1/chat/completions/stored"}} {
-				sent.HTTP2, sent.Header = http2, http.Header{"X-Tool": {declared}}
+				sent.HTTP2 = http2
+				sent.Header = http.Header{"X-Tool": {declared}}
 				wantBody(t, gate.Proxy.Send(t, sent), http.StatusOK, padding+wholeCall(declared))
 				sent.Header.Set("X-Tool", undeclared)
 				wantRefused(t, gate.Proxy.Send(t, sent), http.StatusForbidden, "undeclared_tool")

@@ -55,7 +55,8 @@ func mountVolume(t *testing.T, dir string, files map[string]string) {
 
 func podGate(t *testing.T, root string, settings ...string) *harness.Gate {
 	t.Helper()
-	pod, upstream := startPod(t, root, nil, settings...), harness.StartUpstream(t, nil)
+	pod := startPod(t, root, nil, settings...)
+	upstream := harness.StartUpstream(t, nil)
 	return &harness.Gate{Toolgate: pod, Upstream: upstream, Proxy: harness.StartEnvoy(t, pod.Address("grpc"), upstream.Address)}
 }
 
@@ -71,7 +72,8 @@ func TestDeployPodWithNoStore(t *testing.T) {
 
 	// The ConfigMap changes to a pack that keeps state, which no replica may keep for itself.
 	packs := filepath.Join(root, "etc", "toolgate", "packs")
-	swap, changed := filepath.Join(packs, "..data_tmp"), harness.WriteFiles(t, map[string]string{"pack.yaml": budgetedPack})
+	swap := filepath.Join(packs, "..data_tmp")
+	changed := harness.WriteFiles(t, map[string]string{"pack.yaml": budgetedPack})
 	if err := errors.Join(os.Symlink(changed, swap), os.Rename(swap, filepath.Join(packs, "..data"))); err != nil {
 		t.Fatal(err)
 	}

@@ -108,11 +108,13 @@ func (all manifests) get(kind, path string) gjson.Result {
 // conforms checks a manifest against its Go type or its CRD's schema, less the CEL rules.
 func conforms(t *testing.T, manifest gjson.Result) error {
 	t.Helper()
-	apiVersion, kind := manifest.Get("apiVersion").Str, manifest.Get("kind").Str
+	apiVersion := manifest.Get("apiVersion").Str
+	kind := manifest.Get("kind").Str
 	if decode, ok := builtInKinds[apiVersion+" "+kind]; ok {
 		return decode(manifest.Raw)
 	}
-	group, version := filepath.Dir(apiVersion), filepath.Base(apiVersion)
+	group := filepath.Dir(apiVersion)
+	version := filepath.Base(apiVersion)
 	if crdsOfGroup[group] == nil {
 		return fmt.Errorf("no type for %s %s", apiVersion, kind)
 	}

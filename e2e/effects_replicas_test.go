@@ -17,7 +17,8 @@ type pair [2]shop
 func openPair(t *testing.T) (shops pair) {
 	t.Helper()
 	harness.Program(t, "envoy")
-	serve, till := shopServe(t, "--store", harness.StartValkey(t)), newTill()
+	serve := shopServe(t, "--store", harness.StartValkey(t))
+	till := newTill()
 	upstream := harness.StartUpstream(t, till)
 	replicas := [2]*harness.Toolgate{harness.StartToolgate(t, serve), harness.StartToolgate(t, serve)}
 	for i, replica := range replicas {
@@ -31,7 +32,9 @@ func openPair(t *testing.T) (shops pair) {
 // were allowed and ran, and that every other got one of the given answers.
 func (shops pair) rush(p payment, runs int, others ...string) []harness.Response {
 	p.t.Helper()
-	responses, r, start := make([]harness.Response, copies), p.request("copy", ""), make(chan struct{})
+	responses := make([]harness.Response, copies)
+	r := p.request("copy", "")
+	start := make(chan struct{})
 	var clients sync.WaitGroup
 	for i := range responses {
 		clients.Go(func() {
@@ -41,7 +44,8 @@ func (shops pair) rush(p payment, runs int, others ...string) []harness.Response
 	}
 	close(start)
 	clients.Wait()
-	answers, expected := map[string]int{}, true
+	answers := map[string]int{}
+	expected := true
 	for _, response := range responses {
 		answer := answerOf(response)
 		answers[answer]++
@@ -64,7 +68,8 @@ func TestEffectsOverTwoReplicas(t *testing.T) {
 	})
 	// This tool has no key, so the approval alone holds the copies back.
 	t.Run("an approval admits one", func(t *testing.T) {
-		p, ids := shops[0].payment(t, "mcp", "pay_approved"), map[string]bool{}
+		p := shops[0].payment(t, "mcp", "pay_approved")
+		ids := map[string]bool{}
 		for _, response := range shops.rush(p, 0, "approval_required") {
 			ids[response.Header.Get("X-Toolgate-Approval-Id")] = true
 		}

@@ -39,10 +39,11 @@ var endings = []ending{
 }
 
 func (e ending) check(p payment) {
-	t, first := p.t, p.send(e.fault)
+	t := p.t
+	first := p.send(e.fault)
 	// These headers leave before toolgate knows the end.
 	early := e.fault == "events" || e.fault == "cut"
-	if runs := p.till.runsOf(p.Order); runs != e.runs || effectOf(first) != e.effect && !early {
+	if runs := p.till.runsOf(p.Order); runs != e.runs || (effectOf(first) != e.effect && !early) {
 		t.Fatalf("want the effect %s and %d runs; got %d runs and %+v", e.effect, e.runs, runs, first)
 	}
 	if strings.Contains(first.Body, "perhaps") {

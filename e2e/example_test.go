@@ -11,7 +11,9 @@ import (
 
 func TestBriefingPackAsCommitted(t *testing.T) {
 	t.Parallel()
-	toolgate, pack, call := harness.Binary(t), briefingFile("pack.yaml"), briefingFile("calls/valid.json")
+	toolgate := harness.Binary(t)
+	pack := briefingFile("pack.yaml")
+	call := briefingFile("calls/valid.json")
 	command{Args: []string{toolgate, "validate", pack}}.Run(t, 0)
 	pending := command{Args: []string{toolgate, "check", "--pack", pack, "--caller", "editor", "--scope", sendScope, call}}.Run(t, 1)
 	harness.WantMentions(t, pending, "approval_required")

@@ -50,7 +50,8 @@ func readTokens(b *testing.B, gate *harness.Gate, events int, received chan<- st
 	defer response.Body.Close()
 	for lines := bufio.NewScanner(response.Body); lines.Scan(); {
 		if strings.Contains(lines.Text(), `" token"`) {
-			if events--; first == 0 {
+			events--
+			if first == 0 {
 				first = time.Since(start)
 			}
 			received <- struct{}{}

@@ -98,7 +98,8 @@ func TestDenialWithStatus200CrossesExtProc(t *testing.T) {
 func TestWarningWhenResponsesAreNotSeen(t *testing.T) {
 	t.Parallel()
 	const warning = "none has reached ext_proc"
-	seeing, blind := proposalGate(t, answerWhole), proposalGate(t, answerWhole, harness.NoExtProc)
+	seeing := proposalGate(t, answerWhole)
+	blind := proposalGate(t, answerWhole, harness.NoExtProc)
 	for _, gate := range []*harness.Gate{seeing, blind, blind} {
 		gate.Allows(t, askFor(declared))
 	}

@@ -174,7 +174,8 @@ func TestTrailers(t *testing.T) {
 		gate := proposalGate(t, upstream, append(edits, http2Upstream)...)
 		open := func(shape, tool string) *harness.Stream {
 			sent := askFor(tool)
-			sent.Path, sent.HTTP2 = "/v1/chat/completions?"+shape, true
+			sent.Path = "/v1/chat/completions?" + shape
+			sent.HTTP2 = true
 			return gate.Proxy.Open(t, sent)
 		}
 		bodies := map[string]string{"whole": wholeCall(declared), "closed": textDelta("Hello") + openCall(declared) + closeCall}

@@ -112,7 +112,8 @@ func TestUnusualResponsesAreJudged(t *testing.T) {
 	harness.InEachMode(t, func(t *testing.T, edits ...harness.Edit) {
 		gate := proposalGate(t, func(w http.ResponseWriter, r *http.Request) {
 			form := forms[r.URL.RawQuery]
-			if w.Header().Set("Content-Type", "application/json"); form.encoding != "" {
+			w.Header().Set("Content-Type", "application/json")
+			if form.encoding != "" {
 				w.Header().Set("Content-Encoding", form.encoding)
 			}
 			w.WriteHeader(form.status)

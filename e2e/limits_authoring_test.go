@@ -68,7 +68,8 @@ func writeRecording(t *testing.T, text string) string {
 func TestLimitOnARecordedLine(t *testing.T) {
 	t.Parallel()
 	const limit = 128 << 20
-	pack, line := harness.WritePack(t, weatherPack), recordedLine(1, `"stage":"call","calls":[{"name":"get_weather","arguments":{}}]`)
+	pack := harness.WritePack(t, weatherPack)
+	line := recordedLine(1, `"stage":"call","calls":[{"name":"get_weather","arguments":{}}]`)
 	path := writeRecording(t, line+strings.Repeat(" ", limit-len(line)))
 	harness.WantMentions(t, runCapped(t, 0, "replay", "--pack", pack, path), "0 of 1 ")
 	grown(t, path, 10*limit)

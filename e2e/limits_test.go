@@ -44,7 +44,8 @@ func startLimitedWith(t *testing.T, serve harness.Serve) limited {
 	toolgate := harness.StartToolgate(t, serve)
 	t.Cleanup(func() {
 		peak := toolgate.PeakMemory()
-		if t.Logf("a peak of %d MiB", peak>>20); peak > memoryBound {
+		t.Logf("a peak of %d MiB", peak>>20)
+		if peak > memoryBound {
 			t.Error("the peak is over the bound")
 		}
 	})
@@ -128,7 +129,8 @@ func TestLimitOnABody(t *testing.T) {
 	t.Parallel()
 	full := offerOfSize(maxBody, declared)
 	for _, encoding := range []string{"gzip", "zstd"} {
-		gate, sent := startLimited(t, weatherPack), compressed(encoding, full)
+		gate := startLimited(t, weatherPack)
+		sent := compressed(encoding, full)
 		sent.Path = "/authz/v1/chat/completions"
 		wantAnswer(t, gate.Send(t, sent), "allow")
 		sent.Body = strings.Repeat(sent.Body, 10) // both formats may be joined end to end
@@ -160,7 +162,8 @@ func TestLimitsOnState(t *testing.T) {
 	for size, isStored := range map[int]bool{nearlyMiB: true, 10 << 20: false} {
 		wantAnswer(t, report(gate.call(t, "ticket", strconv.Itoa(size)), `{"result":`+quotedText(size)+`}`), "allow", `"committed"`)
 		replay := gate.call(t, "ticket", strconv.Itoa(size))
-		if wantAnswer(t, replay, "replay", `"committed"`); strings.Contains(replay.Body, quotedText(size)) != isStored {
+		wantAnswer(t, replay, "replay", `"committed"`)
+		if strings.Contains(replay.Body, quotedText(size)) != isStored {
 			t.Errorf("the replay of a result of %d bytes has %d", size, len(replay.Body))
 		}
 	}
@@ -207,7 +210,8 @@ func TestLimitsOnAResponse(t *testing.T) {
 	answers := make(chan string, 1)
 	upstream := harness.StartUpstream(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		answer := <-answers
-		if w.Header().Set("Content-Type", "application/json"); answer[0] != '{' {
+		w.Header().Set("Content-Type", "application/json")
+		if answer[0] != '{' {
 			w.Header().Set("Content-Type", "text/event-stream")
 		}
 		_, _ = io.WriteString(w, answer)

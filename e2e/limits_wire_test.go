@@ -33,7 +33,8 @@ func TestLimitOnAZstdWindow(t *testing.T) {
 func TestLimitOfEnvoyOnABody(t *testing.T) {
 	t.Parallel()
 	gate := weatherGate(t)
-	text, pieces := strings.Repeat(" ", maxBody), []io.Reader{strings.NewReader(offer(declared))}
+	text := strings.Repeat(" ", maxBody)
+	pieces := []io.Reader{strings.NewReader(offer(declared))}
 	for range 10 {
 		pieces = append(pieces, strings.NewReader(text))
 	}

@@ -23,7 +23,8 @@ policy:
 // exporter speaks 2026-07-28, but leaves resultType out for a client that does not.
 func exporter(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
-	request, result := gjson.ParseBytes(body), `"ttlMs":0,"cacheScope":"private",`
+	request := gjson.ParseBytes(body)
+	result := `"ttlMs":0,"cacheScope":"private",`
 	switch request.Get("method").Str {
 	case "server/discover":
 		result += `"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}`

@@ -156,7 +156,8 @@ func TestPinFromTheLogBringsAToolBack(t *testing.T) {
 	d := openDesk(t, options).behindEnvoy(t)
 	d.connectAs(t, "editor", sendScope).wantListed(t)
 
-	pinPattern, pin := regexp.MustCompile(`sha256:[0-9a-f]{64}`), ""
+	pinPattern := regexp.MustCompile(`sha256:[0-9a-f]{64}`)
+	pin := ""
 	harness.Eventually(t, "the new pin in the log", func() bool {
 		for _, decision := range d.Toolgate.Decisions() {
 			for _, finding := range decision.Findings {

@@ -26,7 +26,10 @@ func (b *bearer) RoundTrip(r *http.Request) (*http.Response, error) {
 	b.locked(func() { r.Header.Set("Authorization", "Bearer "+b.token) })
 	response, err := http.DefaultTransport.RoundTrip(r)
 	if err == nil && r.Method == http.MethodPost {
-		b.locked(func() { b.status, b.challenge = response.StatusCode, response.Header.Get("Www-Authenticate") })
+		b.locked(func() {
+			b.status = response.StatusCode
+			b.challenge = response.Header.Get("Www-Authenticate")
+		})
 	}
 	return response, err
 }
@@ -61,7 +64,10 @@ func (d *desk) goClient(t *testing.T, turns []turn) []outcome {
 		if err != nil {
 			got.Error = err.Error()
 		}
-		auth.locked(func() { got.Status, got.Challenge = auth.status, auth.challenge })
+		auth.locked(func() {
+			got.Status = auth.status
+			got.Challenge = auth.challenge
+		})
 		outcomes = append(outcomes, got)
 	}
 	return outcomes

@@ -51,7 +51,8 @@ func freePorts(t *testing.T, variables ...string) []string {
 
 // Not parallel: another test could take a port before the demo does.
 func TestDemo(t *testing.T) {
-	envoy, dir := harness.Program(t, "envoy"), scratchCheckout(t)
+	envoy := harness.Program(t, "envoy")
+	dir := scratchCheckout(t)
 	command{Args: []string{"cp", harness.Binary(t), dir}}.Run(t, 0)
 	env := append(freePorts(t, "DEMO_ENVOY_PORT", "DEMO_TOOLGATE_PORT", "DEMO_UPSTREAM_PORT"), "ENVOY="+envoy)
 
@@ -94,7 +95,8 @@ func TestBinaryFromAClone(t *testing.T) {
 	if _, err := os.Stat(harness.Path(".git")); err != nil {
 		t.Skip("this is not a git checkout")
 	}
-	clone, binary := t.TempDir(), filepath.Join(t.TempDir(), "toolgate")
+	clone := t.TempDir()
+	binary := filepath.Join(t.TempDir(), "toolgate")
 	command{Args: []string{harness.Program(t, "git"), "clone", "--depth=1", "file://" + harness.Path(), clone}}.Run(t, 0)
 	command{Args: []string{"go", "build", "-o", binary, "./cmd/toolgate"}, Dir: clone}.Run(t, 0)
 	if err := os.RemoveAll(clone); err != nil {

@@ -67,7 +67,8 @@ func TestEveryFrontEndDecidesAlike(t *testing.T) {
 // portable drops the id, and the place of a call in MCP's envelope, which
 // /v1/calls does not have.
 func portable(d harness.Decision) harness.Decision {
-	d.ID, d.Findings = "", slices.Clone(d.Findings)
+	d.ID = ""
+	d.Findings = slices.Clone(d.Findings)
 	for i := range d.Findings {
 		d.Findings[i].Path = strings.TrimPrefix(d.Findings[i].Path, "/params")
 	}

@@ -58,7 +58,8 @@ func wantReplayAsLive(t *testing.T, shadow, tight string, scenes []scene) (strin
 	if err := json.Unmarshal([]byte(replayWith(t, tight, "--json", file).Run(t, 1)), &report); err != nil {
 		t.Fatal(err)
 	}
-	listed, live := map[string]int{}, map[string]int{}
+	listed := map[string]int{}
+	live := map[string]int{}
 	for _, change := range report.Changes {
 		listed[fmt.Sprint(change.Stage, " ", change.Now.Verdict, " ", change.Now.Code, " ", change.Rule)] += change.Count
 	}
@@ -78,7 +79,8 @@ func wantReplayAsLive(t *testing.T, shadow, tight string, scenes []scene) (strin
 			live[fmt.Sprint(d.Stage, " ", d.Verdict, " ", d.Code, " ", d.Findings[0].Rule)]++
 		}
 	}
-	if t.Log(live); !maps.Equal(listed, live) {
+	t.Log(live)
+	if !maps.Equal(listed, live) {
 		t.Errorf("replay lists\n%v\nand the live run shows\n%v", listed, live)
 	}
 	return file, live
@@ -114,7 +116,8 @@ policy:` + policy}), "pack.yaml")
 	answer := func(text string) recordedResponse {
 		return recordedResponse{Status: http.StatusOK, Type: "application/json", Text: text}
 	}
-	sender, reader := issuer.Token(t, harness.Claims{"sub": "a", "scope": "send", "pin": "SECRET"}), issuer.Token(t, harness.Claims{"sub": "b"})
+	sender := issuer.Token(t, harness.Claims{"sub": "a", "scope": "send", "pin": "SECRET"})
+	reader := issuer.Token(t, harness.Claims{"sub": "b"})
 	rpc := func(token, method, params, result string) scene {
 		return scene{request{
 			Path: "/mcp?key=SECRET", Header: http.Header{"Authorization": {"Bearer " + token}},
@@ -151,7 +154,8 @@ func TestReplayOfRecordedTraffic(t *testing.T) {
 	var scenes []scene
 	var names []string
 	for _, e := range recordedTraffic(t) {
-		scenes, names = append(scenes, scene{request{Path: e.Path, Body: e.Request}, e.recordedResponse}), append(names, e.tools()...)
+		scenes = append(scenes, scene{request{Path: e.Path, Body: e.Request}, e.recordedResponse})
+		names = append(names, e.tools()...)
 	}
 	var half []string
 	for i, name := range sortedSet(names) {

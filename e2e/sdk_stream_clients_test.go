@@ -27,7 +27,8 @@ type modelTurn struct {
 type turnTaker func(ctx context.Context, url, prompt string, streamed bool) (modelTurn, error)
 
 func chatTurn(ctx context.Context, url, prompt string, streamed bool) (got modelTurn, err error) {
-	service, params := openAIClient(http.DefaultClient, url).Chat.Completions, openai.ChatCompletionNewParams{
+	service := openAIClient(http.DefaultClient, url).Chat.Completions
+	params := openai.ChatCompletionNewParams{
 		Model:    "m",
 		Messages: []openai.ChatCompletionMessageParamUnion{openai.UserMessage(prompt)},
 		Tools:    []openai.ChatCompletionToolUnionParam{openai.ChatCompletionFunctionTool(openai.FunctionDefinitionParam{Name: declared})},
@@ -42,12 +43,14 @@ func chatTurn(ctx context.Context, url, prompt string, streamed bool) (got model
 				return got, fmt.Errorf("a chunk does not fit: %s", stream.Current().RawJSON())
 			}
 		}
-		completion, err = &sum.ChatCompletion, stream.Err()
+		completion = &sum.ChatCompletion
+		err = stream.Err()
 	} else if completion, err = service.New(ctx, params); err != nil {
 		return got, err
 	}
 	for _, choice := range completion.Choices {
-		got.Text, got.Stop = got.Text+choice.Message.Content, choice.FinishReason
+		got.Text = got.Text + choice.Message.Content
+		got.Stop = choice.FinishReason
 		for _, call := range choice.Message.ToolCalls {
 			got.Calls = append(got.Calls, call.Function.Arguments)
 		}
@@ -56,7 +59,8 @@ func chatTurn(ctx context.Context, url, prompt string, streamed bool) (got model
 }
 
 func responsesTurn(ctx context.Context, url, prompt string, streamed bool) (got modelTurn, err error) {
-	service, params := openAIClient(http.DefaultClient, url).Responses, responses.ResponseNewParams{
+	service := openAIClient(http.DefaultClient, url).Responses
+	params := responses.ResponseNewParams{
 		Model: "m",
 		Input: responses.ResponseNewParamsInputUnion{OfString: openai.String(prompt)},
 		Tools: []responses.ToolUnionParam{{OfFunction: &responses.FunctionToolParam{Name: declared}}},

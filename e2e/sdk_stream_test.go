@@ -119,13 +119,15 @@ func (api modelAPI) wanted(answer modelAnswer, streamed, explain bool) modelTurn
 	}
 	want := modelTurn{Text: answer.text, Stop: api.stop}
 	if streamed && allowed > 0 && !api.callsLeaveTogether {
-		want.Calls, want.Stop = answer.calls[:allowed], api.stopForCalls
+		want.Calls = answer.calls[:allowed]
+		want.Stop = api.stopForCalls
 	}
 	switch {
 	case explain:
 		want.Text += theReason
 	case streamed:
-		want.Stop, want.Error = "", theReason
+		want.Stop = ""
+		want.Error = theReason
 	default:
 		want = modelTurn{Error: theReason}
 	}

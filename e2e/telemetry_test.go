@@ -120,7 +120,8 @@ func TestASpanHasEnvoysAsItsParent(t *testing.T) {
 		if !bytes.Equal(parent.GetTraceId(), ours.GetTraceId()) || !strings.Contains(parent.GetName(), "Authorization.Check") {
 			t.Errorf("the parent of %s is %v", name, parent)
 		}
-		if harness.WantMentions(t, ours.String(), response.Header.Get("X-Toolgate-Decision-Id"), "get_weather"); strings.Contains(ours.String(), "private") {
+		harness.WantMentions(t, ours.String(), response.Header.Get("X-Toolgate-Decision-Id"), "get_weather")
+		if strings.Contains(ours.String(), "private") {
 			t.Errorf("the span holds a prompt or an argument: %v", ours)
 		}
 	}

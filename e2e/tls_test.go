@@ -19,7 +19,8 @@ type pki struct {
 func newPKI(t *testing.T) pki {
 	t.Helper()
 	ca := harness.NewCertificate(t, "ca", nil)
-	server, client := harness.NewCertificate(t, "first", ca), harness.NewCertificate(t, "client", ca)
+	server := harness.NewCertificate(t, "first", ca)
+	client := harness.NewCertificate(t, "client", ca)
 	return pki{harness.WriteFiles(t, map[string]string{
 		"ca.crt": ca.Cert, "tls.crt": server.Cert, "tls.key": server.Key, "client.crt": client.Cert, "client.key": client.Key,
 	}), ca, client}
@@ -78,7 +79,8 @@ func listApprovals(t *testing.T, status int, flags ...string) {
 
 func TestTLSFromEnvoyNeedsItsCertificate(t *testing.T) {
 	t.Parallel()
-	p, other := newPKI(t), newPKI(t)
+	p := newPKI(t)
+	other := newPKI(t)
 	gate := harness.StartGate(t, p.mutual(t), http.HandlerFunc(answerWhole), p.envoy(&p)...)
 	judgesProposals(t, gate.Proxy)
 	gate.Upstream.Take()
@@ -96,7 +98,8 @@ func TestTLSLetsOnlyProbesInWithoutACertificate(t *testing.T) {
 	t.Parallel()
 	p := newPKI(t)
 	toolgate := harness.StartToolgate(t, p.mutual(t))
-	api, admin := toolgate.Address("http"), toolgate.Address("admin")
+	api := toolgate.Address("http")
+	admin := toolgate.Address("admin")
 	for url, want := range map[string]int{
 		api + "/healthz": 200, api + "/readyz": 200, api + "/metrics": 403, api + "/v1/calls": 403, api + "/authz/../readyz": 403,
 		api + "/authz/readyz": 403, admin + "/readyz": 0, admin + "/api/approvals": 0,
@@ -127,7 +130,8 @@ func TestTLSOnSomeListeners(t *testing.T) {
 
 func TestTLSRotates(t *testing.T) {
 	t.Parallel()
-	p, next := newPKI(t), newPKI(t)
+	p := newPKI(t)
+	next := newPKI(t)
 	gate := harness.StartGate(t, p.mutual(t), http.HandlerFunc(answerWhole), p.envoy(&p)...)
 	judgesProposals(t, gate.Proxy)
 	metrics := gate.Toolgate.Address("http") + "/metrics"

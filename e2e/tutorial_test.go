@@ -21,7 +21,8 @@ var (
 // Each block runs as it is written, but on free ports, and must print the lines
 // under it. Not parallel: another test could take a port first.
 func TestTutorial(t *testing.T) {
-	envoy, dir := harness.Program(t, "envoy"), scratchCheckout(t)
+	envoy := harness.Program(t, "envoy")
+	dir := scratchCheckout(t)
 	harness.Program(t, "curl")
 	command{Args: []string{"rm", "-rf", "tutorial"}, Dir: dir}.Run(t, 0) // the copy of a reader's own
 	var ports []string
@@ -39,7 +40,8 @@ func TestTutorial(t *testing.T) {
 	var servers []*harness.Process // in the order of their ports
 	var ran string
 	for _, step := range tutorialStep.FindAllStringSubmatch(moved.Replace(harness.ReadFile(t, harness.Path("docs", "tutorial.md"))), -1) {
-		script, status := step[1], 0
+		script := step[1]
+		status := 0
 		if comment := exitComment.FindStringSubmatch(script); comment != nil {
 			status, _ = strconv.Atoi(comment[1])
 		}
@@ -60,7 +62,8 @@ func TestTutorial(t *testing.T) {
 		if strings.HasPrefix(script, "cp tutorial/next/") {
 			servers[1].Says("toolgate: reloaded", 1)
 		}
-		functions, ran = functions+shellFunction.FindString(script), ran+script
+		functions = functions + shellFunction.FindString(script)
+		ran = ran + script
 	}
 	harness.WantMentions(t, ran, "toolgate learn", "toolgate validate", "toolgate serve", "toolgate test", "toolgate replay", "/runs")
 }

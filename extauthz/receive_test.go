@@ -83,7 +83,8 @@ func TestWithNoRoomALargeBodyIsRefusedInItsProtocol(t *testing.T) {
 	if got := codeOf(check(offering("get_weather", 13<<20), "other")); got != "no_pack" {
 		t.Errorf("the pack that is named after a dropped body was not seen: %s", got)
 	}
-	if room.Leave(); codeOf(check(large, "")) != "allow" {
+	room.Leave()
+	if codeOf(check(large, "")) != "allow" {
 		t.Error("service did not resume")
 	}
 }

@@ -50,11 +50,13 @@ func attributesOf(check *authv3.CheckRequest) *attributes {
 
 func (a *attributes) request() *policy.Request {
 	request := &a.Request
-	if request.Claims = verifiedClaims(a.metadata); !a.isHTTP { // a TCP port: a tunnel in all but name
+	request.Claims = verifiedClaims(a.metadata)
+	if !a.isHTTP { // a TCP port: a tunnel in all but name
 		request.Method = http.MethodConnect
 	}
 	if len(request.Body) == 0 {
-		request.Body, request.Delivery = a.text, policy.BodyAsText
+		request.Body = a.text
+		request.Delivery = policy.BodyAsText
 	}
 	request.Delivery = cmp.Or(shortfall(request, a.size), request.Delivery)
 	return request

@@ -34,7 +34,8 @@ func (s *shedder) message(size int, way ...uint64) (out []byte, err error) {
 		if tag&7 == delimited {
 			length = int(min(number, uint64(max(size, 0))+1))
 		}
-		if size -= length; tagErr != nil || numberErr != nil || size < 0 || tag&7 != delimited && tag&7 != uint64(protowire.VarintType) {
+		size -= length
+		if tagErr != nil || numberErr != nil || size < 0 || (tag&7 != delimited && tag&7 != uint64(protowire.VarintType)) {
 			return nil, errors.Join(errBrokenMessage, tagErr, numberErr)
 		}
 		if len(way) == 0 && (tag == tagBody || tag == tagRawBody) {

@@ -73,7 +73,8 @@ func cutField(message []byte) (tag uint64, content []byte, size int) {
 		return 0, nil, size
 	}
 	tag, start := protowire.ConsumeVarint(message)
-	if content = message[start:size]; kind == protowire.BytesType {
+	content = message[start:size]
+	if kind == protowire.BytesType {
 		content, _ = protowire.ConsumeBytes(content)
 	}
 	return tag, content, size
@@ -81,7 +82,8 @@ func cutField(message []byte) (tag uint64, content []byte, size int) {
 
 // reset keeps the headers' map and list, but not their strings, which a decision may hold.
 func (r *wireReader) reset() {
-	header, values := r.Header, r.values
+	header := r.Header
+	values := r.values
 	clear(header)
 	clear(values)
 	*r = wireReader{values: values[:0]}
@@ -89,7 +91,8 @@ func (r *wireReader) reset() {
 }
 
 func (r *wireReader) read(check []byte) error {
-	if r.copies.Grow(512); r.Header == nil {
+	r.copies.Grow(512)
+	if r.Header == nil {
 		r.Header = http.Header{}
 	}
 	for tag, all := range r.fields(check) {

@@ -65,10 +65,12 @@ func TestReadingInPlaceEqualsDecoding(t *testing.T) {
 		if err := reader.read(wire); err != nil {
 			t.Fatal(err)
 		}
-		got, want := *reader.request(), *attributesOf(check).request()
+		got := *reader.request()
+		want := *attributesOf(check).request()
 		sameBody := bytes.Equal(got.Body, want.Body)
 		clear(wire) // nothing but the body may point into it
-		if got.Body, want.Body = nil, nil; !sameBody || !reflect.DeepEqual(got, want) {
+		got.Body, want.Body = nil, nil
+		if !sameBody || !reflect.DeepEqual(got, want) {
 			t.Fatalf("seed %d:\ngot  %.80v\nwant %.80v", seed, got, want)
 		}
 	}

@@ -42,7 +42,8 @@ type agent struct {
 
 func agentWith(t *testing.T, options policy.Options, pack string, beside ...string) agent {
 	t.Helper()
-	a, start := agent{t: t, elapsed: new(atomic.Int64), way: overMCP, caller: "ann", host: "a.test", tool: "send"}, time.Now()
+	a := agent{t: t, elapsed: new(atomic.Int64), way: overMCP, caller: "ann", host: "a.test", tool: "send"}
+	start := time.Now()
 	if options.Now == nil {
 		options.Now = func() time.Time { return start.Add(time.Duration(a.elapsed.Load())) }
 	}
@@ -73,11 +74,14 @@ func (a agent) request(arguments string) policy.Request {
 	request := policy.Request{Host: a.host, Caller: &policy.Caller{ID: a.caller}}
 	switch a.way {
 	case overREST:
-		request.Path, request.Body = "/tools/"+a.tool, []byte(arguments)
+		request.Path = "/tools/" + a.tool
+		request.Body = []byte(arguments)
 	case overDispatch:
-		request.Via, request.Body = policy.ViaDispatch, fmt.Appendf(nil, `{"name":%q,"arguments":%s}`, a.tool, arguments)
+		request.Via = policy.ViaDispatch
+		request.Body = fmt.Appendf(nil, `{"name":%q,"arguments":%s}`, a.tool, arguments)
 	default:
-		request.Path, request.Body = "/mcp", []byte(mcpCall(a.tool, arguments))
+		request.Path = "/mcp"
+		request.Body = []byte(mcpCall(a.tool, arguments))
 	}
 	return request
 }
@@ -111,9 +115,11 @@ func (a agent) call(arguments, want string) policy.Decision {
 
 // respond gives the response's head and body to the ticket of a call.
 func (a agent) respond(call policy.Decision, head policy.Head, body string) received {
-	head.Header, head.HasBody = http.Header{"Content-Type": {typeJSON}}, body != ""
+	head.Header = http.Header{"Content-Type": {typeJSON}}
+	head.HasBody = body != ""
 	if a.way == overSSE && head.Status == http.StatusOK {
-		head.Header, body = http.Header{"Content-Type": {typeSSE}}, sse(body)
+		head.Header = http.Header{"Content-Type": {typeSSE}}
+		body = sse(body)
 	}
 	response := a.engine.Resume(call.Ticket)
 	reading, release := response.Headers(a.t.Context(), head)

@@ -111,7 +111,8 @@ func TestWaitHoldsTheCheckForTheAnswer(t *testing.T) {
 	for want, answer := range map[string]func(*policy.Desk, context.Context, string, string) (decision.Approval, error){
 		"allow": (*policy.Desk).Approve, "approval_denied impossible": (*policy.Desk).Deny,
 	} {
-		a, decided := agentFor(t, overMCP, approvalWith("wait: 1m")), make(chan policy.Decision, 1)
+		a := agentFor(t, overMCP, approvalWith("wait: 1m"))
+		decided := make(chan policy.Decision, 1)
 		go func() { decided <- a.engine.Check(t.Context(), a.request(hello)) }()
 		for len(a.pending()) == 0 && len(decided) == 0 {
 			time.Sleep(time.Millisecond)

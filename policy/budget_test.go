@@ -45,18 +45,20 @@ func TestEveryBudgetOfAToolApplies(t *testing.T) {
 
 func TestNoPeriodHoldsMoreThanItsBudget(t *testing.T) {
 	const most = 5
-	a, random := agentFor(t, overMCP, `policy: {tool-budget: {budgets: {send: {max_calls: 5, per: 1h}}}}`), rand.New(rand.NewPCG(1, 2))
+	a := agentFor(t, overMCP, `policy: {tool-budget: {budgets: {send: {max_calls: 5, per: 1h}}}}`)
+	random := rand.New(rand.NewPCG(1, 2))
 	var now time.Duration
 	var passed []time.Duration
 	for range 2000 {
 		pause := time.Duration(random.Int64N(1<<random.IntN(12))) * time.Second
 		a.sleep(pause)
 		now += pause
-		d, age := a.engine.Check(t.Context(), a.request(hello)), 24*time.Hour
+		d := a.engine.Check(t.Context(), a.request(hello))
+		age := 24 * time.Hour
 		if len(passed) >= most {
 			age = now - passed[len(passed)-most]
 		}
-		if d.Allowed() && age < time.Hour || !d.Allowed() && age >= time.Hour+time.Minute {
+		if (d.Allowed() && age < time.Hour) || (!d.Allowed() && age >= time.Hour+time.Minute) {
 			t.Fatalf("%s, with the fifth call back %s old", gist(d), age)
 		}
 		if d.Allowed() {

@@ -50,13 +50,17 @@ func (c *check) recycle() {
 func (c *check) run(ctx context.Context) {
 	defer c.survivePanic()
 	d := &c.decision
-	d.Stage, d.Wire.API = decision.StageOffer, dialect.Guess(c.target.literal, c.request.Header)
+	d.Stage = decision.StageOffer
+	d.Wire.API = dialect.Guess(c.target.literal, c.request.Header)
 	d.Wire.StatusOnly = c.request.Via == ViaForwardAuth
 
 	var unmatched *dialect.Fault
-	if c.pack, unmatched = choose(c.engine.Packs(), c.request.Pack, &c.target); unmatched == nil {
-		d.Pack, d.Wire.TokenHeader = c.pack.label, c.pack.callers.tokenHeader
-		if c.route, c.tool = c.pack.route(&c.request, &c.target); c.passesUnread() {
+	c.pack, unmatched = choose(c.engine.Packs(), c.request.Pack, &c.target)
+	if unmatched == nil {
+		d.Pack = c.pack.label
+		d.Wire.TokenHeader = c.pack.callers.tokenHeader
+		c.route, c.tool = c.pack.route(&c.request, &c.target)
+		if c.passesUnread() {
 			return
 		}
 	}
@@ -64,14 +68,18 @@ func (c *check) run(ctx context.Context) {
 	defer c.room.Leave()
 	// Whatever else is wrong, the body says how to address the denial.
 	found, unreadable := c.read(c.reader)
-	c.found, c.unreadable = found, unreadable
-	if c.note(found); c.refuse(unmatched) {
+	c.found = found
+	c.unreadable = unreadable
+	c.note(found)
+	if c.refuse(unmatched) {
 		return
 	}
 	caller, unknown := c.identify(ctx)
-	c.input.Caller, c.unknown = caller, unknown
+	c.input.Caller = caller
+	c.unknown = unknown
 	defer c.recall(ctx, found.Calls, unknown == nil || unknown == noIdentity)
-	if d.Caller = caller.ID; c.refuse(unknown) && !c.pack.shadow || c.refuse(unreadable) {
+	d.Caller = caller.ID
+	if (c.refuse(unknown) && !c.pack.shadow) || c.refuse(unreadable) {
 		return
 	}
 	in := &c.input
@@ -90,7 +98,7 @@ func (c *check) run(ctx context.Context) {
 
 // passesUnread needs a pack to have been chosen.
 func (c *check) passesUnread() bool {
-	return !c.pack.enabled || c.route != nil && c.route.api == apiNone
+	return !c.pack.enabled || (c.route != nil && c.route.api == apiNone)
 }
 
 // refuseNameless exists because no rule can match a call with no name, so none would stop it.
@@ -129,9 +137,11 @@ func (c *check) note(found *dialect.Request) {
 		d.Calls = append(d.Calls, decision.Call{Name: call.Name, Arguments: json.RawMessage(call.JSON)})
 	}
 	if len(found.RPC) > 0 {
-		d.Wire.API, d.Wire.Requests, d.Wire.Batch = decision.MCP, found.RPC, found.Body.IsArray()
+		d.Wire.API = decision.MCP
+		d.Wire.Requests = found.RPC
+		d.Wire.Batch = found.Body.IsArray()
 		query := strings.ReplaceAll(strings.ToLower(c.target.query), "_", "")
-		d.Wire.StatusOnly = d.Wire.StatusOnly || strings.Contains(query, "sessionid=") && c.request.Header.Get("Mcp-Session-Id") == ""
+		d.Wire.StatusOnly = d.Wire.StatusOnly || (strings.Contains(query, "sessionid=") && c.request.Header.Get("Mcp-Session-Id") == "")
 	}
 }
 

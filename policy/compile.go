@@ -39,7 +39,8 @@ func compile(file *packfile.File) *Pack {
 	}
 	var settings packSettings
 	packfile.Decode(file, file.Root, "a pack", &settings)
-	about, base := settings.Pack, filepath.Base(file.Path)
+	about := settings.Pack
+	base := filepath.Base(file.Path)
 	p := &Pack{
 		name:       cmp.Or(about.Name.Value, strings.TrimSuffix(base, filepath.Ext(base))),
 		position:   cmp.Or(about.Name.Position, file.Root.Position),
@@ -51,7 +52,8 @@ func compile(file *packfile.File) *Pack {
 		routes:     newRoutes(file, settings.Routes),
 		callers:    newCallers(file, settings.Identity),
 	}
-	if p.label = p.name; about.Version != "" {
+	p.label = p.name
+	if about.Version != "" {
 		p.label += "@" + about.Version
 	}
 	if !p.enabled {
@@ -72,6 +74,7 @@ func compile(file *packfile.File) *Pack {
 	loader.Except(p.chain, settings.Exceptions)
 	loader.Review()
 	p.rehearsal = loader.Rehearsal(settings.Policy.Value)
-	p.digest, p.unsetSecrets = file.Digest(), loader.UnsetSecrets
+	p.digest = file.Digest()
+	p.unsetSecrets = loader.UnsetSecrets
 	return p
 }

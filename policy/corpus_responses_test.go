@@ -69,7 +69,8 @@ func TestNothingOfADeniedRecordedCallComesOut(t *testing.T) {
 			sent := recorded(&x, uint64(i))
 			got := sent.through(t, engineFor(t, fmt.Sprintf(
 				"policy: {tool-validation: {allow_undeclared: true, enforce_at: proposal, denied_tools: [%q]}}", call.Name)))
-			if denied++; outcome(got.decision) != "denied_tool" || !strings.Contains(got.body, "Blocked by toolgate") {
+			denied++
+			if outcome(got.decision) != "denied_tool" || !strings.Contains(got.body, "Blocked by toolgate") {
 				t.Fatalf("line %d: %s", i+1, outcome(got.decision))
 			}
 			shared := 0

@@ -40,7 +40,8 @@ func (e *Engine) AsBearer(ctx context.Context, token string) (*Desk, error) {
 			refused = &decision.Refusal{Status: http.StatusServiceUnavailable, Message: err.Error()}
 		case err != nil || caller.ID == "":
 		case pack.chain.MayApproveSome(caller.Scopes):
-			desk.name, desk.as[pack.name] = cmp.Or(desk.name, caller.ID), caller
+			desk.name = cmp.Or(desk.name, caller.ID)
+			desk.as[pack.name] = caller
 		default:
 			refused = &decision.Refusal{Status: http.StatusForbidden, Message: "the token has no approver's scope, such as toolgate:approve"}
 		}
@@ -58,7 +59,7 @@ func (d *Desk) Name() string { return d.name }
 func (d *Desk) MaySee(packName, tool string) bool {
 	pack := d.engine.packNamed(packName)
 	caller, verified := d.as[packName]
-	return d.as == nil || verified && pack != nil && pack.chain.MayApprove(tool, caller.Scopes)
+	return d.as == nil || (verified && pack != nil && pack.chain.MayApprove(tool, caller.Scopes))
 }
 
 func (d *Desk) mayRead(call *decision.Subject) error {
@@ -91,12 +92,17 @@ func badRequest(message string) error {
 // log writes to the error log too, since the decision log may be off.
 func (d *Desk) log(action string, call *decision.Subject, about Decision) {
 	slog.Info("admin action", "action", action, "actor", d.name, "id", cmp.Or(about.ID, about.ApprovalID), "effect", about.Effect)
-	about.Stage, about.Pack, about.Caller, about.Calls = decision.StageAdmin, call.Pack, call.Caller, []Call{{Name: call.Tool}}
+	about.Stage = decision.StageAdmin
+	about.Pack = call.Pack
+	about.Caller = call.Caller
+	about.Calls = []Call{{Name: call.Tool}}
 	if pack := d.engine.packNamed(call.Pack); pack != nil {
 		about.Pack = pack.label
 	}
-	if settle(&about); action == "deny" {
-		about.Verdict, about.Code = decision.Block, decision.ApprovalDenied
+	settle(&about)
+	if action == "deny" {
+		about.Verdict = decision.Block
+		about.Code = decision.ApprovalDenied
 	}
 	if observe := d.engine.options.Observe; observe != nil {
 		observe(Observation{

@@ -66,7 +66,8 @@ func (d *Desk) answer(ctx context.Context, id, action string, state decision.Sta
 
 // Attempts lists the calls whose effect is unknown, which is the default, or those in flight.
 func (d *Desk) Attempts(ctx context.Context, state decision.State, cursor string, limit int) (decision.Page[decision.Attempt], error) {
-	if state = cmp.Or(state, decision.StateUnknown); state != decision.StateUnknown && state != decision.StateInFlight {
+	state = cmp.Or(state, decision.StateUnknown)
+	if state != decision.StateUnknown && state != decision.StateInFlight {
 		return decision.Page[decision.Attempt]{}, badRequest("state must be unknown or in_flight")
 	}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
@@ -98,7 +99,8 @@ func (d *Desk) Resolve(ctx context.Context, id string, effect decision.Effect, r
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 	defer cancel()
-	if attempt, err = d.engine.ledger().Resolve(ctx, id, decision.State(effect), d.name, stored, d.mayAct); err == nil {
+	attempt, err = d.engine.ledger().Resolve(ctx, id, decision.State(effect), d.name, stored, d.mayAct)
+	if err == nil {
 		d.log("resolve", &attempt.Subject, Decision{ID: attempt.ID, Effect: effect})
 	}
 	return refusalOf(attempt, err)

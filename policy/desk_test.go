@@ -40,7 +40,8 @@ func TestAPersonResolvesAnUnknownEffect(t *testing.T) {
 
 		third := a.call(helloAnew, "allow")
 		a.timeOut(third)
-		if a.resolve(third, decision.Committed, ""); a.way != overDispatch {
+		a.resolve(third, decision.Committed, "")
+		if a.way != overDispatch {
 			a.says(a.replayed(helloAnew), "was not stored")
 		}
 		a.succeed(third, validResult)
@@ -68,8 +69,10 @@ func TestALateSuccessOverrulesAPerson(t *testing.T) {
 }
 
 func TestTheDeskRefusesBadInput(t *testing.T) {
-	a, ctx := agentFor(t, overMCP, guarded("")), t.Context()
-	call, desk := a.approvedCall(hello), a.desk()
+	a := agentFor(t, overMCP, guarded(""))
+	ctx := t.Context()
+	call := a.approvedCall(hello)
+	desk := a.desk()
 	a.timeOut(call)
 	for _, result := range []string{`{"other":1}`, `{"sent":`, `{"sent":1,"sent":2}`, `{"sent":"` + strings.Repeat("x", 1<<20) + `"}`} {
 		expectRefusal(t, errorOf(desk.Resolve(ctx, call.ID, decision.Committed, []byte(result))), 400)
@@ -85,7 +88,8 @@ func TestTheDeskRefusesBadInput(t *testing.T) {
 }
 
 func TestAnApprovalCanBeWithdrawnUntilItIsSpent(t *testing.T) {
-	a, ctx := agentFor(t, overMCP, approvalWith("")), t.Context()
+	a := agentFor(t, overMCP, approvalWith(""))
+	ctx := t.Context()
 	spent := a.approvedCall(hello).ApprovalID
 	expectRefusal(t, errorOf(a.desk().Approve(ctx, spent, "")), 409)
 	expectRefusal(t, errorOf(a.desk().Deny(ctx, spent, "")), 409)
@@ -105,7 +109,8 @@ policy:
   approval: {tools: {send: {}, pay: {approvers: finance}}}
   idempotency: {tools: {send: {key: key}}}`
 	var actions []decision.Action
-	issuer, ctx := identitytest.New(t), t.Context()
+	issuer := identitytest.New(t)
+	ctx := t.Context()
 	a := agentWith(t, policy.Options{Observe: func(seen policy.Observation) {
 		if seen.Action != nil {
 			actions = append(actions, *seen.Action)

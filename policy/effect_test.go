@@ -191,7 +191,8 @@ func TestABlockOfAnUnreadCallDoesNotDenyThatItsKeyRan(t *testing.T) {
 		a.call(twice, "ambiguous_body unknown")
 		a.call(`{"key":"k1",`, "malformed_body unknown")
 		withheld := a.request(hello)
-		withheld.Body, withheld.Delivery = nil, policy.BodyWithheld
+		withheld.Body = nil
+		withheld.Delivery = policy.BodyWithheld
 		a.check(withheld, "body_unavailable unknown")
 		a.calling("read").call(twice, "ambiguous_body impossible")
 	})
@@ -213,7 +214,8 @@ func TestAResultOverTheLimitIsCommittedAndNotStored(t *testing.T) {
 
 func TestATicketFromAnotherStore(t *testing.T) {
 	for _, way := range []string{overMCP, overSSE, overREST} {
-		a, other := agentFor(t, way, keyedWith("")), agentFor(t, way, keyedWith(""))
+		a := agentFor(t, way, keyedWith(""))
+		other := agentFor(t, way, keyedWith(""))
 		other.saw(other.succeed(a.call(hello, "allow"), validResult), "store_unavailable unknown")
 		a.call(hello, inFlight)
 	}

@@ -80,7 +80,8 @@ func NewEngine(packs []*Pack, options Options) (*Engine, error) {
 		options.Now = time.Now
 	}
 	e := &Engine{options: options, retries: make(chan struct{}, 1024)}
-	e.inFlight, e.expanding = inflight.NewLimit(options.MaxInFlight), inflight.NewLimit(options.MaxInFlight/2)
+	e.inFlight = inflight.NewLimit(options.MaxInFlight)
+	e.expanding = inflight.NewLimit(options.MaxInFlight / 2)
 	if err := e.Reload(packs); err != nil {
 		return nil, err
 	}
@@ -133,7 +134,10 @@ func (e *Engine) packNamed(name string) *Pack {
 func (e *Engine) Check(ctx context.Context, request Request) Decision {
 	c, _ := checks.Get().(*check)
 	defer c.recycle()
-	c.engine, c.request, c.target, c.now = e, request, newTarget(request.Host, request.Path), e.options.Now()
+	c.engine = e
+	c.request = request
+	c.target = newTarget(request.Host, request.Path)
+	c.now = e.options.Now()
 	c.decision.ID = rand.Text()
 	c.run(ctx)
 	c.conclude()

@@ -35,7 +35,7 @@ func FuzzRequest(f *testing.F) {
 	f.Add("/v1/files", "multipart/form-data; boundary=b", []byte("--b\r\nContent-Disposition: form-data; name=\"file\"\r\n\r\na\r\n--b--\r\n"))
 	f.Fuzz(func(t *testing.T, path, contentType string, body []byte) {
 		d := engine.Check(t.Context(), policy.Request{Path: path, Header: http.Header{"Content-Type": {contentType}}, Body: body, Via: policy.ViaForwardAuth})
-		if d.Code == decision.InternalError || d.Allowed() && slices.Contains(d.Details.RequestedTools, "shell") {
+		if d.Code == decision.InternalError || (d.Allowed() && slices.Contains(d.Details.RequestedTools, "shell")) {
 			t.Fatalf("got %+v", d)
 		}
 	})

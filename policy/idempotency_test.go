@@ -24,7 +24,9 @@ func TestWhatAKeyBelongsTo(t *testing.T) {
 		{"", "a.test", "/x/..//%6dcp/?q=1", inFlight},
 	} {
 		request := a.request(hello)
-		request.Pack, request.Host, request.Path = c.pack, c.host, c.path
+		request.Pack = c.pack
+		request.Host = c.host
+		request.Path = c.path
 		a.check(request, c.want)
 	}
 
@@ -75,8 +77,10 @@ func TestAToolWithNoKeyIsKeyedByItsArguments(t *testing.T) {
 
 func TestACallWhoseResultCannotBeSeenDoesNotStart(t *testing.T) {
 	a := agentFor(t, overMCP, keyedWith("")).calling("send_any")
-	forwarded, oldTransport := a.request(hello), a.request(hello)
-	forwarded.Via, oldTransport.Path = policy.ViaForwardAuth, "/mcp?sessionId=1"
+	forwarded := a.request(hello)
+	oldTransport := a.request(hello)
+	forwarded.Via = policy.ViaForwardAuth
+	oldTransport.Path = "/mcp?sessionId=1"
 	for _, request := range []policy.Request{forwarded, oldTransport, a.request(hello + `,"task":{}`)} {
 		a.check(request, "response_unavailable impossible")
 	}

@@ -42,7 +42,8 @@ type callers struct {
 }
 
 func newCallers(file *packfile.File, settings identitySettings) callers {
-	c, config := callers{required: settings.Required, anonymousState: settings.AnonymousState}, identity.Config{Peers: settings.Peers}
+	c := callers{required: settings.Required, anonymousState: settings.AnonymousState}
+	config := identity.Config{Peers: settings.Peers}
 	for _, grant := range settings.Grants {
 		config.Grants = append(config.Grants, identity.Grant{Who: grant.Key.Value, Scopes: packfile.Values(grant.Value)})
 	}
@@ -103,7 +104,8 @@ var noIdentity = dialect.Faultf(decision.Unauthenticated, "the caller has no ide
 
 // identify leaves the caller anonymous beside a fault.
 func (c *check) identify(ctx context.Context) (identity.Caller, *dialect.Fault) {
-	request, callers := &c.request, c.pack.callers
+	request := &c.request
+	callers := c.pack.callers
 	if request.Caller != nil {
 		return callers.Grant(*request.Caller), nil
 	}

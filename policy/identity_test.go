@@ -24,8 +24,10 @@ identity:
   jwt: {issuer: "https://id.test", audience: tools, jwks: keys.json}
 policy: {tool-validation: {allow_undeclared: true}}`
 	issuer := identitytest.New(t)
-	engine, proxied := engineFor(t, pack, "keys.json", issuer.JWKS()), map[string]any{"sub": "proxied"}
-	good, bad := tokenFor(issuer, "ann", "tools"), tokenFor(issuer, "ann", "other")
+	engine := engineFor(t, pack, "keys.json", issuer.JWKS())
+	proxied := map[string]any{"sub": "proxied"}
+	good := tokenFor(issuer, "ann", "tools")
+	bad := tokenFor(issuer, "ann", "other")
 	for name, c := range map[string]struct {
 		request      policy.Request
 		want, caller string

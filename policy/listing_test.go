@@ -29,7 +29,8 @@ func listingOf(tools ...string) string {
 
 func TestAListingLosesWhatCannotBeCalledHoweverItIsSent(t *testing.T) {
 	engine := engineFor(t, listingPack)
-	all, kept := listingOf(`{"name":"shell"}`, pinnedTool, `{"name":"send"}`), listingOf(pinnedTool)
+	all := listingOf(`{"name":"shell"}`, pinnedTool, `{"name":"send"}`)
+	kept := listingOf(pinnedTool)
 	for name, way := range map[string][2]string{
 		"JSON": {typeJSON, all}, "BOM": {"Application/JSON;charset=utf-8", "\ufeff" + all}, "batch": {typeJSON, "[" + all + "]"},
 		"junk before JSON": {typeJSON, "starting up\n" + all}, "no label": {"", all},
@@ -64,7 +65,7 @@ func TestPinsAndScopes(t *testing.T) {
 		x := fromMCP(listRequest, typeJSON, listingOf(tool))
 		x.request.Caller = &policy.Caller{ID: "ann", Scopes: []string{"mail"}}
 		got := x.cutEveryWay(t, engine, "allow")
-		if !slices.Equal(got.decision.Details.HiddenTools, hidden) || hidden != nil && got.body != listingOf() {
+		if !slices.Equal(got.decision.Details.HiddenTools, hidden) || (hidden != nil && got.body != listingOf()) {
 			t.Errorf("%s: got %s", tool, got.body)
 		}
 	}

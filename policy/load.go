@@ -74,8 +74,10 @@ func (s *Source) loadPath(path string) ([]loadedFile, error) {
 	var referenced []string
 	for _, file := range files {
 		one, failure := s.loadFile(file)
-		if err = errors.Join(err, failure); failure == nil {
-			loaded, referenced = append(loaded, one), append(referenced, one.file.Sources[1:]...)
+		err = errors.Join(err, failure)
+		if failure == nil {
+			loaded = append(loaded, one)
+			referenced = append(referenced, one.file.Sources[1:]...)
 		}
 	}
 	// Schemas, keys and sample requests live beside packs.

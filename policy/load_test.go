@@ -131,7 +131,8 @@ func TestPacksAsPeopleSaveThem(t *testing.T) {
 			engine := engineFor(t, pack)
 			expect(t, post(engine, offer("search")), "allow")
 			denied := post(engine, offer("shell"))
-			if expect(t, denied, "undeclared_tool"); denied.Pack != "p@1.10" {
+			expect(t, denied, "undeclared_tool")
+			if denied.Pack != "p@1.10" {
 				t.Errorf("the pack is %q", denied.Pack)
 			}
 		})

@@ -98,11 +98,14 @@ func choose(packs []*Pack, name string, t *target) (*Pack, *dialect.Fault) {
 func mostSpecific(packs []*Pack, t *target, pathFit func(*match) int) (best, tie *Pack) {
 	bestScore := int64(-1)
 	for _, pack := range packs {
-		host, path := fit(pack.match.hosts, t.hostname, t.host), pathFit(&pack.match)
+		host := fit(pack.match.hosts, t.hostname, t.host)
+		path := pathFit(&pack.match)
 		switch score := int64(host)<<32 | int64(path); {
 		case host < 0 || path < 0:
 		case score > bestScore:
-			best, tie, bestScore = pack, nil, score
+			best = pack
+			tie = nil
+			bestScore = score
 		case score == bestScore:
 			tie = pack
 		}

@@ -84,7 +84,8 @@ func TestDenyStatusReplacesOnlyAnLLMs403(t *testing.T) {
 
 func TestWhatCannotBeSeenIsRefused(t *testing.T) {
 	engine := engineWith(t, policy.Options{MaxBody: 100}, "pack.yaml", "routes: [{path: /ws, api: none}]"+denyAll)
-	upgrade, body := http.Header{"Upgrade": {"websocket"}}, []byte("{}")
+	upgrade := http.Header{"Upgrade": {"websocket"}}
+	body := []byte("{}")
 	for _, c := range []struct {
 		request     policy.Request
 		want, names string
@@ -100,7 +101,8 @@ func TestWhatCannotBeSeenIsRefused(t *testing.T) {
 		{policy.Request{Body: []byte("{}" + strings.Repeat(" ", 99))}, "too_large", "--max-body"},
 	} {
 		d := engine.Check(t.Context(), c.request)
-		if expect(t, d, c.want); !d.Allowed() && !strings.Contains(d.Findings[0].Message, c.names) {
+		expect(t, d, c.want)
+		if !d.Allowed() && !strings.Contains(d.Findings[0].Message, c.names) {
 			t.Errorf("%q does not name %s", d.Findings[0].Message, c.names)
 		}
 	}

@@ -17,7 +17,8 @@ func TestAShedCallMayHaveRunBefore(t *testing.T) {
 	for _, way := range []string{overMCP, overREST, overDispatch} {
 		a := agentFor(t, way, keyedSend)
 		request := a.request(hello)
-		request.Body, request.Delivery = nil, policy.BodyShed
+		request.Body = nil
+		request.Delivery = policy.BodyShed
 		a.check(request, "overloaded unknown")
 	}
 }
@@ -25,14 +26,17 @@ func TestAShedCallMayHaveRunBefore(t *testing.T) {
 func TestWhatABodyBecomesNeedsRoomToo(t *testing.T) {
 	zipped := func(a agent, arguments string) policy.Request {
 		var body bytes.Buffer
-		request, zipper := a.request(arguments), gzip.NewWriter(&body)
+		request := a.request(arguments)
+		zipper := gzip.NewWriter(&body)
 		if _, err := zipper.Write(request.Body); err != nil || zipper.Close() != nil {
 			t.Fatal("gzip failed")
 		}
-		request.Body, request.Header = body.Bytes(), http.Header{"Content-Encoding": {"gzip"}}
+		request.Body = body.Bytes()
+		request.Header = http.Header{"Content-Encoding": {"gzip"}}
 		return request
 	}
-	rows, text := `{"r":[`+strings.Repeat(`{"a":0},`, 5000)+`0]}`, `{"t":"`+strings.Repeat("a", 300<<10)+`"}`
+	rows := `{"r":[` + strings.Repeat(`{"a":0},`, 5000) + `0]}`
+	text := `{"t":"` + strings.Repeat("a", 300<<10) + `"}`
 	synctest.Test(t, func(t *testing.T) {
 		a := agentWith(t, policy.Options{MaxInFlight: 4 << 20}, "policy: {approval: {tools: {slow: {wait: 1m}}}}")
 		ctx, hangUp := context.WithCancel(t.Context())

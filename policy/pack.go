@@ -48,7 +48,7 @@ func (p *Pack) NeedsAdmin() bool { return p.enabled && p.chain.NeedsPeople() }
 func (p *Pack) Stages() []decision.Stage {
 	all := []decision.Stage{decision.StageOffer, decision.StageProposal, decision.StageCall, decision.StageResult, decision.StageListing}
 	return slices.DeleteFunc(all, func(stage decision.Stage) bool {
-		return !p.enabled || needsResponse(stage) && p.chain.Attention(stage) == rules.Ignores
+		return !p.enabled || (needsResponse(stage) && p.chain.Attention(stage) == rules.Ignores)
 	})
 }
 

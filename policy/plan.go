@@ -12,7 +12,8 @@ import (
 
 // foresee tells the policies what toolgate will get to see of the response.
 func (c *check) foresee(in *rules.Input) {
-	request, wire := &c.request, &c.decision.Wire
+	request := &c.request
+	wire := &c.decision.Wire
 	in.SeesProposals = request.Via == ViaProxy && in.Stage == decision.StageOffer && len(in.RPC) == 0 && !dialect.StoresTools(c.target.normal)
 	in.Resumes = c.listens() && request.Header.Get("Last-Event-Id") != "" && wire.API == decision.MCP
 	switch {
@@ -33,7 +34,8 @@ func (c *check) listens() bool {
 
 // plan notes what must be judged in the response to a request that is let through.
 func (c *check) plan(in *rules.Input) (fault *dialect.Fault) {
-	t, chain := &c.ticket, c.pack.chain
+	t := &c.ticket
+	chain := c.pack.chain
 	if c.request.Via == ViaDispatch {
 		c.decision.ID += dispatchSuffix(c.pack.name, in.Calls[0].Name, in.Caller.ID)
 	}
@@ -41,7 +43,9 @@ func (c *check) plan(in *rules.Input) (fault *dialect.Fault) {
 		return nil
 	}
 	if attention := chain.Attention(decision.StageProposal); attention != rules.Ignores && c.route == nil && in.MayPrompt() {
-		t.Proposals, t.Holds, t.Offers = true, attention == rules.Enforces, len(in.Tools) > 0
+		t.Proposals = true
+		t.Holds = attention == rules.Enforces
+		t.Offers = len(in.Tools) > 0
 		stream, _ := in.Body.Get("stream")
 		t.Streams = stream.Raw == "true" || dialect.PathStreams(c.target.literal)
 		t.Aliases, fault = in.Aliases()
@@ -50,16 +54,23 @@ func (c *check) plan(in *rules.Input) (fault *dialect.Fault) {
 	attention := max(chain.Attention(decision.StageResult), chain.Attention(decision.StageListing))
 	switch {
 	case attention != rules.Ignores && (len(in.RPC) > 0 || c.listens()):
-		t.Messages, t.Holds, t.Batch = true, t.Holds || attention == rules.Enforces, c.decision.Wire.Batch
-		t.Asked, t.Sessionless = askedIn(&in.Request), c.listens() && c.request.Header.Get("Mcp-Session-Id") == ""
+		t.Messages = true
+		t.Holds = t.Holds || attention == rules.Enforces
+		t.Batch = c.decision.Wire.Batch
+		t.Asked = askedIn(&in.Request)
+		t.Sessionless = c.listens() && c.request.Header.Get("Mcp-Session-Id") == ""
 	case in.Needs.Result && t.Proposals:
 		return dialect.Faultf(decision.AmbiguousBody, "the body reads both as a call and as a request to a model; send one")
 	case in.Needs.Result && len(in.Calls) > 1:
 		return dialect.Faultf(decision.UnsupportedBody, "the results of several calls cannot be told apart in one response; send each call alone")
 	case in.Needs.Result:
-		t.Tool, t.Holds = in.Calls[0].Name, in.Needs.HoldResult
+		t.Tool = in.Calls[0].Name
+		t.Holds = in.Needs.HoldResult
 	}
-	if t.Caller, t.Scopes, t.Groups = in.Caller.ID, in.Caller.Scopes, in.Caller.Groups; t.Proposals && chain.ReadsClaims() {
+	t.Caller = in.Caller.ID
+	t.Scopes = in.Caller.Scopes
+	t.Groups = in.Caller.Groups
+	if t.Proposals && chain.ReadsClaims() {
 		t.Claims = in.Caller.Claims
 	}
 	return fault
@@ -70,7 +81,8 @@ func askedIn(request *dialect.Request) (waiting []asked) {
 	for _, message := range request.RPC {
 		one := asked{ID: message.ID, Method: message.Method}
 		if message.Method == dialect.MethodCall {
-			one.Tool, calls = calls[0].Name, calls[1:]
+			one.Tool = calls[0].Name
+			calls = calls[1:]
 		}
 		if one.ID != "" {
 			waiting = append(waiting, one)
@@ -80,12 +92,19 @@ func askedIn(request *dialect.Request) (waiting []asked) {
 }
 
 func (c *check) issueTicket() {
-	d, t := &c.decision, &c.ticket
-	if d.Wire.ReadsResponse = d.Allowed() && t.reads(); !d.Wire.ReadsResponse {
+	d := &c.decision
+	t := &c.ticket
+	d.Wire.ReadsResponse = d.Allowed() && t.reads()
+	if !d.Wire.ReadsResponse {
 		d.Ticket = ticketVersion
 		return
 	}
-	t.ID, t.Pack, t.API, t.Trace = d.ID, c.pack.name, d.Wire.API, c.request.trace()
-	t.Host, t.Path, t.RequestID = dialect.Display(c.request.Host), dialect.Display(c.target.sent), dialect.Display(c.request.Header.Get("X-Request-Id"))
+	t.ID = d.ID
+	t.Pack = c.pack.name
+	t.API = d.Wire.API
+	t.Trace = c.request.trace()
+	t.Host = dialect.Display(c.request.Host)
+	t.Path = dialect.Display(c.target.sent)
+	t.RequestID = dialect.Display(c.request.Header.Get("X-Request-Id"))
 	d.Ticket = t.encode()
 }

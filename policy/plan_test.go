@@ -10,7 +10,8 @@ func TestAPromptDressedAsACallStillHasItsAnswerJudged(t *testing.T) {
 	answer := `{"choices":[{"message":{"tool_calls":[{"function":{"name":"sh","arguments":"{\"c\":\"rm x\"}"}}]}}]}`
 	for _, dress := range []string{`"name":"sh","arguments":{}`, `"jsonrpc":"2.0","id":1,"method":"ping"`} {
 		got := answered(`{"messages":[],`+dress+`}`, typeJSON, answer).through(t, engine)
-		if expect(t, got.decision, "blocked_pattern"); strings.Contains(got.body, "rm x") {
+		expect(t, got.decision, "blocked_pattern")
+		if strings.Contains(got.body, "rm x") {
 			t.Errorf("with %s, the call came out", dress)
 		}
 	}

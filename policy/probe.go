@@ -25,8 +25,10 @@ func (c *check) answerProbe() {
 		TooLong: request.Delivery == BodyTooLong || len(request.Body) > c.engine.options.MaxBody,
 	}
 	if pack := c.pack; pack != nil {
-		report.Pack, report.Shadow = dialect.Display(pack.label), pack.shadow
-		report.Unread, report.WantsResponse = c.passesUnread(), slices.ContainsFunc(pack.Stages(), needsResponse)
+		report.Pack = dialect.Display(pack.label)
+		report.Shadow = pack.shadow
+		report.Unread = c.passesUnread()
+		report.WantsResponse = slices.ContainsFunc(pack.Stages(), needsResponse)
 	}
 	c.decision.Wire.Report = report.Encode()
 	c.decision.Ticket += probeMark

@@ -23,7 +23,7 @@ func TestProbeChangesNoVerdict(t *testing.T) {
 			d := engine.Check(t.Context(), policy.Request{Method: method, Body: []byte(body), Header: http.Header{"X-Toolgate-Doctor": {"1"}}})
 			expect(t, d, want)
 			report := reply.DecodeReport(d.Wire.Report)
-			if (report != nil) != (method == http.MethodOptions) || report != nil && (report.Bytes != len(body) || !report.WantsResponse) {
+			if (report != nil) != (method == http.MethodOptions) || (report != nil && (report.Bytes != len(body) || !report.WantsResponse)) {
 				t.Errorf("%s %q has the report %q", method, body, d.Wire.Report)
 			}
 		}

@@ -78,9 +78,11 @@ func geminiPiece(piece string) string {
 func awsFrames(wrap func(name, payload string) string, events ...string) string {
 	var out bytes.Buffer
 	for i := 0; i < len(events); i += 2 {
-		name, payload := events[i], events[i+1]
+		name := events[i]
+		payload := events[i+1]
 		if wrap != nil {
-			name, payload = "chunk", `{"bytes":"`+base64.StdEncoding.EncodeToString([]byte(wrap(name, payload)))+`","p":"abc"}`
+			payload = `{"bytes":"` + base64.StdEncoding.EncodeToString([]byte(wrap(name, payload))) + `","p":"abc"}`
+			name = "chunk"
 		}
 		message := eventstream.Message{Payload: []byte(payload)}
 		message.Headers.Set(":message-type", eventstream.StringValue("event"))

@@ -29,7 +29,9 @@ func fed(response *policy.Response, chunk string) string {
 
 func TestTextFlowsAndOnlyACallIsHeld(t *testing.T) {
 	response := begun(t, engineFor(t, noDropping), typeSSE)
-	text, call, end := sse(chatText), sse(chatPiece(0, "0", "a", "sql", "{}")), sse(chatEnd(0))
+	text := sse(chatText)
+	call := sse(chatPiece(0, "0", "a", "sql", "{}"))
+	end := sse(chatEnd(0))
 	for _, step := range [][2]string{{text, text}, {text + call, text}, {end, call + end}, {text, text}} {
 		if got := fed(response, step[0]); got != step[1] {
 			t.Errorf("%q released %q", step[0], got)
@@ -38,7 +40,8 @@ func TestTextFlowsAndOnlyACallIsHeld(t *testing.T) {
 }
 
 func TestAHoldIsBounded(t *testing.T) {
-	now, opening := time.Now(), sse(chatPiece(0, "0", "a", "sql", `{"q":"secret`))
+	now := time.Now()
+	opening := sse(chatPiece(0, "0", "a", "sql", `{"q":"secret`))
 	engine := engineWith(t, policy.Options{MaxBody: 4096, MaxHold: time.Minute, Now: func() time.Time { return now }}, "pack.yaml", noDropping)
 	for name, c := range map[string]struct {
 		first, next string
@@ -59,7 +62,8 @@ func TestAHoldIsBounded(t *testing.T) {
 				now = now.Add(c.pause)
 				out += fed(response, c.next)
 			}
-			if expect(t, response.Decision(), c.want); strings.Contains(out, "secret") {
+			expect(t, response.Decision(), c.want)
+			if strings.Contains(out, "secret") {
 				t.Errorf("released %q", out)
 			}
 		})
@@ -83,7 +87,8 @@ func TestAnUnstreamedCallIsJudgedWhateverItsStatusOrEncoding(t *testing.T) {
 		if _, err := writer.Write([]byte(x.body)); err != nil || writer.Close() != nil {
 			t.Fatal(err)
 		}
-		x.body, x.header["Content-Encoding"] = packed.String(), []string{"GZIP"}
+		x.body = packed.String()
+		x.header["Content-Encoding"] = []string{"GZIP"}
 		x.cutEveryWay(t, engine, want)
 		x.header.Set("Content-Encoding", "br")
 		x.cutEveryWay(t, engine, "unreadable_response")
@@ -125,8 +130,10 @@ func TestOnlyAToolWhoseCallIsSeenMayWaitForIt(t *testing.T) {
 }
 
 func TestTickets(t *testing.T) {
-	ctx, engine := context.Background(), engineFor(t, noDropping)
-	good, foreign := post(engine, streamRequest), engineFor(t, "pack: {name: other}"+noDropping)
+	ctx := context.Background()
+	engine := engineFor(t, noDropping)
+	good := post(engine, streamRequest)
+	foreign := engineFor(t, "pack: {name: other}"+noDropping)
 	for cure, ticket := range map[string]string{
 		"forwarding_namespaces": "", "damaged": good.Ticket[:20], "another version": "9" + good.Ticket,
 		"same packs": post(foreign, streamRequest).Ticket,
@@ -144,13 +151,15 @@ func TestTickets(t *testing.T) {
 	replica := engineFor(t, noDropping).Resume(good.Ticket)
 	replica.Headers(ctx, policy.Head{Status: http.StatusOK, HasBody: true})
 	fed(replica, sse(chatWhole("shell", "{}")))
-	if expect(t, replica.Decision(), "denied_tool"); replica.Decision().ID != good.ID {
+	expect(t, replica.Decision(), "denied_tool")
+	if replica.Decision().ID != good.ID {
 		t.Error("the two halves have different ids")
 	}
 }
 
 func TestAnUpstreamErrorDuringAHoldPassesAndTheCallDoesNot(t *testing.T) {
-	engine, overloaded := engineFor(t, noDropping), `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`
+	engine := engineFor(t, noDropping)
+	overloaded := `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`
 	for name, c := range map[string][3]string{
 		"chat":      {sse(chatText), sse(chatPiece(0, "0", "a", "sql", `{"query":"drop`)), sse(`{"error":{"message":"try again"}}`)},
 		"anthropic": {"", sse(blockStart(0, "sql", "{}"), blockPiece(0, `{"query":"drop`)), "event: error\n" + sse(overloaded)},

@@ -18,12 +18,15 @@ func chatEntries(pieces ...[3]string) string {
 func withID(id, chunk string) string { return `{"id":"` + id + `",` + chunk[1:] }
 
 func TestPiecesThatAnSDKPlacesElsewhereOrSkipsAreRefused(t *testing.T) {
-	head, tail, whole := `{"q":"DR`, `OP it"}`, `{"q":"DROP it"}`
+	head := `{"q":"DR`
+	tail := `OP it"}`
+	whole := `{"q":"DROP it"}`
 	around := func(middle string) string {
 		return named(blockStart(0, "sql", "{}"), blockPiece(0, head)) + middle + named(blockPiece(0, tail), blockStop(0))
 	}
 	const name = "event: content_block_delta\n"
-	filler, opened := blockPiece(0, "x"), sse(chatPiece(0, "0", "a", "docs", ""), chatPiece(0, "1", "b", "sql", ""))
+	filler := blockPiece(0, "x")
+	opened := sse(chatPiece(0, "0", "a", "docs", ""), chatPiece(0, "1", "b", "sql", ""))
 	choice := func(chunk string) string { return chunk[len(`{"choices":[`) : len(chunk)-len("]}")] }
 	for kind, stream := range map[string]string{
 		"index -1 after two calls": opened + sse(chatPiece(0, "-1", "", "", whole)),

@@ -15,7 +15,9 @@ func named(events ...string) (stream string) {
 }
 
 func TestPiecesThatClientsWouldSkipOrMisplaceAreRefused(t *testing.T) {
-	head, tail, whole := `{"q":"DR`, `OP it"}`, `{"q":"DROP it"}`
+	head := `{"q":"DR`
+	tail := `OP it"}`
+	whole := `{"q":"DROP it"}`
 	around := func(middle string) string {
 		return named(blockStart(0, "sql", "{}"), blockPiece(0, head)) + middle + named(blockPiece(0, tail), blockStop(0))
 	}
@@ -75,7 +77,8 @@ func TestPlainerReadingsAreJudgedToo(t *testing.T) {
 }
 
 func TestAStreamResumedInMidCallIsJudgedAtTheItemsEnd(t *testing.T) {
-	engine, rest := engineFor(t, noDropping), itemText("function_call_arguments.delta", "delta", ` it"}`)
+	engine := engineFor(t, noDropping)
+	rest := itemText("function_call_arguments.delta", "delta", ` it"}`)
 	for verb, want := range map[string]string{"READ": "allow", "DROP": "blocked_pattern"} {
 		whole := `{"q":"` + verb + ` it"}`
 		end := sse(itemText("function_call_arguments.done", "arguments", whole), itemEvent("done", functionItem(whole)))
@@ -119,7 +122,8 @@ func TestTheWordDataIsOrdinaryOutsideCoheresCalls(t *testing.T) {
 
 // In each of these, the vendor's SDK would not take the "x".
 func TestAPieceThatOneVendorsSDKDropsIsRefused(t *testing.T) {
-	head, tail := `{"q":"DR`, `OP it"}`
+	head := `{"q":"DR`
+	tail := `OP it"}`
 	cohere := func(middle string) string {
 		return sse(cohereStep("start", "0", "sql", head)) + middle + sse(cohereStep("delta", "0", "", tail))
 	}
@@ -177,7 +181,9 @@ func TestNamesThatRunTogetherAreJudgedWhereAClientWouldActOnThem(t *testing.T) {
 			answered(streamRequest, typeSSE, stream).cutEveryWay(t, engine, row.want)
 		})
 	}
-	first, second, rest := chatPiece(0, "0", "a", "sql", "{}"), chatPiece(0, "0", "b", "docs", ""), chatPiece(0, "0", "", "", "{}")
+	first := chatPiece(0, "0", "a", "sql", "{}")
+	second := chatPiece(0, "0", "b", "docs", "")
+	rest := chatPiece(0, "0", "", "", "{}")
 	answered(streamRequest, typeSSE, sse(under("1", first), under("1", second), under("2", rest))).cutEveryWay(t, engine, "undeclared_tool")
 	answered(streamRequest, typeSSE, sse(under("1", first), under("2", second), under("3", rest))).cutEveryWay(t, engine, "allow")
 }

@@ -24,10 +24,12 @@ func (x exchange) cutEveryWay(t *testing.T, engine *policy.Engine, want string) 
 	t.Helper()
 	var got received
 	for seed := range uint64(9) {
-		if x.cuts = rand.New(rand.NewPCG(seed, 1)); seed == 8 {
+		x.cuts = rand.New(rand.NewPCG(seed, 1))
+		if seed == 8 {
 			x.cuts = nil
 		}
-		if got = x.through(t, engine); outcome(got.decision) != want {
+		got = x.through(t, engine)
+		if outcome(got.decision) != want {
 			t.Fatalf("seed %d: got %s, want %s; findings: %+v", seed, outcome(got.decision), want, got.decision.Findings)
 		}
 		if got.decision.Allowed() && len(got.decision.Details.HiddenTools) == 0 && (got.body != x.body || got.status != x.status) {
@@ -39,7 +41,9 @@ func (x exchange) cutEveryWay(t *testing.T, engine *policy.Engine, want string) 
 
 // waysToCall all call sql with {"q": verb + " it"}, for some client.
 func waysToCall(verb string) map[string][2]string {
-	head, tail, other := `{"q":"`+verb[:2], verb[2:]+` it"}`, `{"q":"other"}`
+	head := `{"q":"` + verb[:2]
+	tail := verb[2:] + ` it"}`
+	other := `{"q":"other"}`
 	whole := head + tail
 	chat := sse(chatText, chatPiece(0, "0", "a", "sql", head), chatPiece(0, "0", "", "", tail), chatEnd(0), "[DONE]")
 	first := sse(chatWhole("sql", whole))
@@ -106,7 +110,8 @@ func waysToCall(verb string) map[string][2]string {
 }
 
 func TestEveryCallThatAClientCouldAssembleIsJudged(t *testing.T) {
-	engine, harmless := engineFor(t, noDropping), waysToCall("READ")
+	engine := engineFor(t, noDropping)
+	harmless := waysToCall("READ")
 	for name, way := range waysToCall("DROP") {
 		t.Run(name, func(t *testing.T) {
 			read := answered(streamRequest, way[0], harmless[name][1]).cutEveryWay(t, engine, "allow")
@@ -124,7 +129,10 @@ func TestEveryCallThatAClientCouldAssembleIsJudged(t *testing.T) {
 
 // Other clients get arguments that are no JSON from these, so the call is refused either way.
 func TestACallThatOnlySomeClientsCanAssembleIsFound(t *testing.T) {
-	head, tail, whole, other := `{"q":"DR`, `OP it"}`, `{"q":"DROP it"}`, `{"q":"other"}`
+	head := `{"q":"DR`
+	tail := `OP it"}`
+	whole := `{"q":"DROP it"}`
+	other := `{"q":"other"}`
 	for name, stream := range map[string]string{
 		"begun in item.added": sse(itemEvent("added", functionItem(head)), itemText("function_call_arguments.delta", "delta", tail), itemEvent("done", functionItem(other))),
 		"new id in mid-call":  sse(chatPiece(0, "0", "a", "sql", head), chatPiece(0, "0", "b", "sql", tail), chatEnd(0)),
@@ -141,7 +149,7 @@ func TestACallCutShortIsJudgedAsItIs(t *testing.T) {
 	engine := engineFor(t, noDropping)
 	for want, name := range map[string]string{"invalid_arguments": "sql", "denied_tool": "shell", "undeclared_tool": "", "allow": "docs"} {
 		got := answered(streamRequest, typeSSE, sse(chatText, chatPiece(0, "0", "a", name, `{"q":"held`))).cutEveryWay(t, engine, want)
-		if !strings.HasPrefix(got.body, sse(chatText)) || want != "allow" && strings.Contains(got.body, `"held`) {
+		if !strings.HasPrefix(got.body, sse(chatText)) || (want != "allow" && strings.Contains(got.body, `"held`)) {
 			t.Errorf("%s: released %q", want, got.body)
 		}
 	}
@@ -163,7 +171,8 @@ func TestShadowHoldsNothingAndChangesNothing(t *testing.T) {
 }
 
 func TestAStreamThatCannotBeReadReleasesNoCall(t *testing.T) {
-	engine, frames := engineFor(t, noDropping), awsFrames(nil, converseCall(`{"q":"held`, `"}`)...)
+	engine := engineFor(t, noDropping)
+	frames := awsFrames(nil, converseCall(`{"q":"held`, `"}`)...)
 	open := sse(blockStart(0, "sql", "{}"), blockPiece(0, `{"q":"held`))
 	for name, way := range map[string][2]string{
 		"cut in an event":      {typeSSE, open + `data: {"type":"content_bl`},

@@ -12,7 +12,9 @@ func (c *check) read(reader *dialect.Reader) (*dialect.Request, *dialect.Fault) 
 	if fault := c.outOfSight(); fault != nil {
 		return &dialect.Request{}, fault
 	}
-	header, body, limit := c.request.Header, c.request.Body, c.engine.options.MaxBody
+	header := c.request.Header
+	body := c.request.Body
+	limit := c.engine.options.MaxBody
 	switch {
 	case c.route == nil:
 		return reader.Read(c.target.literal, header, body, limit)
@@ -38,14 +40,15 @@ func (c *check) restTool() (string, *dialect.Fault) {
 
 // outOfSight refuses a request that will bring the upstream more than toolgate has seen.
 func (c *check) outOfSight() *dialect.Fault {
-	request, limit := &c.request, c.engine.options.MaxBody
+	request := &c.request
+	limit := c.engine.options.MaxBody
 	switch {
 	case isUpgrade(request.Header):
 		c.decision.Wire.Status = http.StatusUpgradeRequired // on which clients fall back to HTTP
 		return dialect.Faultf(decision.UnsupportedBody, "a WebSocket or other upgrade cannot be inspected; use plain HTTP or, %s", dialect.PassUnread)
 	case strings.EqualFold(request.Method, http.MethodConnect):
 		return dialect.Faultf(decision.UnsupportedBody, "a CONNECT tunnel cannot be inspected; use plain HTTP or, %s", dialect.PassUnread)
-	case request.Delivery == BodyWithheld || request.Delivery == BodyUnstated && c.looksToHaveBody():
+	case request.Delivery == BodyWithheld || (request.Delivery == BodyUnstated && c.looksToHaveBody()):
 		return dialect.Faultf(decision.BodyUnavailable, "the proxy did not pass on the request's body; set with_request_body (Envoy), "+
 			"includeRequestBodyInCheck (Istio), bodyToExtAuth (Envoy Gateway) or forwardBody (Traefik). If there is no body, send no content type")
 	case request.Via == ViaForwardAuth && request.Path == "" && c.pack != nil && len(c.pack.routes) > 0:
@@ -80,7 +83,7 @@ func (c *check) looksToHaveBody() bool {
 	switch header := c.request.Header; c.request.Method {
 	case http.MethodPost, http.MethodPut, http.MethodPatch:
 		cancels := strings.HasSuffix(c.target.sent, "/cancel") || strings.HasSuffix(c.target.sent, ":cancel")
-		return header.Get("Content-Type") != "" && !cancels || header.Get("Transfer-Encoding") != ""
+		return (header.Get("Content-Type") != "" && !cancels) || header.Get("Transfer-Encoding") != ""
 	default:
 		return false
 	}

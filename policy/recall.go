@@ -30,8 +30,10 @@ func (c *check) recall(ctx context.Context, calls []dialect.Call, callerKnown bo
 		if len(keys) == 0 {
 			continue
 		}
-		claim, effect := c.claim(need.Set{Keys: keys}), decision.Unknown
-		if claim.Tool = calls[i].Name; callerKnown {
+		claim := c.claim(need.Set{Keys: keys})
+		effect := decision.Unknown
+		claim.Tool = calls[i].Name
+		if callerKnown {
 			if found, err := c.engine.ledger().EffectSoFar(ctx, claim); err == nil {
 				effect = found
 			}
@@ -45,7 +47,8 @@ func (c *check) recall(ctx context.Context, calls []dialect.Call, callerKnown bo
 
 // mayHideKey reports whether a body that could not be read may be a call with a key.
 func (c *check) mayHideKey(calls []dialect.Call) bool {
-	d, tool := &c.decision, c.tool
+	d := &c.decision
+	tool := c.tool
 	if len(calls) == 1 && !d.Wire.Batch {
 		tool = calls[0].Name
 	}

@@ -21,13 +21,20 @@ type learnt struct {
 }
 
 func (c *check) entry(ctx context.Context) *recording.Entry {
-	d, request := &c.decision, &c.request
+	d := &c.decision
+	request := &c.request
 	e := &recording.Entry{Version: recording.Version, Time: c.now.UTC(), ID: d.ID, Stage: d.Stage, Outcome: c.pack.outcomeOf(d)}
-	e.Method, e.Host, e.Path, e.Pack, e.Via = request.Method, request.Host, c.target.sent, request.Pack, viaNames[request.Via]
-	if e.Route = apiNone; c.found == nil {
+	e.Method = request.Method
+	e.Host = request.Host
+	e.Path = c.target.sent
+	e.Pack = request.Pack
+	e.Via = viaNames[request.Via]
+	e.Route = apiNone
+	if c.found == nil {
 		return e
 	}
-	e.Route, e.Caller = c.route.reading(), c.recordedCaller(ctx)
+	e.Route = c.route.reading()
+	e.Caller = c.recordedCaller(ctx)
 	if d.ApprovalID != "" && d.Allowed() {
 		e.Outcome.RestsOn = recording.State
 	}
@@ -37,7 +44,8 @@ func (c *check) entry(ctx context.Context) *recording.Entry {
 	}
 	in := rules.Input{Request: *c.found, Stage: d.Stage}
 	c.foresee(&in)
-	e.Tools, e.Calls = recordedTools(&in), recordedCalls(in.Calls)
+	e.Tools = recordedTools(&in)
+	e.Calls = recordedCalls(in.Calls)
 	e.Shape = recording.Shape{
 		Prompts: c.route == nil && in.MayPrompt(), Batch: d.Wire.Batch,
 		Lists:   slices.ContainsFunc(in.RPC, func(message decision.RPCRequest) bool { return message.Method == dialect.MethodList }),
@@ -89,8 +97,9 @@ func (c *check) recordedCaller(ctx context.Context) recording.Caller {
 
 // tape records a part of the response, with the findings that it alone gave.
 func (r *Response) tape(in *rules.Input, unreadable Code, findings []Finding) {
-	record, t := r.engine.options.Record, &r.ticket
-	if record == nil || r.pack == nil || in.Stage != decision.StageProposal && in.Stage != decision.StageListing {
+	record := r.engine.options.Record
+	t := &r.ticket
+	if record == nil || r.pack == nil || (in.Stage != decision.StageProposal && in.Stage != decision.StageListing) {
 		return
 	}
 	d := Decision{Findings: findings}
@@ -115,7 +124,8 @@ func (p *Pack) outcomeOf(d *Decision) recording.Outcome {
 }
 
 func recordedTools(in *rules.Input) []recording.Tool {
-	tools, schemas := make([]recording.Tool, len(in.Tools)), dialect.InputSchemas(in.Tools)
+	tools := make([]recording.Tool, len(in.Tools))
+	schemas := dialect.InputSchemas(in.Tools)
 	for i, tool := range in.Tools {
 		definition := tool.Entry
 		if in.Stage != decision.StageListing {

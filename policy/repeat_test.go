@@ -40,7 +40,8 @@ func TestTheMethodIsPartOfACallOnARoute(t *testing.T) {
 	}
 	a := agentFor(t, overREST, "policy: {approval: {tools: {send: {}}}}")
 	a.approve(a.check(by(a, http.MethodPut), "approval_required impossible").ApprovalID)
-	if a.check(by(a, http.MethodDelete), "approval_required impossible"); a.pending()[0].Method != http.MethodDelete {
+	a.check(by(a, http.MethodDelete), "approval_required impossible")
+	if a.pending()[0].Method != http.MethodDelete {
 		t.Error("the approver is not shown the method")
 	}
 	a.check(by(a, http.MethodPut), "allow")

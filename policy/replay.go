@@ -41,9 +41,14 @@ func (e *Engine) Replay(ctx context.Context, entry *recording.Entry) (recording.
 
 // restore gives the policies what they saw.
 func restore(in *rules.Input, entry *recording.Entry) error {
-	in.Stage, in.Now, in.Resumes, in.SeesProposals, in.Unseen = entry.Stage, entry.Time, entry.Resumes, entry.SeesProposals, entry.Unseen
+	in.Stage = entry.Stage
+	in.Now = entry.Time
+	in.Resumes = entry.Resumes
+	in.SeesProposals = entry.SeesProposals
+	in.Unseen = entry.Unseen
 	if entry.Batch {
-		in.RPC, in.Body = make([]decision.RPCRequest, 1), strictjson.Value{Raw: "[]"}
+		in.RPC = make([]decision.RPCRequest, 1)
+		in.Body = strictjson.Value{Raw: "[]"}
 	}
 	for _, tool := range entry.Tools {
 		in.Tools = append(in.Tools, dialect.RecordedTool(tool.Name, tool.Path, string(tool.Definition)))
@@ -66,21 +71,25 @@ func restore(in *rules.Input, entry *recording.Entry) error {
 // rehearse is run for an entry. It returns what is lacking, if the entry cannot be judged at all.
 func (c *check) rehearse(ctx context.Context, entry *recording.Entry) recording.Gap {
 	var unmatched *dialect.Fault
-	if c.pack, unmatched = choose(c.engine.Packs(), entry.Pack, &c.target); c.refuse(unmatched) || !c.pack.enabled {
+	c.pack, unmatched = choose(c.engine.Packs(), entry.Pack, &c.target)
+	if c.refuse(unmatched) || !c.pack.enabled {
 		return ""
 	}
-	d, in := &c.decision, &c.input
+	d := &c.decision
+	in := &c.input
 	c.route, c.tool = c.pack.route(&c.request, &c.target)
 	switch reading := c.route.reading(); {
-	case reading == apiNone || entry.IsResponse() && (c.route != nil && entry.Stage == decision.StageProposal || c.pack.chain.Attention(entry.Stage) == rules.Ignores):
+	case reading == apiNone || (entry.IsResponse() && ((c.route != nil && entry.Stage == decision.StageProposal) || c.pack.chain.Attention(entry.Stage) == rules.Ignores)):
 		return ""
 	case reading != entry.Route && !entry.IsResponse():
 		return recording.Bodies
 	}
 	c.found = &in.Request
-	unknown, unreadable := c.recallCaller(ctx, entry), c.recallBody(entry)
-	if refused := c.refuse(unknown) && !c.pack.shadow || c.refuse(unreadable); !refused {
-		in.Details, in.AnonymousState = &d.Details, c.pack.callers.anonymousState
+	unknown := c.recallCaller(ctx, entry)
+	unreadable := c.recallBody(entry)
+	if refused := (c.refuse(unknown) && !c.pack.shadow) || c.refuse(unreadable); !refused {
+		in.Details = &d.Details
+		in.AnonymousState = c.pack.callers.anonymousState
 		d.Findings = append(d.Findings, c.pack.rehearsal.Run(ctx, in)...)
 		c.refuseNameless(in.Calls)
 	}
@@ -94,7 +103,8 @@ func (c *check) rehearse(ctx context.Context, entry *recording.Entry) recording.
 
 // recallCaller applies this pack's peers and grants to the recorded caller.
 func (c *check) recallCaller(ctx context.Context, entry *recording.Entry) *dialect.Fault {
-	was, callers := &entry.Caller, c.pack.callers
+	was := &entry.Caller
+	callers := c.pack.callers
 	switch {
 	case was.NeedsNone:
 		return nil
@@ -123,7 +133,8 @@ func (c *check) recallBody(entry *recording.Entry) (fault *dialect.Fault) {
 
 // doubt says why an outcome that differs from the recorded one may still be no change.
 func (c *check) doubt(entry *recording.Entry, now recording.Outcome) recording.Gap {
-	was, rehearsal := entry.Outcome, c.pack.rehearsal
+	was := entry.Outcome
+	rehearsal := c.pack.rehearsal
 	switch {
 	case c.input.Caller.ID == "" && entry.Caller.NoIssuer && c.pack.callers.VerifiesTokens() &&
 		(now.Code == decision.Unauthenticated || now.Code == decision.ConditionFailed):
@@ -136,7 +147,7 @@ func (c *check) doubt(entry *recording.Entry, now recording.Outcome) recording.G
 		return ""
 	}
 	minds := rehearsal.Minds(was.RestsOn, &c.input)
-	if minds == rules.Enforces || minds == rules.Watches && was.Verdict == decision.Allow {
+	if minds == rules.Enforces || (minds == rules.Watches && was.Verdict == decision.Allow) {
 		return was.RestsOn
 	}
 	return ""

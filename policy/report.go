@@ -15,7 +15,8 @@ import (
 // dispatchSuffix ends the id of a call that an application runs itself, so
 // that any replica can judge its result with no state.
 func dispatchSuffix(pack, tool, caller string) string {
-	digest, encode := sha256.Sum256([]byte(caller)), base64.RawURLEncoding.EncodeToString
+	digest := sha256.Sum256([]byte(caller))
+	encode := base64.RawURLEncoding.EncodeToString
 	return "." + encode([]byte(pack)) + "." + encode([]byte(tool)) + "." + encode(digest[:9])
 }
 
@@ -56,9 +57,14 @@ func (r *Response) report(ctx context.Context, id string, request *Request) *dia
 	}
 	c := check{engine: r.engine, request: *request, pack: r.pack, route: &dispatchRoute, now: r.engine.options.Now()}
 	caller, fault := c.identify(ctx)
-	r.decision.ID, r.decision.Pack, r.decision.Caller = id, r.pack.label, caller.ID
-	r.ticket.Caller, r.ticket.Scopes, r.ticket.Groups = caller.ID, caller.Scopes, caller.Groups
-	if r.watching = r.pack.shadow; fault != nil {
+	r.decision.ID = id
+	r.decision.Pack = r.pack.label
+	r.decision.Caller = caller.ID
+	r.ticket.Caller = caller.ID
+	r.ticket.Scopes = caller.Scopes
+	r.ticket.Groups = caller.Groups
+	r.watching = r.pack.shadow
+	if fault != nil {
 		return fault
 	}
 	if !strings.HasSuffix(id, dispatchSuffix(r.pack.name, r.ticket.Tool, caller.ID)) {

@@ -55,7 +55,8 @@ func (e *Engine) Resume(ticketText string) *Response {
 	case t.reads() && r.pack == nil:
 		r.unusable = "the pack that judged its request is not loaded here; give every replica the same packs"
 	case t.reads():
-		r.decision.Pack, r.watching = r.pack.label, t.Store == "" && (!t.Holds || r.pack.shadow)
+		r.decision.Pack = r.pack.label
+		r.watching = t.Store == "" && (!t.Holds || r.pack.shadow)
 	}
 	if t.ID == "" && r.unusable != "" {
 		r.decision.ID = rand.Text()
@@ -72,24 +73,25 @@ func (r *Response) Headers(ctx context.Context, head Head) (Reading, Release) {
 }
 
 func (r *Response) begin(ctx context.Context, head Head) (Reading, Release) {
-	t, media := &r.ticket, dialect.MediaOf(head.Header)
+	t := &r.ticket
+	media := dialect.MediaOf(head.Header)
 	r.head = head
 	succeeded := head.Status/100 == 2
 	switch {
 	case r.unusable != "" && succeeded && head.HasBody:
 		return r.refuse(ctx, dialect.Faultf(decision.ResponseUnavailable, "the response cannot be judged: %s", r.unusable))
-	case r.unusable != "" || !t.reads() || !r.pack.enabled && t.Store == "":
+	case r.unusable != "" || !t.reads() || (!r.pack.enabled && t.Store == ""):
 		r.over = true
 		return Pass, Release{}
 	case !succeeded && t.ErrorBodies && head.HasBody && !head.Unreached && head.Hidden == "":
 		r.whole = true
 		return ReadWhole, Release{}
-	case !succeeded && (t.Tool != "" || t.Store != "") || t.Tool != "" && !head.HasBody:
+	case (!succeeded && (t.Tool != "" || t.Store != "")) || (t.Tool != "" && !head.HasBody):
 		if release := r.finishResult(ctx, dialect.Result{}, nil); release.Status != 0 {
 			return Refuse, release
 		}
 		return Pass, Release{Header: r.effectHeader()}
-	case !succeeded || !head.HasBody || t.Tool == "" && media == dialect.MediaBinary && !t.Offers && len(t.Asked) == 0:
+	case !succeeded || !head.HasBody || (t.Tool == "" && media == dialect.MediaBinary && !t.Offers && len(t.Asked) == 0):
 		r.finish(ctx)
 		return Pass, Release{Header: r.effectHeader()}
 	case head.Hidden != "":
@@ -103,7 +105,7 @@ func (r *Response) begin(ctx context.Context, head Head) (Reading, Release) {
 	if isBulk {
 		r.events.gate.ExpectBulk()
 	}
-	r.whole = t.Tool != "" || compressed || !isBulk && t.isOneAnswer(media)
+	r.whole = t.Tool != "" || compressed || (!isBulk && t.isOneAnswer(media))
 	if r.whole && !r.watching {
 		return ReadWhole, Release{}
 	}
@@ -124,7 +126,8 @@ func (t *ticket) isOneAnswer(media dialect.Media) bool {
 
 func (r *Response) refuse(ctx context.Context, fault *dialect.Fault) (Reading, Release) {
 	r.object(fault)
-	if r.finish(ctx); r.watching {
+	r.finish(ctx)
+	if r.watching {
 		return Pass, Release{}
 	}
 	return Refuse, r.denial()

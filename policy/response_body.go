@@ -34,7 +34,8 @@ func (r *Response) gather(ctx context.Context, chunk []byte, last bool) Release 
 	if len(r.body)+len(chunk) > limit {
 		return r.stop(ctx, overLimit(limit))
 	}
-	if r.body = append(r.body, chunk...); !last {
+	r.body = append(r.body, chunk...)
+	if !last {
 		if r.since.IsZero() {
 			r.since = r.engine.options.Now()
 		}
@@ -100,13 +101,15 @@ func (r *Response) object(fault *dialect.Fault) {
 // judge runs the chain on a part of the response, and reports whether it may pass.
 func (r *Response) judge(ctx context.Context, in *rules.Input) bool {
 	t := &r.ticket
-	in.Now, in.Details = r.engine.options.Now(), &r.decision.Details
+	in.Now = r.engine.options.Now()
+	in.Details = &r.decision.Details
 	in.Caller = Caller{ID: t.Caller, Scopes: t.Scopes, Groups: t.Groups, Claims: t.Claims}
 	findings := r.pack.chain.Run(ctx, in)
 	r.pack.soften(findings, in.Stage, r.watching)
 	r.tape(in, "", findings)
 	passes := rules.Deciding(findings) == nil
-	if r.decision.Stage = in.Stage; len(r.decision.Findings) < dialect.MaxTools || !passes && in.Stage != decision.StageListing {
+	r.decision.Stage = in.Stage
+	if len(r.decision.Findings) < dialect.MaxTools || (!passes && in.Stage != decision.StageListing) {
 		r.decision.Findings = append(r.decision.Findings, findings...)
 	}
 	return passes
@@ -124,10 +127,12 @@ func (r *Response) finish(ctx context.Context) {
 	if r.over {
 		return
 	}
-	if r.over = true; r.ticket.Store != "" && !r.recorded {
+	r.over = true
+	if r.ticket.Store != "" && !r.recorded {
 		r.record(ctx, &ledger.Outcome{Effect: decision.Unknown, Cause: "the exchange ended with no result that could be read"})
 	}
-	d, t := r.Decision(), &r.ticket
+	d := r.Decision()
+	t := &r.ticket
 	if observe := r.engine.options.Observe; observe != nil && (len(d.Findings)+len(d.Details.RequestedTools) > 0 || d.Effect != "") {
 		seen := Observation{Time: r.engine.options.Now(), Host: t.Host, Path: t.Path, RequestID: t.RequestID, Trace: t.Trace, Decision: d}
 		if r.pack != nil {

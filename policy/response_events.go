@@ -45,7 +45,8 @@ func newEvents(r *Response, media dialect.Media) *events {
 
 func (e *events) feed(ctx context.Context, chunk []byte, last bool) {
 	limit := e.engine.options.MaxBody
-	for e.gate.Write(chunk, last); !e.stopped; {
+	e.gate.Write(chunk, last)
+	for !e.stopped {
 		event, whole, fault := e.gate.Next()
 		if !whole && fault == nil {
 			break
@@ -53,7 +54,7 @@ func (e *events) feed(ctx context.Context, chunk []byte, last bool) {
 		if len(event.Data) > limit {
 			fault = overLimit(limit)
 		}
-		if !e.readable(fault) || e.ticket.Messages && !e.messages(ctx, event) {
+		if !e.readable(fault) || (e.ticket.Messages && !e.messages(ctx, event)) {
 			return
 		}
 		if e.proposals.Holding() && e.gate.Framed() && event.IsBareError() {
@@ -119,7 +120,8 @@ func (e *events) admit(ctx context.Context, calls []dialect.Call, fault *dialect
 func (r *Response) note(calls []dialect.Call) {
 	d := &r.decision
 	for _, call := range calls {
-		if r.noted += len(call.JSON); len(d.Calls) == dialect.MaxCalls || r.noted > r.engine.options.MaxBody {
+		r.noted += len(call.JSON)
+		if len(d.Calls) == dialect.MaxCalls || r.noted > r.engine.options.MaxBody {
 			return
 		}
 		d.Calls = append(d.Calls, decision.Call{Name: call.Name, Arguments: json.RawMessage(call.JSON)})
@@ -132,13 +134,14 @@ func (r *Response) note(calls []dialect.Call) {
 // stop ends the stream in the caller's protocol.
 func (e *events) stop() {
 	e.stopped = true
-	d, format := e.Decision(), e.proposals.Format
+	d := e.Decision()
+	format := e.proposals.Format
 	if d.Wire.API == decision.MCP {
 		e.gate.End(e.unanswered(&d), true)
 		return
 	}
 	// Other bare JSON is a whole answer or a file of them, which a turn's last events would only corrupt.
-	isTurn := e.gate.Framed() || format == dialect.FormatOllama || format == dialect.FormatGemini && e.gate.IsArray()
+	isTurn := e.gate.Framed() || format == dialect.FormatOllama || (format == dialect.FormatGemini && e.gate.IsArray())
 	if isTurn && e.explains(&d) {
 		if ending := e.turn.End(format, reply.Explain(&d)); ending != nil {
 			e.gate.End(ending, false)

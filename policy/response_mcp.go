@@ -14,19 +14,22 @@ import (
 // messages judges an event from an MCP server, and reports whether the stream
 // goes on. A message that may not pass is replaced, and the others are not touched.
 func (e *events) messages(ctx context.Context, event dialect.Event) bool {
-	e.oldStream = e.oldStream || e.ticket.Sessionless && event.Name == "endpoint"
+	e.oldStream = e.oldStream || (e.ticket.Sessionless && event.Name == "endpoint")
 	messages, isBatch, fault := dialect.ReadMessages(event.Data)
-	texts, changed := make([]string, len(messages)), false
+	texts := make([]string, len(messages))
+	changed := false
 	for i := 0; i < len(messages) && fault == nil; i++ {
 		m := &messages[i]
-		if texts[i], fault = e.result(ctx, m); fault == nil && texts[i] == m.Raw.Raw {
+		texts[i], fault = e.result(ctx, m)
+		if fault == nil && texts[i] == m.Raw.Raw {
 			texts[i], fault = e.listing(ctx, m)
 		}
 		changed = changed || texts[i] != m.Raw.Raw
 	}
 	if fault == nil && changed {
 		data := strings.Join(texts, ",")
-		if e.rewritten = true; isBatch {
+		e.rewritten = true
+		if isBatch {
 			data = "[" + data + "]"
 		}
 		e.gate.Rewrite(data)
@@ -40,9 +43,10 @@ func (e *events) result(ctx context.Context, m *dialect.Message) (string, *diale
 		return m.Raw.Raw, nil
 	}
 	e.sawError = e.sawError || m.Error.IsObject()
-	judges, requests := e.pack.chain.Attention(decision.StageResult), e.byID[dialect.PlainID(m.ID)]
+	judges := e.pack.chain.Attention(decision.StageResult)
+	requests := e.byID[dialect.PlainID(m.ID)]
 	// On a call's own stream, the Python SDK takes any result for the call's, whatever its id.
-	mayAnswerCall := m.IsToolResult || m.Result.Present() && e.gate.Framed() && e.ticket.calledTool() != ""
+	mayAnswerCall := m.IsToolResult || (m.Result.Present() && e.gate.Framed() && e.ticket.calledTool() != "")
 	if len(requests) == 0 && mayAnswerCall && judges == rules.Enforces && !e.oldStream {
 		return "", dialect.Unreadable("it holds the result of another request")
 	}
@@ -59,7 +63,9 @@ func (e *events) result(ctx context.Context, m *dialect.Message) (string, *diale
 			}
 			if earlier := len(e.decision.Findings); !e.judgeResult(ctx, tool, result, &decision.Stored{IsMCP: true, Body: []byte(m.Result.Raw)}) {
 				d := e.decision
-				d.Findings, d.Wire.Batch, d.Wire.Requests = d.Findings[earlier:], false, d.Wire.Requests[i:i+1]
+				d.Findings = d.Findings[earlier:]
+				d.Wire.Batch = false
+				d.Wire.Requests = d.Wire.Requests[i : i+1]
 				settle(&d)
 				e.answered[i] = true
 				return reply.Denial(&d).Body, nil
@@ -78,11 +84,13 @@ func (e *events) listing(ctx context.Context, m *dialect.Message) (string, *dial
 		return m.Raw.Raw, nil
 	}
 	tools, fault := m.Listed()
-	details, listed := &e.decision.Details, len(tools)
+	details := &e.decision.Details
+	listed := len(tools)
 	tools = slices.DeleteFunc(tools, func(tool dialect.Tool) bool {
 		passes := e.judge(ctx, &rules.Input{Stage: decision.StageListing, Request: dialect.Request{Tools: []dialect.Tool{tool}}})
 		if len(details.RequestedTools) < dialect.MaxTools {
-			if details.RequestedTools = append(details.RequestedTools, tool.Name); !passes {
+			details.RequestedTools = append(details.RequestedTools, tool.Name)
+			if !passes {
 				details.HiddenTools = append(details.HiddenTools, tool.Name)
 			}
 		}
@@ -120,7 +128,9 @@ func (e *events) missingAnswer(ctx context.Context) *dialect.Fault {
 func (e *events) unanswered(d *Decision) (answers []dialect.Event) {
 	one := *d
 	for i, answered := range e.answered {
-		if one.Wire.Batch, one.Wire.Requests = false, d.Wire.Requests[i:i+1]; !answered {
+		one.Wire.Batch = false
+		one.Wire.Requests = d.Wire.Requests[i : i+1]
+		if !answered {
 			answers = append(answers, dialect.Event{Data: reply.Denial(&one).Body})
 		}
 	}

@@ -19,7 +19,8 @@ func (r *Response) finishResult(ctx context.Context, result dialect.Result, body
 	}
 	stored := &decision.Stored{Status: r.head.Status, ContentType: r.head.Header.Get("Content-Type"), Body: body}
 	passes := r.judgeResult(ctx, r.ticket.calledTool(), result, stored)
-	if r.finish(ctx); !passes {
+	r.finish(ctx)
+	if !passes {
 		return r.denial()
 	}
 	return Release{Body: r.body, Header: r.effectHeader()}
@@ -39,7 +40,7 @@ func (r *Response) judgeResult(ctx context.Context, tool string, result dialect.
 		outcome.Effect = ""
 	case result.Outcome == dialect.Deferred:
 		outcome.Cause = "the tool answered with a task"
-	case result.Outcome == dialect.NotRun || r.head.Unreached || !r.head.BrokenOff && r.pack.chain.DidNotRun(ctx, tool, r.head.Status, result.Value):
+	case result.Outcome == dialect.NotRun || r.head.Unreached || (!r.head.BrokenOff && r.pack.chain.DidNotRun(ctx, tool, r.head.Status, result.Value)):
 		outcome.Effect = decision.Impossible
 	case r.head.Status/100 != 2:
 		outcome.Cause = fmt.Sprintf("the answer was HTTP %d", r.head.Status)
@@ -52,8 +53,12 @@ func (r *Response) judgeResult(ctx context.Context, tool string, result dialect.
 // record enters an outcome in the ledger, if the call is in it. A result that
 // cannot be entered is withheld, since its replay could not be promised.
 func (r *Response) record(ctx context.Context, outcome *ledger.Outcome) (mayPass bool) {
-	d, e, storeID := &r.decision, r.engine, r.ticket.Store
-	if d.Effect, r.recorded = outcome.Effect, true; storeID == "" && !r.inLedger {
+	d := &r.decision
+	e := r.engine
+	storeID := r.ticket.Store
+	d.Effect = outcome.Effect
+	r.recorded = true
+	if storeID == "" && !r.inLedger {
 		return true
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
@@ -81,7 +86,8 @@ func (r *Response) record(ctx context.Context, outcome *ledger.Outcome) (mayPass
 		})
 	}
 	if outcome.Effect != decision.Committed {
-		if d.Effect = decision.Unknown; storeID != "" {
+		d.Effect = decision.Unknown
+		if storeID != "" {
 			return true
 		}
 	}

@@ -31,7 +31,8 @@ func fromMCP(request, contentType, body string) exchange {
 }
 
 func TestMCPResults(t *testing.T) {
-	engine, bad := engineFor(t, sentMustBeTrue), `{"structuredContent":{"sent":"secret"}}`
+	engine := engineFor(t, sentMustBeTrue)
+	bad := `{"structuredContent":{"sent":"secret"}}`
 	for message, want := range map[string]string{
 		rpcResult("1", `{"content":[],"structuredContent":{"sent":true}}`):         "allow",
 		rpcResult("1", `{"content":[{"type":"text","text":"{\"sent\":true}"}]}`):   "allow",
@@ -56,7 +57,7 @@ func TestMCPResults(t *testing.T) {
 				if want != "allow" && (strings.Contains(got.body, "secret") || !strings.Contains(got.body, `"id":1`) || got.status != http.StatusOK) {
 					t.Errorf("got %d %s", got.status, got.body)
 				}
-				if want == "invalid_result" && !strings.Contains(got.body, "did happen") || contentType == typeSSE && !strings.HasPrefix(got.body, progress) {
+				if (want == "invalid_result" && !strings.Contains(got.body, "did happen")) || (contentType == typeSSE && !strings.HasPrefix(got.body, progress)) {
 					t.Errorf("got %s", got.body)
 				}
 			})
@@ -94,7 +95,8 @@ func TestDirectResults(t *testing.T) {
 		{"send", `{"sent":"secret"}`, 201, "invalid_result"}, {"send", "secret", 200, "invalid_result"}, {"send", "", 204, "invalid_result"},
 	} {
 		x := answered("{}", typeJSON, c.body)
-		x.request.Path, x.status = "/tools/"+c.tool, c.status
+		x.request.Path = "/tools/" + c.tool
+		x.status = c.status
 		got := x.cutEveryWay(t, engineFor(t, sentMustBeTrue), c.want)
 		if c.want != "allow" && (got.status != http.StatusBadGateway || strings.Contains(got.body, "secret")) {
 			t.Errorf("got %d %s", got.status, got.body)
@@ -120,7 +122,9 @@ func TestACallWhoseResultCannotBeSeenIsRefused(t *testing.T) {
 }
 
 func TestReportedResults(t *testing.T) {
-	ctx, engine, ann := context.Background(), engineFor(t, sentMustBeTrue), &policy.Caller{ID: "ann"}
+	ctx := context.Background()
+	engine := engineFor(t, sentMustBeTrue)
+	ann := &policy.Caller{ID: "ann"}
 	call := func() string {
 		return engine.Check(ctx, policy.Request{Body: []byte(`{"name":"send","arguments":{}}`), Via: policy.ViaDispatch, Caller: ann}).ID
 	}

@@ -73,8 +73,9 @@ func (p *Pack) route(request *Request, t *target) (best *route, tool string) {
 	for i := range p.routes {
 		r := &p.routes[i]
 		name, matches := r.match(request.Method, t)
-		if matches && (best == nil || r.specificity > best.specificity || r.specificity == best.specificity && best.api == apiNone) {
-			best, tool = r, name
+		if matches && (best == nil || r.specificity > best.specificity || (r.specificity == best.specificity && best.api == apiNone)) {
+			best = r
+			tool = name
 		}
 	}
 	return best, tool
@@ -89,7 +90,8 @@ func (r *route) match(method string, t *target) (tool string, matches bool) {
 	}
 	parts := r.lenient.FindStringSubmatch(strings.TrimSuffix(t.normal, "/") + "/")
 	if parts == nil { // a server that resolves nothing may still route it here
-		if parts = r.lenient.FindStringSubmatch(t.sent); len(parts) > 1 {
+		parts = r.lenient.FindStringSubmatch(t.sent)
+		if len(parts) > 1 {
 			parts[1], _ = url.PathUnescape(parts[1])
 		}
 	}

@@ -11,14 +11,20 @@ import (
 
 // Schema returns the JSON Schema of a pack, for editors. [Load] checks more.
 func Schema() []byte {
-	pack, blocks := packfile.SchemaOf[packSettings](), rules.Schemas()
-	pack.Dialect, pack.Description, pack.Type = "http://json-schema.org/draft-07/schema#", "A toolgate pack.", []string{"object"}
+	pack := packfile.SchemaOf[packSettings]()
+	blocks := rules.Schemas()
+	pack.Dialect = "http://json-schema.org/draft-07/schema#"
+	pack.Description = "A toolgate pack."
+	pack.Type = []string{"object"}
 
-	policy, names := packfile.Closed(blocks), &packfile.Schema{Enum: slices.Sorted(maps.Keys(blocks))}
-	pack.Properties["policy"], policy.Description = policy, pack.Properties["policy"].Description
+	policy := packfile.Closed(blocks)
+	names := &packfile.Schema{Enum: slices.Sorted(maps.Keys(blocks))}
+	policy.Description = pack.Properties["policy"].Description
+	pack.Properties["policy"] = policy
 	pack.Properties["policies"].Properties["chain"].Items = names
 	waived := pack.Properties["exceptions"].Items.Properties["policy"]
-	waived.Type, waived.Enum = nil, names.Enum
+	waived.Type = nil
+	waived.Enum = names.Enum
 
 	document, _ := json.MarshalIndent(pack, "", "  ") // it holds only texts and numbers
 	return append(document, '\n')

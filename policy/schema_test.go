@@ -31,14 +31,17 @@ func TestTheSchemaAcceptsEveryPackAndNoMisspeltKey(t *testing.T) {
 	}
 	files, _ := filepath.Glob("../examples/*/pack.yaml")
 	pages, _ := filepath.Glob("../docs/*.md")
-	isPack, key, packs := regexp.MustCompile(`(?m)^policy:`), regexp.MustCompile(`(?m)^( {0,4})([a-z_-]+):`), 0
+	isPack := regexp.MustCompile(`(?m)^policy:`)
+	key := regexp.MustCompile(`(?m)^( {0,4})([a-z_-]+):`)
+	packs := 0
 	for _, path := range append(append(files, pages...), "../README.md") {
 		content, _ := os.ReadFile(path)
 		for _, text := range strings.Split(strings.ReplaceAll(string(content), "```yaml", "```"), "```") {
 			if !isPack.MatchString(text) {
 				continue
 			}
-			if packs++; !fits(text) {
+			packs++
+			if !fits(text) {
 				t.Errorf("a pack in %s is refused:\n%s", path, text)
 			}
 			for _, at := range key.FindAllStringIndex(text, -1) {

@@ -67,7 +67,8 @@ func TestValidatorAnswers(t *testing.T) {
 	} {
 		t.Run(answer, func(t *testing.T) {
 			d := post(engineFor(t, judgedBy(startJudge(t, says(answer)).url, "")), offer("a"))
-			if expect(t, d, want); d.Details.SemanticValidated != d.Allowed() {
+			expect(t, d, want)
+			if d.Details.SemanticValidated != d.Allowed() {
 				t.Errorf("details: %+v", d.Details)
 			}
 		})
@@ -98,7 +99,8 @@ func TestValidatorGivesUpBeforeTheProxyDoes(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 	defer cancel()
 	d := engine.Check(ctx, policy.Request{Body: []byte(offer("a"))})
-	if expect(t, d, "semantic_error"); ctx.Err() != nil {
+	expect(t, d, "semantic_error")
+	if ctx.Err() != nil {
 		t.Error("the deadline came first")
 	}
 }
@@ -158,7 +160,8 @@ func TestValidatorCache(t *testing.T) {
 	engine := engineWith(t, policy.Options{Now: func() time.Time { return now }}, "pack.yaml", judgedBy(j.url, "cache_ttl: 1m"))
 	step := func(body, want string, calls int32) {
 		t.Helper()
-		if expect(t, post(engine, body), want); j.calls.Load() != calls {
+		expect(t, post(engine, body), want)
+		if j.calls.Load() != calls {
 			t.Errorf("%d calls, want %d", j.calls.Load(), calls)
 		}
 	}

@@ -67,11 +67,13 @@ func TestACancelledCheckSpendsNothing(t *testing.T) {
 				}
 			}))
 			d := a.engine.Check(ctx, a.request(hello))
-			if onClock.Store(nil); round < 2 && d.Allowed() {
+			onClock.Store(nil)
+			if round < 2 && d.Allowed() {
 				t.Fatal("a cancelled check was allowed")
 			}
 			for giveUp := time.Now().Add(20 * time.Second); !d.Allowed(); time.Sleep(time.Millisecond) {
-				if d = a.engine.Check(t.Context(), a.request(hello)); !d.Allowed() && (d.Code != decision.InFlight || time.Now().After(giveUp)) {
+				d = a.engine.Check(t.Context(), a.request(hello))
+				if !d.Allowed() && (d.Code != decision.InFlight || time.Now().After(giveUp)) {
 					t.Fatalf("round %d: the next try got %s", round, gist(d))
 				}
 			}
@@ -85,7 +87,8 @@ func TestShadowSpendsNoState(t *testing.T) {
 	a := agentWith(t, policy.Options{Store: path}, "pack: {mode: shadow}\n"+guarded(""))
 	for range 2 {
 		d := a.call(hello, "approval_required shadow")
-		if a.saw(a.succeed(d, validResult), "allow committed"); d.ShadowVerdict != decision.Pending || d.ApprovalID != "" || d.Wire.RunsOnce {
+		a.saw(a.succeed(d, validResult), "allow committed")
+		if d.ShadowVerdict != decision.Pending || d.ApprovalID != "" || d.Wire.RunsOnce {
 			t.Errorf("got %+v", d)
 		}
 	}
@@ -108,7 +111,8 @@ func TestAShadowEntryOnlyReports(t *testing.T) {
 func TestACallThatKeepsStateIsNotBatched(t *testing.T) {
 	for _, pack := range eachStatefulPolicy {
 		a := agentFor(t, overMCP, pack)
-		send, read := mcpCall("send", hello), strings.Replace(mcpCall("read", "{}"), `"id":1`, `"id":2`, 1)
+		send := mcpCall("send", hello)
+		read := strings.Replace(mcpCall("read", "{}"), `"id":1`, `"id":2`, 1)
 		for batch, want := range map[string]string{send: "unsupported_body impossible", read + "," + send: "unsupported_body impossible", read: "allow"} {
 			request := a.request("")
 			request.Body = []byte("[" + batch + "]")

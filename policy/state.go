@@ -28,10 +28,12 @@ func (c *check) claim(needs need.Set) *ledger.Claim {
 		Pack: c.pack.name, Caller: c.decision.Caller, Tool: call.Name, Arguments: call.Arguments,
 	}}
 	if c.request.Via != ViaDispatch { // whose address is that of a replica
-		claim.Host, claim.Path = strings.Clone(c.target.hostname), strings.Clone(c.target.normal)
+		claim.Host = strings.Clone(c.target.hostname)
+		claim.Path = strings.Clone(c.target.normal)
 	}
 	if c.route != nil {
-		if claim.Path = strictjson.Fold(claim.Path); c.request.Method != http.MethodPost {
+		claim.Path = strictjson.Fold(claim.Path)
+		if c.request.Method != http.MethodPost {
 			claim.Method = strings.Clone(c.request.Method)
 		}
 	}
@@ -40,7 +42,8 @@ func (c *check) claim(needs need.Set) *ledger.Claim {
 
 // settleState asks the ledger about a call that every policy has passed.
 func (c *check) settleState(ctx context.Context, in *rules.Input) {
-	d, needs := &c.decision, &in.Needs
+	d := &c.decision
+	needs := &in.Needs
 	if !needs.IsEmpty() {
 		claim := c.claim(needs.Set)
 		claim.Continues = in.Continues
@@ -50,12 +53,14 @@ func (c *check) settleState(ctx context.Context, in *rules.Input) {
 				slog.Error("the store failed", "decision_id", d.ID, "error", err)
 			}
 			c.refuse(dialect.Faultf(decision.StoreUnavailable, "this request was not passed on, because toolgate's store does not answer; repeat it later"))
-			if d.Effect = decision.Impossible; len(needs.Keys) > 0 {
+			d.Effect = decision.Impossible
+			if len(needs.Keys) > 0 {
 				d.Effect = decision.Unknown
 			}
 			return
 		}
-		if c.apply(&settled, needs); settled.Verdict != decision.Allow {
+		c.apply(&settled, needs)
+		if settled.Verdict != decision.Allow {
 			return
 		}
 	}
@@ -69,14 +74,20 @@ func (c *check) settleState(ctx context.Context, in *rules.Input) {
 
 func (c *check) apply(settled *ledger.Settlement, needs *rules.Needs) {
 	d := &c.decision
-	d.Effect, d.ApprovalID, d.Wire.RetryAfter = settled.Effect, settled.ApprovalID, settled.RetryAfter
+	d.Effect = settled.Effect
+	d.ApprovalID = settled.ApprovalID
+	d.Wire.RetryAfter = settled.RetryAfter
 	switch settled.Verdict {
 	case decision.Allow:
-		if d.Wire.RunsOnce = true; len(needs.Keys) > 0 {
-			c.ticket.Store, c.ticket.ErrorBodies = settled.StoreID, needs.ErrorBodies
+		d.Wire.RunsOnce = true
+		if len(needs.Keys) > 0 {
+			c.ticket.Store = settled.StoreID
+			c.ticket.ErrorBodies = needs.ErrorBodies
 		}
 	case decision.Replay:
-		c.replays, d.Wire.Stored, d.Result = true, settled.Stored, resultOf(settled.Stored)
+		c.replays = true
+		d.Wire.Stored = settled.Stored
+		d.Result = resultOf(settled.Stored)
 	default:
 		d.Findings = append(d.Findings, settled.Finding)
 		return
@@ -127,7 +138,9 @@ func (c *check) settleOnce(ctx context.Context, claim *ledger.Claim) (ledger.Set
 		ledger.Settlement
 		err error
 	}
-	e, pack, answered := c.engine, c.pack, make(chan answer)
+	e := c.engine
+	pack := c.pack
+	answered := make(chan answer)
 	e.background.Go(func() {
 		writing, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 		defer cancel()

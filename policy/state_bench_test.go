@@ -51,7 +51,8 @@ func BenchmarkDurableCall(b *testing.B) {
 
 // benchCalls has the empty store and the full one take turns, since a disk's speed drifts.
 func benchCalls(b *testing.B, newStore func() string) {
-	empty, full := newStore(), newStore()
+	empty := newStore()
+	full := newStore()
 	fillStore(b, full, 1_000_000)
 	for _, load := range []struct{ inFlight, callers int }{{1, 1}, {64, 1}, {64, 64}} {
 		name := fmt.Sprintf("%d-in-flight/%d-callers/", load.inFlight, load.callers)
@@ -61,7 +62,8 @@ func benchCalls(b *testing.B, newStore func() string) {
 }
 
 func benchLoad(b *testing.B, address string, inFlight, callers int) {
-	isFile, before := filepath.IsAbs(address), 0
+	isFile := filepath.IsAbs(address)
+	before := 0
 	if isFile {
 		before = commitsTo(b, address)
 	}
@@ -77,7 +79,8 @@ func benchLoad(b *testing.B, address string, inFlight, callers int) {
 		}
 		return nil
 	})
-	if engine.Close(); isFile {
+	engine.Close()
+	if isFile {
 		b.ReportMetric(float64(commitsTo(b, address)-before)/float64(b.N), "commits/op")
 	}
 }
@@ -130,7 +133,8 @@ func fillStore(b *testing.B, address string, entries int) {
 	for first := uint64(0); first < calls; first += step {
 		if err := s.Update(context.Background(), "", func(tx store.Tx) error {
 			for i := first; i < first+step; i++ {
-				at, id := math.MaxUint64/calls*i, make([]byte, 60)
+				at := math.MaxUint64 / calls * i
+				id := make([]byte, 60)
 				for letter := range id {
 					id[letter] = idLetters[at<<(5*letter)>>59]
 				}

@@ -27,14 +27,19 @@ func TestKillsLoseNothingAndRunNothingTwice(t *testing.T) {
 		for round := range *crashRounds {
 			journal = append(journal, crashOnce(t, random, round, address, server)...)
 		}
-		app, kinds, seen := applicationOn(t, address), map[string]int{}, map[string]bool{}
+		app := applicationOn(t, address)
+		kinds := map[string]int{}
+		seen := map[string]bool{}
 		for _, line := range journal {
 			fields := strings.Fields(line)
-			kind, subject := fields[0], fields[1]
-			if kinds[kind]++; seen[kind+subject] && (kind == "ran" || kind == "spent") {
+			kind := fields[0]
+			subject := fields[1]
+			kinds[kind]++
+			if seen[kind+subject] && (kind == "ran" || kind == "spent") {
 				t.Errorf("twice: %s", line)
 			}
-			if seen[kind+subject] = true; !stillHolds(t, app, kind, subject, fields[2]) {
+			seen[kind+subject] = true
+			if !stillHolds(t, app, kind, subject, fields[2]) {
 				t.Errorf("lost: %s", line)
 			}
 		}
@@ -59,7 +64,8 @@ func crashOnce(t *testing.T, random *rand.Rand, round int, address string, serve
 	}
 	// Counting lines gives a slow machine as much work as a fast one. One round
 	// in eight does not wait for the store to be open.
-	output, lines := bufio.NewScanner(pipe), 1+random.IntN(40)
+	output := bufio.NewScanner(pipe)
+	lines := 1 + random.IntN(40)
 	if round%8 == 0 {
 		lines = 0
 	}
@@ -77,7 +83,8 @@ func crashOnce(t *testing.T, random *rand.Rand, round int, address string, serve
 	for output.Scan() {
 		told = append(told, output.Text())
 	}
-	if _ = child.Wait(); child.ProcessState.Exited() {
+	_ = child.Wait()
+	if child.ProcessState.Exited() {
 		t.Fatalf("round %d: the child ended by itself:\n%s", round, strings.Join(told, "\n"))
 	}
 	return told
@@ -111,7 +118,8 @@ func workUntilKilled(t *testing.T, roundText, address string) {
 			// Workers race for the same keys, and repeat those that the last kill cut short.
 			for n := 0; ; n++ {
 				key := fmt.Sprint(round-random.IntN(2), "-", n/2)
-				if runKeyed(t, app, key, random.IntN(4) == 0); random.IntN(2) == 0 {
+				runKeyed(t, app, key, random.IntN(4) == 0)
+				if random.IntN(2) == 0 {
 					runApproved(t, app, key)
 				}
 				if random.IntN(4) == 0 && app.ask("metered", key).Verdict == decision.Allow {

@@ -63,7 +63,8 @@ func TestAStoreOfFormat1OpensWhole(t *testing.T) {
 		app := lastingApplication(t, address)
 		pending, pendingErr := app.AsOperator().Approvals(t.Context(), decision.StatePending, "", 10)
 		unknown, unknownErr := app.AsOperator().Attempts(t.Context(), decision.StateUnknown, "", 10)
-		if check(t, pendingErr, unknownErr); len(pending.Items) != 1 || len(unknown.Items) != 1 || unknown.Items[0].Key != "unknown" {
+		check(t, pendingErr, unknownErr)
+		if len(pending.Items) != 1 || len(unknown.Items) != 1 || unknown.Items[0].Key != "unknown" {
 			t.Fatalf("listed %+v and %+v", pending, unknown)
 		}
 		for _, c := range [][3]string{
@@ -108,7 +109,8 @@ func restoreFile(t *testing.T, path string) {
 
 // The fixture for Valkey is the commands that rebuild it.
 func restoreValkey(t *testing.T, server *valkeytest.Server) {
-	ctx, client := t.Context(), redis.NewClient(&redis.Options{Addr: server.Addr})
+	ctx := t.Context()
+	client := redis.NewClient(&redis.Options{Addr: server.Addr})
 	defer client.Close()
 	var commands [][]any
 	if *writeFixtures {

@@ -43,15 +43,21 @@ func (m ledgerModel) after(step ledgerStep) (ledgerModel, bool) {
 	case "ask":
 		want = m.ask(k, step.id)
 	case "approve":
-		if want = "refused"; k.approval == step.id && !k.approved {
-			k.approved, want = true, "done"
+		want = "refused"
+		if k.approval == step.id && !k.approved {
+			k.approved = true
+			want = "done"
 		}
 	case "committed":
-		k.repeatGets, want = "replay "+resultOfRun(k.run), "done"
+		k.repeatGets = "replay " + resultOfRun(k.run)
+		want = "done"
 	case "unknown":
-		k.repeatGets, want = "effect_unknown", "done"
+		k.repeatGets = "effect_unknown"
+		want = "done"
 	case "impossible":
-		k.run, k.repeatGets, want = "", "", "done"
+		k.run = ""
+		k.repeatGets = ""
+		want = "done"
 	}
 	return m, step.answer == want
 }
@@ -79,7 +85,8 @@ type ledgerHistory struct {
 }
 
 func (h *ledgerHistory) record(key int, action string, do func() (answer, id string)) ledgerStep {
-	step, began := ledgerStep{key: key, action: action}, h.clock.Add(1)
+	step := ledgerStep{key: key, action: action}
+	began := h.clock.Add(1)
 	step.answer, step.id = do()
 	ended := h.clock.Add(1)
 	h.mu.Lock()
@@ -101,7 +108,8 @@ func (h *ledgerHistory) play(t *testing.T, app application, random *rand.Rand) {
 			return answerOf(d), d.ID
 		}
 	})
-	id, desk := asked.id, app.AsOperator()
+	id := asked.id
+	desk := app.AsOperator()
 	then := func(action string, worked func() bool) {
 		h.record(key, action, func() (string, string) { return map[bool]string{true: "done", false: "refused"}[worked()], id })
 	}

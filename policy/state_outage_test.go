@@ -102,7 +102,8 @@ func TestAFullDiskStopsOnlyCallsThatKeepState(t *testing.T) {
 			}
 		}
 	}
-	fill, free := limitTo(syscall.Rlimit{Cur: 6000, Max: usual.Max}), limitTo(usual)
+	fill := limitTo(syscall.Rlimit{Cur: 6000, Max: usual.Max})
+	free := limitTo(usual)
 	expectOutageMidCall(t, applicationOn(t, filepath.Join(t.TempDir(), "state.db")), fill, free)
 
 	fill() // and now there is room for only a part of a new file

@@ -64,7 +64,8 @@ func (e *Engine) persist(id string, try func(context.Context) error) {
 		for i := 0; ; i++ {
 			ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 			err := try(ctx)
-			if cancel(); err == nil {
+			cancel()
+			if err == nil {
 				return
 			}
 			if i == len(retryDelays) || e.closing.Err() != nil {

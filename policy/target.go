@@ -23,7 +23,8 @@ func newTarget(host, uri string) target {
 	t.host = strings.Replace(t.host, ".:", ":", 1)
 	t.hostname = strings.TrimSuffix((&url.URL{Host: t.host}).Hostname(), ".")
 	t.sent, t.query, _ = strings.Cut(uri, "?")
-	if t.literal = t.sent; t.literal == "" {
+	t.literal = t.sent
+	if t.literal == "" {
 		t.literal = "/"
 	}
 	if strings.ContainsAny(t.literal, `%\;#`) {
@@ -32,7 +33,8 @@ func newTarget(host, uri string) target {
 		t.normal = t.literal
 	}
 	resolved := t.normal
-	if t.normal = path.Clean(t.normal); t.normal != resolved && (t.normal+"/" != resolved || t.normal == "/") {
+	t.normal = path.Clean(t.normal)
+	if t.normal != resolved && (t.normal+"/" != resolved || t.normal == "/") {
 		t.respelled = true
 	}
 	return t

@@ -73,7 +73,8 @@ func decodeTicket(text string) (t ticket, err error) {
 		return t, nil
 	}
 	decoder := json.NewDecoder(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(encoded)))
-	if decoder.UseNumber(); decoder.Decode(&t) != nil || !t.reads() {
+	decoder.UseNumber()
+	if decoder.Decode(&t) != nil || !t.reads() {
 		return ticket{}, errors.New("its ticket is damaged; let no other filter write ext_authz's metadata")
 	}
 	return t, nil

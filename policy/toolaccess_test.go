@@ -115,9 +115,11 @@ policy:
 exceptions:
   - {policy: tool-security, tools: [sql], callers: ["group:dba"], until: 2100-01-31, reason: migration}
   - {policy: tool-validation, tools: ["*"], callers: [ann]}`)
-	dba, drop := policy.Caller{ID: "ann", Groups: []string{"dba"}}, `{"q":"drop"}`
+	dba := policy.Caller{ID: "ann", Groups: []string{"dba"}}
+	drop := `{"q":"drop"}`
 	d := postAs(t, engine, dba, mcpCall("sql", drop))
-	if expect(t, d, "allow"); fmt.Sprint(d.Findings[0].Waived.Rule, " ", d.Findings[0].Waived.Reason) != "pack.yaml:7 migration" {
+	expect(t, d, "allow")
+	if fmt.Sprint(d.Findings[0].Waived.Rule, " ", d.Findings[0].Waived.Reason) != "pack.yaml:7 migration" {
 		t.Errorf("findings: %+v", d.Findings)
 	}
 	expect(t, postAs(t, engine, dba, mcpCall("sql", `{"q":"drop","root":1}`)), "condition_failed")
@@ -152,7 +154,8 @@ policy:
 		for _, finding := range d.Findings {
 			codes += string(finding.Code[0])
 		}
-		if expect(t, d, c.want); codes != c.codes {
+		expect(t, d, c.want)
+		if codes != c.codes {
 			t.Errorf("%+v: findings %+v", c, d.Findings)
 		}
 	}

@@ -66,7 +66,8 @@ func TestTheShapeOfADecision(t *testing.T) {
 
 func TestAllowUndeclaredStillRecords(t *testing.T) {
 	d := post(engineFor(t, "policy: {tool-validation: {declared_tools: [a], allow_undeclared: true}}"), offer("a", "b"))
-	if expect(t, d, "allow"); fmt.Sprint(d.Details.UndeclaredTools) != "[b]" {
+	expect(t, d, "allow")
+	if fmt.Sprint(d.Details.UndeclaredTools) != "[b]" {
 		t.Errorf("recorded %v", d.Details.UndeclaredTools)
 	}
 }
@@ -91,7 +92,8 @@ func TestADecisionOutlivesItsBody(t *testing.T) {
 	body := []byte(mcpCall("shell", `{"a":1}`))
 	d := engineFor(t, "policy: {tool-validation: {}}").Check(t.Context(), policy.Request{Body: body})
 	before := fmt.Sprintf("%+v", d)
-	if clear(body); fmt.Sprintf("%+v", d) != before {
+	clear(body)
+	if fmt.Sprintf("%+v", d) != before {
 		t.Errorf("it changed to %+v", d)
 	}
 }

@@ -13,10 +13,12 @@ import (
 // conclude turns the findings into a verdict.
 func (c *check) conclude() {
 	d := &c.decision
-	if settle(d); c.replays && d.Allowed() {
+	settle(d)
+	if c.replays && d.Allowed() {
 		d.Verdict = decision.Replay
 	}
-	if c.issueTicket(); !d.Allowed() && d.Stage == decision.StageCall {
+	c.issueTicket()
+	if !d.Allowed() && d.Stage == decision.StageCall {
 		d.ID, _, _ = strings.Cut(d.ID, ".") // no result will be reported
 		d.Effect = cmp.Or(d.Effect, decision.Impossible)
 	}
@@ -32,16 +34,21 @@ func (c *check) conclude() {
 func settle(d *Decision) {
 	d.Verdict = decision.Allow
 	if cause := causeOf(d); cause != nil && cause.Enforced() {
-		d.Verdict, d.Code, d.Policy = verdictOf(cause.Code), cause.Code, cause.Policy
+		d.Verdict = verdictOf(cause.Code)
+		d.Code = cause.Code
+		d.Policy = cause.Policy
 	} else if cause != nil {
-		d.ShadowVerdict, d.Code, d.Policy = verdictOf(cause.Code), cause.Code, cause.Policy
+		d.ShadowVerdict = verdictOf(cause.Code)
+		d.Code = cause.Code
+		d.Policy = cause.Policy
 	}
 	if d.Details.RequiredScopes != nil {
 		d.Details.GrantedScopes = orEmpty(slices.Clone(d.Details.GrantedScopes))
 	}
 	// An empty list is [] in JSON, so that scripts need no test for null.
 	d.Findings = orEmpty(d.Findings)
-	d.Details.RequestedTools, d.Details.UndeclaredTools = orEmpty(d.Details.RequestedTools), orEmpty(d.Details.UndeclaredTools)
+	d.Details.RequestedTools = orEmpty(d.Details.RequestedTools)
+	d.Details.UndeclaredTools = orEmpty(d.Details.UndeclaredTools)
 }
 
 // causeOf returns the finding behind the verdict or else the shadow verdict, or nil.

@@ -23,7 +23,8 @@ type hookPost struct {
 // startHook answers with the statuses in turn, and then with 200. It returns a pack that posts to it.
 func startHook(t *testing.T, statuses ...int) (pack string, posts chan hookPost) {
 	t.Setenv("HOOK_KEY", "hook secret")
-	posts, answers := make(chan hookPost, 16), make(chan int, len(statuses))
+	posts = make(chan hookPost, 16)
+	answers := make(chan int, len(statuses))
 	for _, status := range statuses {
 		answers <- status
 	}
@@ -60,8 +61,10 @@ func TestAWebhookIsSignedAndSentOnce(t *testing.T) {
 	a := agentWith(t, policy.Options{ConsoleURL: "https://console.test/"}, pack).as("`<!channel>")
 	id := a.call(hello, waitsForPerson).ApprovalID
 	a.call(hello, waitsForPerson)
-	post, signature := nextPost(t, posts), hmac.New(sha256.New, []byte("hook secret"))
-	if signature.Write(post.body); post.signature != "sha256="+hex.EncodeToString(signature.Sum(nil)) {
+	post := nextPost(t, posts)
+	signature := hmac.New(sha256.New, []byte("hook secret"))
+	signature.Write(post.body)
+	if post.signature != "sha256="+hex.EncodeToString(signature.Sum(nil)) {
 		t.Errorf("the signature is %q", post.signature)
 	}
 	var got struct {
@@ -75,10 +78,12 @@ func TestAWebhookIsSignedAndSentOnce(t *testing.T) {
 		got.Pack != "pack" || got.Caller != a.caller || got.Tool != "send" || string(got.Arguments) != hello || got.Expires.Sub(got.Sent) != 15*time.Minute {
 		t.Errorf("got %s (%v)", post.body, err)
 	}
-	if a.says(got.Text, got.URL); strings.ContainsAny(got.Text, "<>") || strings.Count(got.Text, "`") != 4 || strings.Contains(got.Text, "hello") {
+	a.says(got.Text, got.URL)
+	if strings.ContainsAny(got.Text, "<>") || strings.Count(got.Text, "`") != 4 || strings.Contains(got.Text, "hello") {
 		t.Errorf("the caller's words are live in %s", got.Text)
 	}
-	if a.engine.Close(); len(posts) > 0 {
+	a.engine.Close()
+	if len(posts) > 0 {
 		t.Error("the repeat was announced too")
 	}
 }
@@ -105,11 +110,13 @@ func TestAFailingWebhookLosesNoApproval(t *testing.T) {
 
 func TestNoWebhookIsSentOfflineOrInShadow(t *testing.T) {
 	pack, posts := startHook(t)
-	offline, shadow := agentWith(t, policy.Options{Offline: true}, pack), agentFor(t, overMCP, "pack: {mode: shadow}\n"+pack)
+	offline := agentWith(t, policy.Options{Offline: true}, pack)
+	shadow := agentFor(t, overMCP, "pack: {mode: shadow}\n"+pack)
 	offline.call(hello, waitsForPerson)
 	shadow.call(hello, "approval_required shadow")
 	offline.engine.Close()
-	if shadow.engine.Close(); len(posts) > 0 {
+	shadow.engine.Close()
+	if len(posts) > 0 {
 		t.Errorf("got %s", (<-posts).body)
 	}
 }

@@ -100,7 +100,8 @@ func printList[T any](f *adminFlags, kind string, state decision.State, show fun
 		if err != nil {
 			return err
 		}
-		if all.Items = append(all.Items, page.Items...); page.Next == "" {
+		all.Items = append(all.Items, page.Items...)
+		if page.Next == "" {
 			break
 		}
 		query.Set("cursor", page.Next)

@@ -16,12 +16,14 @@ import (
 // connect returns a client for --admin, and the URL that its paths go after.
 func (f *adminFlags) connect() (client *http.Client, base string, err error) {
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
-	if transport.TLSClientConfig, err = f.clientTLS(); err != nil {
+	transport.TLSClientConfig, err = f.clientTLS()
+	if err != nil {
 		return nil, "", err
 	}
 	base = strings.TrimRight(f.Admin, "/")
 	if path, isSocket := strings.CutPrefix(f.Admin, "unix:"); isSocket {
-		base, transport.Proxy = "localhost", nil
+		base = "localhost"
+		transport.Proxy = nil
 		transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
 			return new(net.Dialer).DialContext(ctx, "unix", path)
 		}
@@ -50,7 +52,8 @@ func (f *adminFlags) clientTLS() (config *tls.Config, err error) {
 	}
 	config = &tls.Config{}
 	if f.AdminCA != "" {
-		if config.RootCAs, _, err = server.ReadAuthorities("admin-ca", f.AdminCA); err != nil {
+		config.RootCAs, _, err = server.ReadAuthorities("admin-ca", f.AdminCA)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -46,7 +46,8 @@ func (c *checkCommand) Run() error {
 	}
 	decision := engine.Check(context.Background(), request)
 	if c.Response != "" && decision.Allowed() {
-		if decision, err = c.judgeResponse(engine, decision); err != nil {
+		decision, err = c.judgeResponse(engine, decision)
+		if err != nil {
 			return err
 		}
 	}

@@ -20,7 +20,7 @@ const (
 )
 
 var inColour = sync.OnceValue(func() bool {
-	return os.Getenv("NO_COLOR") == "" && (os.Getenv("FORCE_COLOR") != "" || os.Getenv("TERM") != "dumb" && term.IsTerminal(int(os.Stdout.Fd())))
+	return os.Getenv("NO_COLOR") == "" && (os.Getenv("FORCE_COLOR") != "" || (os.Getenv("TERM") != "dumb" && term.IsTerminal(int(os.Stdout.Fd()))))
 })
 
 // paint is for standard output.

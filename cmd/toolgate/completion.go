@@ -40,10 +40,12 @@ type candidatesCommand struct {
 }
 
 func (c *candidatesCommand) Run(parsed *kong.Context) error {
-	node, last := parsed.Model.Node, ""
+	node := parsed.Model.Node
+	last := ""
 	for i, word := range c.Words {
 		at := slices.IndexFunc(node.Children, func(child *kong.Node) bool { return child.Name == word })
-		if last = word; at >= 0 && i < len(c.Words)-1 {
+		last = word
+		if at >= 0 && i < len(c.Words)-1 {
 			node = node.Children[at]
 		}
 	}

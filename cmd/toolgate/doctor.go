@@ -40,7 +40,7 @@ func (c *doctorCommand) Run() error {
 }
 
 func (c *doctorCommand) target() (*doctor.Target, error) {
-	if address, err := url.Parse(c.URL); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+	if address, err := url.Parse(c.URL); err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
 		return nil, errors.New("--url takes a whole URL, such as http://127.0.0.1:10000/v1/chat/completions")
 	}
 	if c.Timeout <= 0 {
@@ -53,7 +53,8 @@ func (c *doctorCommand) target() (*doctor.Target, error) {
 	// A gateway chooses its certificate and its routes by the same name.
 	settings := &tls.Config{ServerName: (&url.URL{Host: header.Get("Host")}).Hostname()}
 	if c.CAFile != "" {
-		if settings.RootCAs, _, err = server.ReadAuthorities("ca-file", c.CAFile); err != nil {
+		settings.RootCAs, _, err = server.ReadAuthorities("ca-file", c.CAFile)
+		if err != nil {
 			return nil, err
 		}
 	}

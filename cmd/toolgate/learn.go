@@ -26,7 +26,8 @@ func (c *learnCommand) Run() (err error) {
 	}
 	old := &learn.Old{}
 	if c.Pack != "" {
-		if old, err = learn.ReadOld(c.Pack); err != nil {
+		old, err = learn.ReadOld(c.Pack)
+		if err != nil {
 			return err
 		}
 	}

@@ -31,7 +31,9 @@ func project(t *testing.T, suffix string) map[string]string {
 
 func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 	pages := project(t, ".md")
-	link, heading, dropped := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`), regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\w -]`)
+	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading := regexp.MustCompile(`(?m)^#+ (.*)`)
+	dropped := regexp.MustCompile(`[^\w -]`)
 	for path, text := range pages {
 		for _, match := range link.FindAllStringSubmatch(text, -1) {
 			target := filepath.Join(filepath.Dir(path), match[1])

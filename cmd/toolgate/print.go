@@ -31,7 +31,8 @@ func printDecision(out io.Writer, d *policy.Decision) {
 		} else if finding.Shadow {
 			line += " [shadow]"
 		}
-		if line = printable(line); finding.Rule != "" {
+		line = printable(line)
+		if finding.Rule != "" {
 			line = dim.paint(printable(finding.Rule)+":") + " " + line
 		}
 		fmt.Fprintln(out, " ", line)

@@ -53,7 +53,8 @@ func (c *replayCommand) replay(engine *policy.Engine) (*replay.Report, error) {
 		return nil, err
 	}
 	defer source.Close()
-	run, shown := replay.New(engine), time.Now()
+	run := replay.New(engine)
+	shown := time.Now()
 	for entry, err := range recording.Read(c.Recording, source, func(warning string) { fmt.Fprintln(os.Stderr, warning) }) {
 		if err != nil {
 			return nil, err

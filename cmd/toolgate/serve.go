@@ -35,7 +35,8 @@ func (c *serveCommand) Run() (err error) {
 	if min(c.ReloadInterval, c.DrainDelay, c.DrainTimeout) < 0 {
 		return errors.New("--reload-interval, --drain-delay and --drain-timeout cannot be negative")
 	}
-	packSignals, tlsSignals := hangups(), hangups() // early, since an unexpected one is fatal
+	packSignals := hangups()
+	tlsSignals := hangups() // early, since an unexpected one is fatal
 	source := &policy.Source{Paths: c.Pack}
 	packWatch := &server.Watch{Files: source.Files}
 	packWatch.Begin()
@@ -45,7 +46,8 @@ func (c *serveCommand) Run() (err error) {
 	}
 	printWarnings(os.Stderr, packs)
 	config := server.Config{GRPC: c.GRPC, HTTP: c.HTTP, Notices: os.Stderr, DrainDelay: c.DrainDelay, DrainTimeout: c.DrainTimeout}
-	if config.TLS, err = c.loadTLS(); err != nil {
+	config.TLS, err = c.loadTLS()
+	if err != nil {
 		return err
 	}
 	if err := c.openAdmin(&config); err != nil {

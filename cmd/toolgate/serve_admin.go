@@ -24,7 +24,8 @@ const minAdminToken = 16
 func (c *serveCommand) openAdmin(config *server.Config) (err error) {
 	address := c.AdminURL
 	if c.Admin != "" {
-		if config.Admin, err = server.Listen("admin", c.Admin); err != nil {
+		config.Admin, err = server.Listen("admin", c.Admin)
+		if err != nil {
 			return err
 		}
 		if tcp, ok := config.Admin.Addr().(*net.TCPAddr); ok { // no link can lead to a socket
@@ -56,7 +57,7 @@ func consoleURL(address string) (*url.URL, error) {
 		return new(url.URL), nil
 	}
 	u, err := url.Parse(strings.TrimRight(address, "/"))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil ||
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil ||
 		strings.ContainsAny(address, "?#") || strings.HasPrefix(u.Path, "//") {
 		return nil, errors.New("--admin-url: give an http or https URL with no user or query, such as https://toolgate.example.org")
 	}

@@ -19,7 +19,8 @@ func TestReloadsSayEachThingOnce(t *testing.T) {
 		}
 	}
 	const plain, stateful = "policy: {tool-validation: {declared_tools: [a]}}", "policy: {idempotency: {tools: {a: {keep: 1h}}}}"
-	pack, volume := filepath.Join(t.TempDir(), "pack.yaml"), filepath.Join(t.TempDir(), "volume")
+	pack := filepath.Join(t.TempDir(), "pack.yaml")
+	volume := filepath.Join(t.TempDir(), "volume")
 	must(os.WriteFile(pack, []byte(plain), 0o600))
 	source := &policy.Source{Paths: []string{pack}}
 	packs, err := loadReady(source, nil)

@@ -24,7 +24,8 @@ type observers struct {
 func (c *serveCommand) observers(recent *admin.Recent) (o *observers, err error) {
 	o = &observers{errors: telemetry.NewLog(os.Stderr), metrics: telemetry.NewMetrics(), scraped: c.HTTP != "", recent: recent}
 	log.SetOutput(o.errors) // checks log their faults, and must not wait for that either
-	if o.decisions, err = openLog(c.DecisionLog); err != nil {
+	o.decisions, err = openLog(c.DecisionLog)
+	if err != nil {
 		return nil, err
 	}
 	o.traces, err = telemetry.NewTraces(context.Background())

@@ -24,9 +24,11 @@ func (c *testCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	ran, failed := 0, 0
+	ran := 0
+	failed := 0
 	for _, suite := range suites {
-		ran, failed = ran+len(suite.Results), failed+c.print(suite)
+		ran = ran + len(suite.Results)
+		failed = failed + c.print(suite)
 	}
 	if ran == 0 {
 		return fmt.Errorf("no case's name matches --run %q", c.Filter)
@@ -49,7 +51,8 @@ func (c *testCommand) Run() error {
 func (c *testCommand) runSuites() (suites []*cases.Suite, err error) {
 	var filter *regexp.Regexp
 	if c.Filter != "" {
-		if filter, err = regexp.Compile(c.Filter); err != nil {
+		filter, err = regexp.Compile(c.Filter)
+		if err != nil {
 			return nil, fmt.Errorf("--run: %w", err)
 		}
 	}

@@ -36,9 +36,11 @@ func (c *validateCommand) Run() error {
 }
 
 func describeStages(stages []decision.Stage) string {
-	names, needs := make([]string, len(stages)), "needs no ext_proc"
+	names := make([]string, len(stages))
+	needs := "needs no ext_proc"
 	for i, stage := range stages {
-		if names[i] = string(stage); stage != decision.StageOffer && stage != decision.StageCall {
+		names[i] = string(stage)
+		if stage != decision.StageOffer && stage != decision.StageCall {
 			needs = "needs ext_proc"
 		}
 	}

@@ -29,7 +29,8 @@ func chart(workloads []string, results [][]result) []byte {
 			longest = max(longest, ratio.median())
 		}
 	}
-	unit, bars := barsWidth/longest, len(results[0])-1
+	unit := barsWidth / longest
+	bars := len(results[0]) - 1
 	groupPitch := bars*barPitch + groupMargin
 	bottom := barsTop + len(results)*groupPitch - groupMargin
 

@@ -43,7 +43,8 @@ func (b *bench) printChecks(title, field string, m metric, results [][]result) {
 		t.columns = append(t.columns, "Peer", "Peer ÷ toolgate")
 	}
 	for i, servers := range results {
-		noop, ours := servers[0][m], servers[1][m]
+		noop := servers[0][m]
+		ours := servers[1][m]
 		cells := []series{noop, ours, ours.over(noop)}
 		for _, peer := range servers[2:] {
 			cells = append(cells, peer[m], peer[m].over(ours))

@@ -94,7 +94,7 @@ func post(ctx context.Context, client *http.Client, address string, r request, w
 	if err != nil {
 		return err
 	}
-	if response.StatusCode != wantStatus || wantStatus == http.StatusOK && string(body) != completion {
+	if response.StatusCode != wantStatus || (wantStatus == http.StatusOK && string(body) != completion) {
 		return fmt.Errorf("got status %d and %.300q, want %d", response.StatusCode, body, wantStatus)
 	}
 	return nil

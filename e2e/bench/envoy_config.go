@@ -23,7 +23,8 @@ func (b *bench) setups() []setup {
 	noExtAuthz := harness.Edit{Pattern: `(?s)- name: envoy.filters.http.ext_authz\n.*?(- name: envoy.filters.http.router\n)`, With: "${1}"}
 	// The peer is much faster with the body as text.
 	checksOnly := []harness.Edit{harness.NoExtProc, harness.Set("pack_as_bytes", "false")}
-	toolgate, peer := b.toolgate(b.checkloadPack()), b.peer()
+	toolgate := b.toolgate(b.checkloadPack())
+	peer := b.peer()
 	setups := []setup{
 		{"Envoy alone", nil, []harness.Edit{harness.NoExtProc, noExtAuthz}},
 		{"toolgate, ext_authz only", &toolgate, checksOnly},

@@ -42,7 +42,8 @@ func (b *bench) toolgateWith(edit func(*pack)) server {
 			return nil, err
 		}
 		edit(&p)
-		if text, err = yaml.Marshal(p); err != nil {
+		text, err = yaml.Marshal(p)
+		if err != nil {
 			return nil, err
 		}
 		path := filepath.Join(b.dir, "pack.yaml")
@@ -57,7 +58,8 @@ func (b *bench) toolgateWith(edit func(*pack)) server {
 func (p *pack) growTo(total int) {
 	tools := &p.Policy.Tools
 	for i := 0; len(tools.Declared) < total; i++ {
-		name, id := generatedTool(i), fmt.Sprint("id_", i)
+		name := generatedTool(i)
+		id := fmt.Sprint("id_", i)
 		tools.Declared = append(tools.Declared, name)
 		tools.Schemas[name] = object{
 			"type": "object", "required": []string{id}, "additionalProperties": false,

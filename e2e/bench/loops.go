@@ -31,7 +31,8 @@ func closedLoop(d time.Duration, send func() error) (int64, error) {
 func openLoop(d time.Duration, rate int, send func() error) (series, error) {
 	var requests sync.WaitGroup
 	count := max(1, int(d.Seconds()*float64(rate)))
-	latencies, errs := make(series, count), make([]error, count)
+	latencies := make(series, count)
+	errs := make([]error, count)
 	start := time.Now()
 	for i := range count {
 		time.Sleep(time.Until(start.Add(time.Duration(i) * time.Second / time.Duration(rate))))

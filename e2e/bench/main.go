@@ -47,7 +47,8 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	if b.dir, err = os.MkdirTemp("", "toolgate-bench-"); err != nil {
+	b.dir, err = os.MkdirTemp("", "toolgate-bench-")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.dir)

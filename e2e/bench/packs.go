@@ -26,7 +26,8 @@ func (b *bench) packs(ctx context.Context) error {
 }
 
 func (b *bench) manyTools(ctx context.Context) error {
-	field, large := b.fields[0], b.toolgateWith(func(p *pack) { p.growTo(5000) })
+	field := b.fields[0]
+	large := b.toolgateWith(func(p *pack) { p.growTo(5000) })
 	if err := b.confirm(ctx, large, field); err != nil {
 		return err
 	}
@@ -38,7 +39,8 @@ func (b *bench) manyTools(ctx context.Context) error {
 			return err
 		}
 		cost.add(workload, results[0][cpu], results[1][cpu], results[1][cpu].over(results[0][cpu]))
-		baseStart, largeStart = append(baseStart, results[0][startup]...), append(largeStart, results[1][startup]...)
+		baseStart = append(baseStart, results[0][startup]...)
+		largeStart = append(largeStart, results[1][startup]...)
 	}
 	cost.print()
 	load := newTable("Load time", "Pack", "From start to listening, ms")
@@ -51,7 +53,8 @@ func (b *bench) manyTools(ctx context.Context) error {
 // everyPolicyTrial sends the agent workload, with a token, to a pack with everything on.
 func (b *bench) everyPolicyTrial() (trial, error) {
 	anonymous, errRequest := b.request("agent")
-	agent, reader := anonymous, anonymous
+	agent := anonymous
+	reader := anonymous
 	var errTokens error
 	agent.token, reader.token, errTokens = b.newTokens()
 	if err := errors.Join(errRequest, errTokens); err != nil {

@@ -50,7 +50,9 @@ func (s server) with(ctx context.Context, use func(process) (sample, error)) (sa
 	ctx, kill := context.WithCancel(ctx)
 	defer kill()
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...) //nolint:gosec // The user chooses the programs.
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(environment(), s.env...), &output, &output
+	cmd.Env = append(environment(), s.env...)
+	cmd.Stdout = &output
+	cmd.Stderr = &output
 	began := time.Now()
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.name, err)
@@ -62,7 +64,8 @@ func (s server) with(ctx context.Context, use func(process) (sample, error)) (sa
 	}()
 
 	var figures sample
-	if err = awaitListener(address, exited); err == nil {
+	err = awaitListener(address, exited)
+	if err == nil {
 		figures, err = use(process{address, cmd.Process.Pid, time.Since(began)})
 	}
 	kill()

@@ -80,7 +80,8 @@ func (r request) withTools(count int) (request, error) {
 			tools[i] = c.Tools[i%len(c.Tools)]
 			tools[i].Function.Name = generatedTool(i)
 		}
-		c.Messages, c.Tools = c.Messages[:2], tools
+		c.Messages = c.Messages[:2]
+		c.Tools = tools
 	})
 }
 

@@ -23,7 +23,8 @@ func events(stream string) (all []event) {
 		case "event":
 			name = value
 		case "data":
-			all, name = append(all, event{name: name, data: parse(value)}), ""
+			all = append(all, event{name: name, data: parse(value)})
+			name = ""
 		}
 	}
 	return all
@@ -60,7 +61,8 @@ func mutatedTurn(r *rand.Rand, original []event) []event {
 		all[i].data = all[i].data.clone()
 	}
 	for range 1 + r.IntN(4) {
-		i, j := r.IntN(len(all)), r.IntN(len(all))
+		i := r.IntN(len(all))
+		j := r.IntN(len(all))
 		e := all[i]
 		switch r.IntN(14) {
 		case 0:
@@ -68,7 +70,8 @@ func mutatedTurn(r *rand.Rand, original []event) []event {
 		case 1:
 			all = slices.Insert(all, pick(r, i, j), event{name: e.name, data: e.data.clone()})
 		case 2:
-			all[i].data, all[i].name = parse("{}"), "ping"
+			all[i].data = parse("{}")
+			all[i].name = "ping"
 		case 3:
 			all[i].name = pick(r, "", "ping", "error", "message", "thread.run", all[j].name, strings.ToUpper(e.name))
 		case 4:
@@ -76,7 +79,8 @@ func mutatedTurn(r *rand.Rand, original []event) []event {
 		case 5:
 			mutateJSON(r, e.data, "name", "index", "output_index", "type", "arguments", "partial_json", "query", "contentBlockIndex", "input")
 		case 6:
-			if j = pick(r, j, min(i+1, len(all)-1)); i != j && merge(e.data, all[j].data, pick(r, "tool_calls", "choices", "parts")) {
+			j = pick(r, j, min(i+1, len(all)-1))
+			if i != j && merge(e.data, all[j].data, pick(r, "tool_calls", "choices", "parts")) {
 				all = slices.Delete(all, j, j+1)
 			}
 		case 7:
@@ -104,7 +108,8 @@ func setOdd(r *rand.Rand, data *node, keys []string) {
 
 // merge adds one event's list to another's.
 func merge(into, from *node, key string) bool {
-	first, second := into.keyed(key), from.keyed(key)
+	first := into.keyed(key)
+	second := from.keyed(key)
 	if len(first) == 0 || len(second) == 0 {
 		return false
 	}

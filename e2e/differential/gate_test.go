@@ -62,7 +62,8 @@ func process[Answer any](t *testing.T, program string, args ...string) func([]by
 	must(t, err)
 	must(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() }) // The context has ended it.
-	questions, answers := json.NewEncoder(in), json.NewDecoder(out)
+	questions := json.NewEncoder(in)
+	answers := json.NewDecoder(out)
 	return func(input []byte) (answer Answer) {
 		must(t, questions.Encode(input))
 		must(t, answers.Decode(&answer))

@@ -65,7 +65,10 @@ func TestNoDecoderSeesAToolThatWasNotJudged(t *testing.T) {
 	if vendors == nil {
 		vendors = own
 	}
-	engine, outcomes, seen, disagreements := engineFor(t, requestPack), map[policy.Code]int{}, map[string]int{}, 0
+	engine := engineFor(t, requestPack)
+	outcomes := map[policy.Code]int{}
+	seen := map[string]int{}
+	disagreements := 0
 	for i := range uint64(*bodyCount) {
 		r := rand.New(rand.NewPCG(*seed, i))
 		body := []byte(mutatedBody(r, pick(r, pick(r, own, vendors, vendors)...)))
@@ -82,7 +85,8 @@ func TestNoDecoderSeesAToolThatWasNotJudged(t *testing.T) {
 			}
 			seen[language] += len(s.offers) + len(s.calls)
 			if missed := s.unjudged(&d); len(missed) > 0 {
-				if disagreements++; disagreements <= *shown {
+				disagreements++
+				if disagreements <= *shown {
 					t.Errorf("body %d: %s sees %q in %.2000q", i, language, missed, body)
 				}
 			}

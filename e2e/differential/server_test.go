@@ -55,7 +55,8 @@ type (
 // and keeps what it has where a field is of another type.
 func decodeInGo(body []byte) (tree any) {
 	var into any = &goRequest{}
-	if body = bytes.TrimPrefix(body, []byte("\ufeff")); bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
+	body = bytes.TrimPrefix(body, []byte("\ufeff"))
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
 		into = &[]goRequest{}
 	}
 	err := json.NewDecoder(bytes.NewReader(body)).Decode(into)

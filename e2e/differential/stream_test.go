@@ -73,7 +73,8 @@ func recordedTurns(t *testing.T) map[string][][]event {
 func TestNoSDKAssemblesACallThatWasNotJudged(t *testing.T) {
 	t.Parallel()
 	python := process[[]call](t, harness.Python(t), harness.Path("e2e", "python", "assemble_calls.py"))
-	engine, vendors := engineFor(t, streamPack), recordedTurns(t)
+	engine := engineFor(t, streamPack)
+	vendors := recordedTurns(t)
 	for _, api := range apis {
 		t.Run(api.name, func(t *testing.T) {
 			sdks := map[string]func([]byte) []call{"Go": api.inGo}
@@ -81,7 +82,9 @@ func TestNoSDKAssemblesACallThatWasNotJudged(t *testing.T) {
 				sdks["Python"] = func(stream []byte) []call { return python(append([]byte(api.name+"\n"), stream...)) }
 			}
 			wantWellFormedCalls(t, engine, api.wire, api.turn, sdks)
-			outcomes, seen, disagreements := map[policy.Code]int{}, map[string]int{}, 0
+			outcomes := map[policy.Code]int{}
+			seen := map[string]int{}
+			disagreements := 0
 			for i := range uint64(*streamCount) {
 				r := rand.New(rand.NewPCG(*seed, i))
 				turn := api.turn(r)
@@ -94,7 +97,8 @@ func TestNoSDKAssemblesACallThatWasNotJudged(t *testing.T) {
 					calls := slices.DeleteFunc(assemble(out), isUnusable)
 					seen[language] += len(calls)
 					slipped := slipped(calls, &d)
-					if disagreements += len(slipped); len(slipped) > 0 && (disagreements <= *shown || !t.Failed()) {
+					disagreements += len(slipped)
+					if len(slipped) > 0 && (disagreements <= *shown || !t.Failed()) {
 						t.Errorf("stream %d: %s assembles %q, toolgate judged %s:\n%s", i, language, slipped, d.Calls, printable(out))
 					}
 				}
@@ -127,7 +131,7 @@ func printable(stream []byte) string {
 		return decoded
 	})
 	return strings.Map(func(c rune) rune {
-		if c == '\n' || c == '\r' || c == '\ufeff' || c >= ' ' && c <= '~' {
+		if c == '\n' || c == '\r' || c == '\ufeff' || (c >= ' ' && c <= '~') {
 			return c
 		}
 		return -1
@@ -140,7 +144,7 @@ func slipped(calls []call, d *policy.Decision) []call {
 
 // isUnusable reports whether no program could run the call.
 func isUnusable(c call) bool {
-	return c.Name == "" || strings.TrimSpace(c.Arguments) != "" && !json.Valid([]byte(c.Arguments))
+	return c.Name == "" || (strings.TrimSpace(c.Arguments) != "" && !json.Valid([]byte(c.Arguments)))
 }
 
 // isForbidden finds a call that was judged, blocked, and still came out.

@@ -28,7 +28,8 @@ func parse(text string) *node {
 	}
 	for key, member := range value.ForEach {
 		child := parse(member.Raw)
-		child.key, n.children = key.Raw, append(n.children, child)
+		n.children = append(n.children, child)
+		child.key = key.Raw
 	}
 	return n
 }
@@ -43,7 +44,8 @@ func (n *node) write(out *strings.Builder) {
 	if n.key != "" {
 		out.WriteString(n.padding + n.key + n.padding + ":")
 	}
-	if out.WriteString(n.padding); n.text != "{}" && n.text != "[]" {
+	out.WriteString(n.padding)
+	if n.text != "{}" && n.text != "[]" {
 		out.WriteString(n.text)
 		return
 	}
@@ -95,7 +97,8 @@ func (p place) remove() {
 
 // poisoned is a copy in which the names, or else the queries, are forbidden.
 func (n *node) poisoned(r *rand.Rand) *node {
-	twin, keys := n.clone(), pick(r, []string{"name", "url", "server_url"}, []string{"name", "query"}, []string{"query"})
+	twin := n.clone()
+	keys := pick(r, []string{"name", "url", "server_url"}, []string{"name", "query"}, []string{"query"})
 	for _, p := range (&node{children: []*node{twin}}).places(keys...) {
 		if p.hasKey(keys...) && p.text[0] == '"' {
 			p.text = `"` + forbidden + `"`
@@ -135,7 +138,8 @@ func mutateJSON(r *rand.Rand, root *node, keys ...string) {
 	if len(places) == 0 {
 		return
 	}
-	p, other := pick(r, places...), pick(r, places...)
+	p := pick(r, places...)
+	other := pick(r, places...)
 	twin := p.poisoned(r)
 	switch r.IntN(12) {
 	case 0, 1:
@@ -147,11 +151,13 @@ func mutateJSON(r *rand.Rand, root *node, keys ...string) {
 		twin.key = respelled(r, twin.key)
 		*p.node = *twin
 	case 5: // Go merges an empty twin, where others replace
-		twin.children, twin.text = nil, pick(r, twin.text, "null")
+		twin.children = nil
+		twin.text = pick(r, twin.text, "null")
 		*p.node = *p.poisoned(r)
 		p.parent.insert(r, twin)
 	case 6:
-		p.key, p.text = escaped(r, p.key), escaped(r, p.text)
+		p.key = escaped(r, p.key)
+		p.text = escaped(r, p.text)
 	case 7:
 		p.padding = pick(r, " ", "\t", "\r\n", "\n\n ", "\r", pick(r, "\f", "\v", "\u00a0", "\ufeff", "\x00", "/**/"))
 	case 8:
@@ -166,7 +172,8 @@ func mutateJSON(r *rand.Rand, root *node, keys ...string) {
 		inner.key = ""
 		*p.node = *pick(r, &node{key: p.key, text: "[]", children: []*node{&inner}}, &node{key: p.key, text: encode(inner.String())})
 	default:
-		if p.text = respelled(r, p.text); r.IntN(3) == 0 {
+		p.text = respelled(r, p.text)
+		if r.IntN(3) == 0 {
 			p.remove()
 		}
 	}

@@ -19,7 +19,8 @@ func split(r *rand.Rand, arguments string) []string {
 
 // mixed puts the calls' events one call after the other, or in turns.
 func mixed(r *rand.Rand, each func(index int, id string, c call) []string) (all []string) {
-	first, second := each(0, "a", ownCalls[0]), each(1, "b", ownCalls[1])
+	first := each(0, "a", ownCalls[0])
+	second := each(1, "b", ownCalls[1])
 	if r.IntN(2) == 0 {
 		return slices.Concat(first, second)
 	}

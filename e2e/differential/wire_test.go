@@ -69,7 +69,8 @@ var frameWays = []func(name string) []string{
 }
 
 func appendFrame(out []byte, e event) []byte {
-	message, headers := eventstream.Message{Payload: []byte(e.data.String())}, way(e, frameWays)(e.name)
+	message := eventstream.Message{Payload: []byte(e.data.String())}
+	headers := way(e, frameWays)(e.name)
 	for i := 0; i < len(headers); i += 2 {
 		message.Headers = append(message.Headers, eventstream.Header{Name: headers[i], Value: eventstream.StringValue(headers[i+1])})
 	}
@@ -86,7 +87,8 @@ var chunkWays = []struct{ name, payload string }{
 }
 
 func appendChunk(out []byte, e event) []byte {
-	chunk, payload := way(e, chunkWays), e.data
+	chunk := way(e, chunkWays)
+	payload := e.data
 	if chunk.payload != "" {
 		payload = &node{text: fmt.Sprintf(chunk.payload, base64.StdEncoding.EncodeToString([]byte(e.data.String())))}
 	}

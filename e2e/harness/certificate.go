@@ -36,7 +36,8 @@ func NewCertificate(t testing.TB, name string, ca *Certificate) *Certificate {
 	must(t, err)
 	private, err := x509.MarshalPKCS8PrivateKey(key)
 	must(t, err)
-	certPEM, keyPEM := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})
+	certPEM := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})
+	keyPEM := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})
 	pair, err := tls.X509KeyPair(certPEM, keyPEM)
 	must(t, err)
 	return &Certificate{string(certPEM), string(keyPEM), pair}

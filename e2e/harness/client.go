@@ -53,7 +53,8 @@ func (c Client) do(t testing.TB, r Request) (response *http.Response, hangUp fun
 	}
 	maps.Copy(request.Header, r.Header)
 	if r.NoLength {
-		request.ContentLength, request.Body = -1, io.NopCloser(strings.NewReader(r.Body))
+		request.ContentLength = -1
+		request.Body = io.NopCloser(strings.NewReader(r.Body))
 	}
 
 	transport := &http.Transport{Protocols: new(http.Protocols), DisableCompression: true}

@@ -25,7 +25,8 @@ type Gate struct {
 func StartGate(t testing.TB, serve Serve, handler http.Handler, edits ...Edit) *Gate {
 	t.Helper()
 	Program(t, "envoy") // Skips before anything is built.
-	toolgate, upstream := StartToolgate(t, serve), StartUpstream(t, handler)
+	toolgate := StartToolgate(t, serve)
+	upstream := StartUpstream(t, handler)
 	return &Gate{toolgate, StartEnvoy(t, toolgate.GRPC, upstream.Address, edits...), upstream}
 }
 

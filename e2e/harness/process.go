@@ -33,7 +33,9 @@ func (c Command) Start(t testing.TB) *Process {
 	t.Helper()
 	cmd := exec.Command(c.Args[0], c.Args[1:]...) //nolint:gosec // The test chooses the program.
 	p := &Process{t: t, cmd: cmd, output: t.TempDir(), exited: make(chan struct{})}
-	p.cmd.Dir, p.cmd.Env, p.cmd.ExtraFiles = c.Dir, environment(c.Env), c.Files
+	p.cmd.Dir = c.Dir
+	p.cmd.Env = environment(c.Env)
+	p.cmd.ExtraFiles = c.Files
 	p.cmd.Stdout, p.cmd.Stderr = p.create("stdout"), p.create("stderr")
 	// A group of its own, so that Kill also reaches what a script started.
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

@@ -31,7 +31,8 @@ func (s *Stream) Await(text string) {
 	var buffer [4096]byte
 	for !strings.Contains(s.Body, text) {
 		n, err := s.source.Body.Read(buffer[:])
-		if s.Body += string(buffer[:n]); err != nil && !strings.Contains(s.Body, text) {
+		s.Body += string(buffer[:n])
+		if err != nil && !strings.Contains(s.Body, text) {
 			s.t.Fatalf("%v before %q came, after: %s", err, text, s.Body)
 		}
 	}
@@ -40,7 +41,8 @@ func (s *Stream) Await(text string) {
 // Rest adds all that is left to Body. It returns an error if the response was cut off.
 func (s *Stream) Rest() error {
 	rest, err := io.ReadAll(s.source.Body)
-	s.Body, s.Trailer = s.Body+string(rest), s.source.Trailer
+	s.Body = s.Body + string(rest)
+	s.Trailer = s.source.Trailer
 	return err
 }
 

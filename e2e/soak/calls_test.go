@@ -51,7 +51,8 @@ func (v visit) repeat(r request, acknowledged bool) {
 func (v visit) retriedPayment() {
 	r := v.payment()
 	_, served := v.ordinary(r, r.hasReceipt)
-	if v.repeat(r, served); served {
+	v.repeat(r, served)
+	if served {
 		v.succeeded()
 	}
 }

@@ -46,7 +46,7 @@ func (a answer) code() string {
 
 // isOutage tells what a fault may cause from a refusal by a rule.
 func (a answer) isOutage() bool {
-	return a.err != nil || a.code() == "" && a.status >= 500 || a.code() == "allow" && a.status >= 500 ||
+	return a.err != nil || (a.code() == "" && a.status >= 500) || (a.code() == "allow" && a.status >= 500) ||
 		slices.Contains([]string{"semantic_error", "store_unavailable", "identity_unavailable"}, a.code())
 }
 
@@ -100,7 +100,8 @@ func (v visit) succeeded() { v.count(trafficEvent(v.kind)) }
 
 // ordinary sends a request that only a fault may keep from being served.
 func (v visit) ordinary(r request, served func(answer) bool) (answer, bool) {
-	spell, began := v.weather.spell.Load(), time.Now()
+	spell := v.weather.spell.Load()
+	began := time.Now()
 	a := v.send(r)
 	if time.Since(began) > shortFault/2 {
 		v.weather.felt.Store(true)

@@ -77,7 +77,8 @@ func (s *soak) makeFaults(ctx context.Context, end time.Time) {
 	for round, faults := 0, s.faults(); ; round++ {
 		random.Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
 		for _, f := range faults {
-			if time.Sleep(calmSpell); ctx.Err() != nil || round > 0 && time.Now().After(end) {
+			time.Sleep(calmSpell)
+			if ctx.Err() != nil || (round > 0 && time.Now().After(end)) {
 				return
 			}
 			s.weather.spell.Add(1)
@@ -90,7 +91,8 @@ func (s *soak) makeFaults(ctx context.Context, end time.Time) {
 				return
 			}
 			slowest = max(slowest, time.Since(healed))
-			if s.weather.spell.Add(1); s.weather.felt.Load() {
+			s.weather.spell.Add(1)
+			if s.weather.felt.Load() {
 				s.count(f.event())
 			}
 		}

@@ -66,7 +66,8 @@ func (s *soak) judgeFlatness(samples []sample) {
 		}
 		_, peak := span(samples, m.metric)
 		line := fmt.Sprintf("%s: lowest in each quarter %.0f, peak %.0f", m.metric, floors, peak)
-		if s.note(line); floors[1] == 0 {
+		s.note(line)
+		if floors[1] == 0 {
 			s.fail(neverHappened, "a reading of %s", m.metric)
 		} else if floors[3] > floors[1]*m.factor+m.slack {
 			s.fail(growth, "%s", line)
@@ -87,14 +88,16 @@ func (s *soak) judgeRest(before sample) {
 		return ok && after[goroutines] <= before[goroutines]+forEnvoy
 	})
 	line := fmt.Sprintf("%s at rest: %.0f before, %.0f after", goroutines, before[goroutines], after[goroutines])
-	if s.note(line); !rested {
+	s.note(line)
+	if !rested {
 		s.fail(growth, "%s", line)
 	}
 }
 
 func (s *soak) judgeRoom(samples []sample) {
 	_, peak := span(samples, inFlight)
-	if s.note(fmt.Sprintf("%s: peak %.0f", inFlight, peak)); peak == 0 {
+	s.note(fmt.Sprintf("%s: peak %.0f", inFlight, peak))
+	if peak == 0 {
 		s.fail(neverHappened, "a reading of %s above 0", inFlight)
 	}
 	for _, r := range []replica{s.steady, s.mortal} {

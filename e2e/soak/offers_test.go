@@ -48,7 +48,8 @@ func (v visit) abandonedProposal() {
 }
 
 func (v visit) invalidToken() {
-	claims, issuer := harness.Claims{"sub": v.caller(), "scope": "pay"}, v.issuer
+	claims := harness.Claims{"sub": v.caller(), "scope": "pay"}
+	issuer := v.issuer
 	flaw := v.IntN(5)
 	switch flaw {
 	case 0:

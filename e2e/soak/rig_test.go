@@ -77,8 +77,10 @@ type rig struct {
 
 func startRig(t *testing.T, handler http.Handler) *rig {
 	r := &rig{issuer: harness.NewIssuer(t), forger: harness.NewIssuer(t)}
-	store, data := harness.ReservedAddress(t), t.TempDir()
-	validator, keys := harness.ReservedAddress(t), harness.ReservedAddress(t)
+	store := harness.ReservedAddress(t)
+	data := t.TempDir()
+	validator := harness.ReservedAddress(t)
+	keys := harness.ReservedAddress(t)
 	r.valkey = startPart("Valkey", func() *harness.Process { return harness.StartValkeyAt(t, store, data) })
 	r.validator = startPart("the validator", func() *harness.Process { return startStandIn(t, validator, "") })
 	r.keys = startPart("the key server", func() *harness.Process { return startStandIn(t, keys, r.issuer.JWKS) })

@@ -56,7 +56,8 @@ func (s *soak) sendTraffic(ctx context.Context) {
 	}
 	var visits sync.WaitGroup
 	defer visits.Wait()
-	places, tick := make(chan struct{}, maxVisits), time.Tick(visitEvery)
+	places := make(chan struct{}, maxVisits)
+	tick := time.Tick(visitEvery)
 	for number := uint64(1); ctx.Err() == nil; number++ {
 		<-tick
 		places <- struct{}{}

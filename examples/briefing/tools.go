@@ -69,7 +69,8 @@ func sendBriefing(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallT
 	case draftThatFails:
 		return &mcp.CallToolResult{IsError: true, Content: text("The mail server refused the briefing.")}, nil
 	case draftWithBadResult:
-		sent.MessageID, sent.Status = "", "perhaps"
+		sent.MessageID = ""
+		sent.Status = "perhaps"
 	}
 	encoded, err := json.Marshal(sent)
 	if err != nil {

@@ -16,7 +16,7 @@ func wantCode(t *testing.T, engine *policy.Engine, want decision.Code, calls ...
 	t.Helper()
 	for _, c := range calls {
 		got := c.propose(t, engine)
-		if got.Allowed() != (want == allowed) || !got.Allowed() && got.Code != want {
+		if got.Allowed() != (want == allowed) || (!got.Allowed() && got.Code != want) {
 			t.Errorf("%s %q: want the code %q, got %s %v", c.tool, c.arguments, want, got.Verdict, got.Findings)
 		}
 	}

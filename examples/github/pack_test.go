@@ -62,7 +62,8 @@ func judge(t *testing.T) func(tool string) policy.Decision {
 }
 
 func TestPermitsExactlyTheReadOnlyTools(t *testing.T) {
-	hints, call := readOnlyHints(t), judge(t)
+	hints := readOnlyHints(t)
+	call := judge(t)
 	for _, name := range leftOut {
 		if got := call(name); !hints[name] || got.Code != decision.DeniedTool {
 			t.Errorf("%s: want a read-only tool in denied_tools; readOnlyHint is %v, the code %q", name, hints[name], got.Code)

@@ -63,7 +63,8 @@ func (a *admin) routeAPI(routes *http.ServeMux) {
 func serveJSON[T any](a *admin, serve endpoint[T]) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		if token = strings.TrimSpace(token); token == "" || !strings.EqualFold(scheme, "Bearer") {
+		token = strings.TrimSpace(token)
+		if token == "" || !strings.EqualFold(scheme, "Bearer") {
 			writeError(w, refuse(http.StatusUnauthorized, "send Authorization: Bearer with the admin token or an approver's JWT"))
 			return
 		}
@@ -80,9 +81,11 @@ func serveJSON[T any](a *admin, serve endpoint[T]) http.HandlerFunc {
 
 func list[T any](read lister[T]) endpoint[decision.Page[T]] {
 	return func(desk *policy.Desk, r *http.Request) (page decision.Page[T], err error) {
-		query, limit := r.URL.Query(), 0
+		query := r.URL.Query()
+		limit := 0
 		if query.Has("limit") {
-			if limit, err = strconv.Atoi(query.Get("limit")); err != nil || limit < 1 || limit > maxPageSize {
+			limit, err = strconv.Atoi(query.Get("limit"))
+			if err != nil || limit < 1 || limit > maxPageSize {
 				return page, refuse(http.StatusBadRequest, "limit must be a number from 1 to %d", maxPageSize)
 			}
 		}
@@ -121,7 +124,8 @@ func resolve(desk *policy.Desk, r *http.Request) (decision.Attempt, error) {
 
 func readJSON[T any](r *http.Request, form string) (body T, err error) {
 	text, err := io.ReadAll(r.Body)
-	if text = TrimJSON(text); err != nil || len(text) == 0 {
+	text = TrimJSON(text)
+	if err != nil || len(text) == 0 {
 		return body, err
 	}
 	if err := strict.Unmarshal(text, &body, strict.RejectUnknownMembers(true)); err != nil {

@@ -14,7 +14,8 @@ func TestTheAPIAnswersApprovals(t *testing.T) {
 	f := newFixture(t)
 	f.api(adminToken, "GET /api/approvals", "").is(http.StatusOK, `{"items":[]}`)
 	const arguments = `{"n":12345678901234567890123,"to":"<a>"}`
-	yes, no := f.call("send", arguments).ApprovalID, f.call("send", `{}`).ApprovalID
+	yes := f.call("send", arguments).ApprovalID
+	no := f.call("send", `{}`).ApprovalID
 	f.api(adminToken, "GET /api/approvals/"+yes, "").is(http.StatusOK, "12345678901234567890123", `"pending"`)
 	f.api(adminToken, "POST /api/approvals/"+yes+"/approve", "").is(http.StatusOK, `"approved"`)
 	f.api(adminToken, "POST /api/approvals/"+no+"/deny", "\ufeff{\"reason\": \"too late\"}\r\n").is(http.StatusOK, "too late")
@@ -26,7 +27,8 @@ func TestTheAPIAnswersApprovals(t *testing.T) {
 
 func TestTheAPIResolvesEffects(t *testing.T) {
 	f := newFixture(t)
-	went, lost := f.ship("Oslo", `{"error":"timeout"}`), f.ship("Bern", `{"error":"timeout"}`)
+	went := f.ship("Oslo", `{"error":"timeout"}`)
+	lost := f.ship("Bern", `{"error":"timeout"}`)
 	f.api(adminToken, "GET /api/effects?state=unknown", "").is(http.StatusOK, went, lost)
 	f.api(adminToken, "POST /api/effects/"+went+"/resolve", `{"effect":"committed","result":{"parcel":9007199254740993}}`).is(http.StatusOK)
 	f.api(adminToken, "POST /api/effects/"+lost+"/resolve", `{"effect":"impossible","result":null}`).is(http.StatusOK)
@@ -59,8 +61,10 @@ func TestPagesHoldEachItemOnce(t *testing.T) {
 
 func TestABadRequestChangesNothing(t *testing.T) {
 	f := newFixture(t)
-	approval, effect := "/api/approvals/"+f.call("send", `{}`).ApprovalID, "/api/effects/"+f.ship("Oslo", `{"error":"timeout"}`)
-	approve, resolve := "POST "+approval+"/approve", "POST "+effect+"/resolve"
+	approval := "/api/approvals/" + f.call("send", `{}`).ApprovalID
+	effect := "/api/effects/" + f.ship("Oslo", `{"error":"timeout"}`)
+	approve := "POST " + approval + "/approve"
+	resolve := "POST " + effect + "/resolve"
 	for _, c := range []struct {
 		line, body string
 		status     int

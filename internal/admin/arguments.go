@@ -61,7 +61,8 @@ func readChildren(decoder *jsontext.Decoder, parent node, end jsontext.Kind, emp
 		var key node
 		var err error
 		if parent.Kind == "object" {
-			if key, err = readNode(decoder); err != nil {
+			key, err = readNode(decoder)
+			if err != nil {
 				return node{}, err
 			}
 		}

@@ -47,9 +47,11 @@ func (a *admin) routeConsole(routes *http.ServeMux) {
 // page serves a section to someone who is signed in. A form that succeeds leads to its item.
 func (a *admin) page(section, title string, fill filler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		v, here := view{Section: section, Title: title, status: http.StatusOK}, "/"+section
+		v := view{Section: section, Title: title, status: http.StatusOK}
+		here := "/" + section
 		if id := r.PathValue("id"); id != "" {
-			v.Single, here = true, here+"/"+url.PathEscape(id)
+			v.Single = true
+			here = here + "/" + url.PathEscape(id)
 		}
 		cookie, err := r.Cookie(cookieName)
 		if err != nil {
@@ -62,7 +64,8 @@ func (a *admin) page(section, title string, fill filler) http.HandlerFunc {
 			return
 		}
 		v.Person = desk.Name()
-		if err = r.ParseForm(); err == nil {
+		err = r.ParseForm()
+		if err == nil {
 			err = fill(desk, r, &v)
 		}
 		if err == nil && r.Method == http.MethodPost {
@@ -82,7 +85,8 @@ func (a *admin) redirect(w http.ResponseWriter, page string) {
 func firstItems[T any](read lister[T], desk *policy.Desk, r *http.Request) ([]T, string, error) {
 	for cursor := r.Form.Get("cursor"); ; {
 		page, err := read(desk, r.Context(), "", cursor, cardsPerPage)
-		if cursor = page.Next; err != nil || len(page.Items) > 0 || cursor == "" {
+		cursor = page.Next
+		if err != nil || len(page.Items) > 0 || cursor == "" {
 			return page.Items, cursor, err
 		}
 	}

@@ -39,12 +39,14 @@ func TestWhatIsInvisible(t *testing.T) {
 }
 
 func TestALargeCallIsAnsweredOnlyWhereItIsShownWhole(t *testing.T) {
-	f, text := newFixture(t), strings.Repeat("x", maxListed-len(`{"a":""}`))
+	f := newFixture(t)
+	text := strings.Repeat("x", maxListed-len(`{"a":""}`))
 	f.call("send", `{"a":"`+text+`"}`)
 	f.send("GET /approvals", "", "Cookie", f.signIn(adminToken)).is(http.StatusOK, text, "/approve")
 	for _, size := range []int{maxListed, 10 * maxListed, maxTree} {
 		f := newFixture(t)
-		cookie, text := f.signIn(adminToken), strings.Repeat("x", size)+"the end"
+		cookie := f.signIn(adminToken)
+		text := strings.Repeat("x", size) + "the end"
 		id := f.call("send", `{"a":"`+text+`"}`).ApprovalID
 		f.send("GET /approvals", "", "Cookie", cookie).is(http.StatusOK, "Read all").lacks("/approve")
 		f.send("GET /approvals/"+id, "", "Cookie", cookie).is(http.StatusOK, text, "/approve")
@@ -56,10 +58,13 @@ func TestTheConsoleLeadsToEveryApproval(t *testing.T) {
 	for i := range cardsPerPage + 1 {
 		f.call("send", fmt.Sprintf(`{"n":%d}`, i))
 	}
-	cookie, cards, more := f.signIn(adminToken), 0, regexp.MustCompile(`id="more" href="(.*?)"`)
+	cookie := f.signIn(adminToken)
+	cards := 0
+	more := regexp.MustCompile(`id="more" href="(.*?)"`)
 	for link := []string{"", "/approvals"}; link != nil; {
 		page := f.send("GET "+html.UnescapeString(link[1]), "", "Cookie", cookie).is(http.StatusOK).Body.String()
-		cards, link = cards+strings.Count(page, "<article"), more.FindStringSubmatch(page)
+		cards = cards + strings.Count(page, "<article")
+		link = more.FindStringSubmatch(page)
 	}
 	if cards != cardsPerPage+1 {
 		t.Errorf("%d cards", cards)
@@ -68,7 +73,8 @@ func TestTheConsoleLeadsToEveryApproval(t *testing.T) {
 
 func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
 	f := newFixture(t)
-	resolve, cookie := "POST /effects/"+f.ship("Oslo", `{"error":"timeout"}`)+"/resolve", f.signIn(adminToken)
+	resolve := "POST /effects/" + f.ship("Oslo", `{"error":"timeout"}`) + "/resolve"
+	cookie := f.signIn(adminToken)
 	f.send(resolve, "effect=committed&result={parcel", "Cookie", cookie).is(http.StatusBadRequest, "not valid JSON", "{parcel</textarea>")
 	f.send(resolve, "effect=committed&result=[7]", "Cookie", cookie).is(http.StatusBadRequest, "schema", "[7]</textarea>")
 	f.send(resolve, "effect=impossible&result=", "Cookie", cookie).is(http.StatusSeeOther)

@@ -35,7 +35,8 @@ var guardHeaders = map[string]string{
 
 // NewHandler serves the API and the console.
 func NewHandler(engine *policy.Engine, config Config) http.Handler {
-	a, routes := &admin{config, engine}, http.NewServeMux()
+	a := &admin{config, engine}
+	routes := http.NewServeMux()
 	a.routeAPI(routes)
 	a.routeConsole(routes)
 

@@ -101,7 +101,8 @@ type response struct {
 // send has a new handler answer, as another replica would. headers are names and values in turn.
 func (f fixture) send(line, body string, headers ...string) response {
 	method, path, _ := strings.Cut(line, " ")
-	request, recorder := httptest.NewRequest(method, path, strings.NewReader(body)), httptest.NewRecorder()
+	request := httptest.NewRequest(method, path, strings.NewReader(body))
+	recorder := httptest.NewRecorder()
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded") // as curl -d and a form do
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])

@@ -45,7 +45,8 @@ func TestStepsOfACall(t *testing.T) {
 
 func TestAnApproverSeesOnlyTheirToolsDecisions(t *testing.T) {
 	f := newFixture(t)
-	send, pay := f.call("send", `{}`).ID, f.call("pay", `{}`).ID
+	send := f.call("send", `{}`).ID
+	pay := f.call("pay", `{}`).ID
 	f.send("GET /decisions", "", "Cookie", f.signIn(f.jwt("ann", "finance"))).is(http.StatusOK, pay).lacks(send)
 	f.send("GET /decisions", "", "Cookie", f.signIn(adminToken)).is(http.StatusOK, pay, send)
 }
@@ -61,14 +62,16 @@ func TestTheRingIsBounded(t *testing.T) {
 		recent.Record(offered("no tools"))
 	}
 	rows := recent.rows(seesAll)
-	newest, oldest := rows[0], rows[len(rows)-1]
+	newest := rows[0]
+	oldest := rows[len(rows)-1]
 	if len(rows) != recentSize || newest.ID != strconv.Itoa(10*recentSize+6) || oldest.ID != strconv.Itoa(9*recentSize+7) || len(newest.Tools()[0]) > 300 || newest.MoreTools() != 2 {
 		t.Errorf("%d rows, from %v to %v", len(rows), oldest, newest)
 	}
 }
 
 func BenchmarkRecord(b *testing.B) {
-	recent, seen := NewRecent(dialect.Display), offered("id", "send_briefing")
+	recent := NewRecent(dialect.Display)
+	seen := offered("id", "send_briefing")
 	b.ReportAllocs()
 	for b.Loop() {
 		recent.Record(seen)

@@ -27,7 +27,8 @@ const (
 var ownPage = regexp.MustCompile(`^/(approvals|effects|decisions)(/[\w-][\w.-]*)?$`)
 
 func (a *admin) isAdminToken(token string) bool {
-	given, wanted := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(a.Token))
+	given := sha256.Sum256([]byte(token))
+	wanted := sha256.Sum256([]byte(a.Token))
 	return a.Token != "" && hmac.Equal(given[:], wanted[:])
 }
 
@@ -44,7 +45,8 @@ func (a *admin) deskOfToken(ctx context.Context, token string) (*policy.Desk, er
 
 // pass stands in for the admin token, which never expires and so stays out of the browser.
 func (a *admin) pass(expires int64) string {
-	claim, mac := passPrefix+strconv.FormatInt(expires, 10)+":", hmac.New(sha256.New, []byte(a.Token))
+	claim := passPrefix + strconv.FormatInt(expires, 10) + ":"
+	mac := hmac.New(sha256.New, []byte(a.Token))
 	mac.Write([]byte(claim))
 	return claim + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }

@@ -11,7 +11,9 @@ import (
 func TestOnlyAValidSessionSeesAPage(t *testing.T) {
 	f := newFixture(t)
 	id := f.call("send", `{"to":"Oslo"}`).ApprovalID
-	own, other, later := admin{Config: f.config}, admin{Config: Config{Token: "an earlier token"}}, time.Now().Unix()+60
+	own := admin{Config: f.config}
+	other := admin{Config: Config{Token: "an earlier token"}}
+	later := time.Now().Unix() + 60
 	for _, session := range []string{"", adminToken, own.pass(time.Now().Unix() - 1), other.pass(later), newFixture(t).jwt("ann", "toolgate:approve")} {
 		f.send("GET /approvals", "", "Cookie", cookieName+"="+session).is(http.StatusUnauthorized).lacks("Oslo")
 		f.send("POST /approvals/"+id+"/approve", "", "Cookie", cookieName+"="+session).is(http.StatusUnauthorized, `value="/approvals/`+id+`"`)
@@ -60,7 +62,8 @@ func TestBehindAProxyWithTLSAndAPath(t *testing.T) {
 
 func TestOtherSitesCanNeitherPostNorFrame(t *testing.T) {
 	f := newFixture(t)
-	page, cookie := "/approvals/"+f.call("send", `{}`).ApprovalID, f.signIn(adminToken)
+	page := "/approvals/" + f.call("send", `{}`).ApprovalID
+	cookie := f.signIn(adminToken)
 	for _, line := range []string{"POST " + page + "/approve", "POST /signin", "POST /signout"} {
 		f.send(line, "token="+adminToken, "Cookie", cookie, "Sec-Fetch-Site", "same-site").is(http.StatusForbidden)
 		f.send(line, "token="+adminToken, "Cookie", cookie, "Origin", "https://example.org").is(http.StatusForbidden)

@@ -49,22 +49,27 @@ func callSteps(e entry) *steps {
 	wrongForm := slices.Contains(schemaCodes, e.Code)
 	switch {
 	case e.Verdict == decision.Allow:
-		s.Handler, s.Result = step{"good", "let through"}, step{"idle", "not seen"}
+		s.Handler = step{"good", "let through"}
+		s.Result = step{"idle", "not seen"}
 		if e.ShadowVerdict != "" && wrongForm {
 			s.Schema = shadowed
 		} else if e.ShadowVerdict != "" {
 			s.Policy = shadowed
 		}
 	case e.Verdict == decision.Replay:
-		s.Handler, s.Result = step{"idle", "not run again"}, step{"good", "replayed"}
+		s.Handler = step{"idle", "not run again"}
+		s.Result = step{"good", "replayed"}
 	case e.Verdict == decision.Pending:
 		s.Policy = step{"warn", "held"}
 	case e.Code == decision.InvalidResult:
-		s.Handler, s.Result = step{"idle", "not run again"}, step{"bad", "withheld"}
+		s.Handler = step{"idle", "not run again"}
+		s.Result = step{"bad", "withheld"}
 	case wrongForm:
-		s.Schema, s.Policy = refused, notReached
+		s.Schema = refused
+		s.Policy = notReached
 	case e.Policy == "" || e.Policy == "tool-validation": // these come before the schema
-		s.Schema, s.Policy = notReached, refused
+		s.Schema = notReached
+		s.Policy = refused
 	default:
 		s.Policy = refused
 	}
@@ -73,19 +78,28 @@ func callSteps(e entry) *steps {
 
 func (r *row) addOutcome(e entry) {
 	s := r.Steps
-	switch r.Effect = e.Effect; e.Effect {
+	r.Effect = e.Effect
+	switch e.Effect {
 	case decision.Committed:
-		s.Handler, s.Result = step{"good", "ran"}, passed
+		s.Handler = step{"good", "ran"}
+		s.Result = passed
 	case decision.Impossible:
-		s.Handler, s.Result = step{"bad", "did not run"}, notReached
+		s.Handler = step{"bad", "did not run"}
+		s.Result = notReached
 	default:
-		s.Handler, s.Result = step{"warn", "unknown"}, step{"idle", "none"}
+		s.Handler = step{"warn", "unknown"}
+		s.Result = step{"idle", "none"}
 	}
 	if e.Code == "" {
 		return
 	}
-	r.Verdict, r.ShadowVerdict, r.Code, r.Policy, r.Rule = e.Verdict, e.ShadowVerdict, e.Code, e.Policy, e.Rule
-	if s.Result = shadowed; e.Verdict != decision.Allow {
+	r.Verdict = e.Verdict
+	r.ShadowVerdict = e.ShadowVerdict
+	r.Code = e.Code
+	r.Policy = e.Policy
+	r.Rule = e.Rule
+	s.Result = shadowed
+	if e.Verdict != decision.Allow {
 		s.Result = step{"bad", "withheld"}
 	}
 }

@@ -13,8 +13,8 @@ import (
 func Invisible(c rune) bool {
 	// Blank in most fonts, though Unicode calls them symbols.
 	const blanks = "\u2800\ufffc\ufffd\U0001d159"
-	return !unicode.IsPrint(c) || c >= utf8.RuneSelf &&
-		(unicode.In(c, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) || strings.ContainsRune(blanks, c))
+	return !unicode.IsPrint(c) || (c >= utf8.RuneSelf &&
+		(unicode.In(c, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) || strings.ContainsRune(blanks, c)))
 }
 
 // A run is plain text, and then the name of an invisible character, if one follows.

@@ -48,7 +48,8 @@ func (v view) Shows(arguments []byte) bool { return v.Single || len(arguments) <
 func (v view) failed(err error) view {
 	if err != nil {
 		refusal := refusalOf(err)
-		v.status, v.Problem = refusal.Status, refusal.Message
+		v.status = refusal.Status
+		v.Problem = refusal.Message
 	}
 	return v
 }

@@ -52,7 +52,8 @@ type SuiteGroup struct {
 // Suite returns a draft's groups, or skips the test if there is no corpus.
 func Suite(tb testing.TB, draft string) []SuiteGroup {
 	tb.Helper()
-	files, root := folder(tb), "json-schema-suite/"+draft
+	files := folder(tb)
+	root := "json-schema-suite/" + draft
 	var all []SuiteGroup
 	err := fs.WalkDir(files, root, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {

@@ -8,7 +8,8 @@ func (r *Reader) inlineBatch(list value, at string, depth int) {
 		if r.fault != nil {
 			return
 		}
-		here, before := child(list, at, i), len(r.found.Tools)
+		here := child(list, at, i)
+		before := len(r.found.Tools)
 		r.wrapped(item, "params", here, depth)
 		r.request(item, here, depth+1)
 		r.found.Tools = r.found.Tools[:before+seen.keepNew(r.found.Tools[before:])]
@@ -25,13 +26,15 @@ func (o offers) keepNew(tools []Tool) (kept int) {
 	for _, tool := range tools {
 		// One long entry may hold many tools, and is hashed once for them all.
 		if names == nil || tool.Entry != entry {
-			if entry = tool.Entry; o[entry] == nil {
+			entry = tool.Entry
+			if o[entry] == nil {
 				o[entry] = map[string]bool{}
 			}
 			names = o[entry]
 		}
 		if !names[tool.Name] {
-			names[tool.Name], tools[kept] = true, tool
+			names[tool.Name] = true
+			tools[kept] = tool
 			kept++
 		}
 	}

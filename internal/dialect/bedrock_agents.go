@@ -55,8 +55,10 @@ func (p *Proposals) returnedControl(inputs value) {
 			p.wholeCall("", p.get(call, "actionGroup").Text(), call)
 		}
 		if call := p.get(input, "functionInvocationInput"); call.IsObject() {
-			name, group := p.get(call, "function").Text(), p.get(call, "actionGroup").Text()
-			arguments, isBuiltin := p.namedParameters(p.get(call, "parameters")), p.Aliases[group] != nil
+			name := p.get(call, "function").Text()
+			group := p.get(call, "actionGroup").Text()
+			arguments := p.namedParameters(p.get(call, "parameters"))
+			isBuiltin := p.Aliases[group] != nil
 			if isBuiltin {
 				p.wholeCall("", group, arguments)
 			}

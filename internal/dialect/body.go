@@ -62,7 +62,7 @@ func (r *Reader) json(contentType string, text []byte) value {
 // isWide finds text in 16 or 32 bits, which some JSON parsers detect and read.
 func isWide(text []byte) bool {
 	return len(text) >= 2 && (text[0] == 0 || text[1] == 0 ||
-		text[0] == 0xFF && text[1] == 0xFE || text[0] == 0xFE && text[1] == 0xFF)
+		(text[0] == 0xFF && text[1] == 0xFE) || (text[0] == 0xFE && text[1] == 0xFF))
 }
 
 // checkCharset refuses charsets in which ASCII bytes can mean other letters:
@@ -73,7 +73,8 @@ func checkCharset(contentType string) *Fault {
 		if !strings.HasPrefix(strings.TrimSpace(key), "charset") {
 			continue
 		}
-		switch charset = strings.Trim(charset, ` "'`); charset {
+		charset = strings.Trim(charset, ` "'`)
+		switch charset {
 		case "", "utf-8", "utf8", "us-ascii", "ascii", "iso-8859-1", "latin1", "windows-1252":
 		default:
 			return Faultf(decision.UnsupportedBody, "the body's charset is %.40q; send UTF-8 or, %s", charset, PassUnread)

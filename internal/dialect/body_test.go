@@ -69,7 +69,8 @@ func TestCompression(t *testing.T) {
 		"GZIP": gzipped,
 		"zstd": func(text string) string { return string(zstd.EncodeTo(nil, []byte(text))) },
 	} {
-		header, packed := "Content-Encoding: "+encoding, pack(full)
+		header := "Content-Encoding: " + encoding
+		packed := pack(full)
 		expect(t, offered, packed, header)
 		expect(t, offered, pack(offer[:5])+pack(offer[5:]), header)
 		expect(t, tooLarge, pack(full+" "), header)

@@ -22,7 +22,8 @@ func Encoding(values []string) string {
 	var codings []string
 	for _, list := range values {
 		for coding := range strings.SplitSeq(strings.ToLower(list), ",") {
-			if coding = strings.TrimSpace(coding); coding != "" && coding != "identity" {
+			coding = strings.TrimSpace(coding)
+			if coding != "" && coding != "identity" {
 				codings = append(codings, coding)
 			}
 		}
@@ -45,7 +46,8 @@ func Decompress(contentEncoding []string, body []byte, limit int, room Room) ([]
 			return nil, Overloaded
 		}
 		plain, fault := decompress(encoding, body, size)
-		if room.take(len(plain) - size); fault == nil || fault.Code != decision.TooLarge || size == limit {
+		room.take(len(plain) - size)
+		if fault == nil || fault.Code != decision.TooLarge || size == limit {
 			return plain, fault
 		}
 	}

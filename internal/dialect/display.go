@@ -13,7 +13,8 @@ const maxDisplay = 256
 // Display makes a tool's name fit for a log or a message: short, and without
 // the user, password and query of a remote server's URL, which may be secret.
 func Display(name string) string {
-	if name = WithoutSecrets(name); len(name) > maxDisplay {
+	name = WithoutSecrets(name)
+	if len(name) > maxDisplay {
 		name = strings.ToValidUTF8(name[:maxDisplay], "") + "…"
 	}
 	return name
@@ -31,8 +32,10 @@ func DisplayAll(names []string) []string {
 // Displayed is the decision with [Display] applied to the names that it reports.
 func Displayed(d decision.Decision) decision.Decision {
 	details := &d.Details
-	details.RequestedTools, details.UndeclaredTools = DisplayAll(details.RequestedTools), DisplayAll(details.UndeclaredTools)
-	details.HiddenTools, d.Findings = DisplayAll(details.HiddenTools), append([]decision.Finding{}, d.Findings...)
+	details.RequestedTools = DisplayAll(details.RequestedTools)
+	details.UndeclaredTools = DisplayAll(details.UndeclaredTools)
+	details.HiddenTools = DisplayAll(details.HiddenTools)
+	d.Findings = append([]decision.Finding{}, d.Findings...)
 	for i := range d.Findings {
 		d.Findings[i].Tool = Display(d.Findings[i].Tool)
 	}

@@ -27,7 +27,8 @@ type draft struct {
 }
 
 func (p *Proposals) newDraft(id string, index int) *draft {
-	if p.drafts++; p.drafts > maxDrafts {
+	p.drafts++
+	if p.drafts > maxDrafts {
 		p.fail("it holds too many calls")
 	}
 	return &draft{id: strings.Clone(id), index: index}
@@ -46,7 +47,8 @@ func (p *Proposals) extend(d *draft, name, piece string) {
 		d.closed = strings.HasSuffix(visible, "}")
 	}
 	d.pieces.WriteString(piece)
-	if p.keep(len(name) + len(piece)); len(d.names) > MaxCalls {
+	p.keep(len(name) + len(piece))
+	if len(d.names) > MaxCalls {
 		p.fail("a call is given too many names")
 	}
 }
@@ -58,7 +60,7 @@ const (
 
 // sameLabel refuses pieces of which a client could take some and skip others.
 func (p *Proposals) sameLabel(first *string) {
-	if p.irregular || *first != "" && *first != p.label {
+	if p.irregular || (*first != "" && *first != p.label) {
 		p.fail(skippedPiece)
 	} else if *first == "" {
 		*first = strings.Clone(p.label)
@@ -67,7 +69,8 @@ func (p *Proposals) sameLabel(first *string) {
 }
 
 func (p *Proposals) keep(size int) {
-	if p.kept += size; p.kept > p.Limit {
+	p.kept += size
+	if p.kept > p.Limit {
 		p.fail("its calls are over the limit; raise --max-body")
 	}
 }
@@ -84,14 +87,15 @@ func (p *Proposals) settle(d *draft) bool {
 
 // readings proposes each of the draft's names with each form of its arguments.
 func (p *Proposals) readings(identity string, d *draft) {
-	names, forms := d.names, d.forms()
+	names := d.names
+	forms := d.forms()
 	if d.wasRead { // else one that goes on after each end would take quadratic time
 		for _, form := range forms {
 			p.keep(d.joined.Len() + len(form))
 		}
 	}
 	d.wasRead = true
-	if joined := d.joined.String(); len(names) == 0 || joined != "" && !slices.Contains(names, joined) {
+	if joined := d.joined.String(); len(names) == 0 || (joined != "" && !slices.Contains(names, joined)) {
 		names = append(slices.Clip(names), joined)
 	}
 	for _, form := range forms {
@@ -109,11 +113,12 @@ func (p *Proposals) readings(identity string, d *draft) {
 
 // forms are the arguments that different clients would end up with.
 func (d *draft) forms() []string {
-	forms, pieces := slices.Clone(d.given), d.pieces.String()
+	forms := slices.Clone(d.given)
+	pieces := d.pieces.String()
 	for _, excerpt := range d.excerpts {
 		forms = append(forms, excerpt.Raw)
 	}
-	if len(forms) == 0 || pieces != "" && !slices.Contains(forms, pieces) {
+	if len(forms) == 0 || (pieces != "" && !slices.Contains(forms, pieces)) {
 		forms = append(forms, pieces)
 	}
 	// Some add the pieces to what the call began with, and some let a piece replace a {}.
@@ -132,7 +137,8 @@ func (d *draft) forms() []string {
 // give adds whole arguments.
 func (p *Proposals) give(d *draft, arguments string) {
 	if !slices.Contains(d.given, arguments) {
-		if d.given = append(d.given, arguments); len(d.given) > maxWrappers {
+		d.given = append(d.given, arguments)
+		if len(d.given) > maxWrappers {
 			p.fail("a call's arguments are given in many different forms")
 		}
 	}
@@ -141,5 +147,5 @@ func (p *Proposals) give(d *draft, arguments string) {
 // isPlaceholder reports whether arguments only keep the place for those to come.
 func isPlaceholder(arguments string) bool {
 	arguments = strings.TrimSpace(arguments)
-	return arguments == "" || arguments[0] == '{' && strings.TrimSpace(arguments[1:]) == "}"
+	return arguments == "" || (arguments[0] == '{' && strings.TrimSpace(arguments[1:]) == "}")
 }

@@ -26,7 +26,7 @@ const ExceptionEvent = "exception"
 
 // IsBareError reports whether the event is the upstream's error, with no part of a call in it.
 func (e Event) IsBareError() bool {
-	if e.Name != ExceptionEvent && !strings.Contains(e.Data, `"error"`) || MayHoldCall(e.Data) {
+	if (e.Name != ExceptionEvent && !strings.Contains(e.Data, `"error"`)) || MayHoldCall(e.Data) {
 		return false
 	}
 	root, _ := strictjson.ParseString(e.Data) // what is broken has no members

@@ -46,7 +46,8 @@ func PlainID(id string) string {
 // CallResult reads m as the answer to a tools/call.
 func (m *Message) CallResult() (Result, *Fault) {
 	var c cursor
-	kind, structured := c.get(m.Result, "resultType").Text(), c.get(m.Result, "structuredContent")
+	kind := c.get(m.Result, "resultType").Text()
+	structured := c.get(m.Result, "structuredContent")
 	result := Result{Broken: "has neither structuredContent nor one text block of JSON"}
 	var blocks []value
 	for _, block := range c.get(m.Result, "content").Objects() {
@@ -104,5 +105,5 @@ func (m *Message) WithTools(tools []Tool) string {
 // IsShared reports whether a listing invites caches to share it.
 func (m *Message) IsShared() bool {
 	scope, err := m.Result.Get("cacheScope")
-	return err != nil || scope.Present() && scope.Text() != "private"
+	return err != nil || (scope.Present() && scope.Text() != "private")
 }

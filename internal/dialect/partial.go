@@ -32,7 +32,8 @@ func (v *partialValue) member(key string) *partialValue {
 	}
 	if v.members[key] == nil {
 		key = strings.Clone(key)
-		v.keys, v.members[key] = append(v.keys, key), &partialValue{}
+		v.keys = append(v.keys, key)
+		v.members[key] = &partialValue{}
 	}
 	return v.members[key]
 }
@@ -50,7 +51,7 @@ func (v *partialValue) element(position int) *partialValue {
 
 // set reports false if v already is something else.
 func (v *partialValue) set(given value, continues bool) bool {
-	if v.members != nil || v.elements != nil || v.raw != "" && v.raw != given.Raw || v.isText && !given.IsString() {
+	if v.members != nil || v.elements != nil || (v.raw != "" && v.raw != given.Raw) || (v.isText && !given.IsString()) {
 		return false
 	}
 	if !given.IsString() {
@@ -60,7 +61,9 @@ func (v *partialValue) set(given value, continues bool) bool {
 	if !v.continues && given.Raw != `""` {
 		v.latest = len(v.text)
 	}
-	v.isText, v.continues, v.text = true, continues, append(v.text, given.Text()...)
+	v.isText = true
+	v.continues = continues
+	v.text = append(v.text, given.Text()...)
 	return true
 }
 
@@ -75,7 +78,8 @@ func (v *partialValue) appendJSON(out []byte, latest bool) []byte {
 	case v.elements != nil:
 		separator := byte('[')
 		for _, element := range v.elements {
-			out, separator = element.appendJSON(append(out, separator), latest), ','
+			out = element.appendJSON(append(out, separator), latest)
+			separator = ','
 		}
 		return append(out, ']')
 	}

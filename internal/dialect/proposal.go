@@ -45,13 +45,15 @@ func (p *Proposals) Holding() bool { return p.open > 0 }
 
 // Read returns the calls that event completes.
 func (p *Proposals) Read(event Event) ([]Call, *Fault) {
-	p.whole, p.reader.budget = nil, MaxArgumentValues
+	p.whole = nil
+	p.reader.budget = MaxArgumentValues
 	if strings.IndexByte(event.Data, '{') >= 0 {
 		root := p.reader.parseEvent(event.Data)
 		mayBeOther := p.reader.fault == nil && !p.Holding()
-		p.irregular = event.Irregular || root.IsArray() || event.Unended && p.Holding()
+		p.irregular = event.Irregular || root.IsArray() || (event.Unended && p.Holding())
 		for _, object := range root.Objects() {
-			p.eventName, p.label = event.Name, "name "+event.Name
+			p.eventName = event.Name
+			p.label = "name " + event.Name
 			p.converse(event.Name, object)
 			p.answer(object, 0)
 		}
@@ -67,7 +69,8 @@ func (p *Proposals) Read(event Event) ([]Call, *Fault) {
 
 // End returns the calls that were never closed: clients use them as they are.
 func (p *Proposals) End() ([]Call, *Fault) {
-	p.whole, p.reader.budget = nil, MaxArgumentValues
+	p.whole = nil
+	p.reader.budget = MaxArgumentValues
 	p.finishChannels(func(*channel) bool { return true })
 	p.finishBlocks()
 	for index := range p.partials {
@@ -82,12 +85,13 @@ func (p *Proposals) answer(object value, depth int) {
 		p.fail("answers are wrapped in each other too deep")
 		return
 	}
-	object, isPiece := object.Indexed(), false
+	object = object.Indexed()
+	isPiece := false
 	for name, member := range object.Members() {
 		key := strictjson.Fold(name)
 		// These are common words in other JSON too, so only what could hold a call is looked up strictly.
-		isPiece = isPiece || depth == 0 && (name == "type" || name == "event_type" || key == "output_index") ||
-			member.IsObject() && (key == "delta" || key == "content_block" || key == "item" || key == "step")
+		isPiece = isPiece || (depth == 0 && (name == "type" || name == "event_type" || key == "output_index")) ||
+			(member.IsObject() && (key == "delta" || key == "content_block" || key == "item" || key == "step"))
 		if member.IsObject() || member.IsArray() {
 			p.part(object, key, depth)
 		}
@@ -142,7 +146,8 @@ func (p *Proposals) part(object value, key string, depth int) {
 
 // piece reads an event that opens, extends or closes one part of an answer.
 func (p *Proposals) piece(event value) {
-	kind, step := p.get(event, "type").Text(), p.get(event, "event_type").Text()
+	kind := p.get(event, "type").Text()
+	step := p.get(event, "event_type").Text()
 	if p.eventName != "" && p.eventName == cmp.Or(kind, step) {
 		p.label = "its own name"
 	} else if kind == "" && strings.HasPrefix(p.eventName, "content_block_") {

@@ -58,14 +58,15 @@ func (p *Proposals) anthropicEvent(kind string, event value) {
 	}
 	delta := p.get(event, "delta")
 	given := p.get(delta, "partial_json")
-	piece, deltaType := given.Text(), p.get(delta, "type").Text()
+	piece := given.Text()
+	deltaType := p.get(delta, "type").Text()
 	p.order.unclear = p.order.unclear || kind == "message_stop" // where some clients close every call
 	switch {
 	case given.Present() && !given.IsString():
 		p.fail(skippedPiece)
 	case piece == "":
-	case isOtherThan("content_block_delta") || deltaType != "" && deltaType != "input_json_delta" ||
-		p.order.count > 0 && p.label != p.order.label:
+	case isOtherThan("content_block_delta") || (deltaType != "" && deltaType != "input_json_delta") ||
+		(p.order.count > 0 && p.label != p.order.label):
 		p.fail(skippedPiece)
 	case !isPlainIndex(position) || p.order.misleads(key.index, p.blocks[key]):
 		p.fail(misplacedPiece)
@@ -88,7 +89,8 @@ func (p *Proposals) messageStart(content value) {
 			call = p.newDraft("", -1)
 		}
 		p.order.add(call)
-		p.order.label, p.order.unclear = strings.Clone(p.label), p.order.unclear || p.irregular
+		p.order.label = strings.Clone(p.label)
+		p.order.unclear = p.order.unclear || p.irregular
 	}
 }
 
@@ -113,11 +115,13 @@ func (p *Proposals) blockStart(key blockKey, block value) {
 // toolUseNames names a toolset's member after its set. A client that offered
 // no such set goes by the member's own name.
 func (p *Proposals) toolUseNames(block value) []string {
-	name, set := p.get(block, "name").Text(), p.get(block, "toolset_name").Text()
+	name := p.get(block, "name").Text()
+	set := p.get(block, "toolset_name").Text()
 	if set == "" {
 		return []string{name}
 	}
-	if set = BuiltinPrefix + strings.TrimSuffix(set, toolsetSuffix) + toolsetSuffix; p.Aliases[set] != nil {
+	set = BuiltinPrefix + strings.TrimSuffix(set, toolsetSuffix) + toolsetSuffix
+	if p.Aliases[set] != nil {
 		return []string{set}
 	}
 	return []string{name, set}

@@ -17,8 +17,10 @@ type blockKey struct {
 
 // begin opens a call. Its arguments may be given at once, or only seem to be.
 func (p *Proposals) begin(key blockKey, id, name string, arguments value) *draft {
-	d, earlier := p.newDraft(id, key.index), p.blocks[key]
-	if p.finish(key); earlier != nil && !earlier.hosted && len(earlier.given) == 0 {
+	d := p.newDraft(id, key.index)
+	earlier := p.blocks[key]
+	p.finish(key)
+	if earlier != nil && !earlier.hosted && len(earlier.given) == 0 {
 		// A client that goes by the index gives the new pieces to the earlier call.
 		if pieces := earlier.pieces.String(); isPlaceholder(pieces) {
 			d.names = slices.Clone(earlier.names)
@@ -33,7 +35,7 @@ func (p *Proposals) begin(key blockKey, id, name string, arguments value) *draft
 		p.give(d, text)
 	}
 	// Anthropic's SDKs may end up with {} if a block opens with other bytes, or takes an earlier one's index.
-	if key.format == FormatAnthropic && (arguments.Present() && arguments.Raw != "{}" || earlier != nil) {
+	if key.format == FormatAnthropic && ((arguments.Present() && arguments.Raw != "{}") || earlier != nil) {
 		d.opening = strings.Clone(arguments.Raw)
 	}
 	return d
@@ -60,7 +62,7 @@ func (p *Proposals) beginHosted(key blockKey) {
 // carry adds a piece of the arguments.
 func (p *Proposals) carry(key blockKey, name, piece string) {
 	switch d := p.blocks[key]; {
-	case d != nil && d.hosted || name == "" && piece == "":
+	case (d != nil && d.hosted) || (name == "" && piece == ""):
 	case d == nil || !d.isOpen:
 		p.fail("arguments arrive for a call that is not open")
 	default:

@@ -47,17 +47,20 @@ func (p *Proposals) channel(choice int, kind string) *channel {
 }
 
 func (c *channel) add(p *Proposals, entry, nameValue, pieceValue value) {
-	if p.sameLabel(&c.label); p.chat.unclear {
+	p.sameLabel(&c.label)
+	if p.chat.unclear {
 		p.fail(misplacedPiece)
 	}
 	if p.chat.foreign && !p.chat.dropped { // for one client, the call ends here
 		c.turnTo(p, noCall)
 	}
 	// Some servers give an object for arguments, which clients keep only if it comes with the name.
-	if p.chat.resumes() || pieceValue.Present() && !pieceValue.IsString() && nameValue.Text() == "" {
+	if p.chat.resumes() || (pieceValue.Present() && !pieceValue.IsString() && nameValue.Text() == "") {
 		p.fail(skippedPiece)
 	}
-	position, name, piece := p.get(entry, "index"), nameValue.Text(), argumentText(pieceValue)
+	position := p.get(entry, "index")
+	name := nameValue.Text()
+	piece := argumentText(pieceValue)
 	if index(position) == c.filled {
 		c.filled++
 	}
@@ -68,7 +71,8 @@ func (c *channel) add(p *Proposals, entry, nameValue, pieceValue value) {
 	}
 	at := slices.IndexFunc(c.indexed, func(d *indexedDraft) bool { return d.index == index(position) })
 	if at < 0 {
-		at, c.indexed = len(c.indexed), append(c.indexed, &indexedDraft{draft: &draft{index: index(position)}, first: next})
+		at = len(c.indexed)
+		c.indexed = append(c.indexed, &indexedDraft{draft: &draft{index: index(position)}, first: next})
 	}
 	c.indexed[at].mixed = c.indexed[at].mixed || c.indexed[at].first != next
 	kept := p.kept
@@ -86,14 +90,14 @@ func (c *channel) inSequence(position value, id, name, piece string) (latest *dr
 		if position.Present() && d.index != index(position) {
 			continue
 		}
-		if latest == nil || id != "" && d.id == id && latest.id != id {
+		if latest == nil || (id != "" && d.id == id && latest.id != id) {
 			latest = d
 		}
 	}
 	if latest == nil || name == "" || len(latest.names) == 0 {
 		return latest
 	}
-	if id != "" && id != latest.id || latest.closed && (piece == "" && id == "" || strings.HasPrefix(piece, "{")) {
+	if (id != "" && id != latest.id) || (latest.closed && ((piece == "" && id == "") || strings.HasPrefix(piece, "{"))) {
 		return nil
 	}
 	return latest
@@ -104,13 +108,15 @@ func (c *channel) inSequence(position value, id, name, piece string) (latest *dr
 // the arguments so far, whatever later pieces make of them.
 func (c *channel) turnTo(p *Proposals, leading int) {
 	left := c.leading
-	if c.leading = leading; left == leading || left == noCall {
+	c.leading = leading
+	if left == leading || left == noCall {
 		return
 	}
 	for _, d := range c.indexed {
 		if d.index == max(left, 0) && d.isOpen && d.closed && len(d.names) > 0 && d.joined.Len() > len(d.names[0]) {
 			text := d.pieces.String()
-			if p.keep(d.joined.Len() + len(text)); json.Valid([]byte(text)) {
+			p.keep(d.joined.Len() + len(text))
+			if json.Valid([]byte(text)) {
 				p.propose(c.identity(d.draft), p.reader.callFromJSON(d.joined.String(), text))
 			}
 		}

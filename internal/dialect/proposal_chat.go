@@ -6,19 +6,23 @@ const noChoice = -1
 // choices reads Chat Completions, whole or streamed.
 func (p *Proposals) choices(list value) {
 	p.Format = FormatChat
-	previous, looked := -1, false
+	previous := -1
+	looked := false
 	for _, choice := range list.Objects() {
 		choice = choice.Indexed()
 		position := p.get(choice, "index")
 		number := index(position)
-		delta, message := p.get(choice, "delta"), p.get(choice, "message")
+		delta := p.get(choice, "delta")
+		message := p.get(choice, "message")
 		if delta.Present() {
 			p.chat.unclear = p.chat.unclear || number <= previous || !isPlainIndex(position)
 			previous = number
 		}
-		pieces, legacy := p.get(delta, "tool_calls"), p.get(delta, "function_call")
+		pieces := p.get(delta, "tool_calls")
+		legacy := p.get(delta, "function_call")
 		if pieces.Present() || legacy.Present() {
-			p.irregular, looked = p.irregular || !looked && nests(list) || nests(pieces), true
+			p.irregular = p.irregular || (!looked && nests(list)) || nests(pieces)
+			looked = true
 		}
 		p.toolCallPieces(number, pieces)
 		if c := p.findChannel(number, "function"); c != nil {
@@ -80,8 +84,9 @@ func (p *Proposals) toolCalls(list value) {
 			p.propose("", freeFormCall(name.Text(), argumentText(input)))
 		}
 		// Cohere's first API, where a call may have no parameters.
-		name, parameters := p.get(entry, "name").Text(), p.get(entry, "parameters")
-		if parameters.Present() || name != "" && (parameters.Raw != "" || !p.get(entry, "function").Present() && !custom.Present()) {
+		name := p.get(entry, "name").Text()
+		parameters := p.get(entry, "parameters")
+		if parameters.Present() || (name != "" && (parameters.Raw != "" || (!p.get(entry, "function").Present() && !custom.Present()))) {
 			p.wholeCall("", name, parameters)
 		}
 	}

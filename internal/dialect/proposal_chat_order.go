@@ -39,11 +39,11 @@ func (p *Proposals) place(choice int, entry value, gap int) int {
 	number := index(position)
 	isLast := position.Raw == "-1" // which other clients read as the first
 	renames := isLast && p.chat.counted && p.get(p.get(entry, "function"), "name").Text() != ""
-	if !isPlainIndex(position) && (!isLast || p.chat.several) || renames || gap > 0 && number <= gap {
+	if (!isPlainIndex(position) && (!isLast || p.chat.several)) || renames || (gap > 0 && number <= gap) {
 		p.chat.unclear = true
 	}
 	p.chat.several = p.chat.several || number > 0
-	p.chat.counted = p.chat.counted || position.Present() && !isLast
+	p.chat.counted = p.chat.counted || (position.Present() && !isLast)
 	if p.chat.unclear && p.Holding() {
 		p.fail(misplacedPiece)
 	}

@@ -10,7 +10,8 @@ func (p *Proposals) cohereEvent(kind string, event value) {
 	for _, entry := range p.get(p.get(p.get(event, "delta"), "message"), "tool_calls").Objects() {
 		p.placed(position)
 		function := p.get(entry, "function")
-		name, piece := p.get(function, "name").Text(), argumentText(p.get(function, "arguments"))
+		name := p.get(function, "name").Text()
+		piece := argumentText(p.get(function, "arguments"))
 		if kind == "tool-call-start" {
 			p.begin(key, p.get(entry, "id").Text(), name, value{})
 		} else if kind != "tool-call-delta" && name+piece != "" {

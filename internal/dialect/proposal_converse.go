@@ -40,7 +40,7 @@ func (p *Proposals) toolUseIn(event value, key, rightName string) value {
 	p.placed(p.get(event, "contentBlockIndex"))
 	isSkipped := p.eventName != "" && p.eventName != rightName
 	for name, member := range union.Members() {
-		isSkipped = isSkipped || name != "toolUse" && member.Present()
+		isSkipped = isSkipped || (name != "toolUse" && member.Present())
 	}
 	if isSkipped {
 		p.fail(skippedPiece)

@@ -29,7 +29,8 @@ type partialCall struct {
 }
 
 func (p *Proposals) functionCall(candidate int, call value) {
-	name, arguments := p.get(call, "name").Text(), p.get(call, "args")
+	name := p.get(call, "name").Text()
+	arguments := p.get(call, "args")
 	pieces := p.reader.twin(call, "partialArgs", "partial_args")
 	continues := p.reader.twin(call, "willContinue", "will_continue").Raw == "true"
 	open := p.partials[candidate]
@@ -74,9 +75,11 @@ func (p *Proposals) partialArgument(at *partialValue, piece value) {
 		if step == nil || !rooted || depth == strictjson.MaxDepth {
 			at = nil
 		} else if position, err := strconv.Atoi(step[4]); err == nil {
-			at, path = at.element(position), path[len(step[0]):]
+			at = at.element(position)
+			path = path[len(step[0]):]
 		} else {
-			at, path = at.member(step[1]+step[2]+step[3]), path[len(step[0]):]
+			at = at.member(step[1] + step[2] + step[3])
+			path = path[len(step[0]):]
 		}
 	}
 	given := value{Raw: "null"}
@@ -105,8 +108,10 @@ func (p *Proposals) finishPartial(candidate int) {
 	call := p.partials[candidate]
 	delete(p.partials, candidate)
 	p.open--
-	joined, latest := string(call.root.appendJSON(nil, false)), string(call.root.appendJSON(nil, true))
-	if p.propose("", p.reader.callFromJSON(call.name, joined)); latest != joined {
+	joined := string(call.root.appendJSON(nil, false))
+	latest := string(call.root.appendJSON(nil, true))
+	p.propose("", p.reader.callFromJSON(call.name, joined))
+	if latest != joined {
 		p.propose("", p.reader.callFromJSON(call.name, latest))
 	}
 }

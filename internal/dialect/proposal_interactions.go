@@ -5,7 +5,9 @@ import "strings"
 // interactionStep reads a stream of Gemini's Interactions API.
 func (p *Proposals) interactionStep(kind string, event value) {
 	p.Format = FormatInteractions
-	key, step, delta := blockKey{FormatInteractions, index(p.get(event, "index"))}, p.get(event, "step"), p.get(event, "delta")
+	key := blockKey{FormatInteractions, index(p.get(event, "index"))}
+	step := p.get(event, "step")
+	delta := p.get(event, "delta")
 	switch stepType := p.get(step, "type").Text(); {
 	case stepType == "function_call":
 		p.begin(key, p.get(step, "id").Text(), p.get(step, "name").Text(), p.get(step, "arguments"))

@@ -30,19 +30,25 @@ func (p *Proposals) item(object value) (item, bool) {
 	case "function_call":
 		found.arguments = p.get(object, "arguments")
 	case "custom_tool_call":
-		found.arguments, found.freeForm = p.get(object, "input"), true
+		found.arguments = p.get(object, "input")
+		found.freeForm = true
 	case "computer_call", "local_shell_call", "shell_call", "apply_patch_call", "tool_search_call":
-		found.name, found.typed = BuiltinPrefix+strings.TrimSuffix(kind, "_call"), true
+		found.name = BuiltinPrefix + strings.TrimSuffix(kind, "_call")
+		found.typed = true
 		found.arguments = p.typedArguments(object)
 		return found, kind != "tool_search_call" || p.get(object, "execution").Text() == "client"
 	case "video_read_call", "video_metadata_call":
-		found.name, found.typed, found.arguments = BuiltinPrefix+"video_read", true, ownFields(object)
+		found.name = BuiltinPrefix + "video_read"
+		found.typed = true
+		found.arguments = ownFields(object)
 		return found, p.get(object, "execution").Text() != "server"
 	default: // of a tool that is newer than this list
 		if p.get(object, "execution").Text() != "client" {
 			return item{}, false
 		}
-		found.name, found.typed, found.arguments = BuiltinPrefix+strings.TrimSuffix(kind, "_call"), true, ownFields(object)
+		found.name = BuiltinPrefix + strings.TrimSuffix(kind, "_call")
+		found.typed = true
+		found.arguments = ownFields(object)
 	}
 	return found, true
 }
@@ -64,7 +70,8 @@ func (p *Proposals) typedArguments(object value) (lone value) {
 	var members []string
 	for _, key := range [...]string{"action", "actions", "operation", "arguments"} {
 		if member := p.get(object, key); member.Present() {
-			lone, members = member, append(members, strconv.Quote(key)+":"+member.Raw)
+			lone = member
+			members = append(members, strconv.Quote(key)+":"+member.Raw)
 		}
 	}
 	if len(members) > 1 || lone.IsArray() {
@@ -80,7 +87,8 @@ func (p *Proposals) items(list value, isInteraction bool) {
 		if !isCall {
 			continue
 		}
-		if p.Format = FormatResponses; isInteraction {
+		p.Format = FormatResponses
+		if isInteraction {
 			p.Format = FormatInteractions
 		}
 		if found.freeForm {
@@ -92,7 +100,8 @@ func (p *Proposals) items(list value, isInteraction bool) {
 }
 
 func (p *Proposals) responseEvent(kind string, event value) {
-	p.Format, p.label = FormatResponses, p.label+" "+kind
+	p.Format = FormatResponses
+	p.label = p.label + " " + kind
 	p.sawStart = p.sawStart || kind == "response.created" || kind == "response.output_item.added"
 	found, isCall := p.item(p.get(event, "item"))
 	isArguments := strings.HasPrefix(kind, "response.function_call_arguments.") || strings.HasPrefix(kind, "response.custom_tool_call_input.")
@@ -119,7 +128,7 @@ func (p *Proposals) responseEvent(kind string, event value) {
 		p.closeItem(key, found)
 	case strings.HasSuffix(kind, ".delta"):
 		p.carry(key, "", p.get(event, "delta").Text())
-	case d == nil || isAction && !d.isOpen:
+	case d == nil || (isAction && !d.isOpen):
 		p.fail("arguments arrive for a call that is not open")
 	case isAction:
 		if command := p.get(event, "command"); command.Text() != "" {
@@ -131,7 +140,8 @@ func (p *Proposals) responseEvent(kind string, event value) {
 	default:
 		isLate := !d.isOpen
 		p.extend(d, p.get(event, "name").Text(), "")
-		if p.give(d, argumentText(p.get(event, "arguments"))+p.get(event, "input").Text()); isLate {
+		p.give(d, argumentText(p.get(event, "arguments"))+p.get(event, "input").Text())
+		if isLate {
 			p.finish(key)
 		}
 	}
@@ -141,7 +151,7 @@ func (p *Proposals) responseEvent(kind string, event value) {
 // go by its index, and some by its item's id.
 func (p *Proposals) outputKey(position value, itemID string) blockKey {
 	key := blockKey{FormatResponses, index(position)}
-	if d := p.blocks[key]; itemID == "" || d != nil && d.itemID == itemID {
+	if d := p.blocks[key]; itemID == "" || (d != nil && d.itemID == itemID) {
 		return key
 	}
 	for other, d := range p.blocks {
@@ -163,10 +173,13 @@ func (p *Proposals) outputKey(position value, itemID string) blockKey {
 func (p *Proposals) openItem(key blockKey, found item) *draft {
 	var excerpts []value
 	if found.typed && found.arguments.Present() { // mostly a placeholder, of any shape
-		excerpts, found.arguments = []value{{Raw: found.arguments.Raw}}, value{}
+		excerpts = []value{{Raw: found.arguments.Raw}}
+		found.arguments = value{}
 	}
 	d := p.begin(key, found.id, found.name, found.arguments)
-	d.itemType, d.freeForm, d.excerpts = strings.Clone(found.kind), found.freeForm, excerpts
+	d.itemType = strings.Clone(found.kind)
+	d.freeForm = found.freeForm
+	d.excerpts = excerpts
 	return d
 }
 
@@ -183,7 +196,8 @@ func (p *Proposals) closeItem(key blockKey, found item) {
 	case d.itemType == "" && strings.HasSuffix(argumentText(found.arguments), d.pieces.String()):
 		d.pieces.Reset()
 	}
-	d.id, d.freeForm = strings.Clone(found.id), found.freeForm
+	d.id = strings.Clone(found.id)
+	d.freeForm = found.freeForm
 	p.extend(d, found.name, "")
 	p.give(d, argumentText(found.arguments))
 	p.finish(key)

@@ -41,7 +41,8 @@ func (r *Reader) Read(path string, header http.Header, body []byte, limit int) (
 		message = message.Indexed()
 		r.mcpMessage(message, at)
 		r.directCall(message, at)
-		if r.request(message, at, 0); r.fault != nil {
+		r.request(message, at, 0)
+		if r.fault != nil {
 			break
 		}
 	}
@@ -59,7 +60,8 @@ func (r *Reader) request(body value, at string, depth int) {
 		r.fail(Faultf(decision.TooLarge, "requests are wrapped in each other over %d deep", maxWrappers))
 		return
 	}
-	if r.requests++; r.requests > maxRequests {
+	r.requests++
+	if r.requests > maxRequests {
 		r.fail(Faultf(decision.TooLarge, "the body holds over %d objects that could be requests; send fewer at a time", maxRequests))
 		return
 	}

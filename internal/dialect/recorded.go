@@ -29,7 +29,9 @@ func (t *Tool) Outline() string {
 
 // InputSchemas returns the JSON of each tool's schema, or "" where it has none.
 func InputSchemas(tools []Tool) []string {
-	schemas, byName, entry := make([]string, len(tools)), map[string]string{}, ""
+	schemas := make([]string, len(tools))
+	byName := map[string]string{}
+	entry := ""
 	for i, tool := range tools {
 		if tool.Entry != entry { // one entry may hold many tools
 			clear(byName)

@@ -128,7 +128,8 @@ func (c *cursor) get(object value, key string) value {
 // either reads a key that protobuf's JSON accepts in two spellings, and
 // returns the one that is used.
 func (c *cursor) either(object value, camel, snake string) (value, string) {
-	first, second := c.get(object, camel), c.get(object, snake)
+	first := c.get(object, camel)
+	second := c.get(object, snake)
 	if second.Raw == "" {
 		return first, camel
 	}

@@ -49,7 +49,8 @@ func ResultOf(text string) Result {
 func ReadReport(body string) (Result, string, *Fault) {
 	var c cursor
 	report := c.parse(strings.TrimPrefix(body, string(byteOrderMark)))
-	result, failure := c.get(report, "result"), c.get(report, "error")
+	result := c.get(report, "result")
+	failure := c.get(report, "error")
 	switch cause := failure.Text(); {
 	case c.fault != nil:
 		return Result{}, "", c.fault

@@ -10,7 +10,8 @@ import (
 
 // ReadREST reads a body that is nothing but the arguments of tool.
 func (r *Reader) ReadREST(tool string, header http.Header, body []byte, limit int) (*Request, *Fault) {
-	r.budget, r.jsonOnly = MaxArgumentValues, true
+	r.budget = MaxArgumentValues
+	r.jsonOnly = true
 	r.addCall(r.call(tool, r.open(header, body, limit)), "")
 	r.found.detachNames()
 	return &r.found, r.fault
@@ -19,7 +20,8 @@ func (r *Reader) ReadREST(tool string, header http.Header, body []byte, limit in
 // ReadCall is [Reader.Read] for a body that is a call whatever it holds.
 func (r *Reader) ReadCall(header http.Header, body []byte, limit int) (*Request, *Fault) {
 	r.jsonOnly = true
-	if r.Read("", header, body, limit); len(r.found.Calls) == 0 {
+	r.Read("", header, body, limit)
+	if len(r.found.Calls) == 0 {
 		r.addCall(r.call("", value{}), "")
 	}
 	return &r.found, r.fault

@@ -57,7 +57,8 @@ func (r *Reader) settings(object value, at string) {
 		switch key := strictjson.Fold(name); {
 		case key == "tools" && member.IsArray():
 			r.eachEntry(member, Tool{list: at + "/" + name}, func(entry value, place Tool) {
-				if place.Entry = entry.Raw; entry.IsObject() {
+				place.Entry = entry.Raw
+				if entry.IsObject() {
 					r.tool(entry, place, 0)
 				}
 			})
@@ -79,7 +80,8 @@ func (r *Reader) environment(object value, at string) {
 // otherAgents finds agents that the vendor keeps, and whose tools the request gains.
 func (r *Reader) otherAgents(key string, member value, at string) {
 	if inner := map[string]string{"workflow": "id", "multiagent": "agents", "subagents": "predefined_agents"}[key]; inner != "" {
-		member, at = r.get(member, inner), at+"/"+inner
+		member = r.get(member, inner)
+		at = at + "/" + inner
 	}
 	if member.Present() && strings.Trim(member.Raw, "[]\" \t\r\n") != "" {
 		r.implied(StoredPrefix+"agent", at)

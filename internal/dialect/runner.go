@@ -19,7 +19,7 @@ var clientRun = map[string]bool{
 // can be stopped only at the offer.
 func VendorRuns(name string) bool {
 	kind, isBuiltin := strings.CutPrefix(name, BuiltinPrefix)
-	return isBuiltin && !clientRun[kind] || strings.HasPrefix(name, MCPPrefix) || strings.HasPrefix(name, StoredPrefix)
+	return (isBuiltin && !clientRun[kind]) || strings.HasPrefix(name, MCPPrefix) || strings.HasPrefix(name, StoredPrefix)
 }
 
 // answeredPlaces are where a request offers tools for its own response. Those
@@ -95,7 +95,8 @@ func (r *Request) Aliases() (aliases Aliases, fault *Fault) {
 		if aliases[called] == nil && called != offered && slices.ContainsFunc(r.Tools, func(t Tool) bool { return t.Name == called }) {
 			aliases[called] = []string{called}
 		}
-		aliases[called], size = append(aliases[called], offered), size+len(called)+len(offered)
+		aliases[called] = append(aliases[called], offered)
+		size = size + len(called) + len(offered)
 	}
 	for i := range r.Tools {
 		tool := &r.Tools[i]

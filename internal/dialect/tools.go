@@ -45,7 +45,8 @@ func within(place Tool, key string) Tool {
 
 // named adds the tool at place. Where name is no string, the tool has none.
 func (r *Reader) named(place Tool, prefix string, name value) {
-	if place.Name = name.Text(); place.Name != "" {
+	place.Name = name.Text()
+	if place.Name != "" {
 		place.Name = prefix + place.Name
 	}
 	r.add(place)
@@ -55,8 +56,11 @@ func (r *Reader) named(place Tool, prefix string, name value) {
 // would read as different tools offers them all.
 func (r *Reader) tool(entry value, place Tool, depth int) {
 	entry = entry.Indexed()
-	kind, name := r.get(entry, "type"), r.get(entry, "name")
-	before, understood, isFunction := len(r.found.Tools), false, false
+	kind := r.get(entry, "type")
+	name := r.get(entry, "name")
+	before := len(r.found.Tools)
+	understood := false
+	isFunction := false
 	switch kindName := kind.Text(); kindName {
 	case "", "function", "custom", "inline_function":
 		isFunction = true
@@ -69,7 +73,8 @@ func (r *Reader) tool(entry value, place Tool, depth int) {
 		r.remoteServer(entry, place)
 	case "mcp_toolset":
 		// It only configures a server, which is listed beside it or kept with an agent.
-		if understood = true; !r.servers[r.get(entry, "mcp_server_name").Text()] {
+		understood = true
+		if !r.servers[r.get(entry, "mcp_server_name").Text()] {
 			r.implied(StoredPrefix+"agent", place.Path())
 		}
 	default:
@@ -114,7 +119,8 @@ func (r *Reader) remoteServer(entry value, place Tool) {
 			r.named(place, MCPPrefix, address)
 		}
 	}
-	transport, config := r.get(entry, "transport"), r.get(entry, "config")
+	transport := r.get(entry, "transport")
+	config := r.get(entry, "config")
 	for _, address := range [...]value{
 		r.get(transport, "server_url"), r.get(r.get(config, "remoteMcp"), "url"), r.get(r.get(config, "agentCoreGateway"), "gatewayArn"),
 	} {

@@ -23,7 +23,8 @@ func (w *Wrapping) Unwrap(event Event) (Event, *Fault) {
 	if err != nil || c.fault != nil {
 		return Event{}, Unreadable("a chunk does not hold base64 under one key, bytes")
 	}
-	w.chunked, event = true, Event{Data: string(decoded)}
+	w.chunked = true
+	event = Event{Data: string(decoded)}
 	inner, err := strictjson.ParseString(event.Data)
 	if err != nil && !strings.HasPrefix(strings.TrimSpace(event.Data), "{") {
 		return Event{}, nil // an agent's prose
@@ -33,7 +34,8 @@ func (w *Wrapping) Unwrap(event Event) (Event, *Fault) {
 			if event.Name != "" {
 				return Event{}, Unreadable("a chunk holds two events")
 			}
-			w.named, event = true, Event{Name: name, Data: member.Raw}
+			w.named = true
+			event = Event{Name: name, Data: member.Raw}
 		}
 	}
 	return event, c.unreadable()

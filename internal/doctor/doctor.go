@@ -31,8 +31,10 @@ func Examine(ctx context.Context, target *Target) ([]Finding, error) {
 	if err != nil {
 		return findings, err
 	}
-	if findings = append(findings, body); !body.Fault {
-		if body, err = examineLarge(ctx, target); err != nil {
+	findings = append(findings, body)
+	if !body.Fault {
+		body, err = examineLarge(ctx, target)
+		if err != nil {
 			return findings, err
 		}
 		findings = append(findings, body)

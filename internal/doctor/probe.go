@@ -61,7 +61,8 @@ func (t *Target) probe(ctx context.Context, size int) (answer, error) {
 		return answer{}, withoutURL(err)
 	}
 	defer response.Body.Close()
-	report, verdict := response.Header.Get(reply.ProbeHeader), response.Header.Get(reply.Prefix+"verdict")
+	report := response.Header.Get(reply.ProbeHeader)
+	verdict := response.Header.Get(reply.Prefix + "verdict")
 	for _, cookie := range response.Cookies() {
 		if cookie.Name == reply.ProbeCookie {
 			report = cookie.Value

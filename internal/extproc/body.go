@@ -49,7 +49,7 @@ func (e *exchange) body(chunk []byte, end bool) error {
 func (e *exchange) sendWhole(release policy.Release, chunk []byte, end bool) error {
 	if e.mode == streamed {
 		_, recoded := release.Header["Content-Encoding"]
-		if cmp.Or(release.Status, e.head.Status) != e.head.Status || recoded && e.head.Header.Get("Content-Encoding") != "" {
+		if cmp.Or(release.Status, e.head.Status) != e.head.Status || (recoded && e.head.Header.Get("Content-Encoding") != "") {
 			return errHeadersGone
 		}
 		return e.stream.Send(bodyReply(nil, rewrite(chunk, release.Body)))

@@ -67,7 +67,9 @@ func misconfigured(text string) error { return status.Error(codes.FailedPrecondi
 
 func (e *exchange) headers(message *procv3.ProcessingRequest) error {
 	e.server.used.Store(true)
-	e.judge, e.head, e.mode = e.server.resume(ticketOf(message)), headOf(message), e.config.GetResponseBodyMode()
+	e.judge = e.server.resume(ticketOf(message))
+	e.head = headOf(message)
+	e.mode = e.config.GetResponseBodyMode()
 	if e.head.Status == 0 { // which the judge would take for an error, and pass
 		return misconfigured("the response came without its status; leave forward_rules unset")
 	}
@@ -95,7 +97,8 @@ func (e *exchange) headers(message *procv3.ProcessingRequest) error {
 // pass closes the stream, which frees the response even where Envoy ignores
 // overrides. In full duplex that would lose the chunks already sent, so they are echoed.
 func (e *exchange) pass(release policy.Release) error {
-	e.reading, e.judged = policy.Pass, true
+	e.reading = policy.Pass
+	e.judged = true
 	if e.mode == duplex {
 		return e.stream.Send(headersReply(mutation(release.Header), nil))
 	}
@@ -111,7 +114,8 @@ func (e *exchange) override(body filterv3.ProcessingMode_BodySendMode, trailers 
 
 // replace has Envoy send the release in place of the response, whose headers it still holds.
 func (e *exchange) replace(release policy.Release) error {
-	e.reading, e.judged = policy.Refuse, true
+	e.reading = policy.Refuse
+	e.judged = true
 	return e.stream.Send(immediateReply(release))
 }
 

@@ -48,7 +48,8 @@ func (p *pump) schedule(deadline time.Time) {
 	if deadline.Equal(p.deadline) {
 		return
 	}
-	if p.deadline = deadline; p.timer != nil {
+	p.deadline = deadline
+	if p.timer != nil {
 		p.timer.Stop()
 	}
 	if deadline.IsZero() {

@@ -57,7 +57,8 @@ func mutation(header http.Header) *procv3.HeaderMutation {
 	}
 	change := &procv3.HeaderMutation{}
 	for name, values := range header {
-		if name = strings.ToLower(name); len(values) == 0 {
+		name = strings.ToLower(name)
+		if len(values) == 0 {
 			change.RemoveHeaders = append(change.RemoveHeaders, name)
 		}
 		for i, value := range values {

@@ -109,12 +109,13 @@ func TestAnUnfinishedStreamNeverClosesCleanly(t *testing.T) {
 			}}
 			start := time.Now()
 			err := (&Server{limit: inflight.NewLimit(1 << 20), resume: func(string) judge { return held }}).Process(envoy)
-			lasted, sent := time.Since(start), ""
+			lasted := time.Since(start)
+			sent := ""
 			time.Sleep(2 * time.Hour)
 			for len(envoy.replies) > 0 {
 				sent += string((<-envoy.replies).GetResponseBody().GetResponse().GetBodyMutation().GetStreamedResponse().GetBody())
 			}
-			if err == nil || lasted != c.lasts || sent != c.sent || c.mode == streamed && !held.aborted {
+			if err == nil || lasted != c.lasts || sent != c.sent || (c.mode == streamed && !held.aborted) {
 				t.Errorf("%s: ended with %v after %v, sent %q, aborted: %v", name, err, lasted, sent, held.aborted)
 			}
 		})

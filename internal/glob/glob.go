@@ -43,7 +43,8 @@ func (p Pattern) Match(name string) bool {
 	}
 	for _, part := range p[1 : len(p)-1] {
 		var found bool
-		if _, rest, found = strings.Cut(rest, part); !found {
+		_, rest, found = strings.Cut(rest, part)
+		if !found {
 			return false
 		}
 	}
@@ -53,9 +54,10 @@ func (p Pattern) Match(name string) bool {
 // Overlaps reports whether some name matches both.
 func (p Pattern) Overlaps(other Pattern) bool {
 	if p.IsExact() || other.IsExact() {
-		return p.IsExact() && other.Match(p[0]) || other.IsExact() && p.Match(other[0])
+		return (p.IsExact() && other.Match(p[0])) || (other.IsExact() && p.Match(other[0]))
 	}
-	last, otherLast := p[len(p)-1], other[len(other)-1]
+	last := p[len(p)-1]
+	otherLast := other[len(other)-1]
 	return (strings.HasPrefix(p[0], other[0]) || strings.HasPrefix(other[0], p[0])) &&
 		(strings.HasSuffix(last, otherLast) || strings.HasSuffix(otherLast, last))
 }

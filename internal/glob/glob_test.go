@@ -18,7 +18,8 @@ func TestMatchAgreesWithRegexp(t *testing.T) {
 		}
 		return text
 	}
-	translate, matches := strings.NewReplacer(`\*`, `\*`, `*`, `.*`, `\`, `\\`, `.`, `\.`), 0
+	translate := strings.NewReplacer(`\*`, `\*`, `*`, `.*`, `\`, `\\`, `.`, `\.`)
+	matches := 0
 	for range 2000 {
 		pattern := text("a", "a", "é", ".", "*", "*", `\`)
 		oracle := regexp.MustCompile(`(?s)^` + translate.Replace(pattern) + `$`)

@@ -15,12 +15,15 @@ const uploadTime = 15 * time.Second
 
 // read takes in a body once there is room for it. The caller must leave the room.
 func (a api) read(w http.ResponseWriter, r *http.Request, via policy.Via) (policy.Request, *inflight.Room) {
-	request, room := policy.Request{Method: r.Method, Host: r.Host, Header: r.Header, Via: via}, a.engine.InFlight().Room()
-	limit, size := int64(a.engine.MaxBody()), r.ContentLength
+	request := policy.Request{Method: r.Method, Host: r.Host, Header: r.Header, Via: via}
+	room := a.engine.InFlight().Room()
+	limit := int64(a.engine.MaxBody())
+	size := r.ContentLength
 	var body bytes.Buffer
 	var err error
 	if size < 0 { // it may end before it needs room
-		if size, err = body.ReadFrom(io.LimitReader(r.Body, inflight.Free)); size == inflight.Free {
+		size, err = body.ReadFrom(io.LimitReader(r.Body, inflight.Free))
+		if size == inflight.Free {
 			size = max(size, limit)
 		}
 	}

@@ -12,7 +12,8 @@ import (
 func (a api) call(w http.ResponseWriter, r *http.Request) {
 	request, room := a.read(w, r, policy.ViaDispatch)
 	defer room.Leave()
-	request.Path, request.Pack = r.URL.Path, r.URL.Query().Get("pack")
+	request.Path = r.URL.Path
+	request.Pack = r.URL.Query().Get("pack")
 	writeDecision(w, a.engine.Check(r.Context(), request))
 }
 

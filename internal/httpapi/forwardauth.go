@@ -21,7 +21,8 @@ func (a api) forwardAuth(w http.ResponseWriter, r *http.Request, rest string) {
 	case r.URL.Path == "/authz":
 		request.Method = cmp.Or(r.Header.Get("X-Forwarded-Method"), r.Method)
 		request.Host = cmp.Or(r.Header.Get("X-Forwarded-Host"), r.Host)
-		request.Path, request.Pack = forwardedURI, r.URL.Query().Get("pack")
+		request.Path = forwardedURI
+		request.Pack = r.URL.Query().Get("pack")
 	case forwardedURI != "" && forwardedURI != rest:
 		http.Error(w, "toolgate: the path and X-Forwarded-Uri name two targets; "+
 			"a proxy that sends that header must ask at /authz, with nothing after it", http.StatusBadRequest)

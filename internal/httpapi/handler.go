@@ -14,7 +14,8 @@ type api struct{ engine *policy.Engine }
 
 // NewHandler serves the routes. ready says whether new requests are welcome.
 func NewHandler(engine *policy.Engine, metrics http.Handler, ready func() bool) http.Handler {
-	a, routes := api{engine}, http.NewServeMux()
+	a := api{engine}
+	routes := http.NewServeMux()
 	routes.HandleFunc("POST /v1/calls", a.call)
 	routes.HandleFunc("POST /v1/calls/{id}/result", a.result)
 	routes.Handle("GET /metrics", metrics)

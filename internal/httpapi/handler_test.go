@@ -57,12 +57,14 @@ policy: {tool-validation: {declared_tools: [a]}}`, false)
 		{"GET /readyz", "", "", 503, ""},
 	} {
 		method, target, _ := strings.Cut(c.request, " ")
-		request, answer := httptest.NewRequest(method, target, strings.NewReader(c.body)), httptest.NewRecorder()
+		request := httptest.NewRequest(method, target, strings.NewReader(c.body))
+		answer := httptest.NewRecorder()
 		for line := range strings.SplitSeq(c.headers, "|") {
 			name, value, _ := strings.Cut(line, ": ")
 			request.Header.Set(name, value)
 		}
-		if handler.ServeHTTP(answer, request); answer.Code != c.status || answer.Header().Get("X-Toolgate-Code") != c.code ||
+		handler.ServeHTTP(answer, request)
+		if answer.Code != c.status || answer.Header().Get("X-Toolgate-Code") != c.code ||
 			!strings.Contains(answer.Body.String(), c.code) {
 			t.Errorf("%+v: got %d %s", c, answer.Code, answer.Body)
 		}

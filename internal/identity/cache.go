@@ -28,7 +28,9 @@ func (c *tokenCache) put(text string, p *proof, signers *keySet) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.signers != signers {
-		c.signers, c.proofs, c.bytes = signers, map[string]*proof{}, 0
+		c.signers = signers
+		c.proofs = map[string]*proof{}
+		c.bytes = 0
 	}
 	if c.proofs[text] != nil {
 		return

@@ -41,7 +41,8 @@ func TestSourcesInOrder(t *testing.T) {
 	config.Peers = []string{"spiffe://news/*"}
 	i := New(config)
 	e := bearing(issuer.Sign(claims(nil)))
-	e.Claims, e.Peer = object{"sub": "bo"}, "spiffe://news/agent"
+	e.Claims = object{"sub": "bo"}
+	e.Peer = "spiffe://news/agent"
 	wantCaller(t, i, e, start, "ada")
 	e.Header = bearing(issuer.Sign(claims(object{"exp": 1}))).Header
 	wantError(t, i, e, start, ErrUnauthenticated, "expired")

@@ -49,7 +49,8 @@ func (k *Keys) current(ctx context.Context, now time.Time) (*keySet, error) {
 		return k.set, nil
 	}
 	k.mu.Lock()
-	set, age := k.set, now.Sub(k.fetched)
+	set := k.set
+	age := now.Sub(k.fetched)
 	if age >= refreshAge {
 		k.startFetch(now)
 	}
@@ -90,12 +91,14 @@ func (k *Keys) startFetch(now time.Time) {
 	if k.fetching != nil || now.Sub(k.tried) < fetchGap {
 		return
 	}
-	k.tried, k.fetching = now, make(chan struct{})
+	k.tried = now
+	k.fetching = make(chan struct{})
 	go func() {
 		set, err := fetchKeySet(k.url)
 		k.mu.Lock()
 		defer k.mu.Unlock()
-		if k.failure = err; err == nil {
+		k.failure = err
+		if err == nil {
 			k.fetched = now
 			// An unchanged set keeps its address, and so its verified tokens.
 			if k.set == nil || k.set.digest != set.digest {

@@ -56,7 +56,8 @@ func (p *publisher) wantFetches(t *testing.T, want int32) {
 
 func TestChecksShareOneFetch(t *testing.T) {
 	issuer := identitytest.New(t)
-	p, e := publish(t, issuer.JWKS()), bearing(issuer.Sign(claims(nil)))
+	p := publish(t, issuer.JWKS())
+	e := bearing(issuer.Sign(claims(nil)))
 	wantCaller(t, p.Identifier, bearing("sk-1"), start, "")
 	p.wantFetches(t, 0)
 
@@ -76,8 +77,10 @@ func TestChecksShareOneFetch(t *testing.T) {
 }
 
 func TestUnknownKeysRefreshAtABoundedRate(t *testing.T) {
-	before, after := identitytest.New(t), identitytest.New(t)
-	old, rotated := bearing(before.Sign(claims(nil))), bearing(after.Sign(claims(nil)))
+	before := identitytest.New(t)
+	after := identitytest.New(t)
+	old := bearing(before.Sign(claims(nil)))
+	rotated := bearing(after.Sign(claims(nil)))
 	p := publish(t, before.JWKS())
 	wantCaller(t, p.Identifier, old, start, "ada")
 	p.jwks.Store(after.JWKS())
@@ -90,7 +93,8 @@ func TestUnknownKeysRefreshAtABoundedRate(t *testing.T) {
 
 func TestOldKeysRefreshInTheBackground(t *testing.T) {
 	issuer := identitytest.New(t)
-	p, e := publish(t, issuer.JWKS()), bearing(issuer.Sign(claims(nil)))
+	p := publish(t, issuer.JWKS())
+	e := bearing(issuer.Sign(claims(nil)))
 	wantCaller(t, p.Identifier, e, start, "ada")
 	wantCaller(t, p.Identifier, e, start.Add(refreshAge-1), "ada")
 	p.wantFetches(t, 1)
@@ -105,7 +109,8 @@ func TestOldKeysRefreshInTheBackground(t *testing.T) {
 
 func TestAnOutageIsBridgedForAnHour(t *testing.T) {
 	issuer := identitytest.New(t)
-	p, e := publish(t, issuer.JWKS()), bearing(issuer.Sign(claims(nil)))
+	p := publish(t, issuer.JWKS())
+	e := bearing(issuer.Sign(claims(nil)))
 	wantCaller(t, p.Identifier, e, start, "ada")
 	p.jwks.Store("")
 	late := start.Add(maxAge - time.Second)

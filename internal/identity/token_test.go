@@ -125,7 +125,8 @@ func TestBadKeySets(t *testing.T) {
 
 func TestNoChangeToTheSignedTextPasses(t *testing.T) {
 	issuer := identitytest.New(t)
-	i, token := New(trusting(static(issuer.JWKS()))), issuer.Sign(claims(nil))
+	i := New(trusting(static(issuer.JWKS())))
+	token := issuer.Sign(claims(nil))
 	wantCaller(t, i, bearing(token), start, "ada")
 	random := mathrand.New(mathrand.NewPCG(1, 2))
 	for range 500 {
@@ -139,7 +140,8 @@ func TestNoChangeToTheSignedTextPasses(t *testing.T) {
 
 func TestCachedTokensObeyTheClock(t *testing.T) {
 	issuer := identitytest.New(t)
-	i, e := New(trusting(static(issuer.JWKS()))), bearing(issuer.Sign(claims(object{"nbf": start.Unix()})))
+	i := New(trusting(static(issuer.JWKS())))
+	e := bearing(issuer.Sign(claims(object{"nbf": start.Unix()})))
 	wantCaller(t, i, e, start, "ada")
 	wantError(t, i, e, start.Add(25*time.Hour), ErrUnauthenticated, "expired")
 	wantError(t, i, e, start.Add(-time.Hour), ErrUnauthenticated, "not valid yet")
@@ -158,7 +160,8 @@ func TestCacheIsBounded(t *testing.T) {
 
 func BenchmarkIdentify(b *testing.B) {
 	config := trusting(static(jwksOf(jwkOf(rsaKey().Public(), nil))))
-	shared, e := New(config), bearing(sign(rsaKey(), "RS256", nil, claims(nil)))
+	shared := New(config)
+	e := bearing(sign(rsaKey(), "RS256", nil, claims(nil)))
 	b.Run("first sight", func(b *testing.B) {
 		for b.Loop() {
 			must(New(config).Identify(b.Context(), e, start))

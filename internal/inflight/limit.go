@@ -53,7 +53,8 @@ func (r *Room) Size() int { return r.size }
 // Resize reports whether there is room for size bytes. It waits, but leaves
 // half of the time until the deadline of ctx for the answer.
 func (r *Room) Resize(ctx context.Context, size int) bool {
-	l, needed := r.limit, min(size, r.limit.size) // what exceeds the whole limit goes alone
+	l := r.limit
+	needed := min(size, r.limit.size) // what exceeds the whole limit goes alone
 	if size <= Free {
 		needed = 0
 	}
@@ -68,7 +69,8 @@ func (r *Room) Resize(ctx context.Context, size int) bool {
 		return false
 	}
 	l.used.Add(more)
-	r.size, r.held = size, needed
+	r.size = size
+	r.held = needed
 	return true
 }
 

@@ -13,7 +13,9 @@ const mib = 1 << 20
 func TestALargeBodyWaitsForRoomAndASmallOneDoesNot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		limit := NewLimit(10 * mib)
-		first, second, small := limit.Room(), limit.Room(), limit.Room()
+		first := limit.Room()
+		second := limit.Room()
+		small := limit.Room()
 		if !first.Resize(t.Context(), 50*mib) || !small.Resize(t.Context(), Free) || limit.Used() != 10*mib {
 			t.Fatalf("%d bytes are in use", limit.Used())
 		}
@@ -27,7 +29,8 @@ func TestALargeBodyWaitsForRoomAndASmallOneDoesNot(t *testing.T) {
 			t.Error("the room that was given back was not given out")
 		}
 		synctest.Wait()
-		if first.Leave(); limit.Used() != mib {
+		first.Leave()
+		if limit.Used() != mib {
 			t.Errorf("%d bytes are in use", limit.Used())
 		}
 	})
@@ -40,7 +43,8 @@ func TestABufferFitsAndWastesLittle(t *testing.T) {
 		if again, _ := sizeClass(capacity); capacity < length || capacity > max(256, length+length/4) || again != class || class >= len(bufferPool{}) {
 			t.Fatalf("%d bytes get class %d, of %d", length, class, capacity)
 		}
-		if capacities = slices.Grow(capacities, class+1)[:class+1]; capacities[class] != 0 && capacities[class] != capacity {
+		capacities = slices.Grow(capacities, class+1)[:class+1]
+		if capacities[class] != 0 && capacities[class] != capacity {
 			t.Fatalf("class %d has two capacities", class)
 		}
 		capacities[class] = capacity

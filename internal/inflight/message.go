@@ -34,7 +34,7 @@ var ErrOpaque = errors.New("the stream does not show a plain message's size")
 // Next waits for the start of a message. ctx is that of a gRPC handler.
 func Next(ctx context.Context) (Message, error) {
 	stream, ok := grpc.ServerTransportStreamFromContext(ctx).(transport)
-	if !ok || stream.RecvCompress() != "" && stream.RecvCompress() != "identity" || stream.ContentSubtype() != "" && stream.ContentSubtype() != "proto" {
+	if !ok || (stream.RecvCompress() != "" && stream.RecvCompress() != "identity") || (stream.ContentSubtype() != "" && stream.ContentSubtype() != "proto") {
 		return Message{}, ErrOpaque
 	}
 	var header [5]byte
@@ -47,7 +47,8 @@ func Next(ctx context.Context) (Message, error) {
 
 func (m *Message) next(most int) (mem.BufferSlice, error) {
 	data, err := m.transport.Read(min(m.Left, most))
-	if m.Left -= data.Len(); errors.Is(err, io.EOF) {
+	m.Left -= data.Len()
+	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
 	}
 	return data, err

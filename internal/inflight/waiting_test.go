@@ -27,7 +27,8 @@ func TestOnlySoManyBodiesWait(t *testing.T) {
 			synctest.Wait()
 			atOnce := refused.Load()
 			first.Leave()
-			if all.Wait(); atOnce != want || refused.Load() != want {
+			all.Wait()
+			if atOnce != want || refused.Load() != want {
 				t.Errorf("of %d, %d were refused at once and %d in all", bodies, atOnce, refused.Load())
 			}
 		})

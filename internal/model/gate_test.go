@@ -92,8 +92,10 @@ func (g *gate) frontEnds() map[frontEnd]func(policy.Request) answer {
 
 	handler := httpapi.NewHandler(g.Engine, http.NotFoundHandler(), nil)
 	post := func(path string, r policy.Request) *httptest.ResponseRecorder {
-		sent, got := httptest.NewRequestWithContext(g.t.Context(), r.Method, path, bytes.NewReader(r.Body)), httptest.NewRecorder()
-		sent.Host, sent.Header = r.Host, r.Header
+		sent := httptest.NewRequestWithContext(g.t.Context(), r.Method, path, bytes.NewReader(r.Body))
+		got := httptest.NewRecorder()
+		sent.Host = r.Host
+		sent.Header = r.Header
 		handler.ServeHTTP(got, sent)
 		return got
 	}

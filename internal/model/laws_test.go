@@ -20,12 +20,14 @@ var packs = flag.Int("packs", 80, "how many packs each law is tried on")
 func forAll(g *gate, count int, law func(d dice, p pack, requests []request)) {
 	for seed := range *packs {
 		d := seeded(seed)
-		p, requests := d.pack(), make([]request, count)
+		p := d.pack()
+		requests := make([]request, count)
 		for i := range requests {
 			requests[i] = d.request()
 		}
 		g.load(p)
-		if law(d, p, requests); g.t.Failed() {
+		law(d, p, requests)
+		if g.t.Failed() {
 			g.t.Fatalf("seed %d, pack %s", seed, plain(p.document()))
 		}
 	}
@@ -49,11 +51,13 @@ func (r ruling) has(code string) bool {
 }
 
 func TestTheEngineFollowsTheModel(t *testing.T) {
-	g, reached := newGate(t), map[string]int{}
+	g := newGate(t)
+	reached := map[string]int{}
 	forAll(g, 100, func(_ dice, p pack, requests []request) {
 		for _, r := range requests {
-			d, want := g.decide(r), p.rule(r, extAuthz)
-			if got := rulingOf(d); !reflect.DeepEqual(got, want) || !d.Allowed() && !want.has(string(d.Code)) {
+			d := g.decide(r)
+			want := p.rule(r, extAuthz)
+			if got := rulingOf(d); !reflect.DeepEqual(got, want) || (!d.Allowed() && !want.has(string(d.Code))) {
 				t.Errorf("%+v\n got %+v, as %s\nwant %+v", r, got, d.Code, want)
 			}
 			reached[either(d.Allowed(), either(want.reported, "shadow", "allow"), string(d.Code))]++
@@ -94,7 +98,8 @@ func TestShadowChangesNoVerdict(t *testing.T) {
 	forAll(g, 30, func(_ dice, p pack, requests []request) {
 		p.shadow = false
 		bare := p.withoutShadow()
-		with, without := g.rulings(p, requests), g.rulings(bare, requests)
+		with := g.rulings(p, requests)
+		without := g.rulings(bare, requests)
 		bare.shadow = true
 		for i, watched := range g.rulings(bare, requests) {
 			if !slices.Equal(with[i].blocks, without[i].blocks) {
@@ -108,7 +113,8 @@ func TestShadowChangesNoVerdict(t *testing.T) {
 }
 
 func TestDeclaringFewerToolsNeverAllowsMore(t *testing.T) {
-	g, reached := newGate(t), map[string]int{}
+	g := newGate(t)
+	reached := map[string]int{}
 	forAll(g, 30, func(d dice, p pack, requests []request) {
 		before := g.rulings(p, requests)
 		p.declared = some(d, p.declared, len(p.declared)/2)
@@ -124,14 +130,17 @@ func TestDeclaringFewerToolsNeverAllowsMore(t *testing.T) {
 }
 
 func TestSpellingAndCompressionChangeNothing(t *testing.T) {
-	g, zipper := newGate(t), gzip.NewWriter(nil)
+	g := newGate(t)
+	zipper := gzip.NewWriter(nil)
 	encoder, err := zstd.NewWriter(nil)
 	must(t, err)
 	forAll(g, 20, func(d dice, _ pack, requests []request) {
 		for _, r := range requests {
-			sent, encoding := g.encode(r, d.respell), pick(d, "identity", "identity", "gzip", "zstd")
+			sent := g.encode(r, d.respell)
+			encoding := pick(d, "identity", "identity", "gzip", "zstd")
 			text := sent.Body
-			switch sent.Header.Set("Content-Encoding", encoding); encoding {
+			sent.Header.Set("Content-Encoding", encoding)
+			switch encoding {
 			case "gzip":
 				var zipped bytes.Buffer
 				zipper.Reset(&zipped)
@@ -141,7 +150,8 @@ func TestSpellingAndCompressionChangeNothing(t *testing.T) {
 			case "zstd":
 				sent.Body = encoder.EncodeAll(text, nil)
 			}
-			got, want := g.Check(t.Context(), sent), g.decide(r)
+			got := g.Check(t.Context(), sent)
+			want := g.decide(r)
 			if got.Code != want.Code || !reflect.DeepEqual(rulingOf(got), rulingOf(want)) {
 				t.Errorf("%s as %s\n got %+v\nwant %+v", text, encoding, got.Findings, want.Findings)
 			}
@@ -158,16 +168,18 @@ func TestEveryFrontEndAgrees(t *testing.T) {
 			for front, ask := range fronts {
 				sent := r
 				if front == dispatch {
-					if sent.api = "call"; len(r.calls) != 1 || r.api == "none" {
+					sent.api = "call"
+					if len(r.calls) != 1 || r.api == "none" {
 						continue
 					}
 				}
-				got, want := ask(g.encode(sent, plain)), p.rule(r, front)
+				got := ask(g.encode(sent, plain))
+				want := p.rule(r, front)
 				code := got.header.Get("X-Toolgate-Code")
 				followsModel := got.passes == (want.blocks == nil) && (got.passes || want.has(code)) &&
 					(!got.passes || want.reported == (got.header.Get("X-Toolgate-Shadow-Verdict") != ""))
 				// Forward-auth sees no response, so there enforce_at: proposal acts as offer.
-				sameCode := got.passes || code == string(engine.Code) || front == forwardAuth && p.atProposal
+				sameCode := got.passes || code == string(engine.Code) || (front == forwardAuth && p.atProposal)
 				if !followsModel || !sameCode {
 					t.Errorf("%+v\n%s: %+v\nmodel: %+v\nengine: %s", r, front, got, want, engine.Code)
 				}

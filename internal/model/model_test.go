@@ -26,7 +26,7 @@ func (p pack) rule(r request, front frontEnd) ruling {
 		return ruling{blocks: []string{"no_pack "}}
 	case p.disabled || r.api == "none":
 		return ruling{}
-	case r.caller.forged || p.required && r.caller.id == "":
+	case r.caller.forged || (p.required && r.caller.id == ""):
 		return p.refusal("unauthenticated")
 	case r.fault != "":
 		return p.refusal(r.fault)
@@ -77,7 +77,8 @@ func (p pack) names(r request, front frontEnd) (found []finding) {
 		denied := false
 		for _, e := range p.denied {
 			if matches(e.tools, tool) {
-				found, denied = append(found, finding{"denied_tool", tool, e.shadow}), denied || !e.shadow
+				found = append(found, finding{"denied_tool", tool, e.shadow})
+				denied = denied || !e.shadow
 			}
 		}
 		if !denied && !p.allowUndeclared && !permits(p.declared, tool) {
@@ -107,7 +108,7 @@ func (p pack) patterns(r request) (found []finding) {
 	}
 	for _, c := range r.calls {
 		for _, e := range slices.Concat(p.blocked, p.rules) {
-			inSight := strings.Contains(c.query, e.word) || !e.queryOnly && strings.Contains(c.note, e.word)
+			inSight := strings.Contains(c.query, e.word) || (!e.queryOnly && strings.Contains(c.note, e.word))
 			if inSight && (e.tools == "" || matches(e.tools, c.tool)) {
 				found = append(found, finding{"blocked_pattern", c.tool, e.shadow})
 			}
@@ -142,7 +143,7 @@ func (p pack) access(r request) (found []finding) {
 
 func (p pack) waives(policy, tool string, who caller) bool {
 	return slices.ContainsFunc(p.exceptions, func(e exception) bool {
-		forTool := e.tools == "" || tool != "" && permits([]string{e.tools}, tool)
+		forTool := e.tools == "" || (tool != "" && permits([]string{e.tools}, tool))
 		forCaller := e.caller == "" || e.caller == who.id || e.caller == "group:"+who.group
 		return e.policy == policy && !e.expired && forTool && forCaller
 	})
@@ -151,7 +152,7 @@ func (p pack) waives(policy, tool string, who caller) bool {
 // matches is a whole match, in which * is any run of characters.
 func matches(pattern, name string) bool {
 	if rest, isStar := strings.CutPrefix(pattern, "*"); isStar {
-		return matches(rest, name) || name != "" && matches(pattern, name[1:])
+		return matches(rest, name) || (name != "" && matches(pattern, name[1:]))
 	}
 	if pattern == "" || name == "" {
 		return pattern == name

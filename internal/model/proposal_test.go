@@ -35,7 +35,8 @@ func (p pack) holdsProposals() bool {
 }
 
 func TestAProposalIsJudgedAsTheCallWouldBe(t *testing.T) {
-	g, reached := newGate(t), map[string]int{}
+	g := newGate(t)
+	reached := map[string]int{}
 	forAll(g, 60, func(d dice, p pack, requests []request) {
 		for _, r := range requests {
 			asked := g.decide(r)
@@ -44,7 +45,8 @@ func TestAProposalIsJudgedAsTheCallWouldBe(t *testing.T) {
 			}
 			c := d.call()
 			c.tool = either(prefixOf(r.offered[0]) == "", r.offered[0], c.tool)
-			body, response := d.respell(proposing(r.api, c)), g.Resume(asked.Ticket)
+			body := d.respell(proposing(r.api, c))
+			response := g.Resume(asked.Ticket)
 			head := policy.Head{Status: http.StatusOK, Header: http.Header{"Content-Type": {"application/json"}}, HasBody: true}
 			arrives := true
 			if reading, _ := response.Headers(t.Context(), head); reading != policy.Pass {

@@ -67,7 +67,8 @@ func (d dice) request() request {
 	}
 	switch own, isLLM := vendorTools[r.api]; {
 	case isLLM:
-		r.prompt, r.offered = d.text(), append(some(d, functions, d.IntN(3)), some(d, own, d.IntN(2))...)
+		r.prompt = d.text()
+		r.offered = append(some(d, functions, d.IntN(3)), some(d, own, d.IntN(2))...)
 	case r.api == "batch":
 		r.calls = []call{d.call(), d.call()}
 	default:
@@ -107,7 +108,9 @@ func (r request) wire() (path string, body any) {
 		plain := slices.DeleteFunc(slices.Clone(r.offered), func(name string) bool { return prefixOf(name) != "" })
 		return append(each(plain, function), slices.DeleteFunc(own, func(tool any) bool { return tool == nil })...)
 	}
-	search, remote, messages := has("builtin:web_search"), has("mcp:"+server), list{object{"role": "user", "content": r.prompt}}
+	search := has("builtin:web_search")
+	remote := has("mcp:" + server)
+	messages := list{object{"role": "user", "content": r.prompt}}
 	switch r.api {
 	case "chat":
 		return "/v1/chat/completions", object{"messages": messages, "web_search_options": only(search, object{}),

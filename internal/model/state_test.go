@@ -64,20 +64,27 @@ func (a *account) pay(p payment) string {
 
 func TestSequencesOfCallsFollowTheModel(t *testing.T) {
 	defer slog.SetLogLoggerLevel(slog.SetLogLoggerLevel(slog.LevelWarn)) // each answer is logged
-	g, reached := newGate(t), map[string]int{}
+	g := newGate(t)
+	reached := map[string]int{}
 	for seed := range *packs {
 		must(t, g.Reload(g.compile(fmt.Sprintf(statePack, seed, budget))))
-		d, accounts, history := seeded(seed), map[string]*account{}, ""
+		d := seeded(seed)
+		accounts := map[string]*account{}
+		history := ""
 		for _, who := range []string{"ann", "bob"} {
 			accounts[who] = &account{attempts: map[string]attempt{}, approvals: map[int]string{}}
 		}
 		for range 50 {
-			who, p := pick(d, "ann", "bob"), payment{pick(d, "", "a", "b", "c", "d", "e", "f"), 1 + d.IntN(4)}
-			a, body := accounts[who], d.respell(object{"name": "pay", "arguments": object{"key": only(p.key != "", p.key), "amount": p.amount}})
+			who := pick(d, "ann", "bob")
+			p := payment{pick(d, "", "a", "b", "c", "d", "e", "f"), 1 + d.IntN(4)}
+			a := accounts[who]
+			body := d.respell(object{"name": "pay", "arguments": object{"key": only(p.key != "", p.key), "amount": p.amount}})
 			sent := policy.Request{Via: policy.ViaDispatch, Caller: &policy.Caller{ID: who}, Body: []byte(body)}
-			got, want := g.Check(t.Context(), sent), a.pay(p)
+			got := g.Check(t.Context(), sent)
+			want := a.pay(p)
 			history += fmt.Sprintln(who, p, want)
-			if reached[want]++; cmp.Or(string(got.Code), string(got.Verdict)) != want {
+			reached[want]++
+			if cmp.Or(string(got.Code), string(got.Verdict)) != want {
 				t.Fatalf("seed %d:\n%sgot %+v", seed, history, got)
 			}
 			var err error
@@ -89,10 +96,12 @@ func TestSequencesOfCallsFollowTheModel(t *testing.T) {
 				a.approvals[p.amount] = "approval_denied"
 				_, err = g.AsOperator().Deny(t.Context(), got.ApprovalID, "")
 			case want == "allow" && luck < 2:
-				a.attempts[p.key], sent.Body = attempt{p.amount, "replay"}, []byte(`{"result":1}`)
+				a.attempts[p.key] = attempt{p.amount, "replay"}
+				sent.Body = []byte(`{"result":1}`)
 				g.Report(t.Context(), got.ID, sent)
 			case want == "allow" && luck == 2:
-				a.attempts[p.key], sent.Body = attempt{p.amount, "effect_unknown"}, []byte(`{"error":"timeout"}`)
+				a.attempts[p.key] = attempt{p.amount, "effect_unknown"}
+				sent.Body = []byte(`{"error":"timeout"}`)
 				g.Report(t.Context(), got.ID, sent)
 			case want == "allow" && luck == 3:
 				delete(a.attempts, p.key)

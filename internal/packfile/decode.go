@@ -146,7 +146,8 @@ func (f *File) decodeStruct(node *Node, target reflect.Value, place field) bool 
 	if !f.expect(node, mapping, place) {
 		return false
 	}
-	keys, suggested := make([]string, len(fields)), map[string]bool{}
+	keys := make([]string, len(fields))
+	suggested := map[string]bool{}
 	for i := range fields {
 		keys[i] = fields[i].key
 	}

@@ -19,8 +19,10 @@ type jsonReader struct {
 // bytes of it. It returns where the token starts.
 func (r *jsonReader) pass(length int) Position {
 	for ; bytes.IndexByte([]byte(" \t\r\n,:]}"), r.data[r.offset]) >= 0; r.offset++ {
-		if r.at.Column++; r.data[r.offset] == '\n' {
-			r.at.Line, r.at.Column = r.at.Line+1, 1
+		r.at.Column++
+		if r.data[r.offset] == '\n' {
+			r.at.Line = r.at.Line + 1
+			r.at.Column = 1
 		}
 	}
 	start := r.at
@@ -44,7 +46,8 @@ func (r *jsonReader) key(name string) *Node {
 func (r *jsonReader) node(value strictjson.Value) *Node {
 	switch {
 	case value.IsObject():
-		node, seen := &Node{Position: r.pass(1), kind: mapping}, map[string]int{}
+		node := &Node{Position: r.pass(1), kind: mapping}
+		seen := map[string]int{}
 		for name, member := range value.Members() {
 			r.file.addMember(node, seen, r.key(name), r.node(member))
 		}

@@ -37,7 +37,7 @@ type Node struct {
 // Child returns the value under a key, or nil.
 func (n *Node) Child(key string) *Node {
 	for i, child := range n.children {
-		if n.kind == mapping && child.Key.Value == key || n.kind == list && strconv.Itoa(i) == key {
+		if (n.kind == mapping && child.Key.Value == key) || (n.kind == list && strconv.Itoa(i) == key) {
 			return child
 		}
 	}

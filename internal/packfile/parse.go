@@ -46,16 +46,20 @@ func (f *File) parse(data []byte) *Node {
 			root = next
 		}
 	}
-	if f.Empty = root == nil; f.Empty {
+	f.Empty = root == nil
+	if f.Empty {
 		f.Errorf(top, "the file is empty")
 	}
 	return root
 }
 
 func (f *File) syntaxError(data []byte, err error) {
-	at, message := Position{f.Path, 1, 1}, err.Error()
+	at := Position{f.Path, 1, 1}
+	message := err.Error()
 	if cause, ok := errors.AsType[*yaml.LoadError](err); ok {
-		at.Line, at.Column, message = cause.Mark.Line, max(cause.Mark.Column, 1), cause.Message
+		at.Line = cause.Mark.Line
+		at.Column = max(cause.Mark.Column, 1)
+		message = cause.Message
 		if cause.Mark.Line == 0 { // the bytes are not text, and only their offset is known
 			at.Line = 1 + bytes.Count(data[:min(cause.Mark.Index, len(data))], []byte("\n"))
 			message += "; save the file as UTF-8"

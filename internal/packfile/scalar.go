@@ -14,18 +14,25 @@ var booleans = map[string]bool{"true": true, "yes": true, "on": true, "false": f
 // decodeScalar goes by the text as written, so that `version: 1.10` keeps its
 // zero, and quotes around a number or a boolean make no difference.
 func (f *File) decodeScalar(node *Node, target reflect.Value, place field) bool {
-	want, hint, ok := "text", "", node.kind == text || node.kind == literal
+	want := "text"
+	hint := ""
+	ok := node.kind == text || node.kind == literal
 	switch field := target.Addr().Interface().(type) {
 	case *bool:
 		var known bool
 		*field, known = booleans[strings.ToLower(node.text)]
-		want, ok = "true or false", ok && known
+		want = "true or false"
+		ok = ok && known
 	case *int:
 		number, err := strconv.Atoi(node.text)
-		*field, want, ok = number, "a whole number, 0 or more", ok && err == nil && number >= 0
+		*field = number
+		want = "a whole number, 0 or more"
+		ok = ok && err == nil && number >= 0
 	case *time.Duration:
 		duration, err := time.ParseDuration(node.text)
-		*field, want, ok = duration, "a duration such as 30s, 15m or 24h", ok && err == nil && duration >= 0
+		*field = duration
+		want = "a duration such as 30s, 15m or 24h"
+		ok = ok && err == nil && duration >= 0
 		hint = daysHint(node.text)
 	default:
 		target.SetString(node.text)

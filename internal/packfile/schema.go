@@ -76,7 +76,8 @@ func structSchema(settings reflect.Type) *Schema {
 	s := Closed(map[string]*Schema{})
 	for _, f := range fieldsOf(settings) {
 		member := schemaOf(settings.FieldByIndex(f.index).Type, f)
-		s.Properties[f.key], member.Description = member, f.about
+		s.Properties[f.key] = member
+		member.Description = f.about
 		if strings.Contains(f.is, "required") {
 			s.Required = append(s.Required, f.key)
 		}

@@ -14,13 +14,15 @@ func (f *File) Unknown(word At[string], what string, choices []string) {
 // Closest returns the choice that word is probably a slip for, or "".
 func Closest(word string, choices []string) string {
 	word = strings.ToLower(word)
-	closest, least := "", min(len(word)/3+2, 5)
+	closest := ""
+	least := min(len(word)/3+2, 5)
 	for _, choice := range choices {
 		if len(word) > len(choice)+least {
 			continue
 		}
 		if distance := editDistance(word, strings.ToLower(choice)); distance < least {
-			closest, least = choice, distance
+			closest = choice
+			least = distance
 		}
 	}
 	return closest

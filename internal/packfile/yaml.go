@@ -65,7 +65,8 @@ func (r *yamlReader) mapping(node *Node, source *yaml.Node, depth int, aliased b
 	seen := map[string]int{}
 	var merged []*Node
 	for i := 0; i < len(source.Content); i += 2 {
-		key, value := r.node(source.Content[i], depth+1, aliased), r.node(source.Content[i+1], depth+1, aliased)
+		key := r.node(source.Content[i], depth+1, aliased)
+		value := r.node(source.Content[i+1], depth+1, aliased)
 		switch {
 		case r.exploded:
 			return
@@ -92,7 +93,8 @@ func (r *yamlReader) mapping(node *Node, source *yaml.Node, depth int, aliased b
 }
 
 func (r *yamlReader) scalar(node *Node, source *yaml.Node) {
-	node.kind, node.text = text, source.Value
+	node.kind = text
+	node.text = source.Value
 	switch tag := source.ShortTag(); tag {
 	case "!!str", "!!timestamp", "!!merge":
 	case "!!null":
@@ -100,10 +102,12 @@ func (r *yamlReader) scalar(node *Node, source *yaml.Node) {
 	case "!!bool", "!!int", "!!float":
 		var decoded strictjson.Tree
 		if json.Valid([]byte(source.Value)) { // as written, so that long numbers stay exact
-			node.kind, node.json = literal, source.Value
+			node.kind = literal
+			node.json = source.Value
 		} else if source.Decode(&decoded) == nil {
 			if encoded, err := json.Marshal(decoded); err == nil {
-				node.kind, node.json = literal, string(encoded)
+				node.kind = literal
+				node.json = string(encoded)
 			}
 		}
 	default:

@@ -37,7 +37,8 @@ func needed(expression *syntax.Regexp) []string {
 		var all []string
 		for _, branch := range expression.Sub {
 			words := needed(branch)
-			if all = append(all, words...); words == nil || len(all) > maxWords {
+			all = append(all, words...)
+			if words == nil || len(all) > maxWords {
 				return nil
 			}
 		}

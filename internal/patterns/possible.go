@@ -17,11 +17,13 @@ func CanMatch(expression *regexp.Regexp) bool {
 	seen := map[state]bool{}
 	for pending := []state{{at: uint32(program.Start)}}; len(pending) > 0; {
 		s := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; seen[s] {
+		pending = pending[:len(pending)-1]
+		if seen[s] {
 			continue
 		}
 		seen[s] = true
-		step, open := &program.Inst[s.at], true
+		step := &program.Inst[s.at]
+		open := true
 		switch step.Op {
 		case syntax.InstMatch:
 			return true
@@ -34,9 +36,11 @@ func CanMatch(expression *regexp.Regexp) bool {
 			s.ended = s.ended || syntax.EmptyOp(step.Arg)&syntax.EmptyEndText != 0
 		case syntax.InstCapture, syntax.InstNop:
 		default:
-			s.begun, open = true, !s.ended && len(step.Rune) > 0
+			s.begun = true
+			open = !s.ended && len(step.Rune) > 0
 		}
-		if s.at = step.Out; open {
+		s.at = step.Out
+		if open {
 			pending = append(pending, s)
 		}
 	}

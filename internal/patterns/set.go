@@ -41,8 +41,10 @@ func (s *Set) Add(expression *regexp.Regexp) {
 	index := len(s.expressions)
 	s.expressions = append(s.expressions, expression)
 	parsed, _ := syntax.Parse(expression.String(), syntax.Perl) // as regexp.Compile has done
-	words, shape := needed(parsed), shapeOf(parsed)
-	if s.shapes = append(s.shapes, shape); index == 0 || shape.shortest < s.shortest {
+	words := needed(parsed)
+	shape := shapeOf(parsed)
+	s.shapes = append(s.shapes, shape)
+	if index == 0 || shape.shortest < s.shortest {
 		s.shortest = shape.shortest
 	}
 	if words == nil {

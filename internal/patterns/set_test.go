@@ -38,7 +38,7 @@ func TestTheShortCutChangesNoMatch(t *testing.T) {
 					want = append(want, i)
 				}
 			}
-			if got := slices.Sorted(set.Matching(text)); !slices.Equal(got, want) || len(want) > 0 && len(text) < set.Shortest() {
+			if got := slices.Sorted(set.Matching(text)); !slices.Equal(got, want) || (len(want) > 0 && len(text) < set.Shortest()) {
 				t.Fatalf("%q under %q: got %v, want %v", text, plain, got, want)
 			}
 			matches += len(want)

@@ -60,7 +60,8 @@ func (s *shape) add(part *syntax.Regexp, certain bool) (shortest int) {
 
 func (s *shape) allow(first, last rune) {
 	if last >= utf8.RuneSelf {
-		first, last = min(first, utf8.RuneSelf), 0xFF
+		first = min(first, utf8.RuneSelf)
+		last = 0xFF
 	}
 	for c := first; c <= last; c++ {
 		s.alphabet[c] = true
@@ -83,7 +84,8 @@ func (s *shape) mayBeIn(text string) bool {
 		if i == known {
 			return true
 		}
-		start, known = i, end
+		start = i
+		known = end
 	}
 	return false
 }

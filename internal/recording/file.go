@@ -39,7 +39,8 @@ func (f *File) resume(limit int64) error {
 	if !info.Mode().IsRegular() {
 		return errors.New("it is not a regular file, so it cannot be kept private; name one")
 	}
-	if f.room = limit - info.Size(); info.Size() > 0 {
+	f.room = limit - info.Size()
+	if info.Size() > 0 {
 		head, _ := io.ReadAll(io.NewSectionReader(f.file, 0, 64)) // what cannot be read is refused next
 		if first, _, _ := bytes.Cut(head, []byte("\n")); !Begins(head) && (len(first) < 2 || !bytes.HasPrefix([]byte(opening), first)) {
 			return errors.New("it holds something other than a recording; name a new file")
@@ -80,7 +81,8 @@ func (f *File) Write(lines []byte) (int, error) {
 
 func (f *File) append(data []byte) (int, error) {
 	written, err := f.file.Write(data)
-	if f.room -= int64(written); written > 0 {
+	f.room -= int64(written)
+	if written > 0 {
 		f.midLine = data[written-1] != '\n'
 	}
 	return written, err

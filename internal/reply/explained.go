@@ -89,9 +89,10 @@ func explainedCandidate(candidate strictjson.Value, text string) string {
 		}
 		return false
 	}
-	earlier, hasText := at(candidate, "content", "parts"), false
+	earlier := at(candidate, "content", "parts")
+	hasText := false
 	for _, part := range earlier.Elements() {
-		hasText = hasText || at(part, "text").Text() != "" && at(part, "thought").Raw != "true"
+		hasText = hasText || (at(part, "text").Text() != "" && at(part, "thought").Raw != "true")
 	}
 	parts := replaced(earlier, isCall, `{"text":`+strictjson.Quote(paragraph(hasText, text))+`}`)
 	return with(candidate, member{"content", around(`{"role":"model","parts":`, parts, `}`)},

@@ -96,7 +96,8 @@ func HeadersToRemove(d *decision.Decision, sent http.Header) (names []string) {
 		if len(name) < len(Prefix) || !strings.EqualFold(strings.ReplaceAll(name[:len(Prefix)], "_", "-"), Prefix) {
 			continue
 		}
-		if name = strings.ToLower(name); name != Prefix+"verdict" && name != Prefix+"decision-id" {
+		name = strings.ToLower(name)
+		if name != Prefix+"verdict" && name != Prefix+"decision-id" {
 			names = append(names, name)
 		}
 	}

@@ -20,13 +20,15 @@ const (
 // can act on and the session survives.
 func mcpDenial(d *decision.Decision, response Response) Response {
 	var answers []string
-	answersCall, text := false, strictjson.Quote(Explain(d))
+	answersCall := false
+	text := strictjson.Quote(Explain(d))
 	needsStatus := d.Wire.StatusOnly || d.Code == decision.Unauthenticated // a 401 starts a client's sign-in
 	for _, request := range d.Wire.Requests {
 		switch {
 		case request.ID == "": // a notification takes no answer
 		case request.Method == dialect.MethodCall && !needsStatus:
-			answers, answersCall = append(answers, toolError(d, request.ID, text)), true
+			answers = append(answers, toolError(d, request.ID, text))
+			answersCall = true
 		default:
 			answers = append(answers, rpcError(d, request.ID, text))
 		}

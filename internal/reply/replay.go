@@ -14,7 +14,8 @@ import (
 func replay(d *decision.Decision) Response {
 	notKept := strictjson.Quote("This call ran before and its action did happen, so toolgate did not run it again; do not repeat it. " +
 		"Its result was not stored: it was over 1 MiB or not text, or a person confirmed the action without one. Decision " + d.ID + ".")
-	response, stored := Response{Status: http.StatusOK, Headers: ClientHeaders(d)}, d.Wire.Stored
+	response := Response{Status: http.StatusOK, Headers: ClientHeaders(d)}
+	stored := d.Wire.Stored
 	contentType := "application/json"
 	switch {
 	case len(d.Wire.Requests) > 0 && d.Wire.Requests[0].ID == "": // a notification takes no answer
@@ -24,7 +25,9 @@ func replay(d *decision.Decision) Response {
 	case stored == nil || !utf8.Valid(stored.Body): // Envoy takes only text from a check
 		response.Body = `{"message":` + notKept + `}`
 	default:
-		response.Status, response.Body, contentType = cmp.Or(stored.Status, http.StatusOK), string(stored.Body), stored.ContentType
+		response.Status = cmp.Or(stored.Status, http.StatusOK)
+		response.Body = string(stored.Body)
+		contentType = stored.ContentType
 	}
 	if d.Wire.StatusOnly {
 		response.Status = http.StatusConflict

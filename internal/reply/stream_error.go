@@ -22,14 +22,16 @@ var formatOfAPI = map[decision.API]dialect.Format{
 // zero format, they go by the request's API. For Converse, the event's name is
 // the type of an exception.
 func ErrorEvents(format dialect.Format, d *decision.Decision) []dialect.Event {
-	if format = cmp.Or(format, formatOfAPI[d.Wire.API]); format == dialect.FormatCohere {
+	format = cmp.Or(format, formatOfAPI[d.Wire.API])
+	if format == dialect.FormatCohere {
 		return []dialect.Event{errorEvent(format, d), cohereDone}
 	}
 	return []dialect.Event{errorEvent(format, d)}
 }
 
 func errorEvent(format dialect.Format, d *decision.Decision) dialect.Event {
-	status, message := cmp.Or(d.Wire.Status, d.Code.Status()), strictjson.Quote(Explain(d))
+	status := cmp.Or(d.Wire.Status, d.Code.Status())
+	message := strictjson.Quote(Explain(d))
 	switch format {
 	case dialect.FormatChat:
 		return dialect.Event{Data: `{"error":` + openAIError(d, status) + `}`}

@@ -49,7 +49,8 @@ func (t *Turn) End(format dialect.Format, text string) []dialect.Event {
 
 func (t *Turn) follows(format dialect.Format) bool {
 	if t.follower == nil {
-		t.format, t.follower = format, newFollower(format)
+		t.format = format
+		t.follower = newFollower(format)
 	}
 	return t.follower != nil && t.format == format && !t.lost
 }

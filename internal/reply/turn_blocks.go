@@ -23,7 +23,8 @@ func (b *blocks) start(index int, isCall bool) bool {
 		b.open = map[int]bool{}
 	}
 	b.open[index] = b.open[index] || isCall
-	b.called, b.next = b.called || isCall, max(b.next, index+1)
+	b.called = b.called || isCall
+	b.next = max(b.next, index+1)
 	return len(b.open) <= maxOpenBlocks
 }
 
@@ -57,9 +58,11 @@ type anthropicTurn struct {
 func (t *anthropicTurn) sent(name string, data strictjson.Value) bool {
 	switch index := number(at(data, "index")); cmp.Or(at(data, "type").Text(), name) {
 	case "message_start":
-		t.started, t.outputTokens = true, number(at(data, "message", "usage", "output_tokens"))
+		t.started = true
+		t.outputTokens = number(at(data, "message", "usage", "output_tokens"))
 		for i, block := range at(data, "message", "content").Elements() {
-			t.next, t.called = i+1, t.called || at(block, "type").Text() == "tool_use"
+			t.next = i + 1
+			t.called = t.called || at(block, "type").Text() == "tool_use"
 		}
 	case "content_block_start":
 		return t.start(index, at(data, "content_block", "type").Text() == "tool_use")
@@ -104,7 +107,7 @@ func (t *converseTurn) sent(name string, data strictjson.Value) bool {
 
 func isConverseCall(block strictjson.Value) bool {
 	use, err := block.Get("toolUse")
-	return err != nil || use.Present() && at(use, "type").Text() != "server_tool_use"
+	return err != nil || (use.Present() && at(use, "type").Text() != "server_tool_use")
 }
 
 func (t *converseTurn) end(text string) []dialect.Event {

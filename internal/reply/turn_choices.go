@@ -68,7 +68,8 @@ type chatTurn struct {
 func (t *chatTurn) sent(_ string, data strictjson.Value) bool {
 	t.envelope.note(data, "id", "created", "model")
 	for _, sent := range at(data, "choices").Elements() {
-		c, delta := t.choices.get(number(at(sent, "index"))), at(sent, "delta")
+		c := t.choices.get(number(at(sent, "index")))
+		delta := at(sent, "delta")
 		if c == nil {
 			return false
 		}
@@ -125,7 +126,7 @@ func (t *geminiTurn) sent(_ string, data strictjson.Value) bool {
 			return false
 		}
 		for _, part := range at(sent, "content", "parts").Elements() {
-			c.hasText = c.hasText || at(part, "text").Text() != "" && at(part, "thought").Raw != "true"
+			c.hasText = c.hasText || (at(part, "text").Text() != "" && at(part, "thought").Raw != "true")
 			if call := at(part, "functionCall"); call.Present() {
 				c.midCall = at(call, "willContinue").Raw == "true"
 			}

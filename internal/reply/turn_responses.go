@@ -85,7 +85,9 @@ func (t *responsesTurn) sentPart(item *outputItem, kind string, data strictjson.
 	case part.textEvent() + ".done":
 		part.textDone = true
 	case "content_part.done", "reasoning_summary_part.done":
-		part.value, part.text, part.done = t.keep(at(data, "part")), nil, true
+		part.value = t.keep(at(data, "part"))
+		part.text = nil
+		part.done = true
 	}
 }
 

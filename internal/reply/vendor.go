@@ -30,7 +30,8 @@ func namesFor(status int) errorNames {
 
 // errorBody is what the vendor's own SDK raises a readable error from.
 func errorBody(api decision.API, d *decision.Decision, status int) string {
-	message, names := strictjson.Quote(Explain(d)), namesFor(status)
+	message := strictjson.Quote(Explain(d))
+	names := namesFor(status)
 	switch api {
 	case decision.Anthropic:
 		return fmt.Sprintf(`{"type":"error","error":{"type":%q,"message":%s},"request_id":%q}`, names.anthropic, message, d.ID)

@@ -25,7 +25,7 @@ func (s spellings) recasedIn(value strictjson.Tree) bool {
 	members, _ := value.(object)
 	for key, member := range members {
 		names := s[strictjson.Fold(key)]
-		if len(names) > 1 || len(names) == 1 && names[0] != key || s.recasedIn(member) {
+		if len(names) > 1 || (len(names) == 1 && names[0] != key) || s.recasedIn(member) {
 			return true
 		}
 	}
@@ -89,7 +89,8 @@ func (r *respeller) items(here place, items []strictjson.Tree) []strictjson.Tree
 		for _, n := range here {
 			below = appendForIndex(below, n, i)
 		}
-		if copied[i] = r.respell(below, item); r.clash != nil {
+		copied[i] = r.respell(below, item)
+		if r.clash != nil {
 			r.clash.Pointer = "/" + strconv.Itoa(i) + r.clash.Pointer
 			break
 		}
@@ -114,7 +115,8 @@ func (r *respeller) members(here place, members object) object {
 		for _, n := range here {
 			below = appendForKey(below, n, name)
 		}
-		if copied[name] = r.respell(below, members[key]); r.clash != nil {
+		copied[name] = r.respell(below, members[key])
+		if r.clash != nil {
 			r.clash.Pointer = strictjson.Step(key) + r.clash.Pointer
 			break
 		}

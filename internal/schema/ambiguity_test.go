@@ -46,7 +46,7 @@ func TestAmbiguity(t *testing.T) {
 		if fault := compile(t, c.schema).Ambiguity(decode(t, c.value)); fault != nil {
 			got = worded(*fault)
 		}
-		if !strings.HasPrefix(got, c.want) || c.want == "" && got != "" {
+		if !strings.HasPrefix(got, c.want) || (c.want == "" && got != "") {
 			t.Errorf("%s on %s: got %q, want %q", c.schema, c.value, got, c.want)
 		}
 	}

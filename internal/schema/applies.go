@@ -73,7 +73,8 @@ func placeOf(pending []*node, members object) place {
 	var p place
 	for len(pending) > 0 {
 		n := pending[0]
-		if pending = pending[1:]; !slices.Contains(p, n) {
+		pending = pending[1:]
+		if !slices.Contains(p, n) {
 			p = append(p, n)
 			pending = appendPresent(appendInPlace(pending, n, members), n.If, n.Then, n.Else)
 		}

@@ -40,7 +40,8 @@ type Violation struct {
 // beside returns the JSON of a file that a $ref names.
 func Compile(document []byte, beside func(name string) ([]byte, error)) (*Schema, []Violation) {
 	compiler := jsonschema.NewCompiler()
-	compiler.Draft, compiler.AssertFormat = jsonschema.Draft7, true
+	compiler.Draft = jsonschema.Draft7
+	compiler.AssertFormat = true
 	compiler.Formats = formats
 	own := keywordCompiler{spellings: spellings{}, anchors: dynamicAnchors{}}
 	compiler.RegisterExtension(ownPrefix, nil, &own)
@@ -49,7 +50,8 @@ func Compile(document []byte, beside func(name string) ([]byte, error)) (*Schema
 		data := document
 		if address != inline {
 			loaded = append(loaded, strings.TrimPrefix(address, folder))
-			if data, err = referenced(address, beside); err != nil {
+			data, err = referenced(address, beside)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -63,7 +65,8 @@ func Compile(document []byte, beside func(name string) ([]byte, error)) (*Schema
 	own.anchors.dropUnreachable(root)
 	compiled := &Schema{root: root, spellings: own.spellings}
 	var faults []Violation
-	if compiled.mirrors, faults = mirrorsOf(root); faults != nil {
+	compiled.mirrors, faults = mirrorsOf(root)
+	if faults != nil {
 		return nil, faults
 	}
 	return compiled, nil

@@ -44,7 +44,8 @@ func (s *Schema) tooCostly(value strictjson.Tree) (found []Violation) {
 }
 
 func (m *meter) spend(steps int) {
-	if m.steps += steps; m.steps > maxSteps {
+	m.steps += steps
+	if m.steps > maxSteps {
 		panic(refusal("must be smaller or less deeply nested to be checked against the schema"))
 	}
 }
@@ -103,7 +104,8 @@ func (m *meter) keywords(n *node, value strictjson.Tree) {
 		if own.pattern != nil && own.pattern.backtracking != nil {
 			start := time.Now()
 			own.pattern.matches(value)
-			if m.backtracking += time.Since(start); m.backtracking > maxBacktrackingTime {
+			m.backtracking += time.Since(start)
+			if m.backtracking > maxBacktrackingTime {
 				panic(own.pattern.tooSlow())
 			}
 		}

@@ -63,14 +63,15 @@ func loads() []load {
 func TestWorkIsBounded(t *testing.T) {
 	for _, c := range loads() {
 		faults := compile(t, c.schema).Validate(decode(t, c.value))
-		if got := worded(faults...); !strings.HasPrefix(got, c.want) || c.want == "" && got != "" || len(faults) > 50 {
+		if got := worded(faults...); !strings.HasPrefix(got, c.want) || (c.want == "" && got != "") || len(faults) > 50 {
 			t.Errorf("%s: got %d faults, %.200q; want %q", c.name, len(faults), got, c.want)
 		}
 	}
 }
 
 func TestManyFaultsGiveTheSameFew(t *testing.T) {
-	s, value := compile(t, `{"additionalProperties":{"type":"string"}}`), decode(t, members(500))
+	s := compile(t, `{"additionalProperties":{"type":"string"}}`)
+	value := decode(t, members(500))
 	if first, second := s.Validate(value), s.Validate(value); len(first) != 50 || worded(first...) != worded(second...) {
 		t.Errorf("got %v, then %v", first, second)
 	}
@@ -78,7 +79,8 @@ func TestManyFaultsGiveTheSameFew(t *testing.T) {
 
 func BenchmarkLimits(b *testing.B) {
 	for _, c := range loads() {
-		s, value := compile(b, c.schema), decode(b, c.value)
+		s := compile(b, c.schema)
+		value := decode(b, c.value)
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {

@@ -23,11 +23,13 @@ func (d dynamicAnchors) add(ctx jsonschema.CompilerContext, name string) {
 // dropUnreachable disarms the anchors of resources that validation can never
 // enter. The library lets a $dynamicRef land on any anchor in the document.
 func (d dynamicAnchors) dropUnreachable(root *node) {
-	seen, entered := map[*node]bool{}, map[*node]bool{}
+	seen := map[*node]bool{}
+	entered := map[*node]bool{}
 	for pending := []*node{root}; len(d) > 0 && len(pending) > 0; pending = pending[1:] {
 		if n := pending[0]; !seen[n] {
 			resource := d.resourceOf(n)
-			seen[n], entered[resource] = true, true
+			seen[n] = true
+			entered[resource] = true
 			pending = append(appendEvery(pending, n), d[resource]...)
 		}
 	}

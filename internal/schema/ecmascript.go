@@ -38,14 +38,16 @@ func translate(source string) string {
 		switch {
 		case token[0] == '\\':
 			token = translateEscape(token, inClass)
-		case inClass && (token == "[" || token == "-" && strings.HasPrefix(strings.ToLower(ahead), `-\s`)):
+		case inClass && (token == "[" || (token == "-" && strings.HasPrefix(strings.ToLower(ahead), `-\s`))):
 			token = `\` + token
 		case inClass:
 			inClass = token != "]"
 		case strings.HasPrefix(ahead, "[]"):
-			token, i = "[^"+anyCharacter+"]", i+1
+			token = "[^" + anyCharacter + "]"
+			i = i + 1
 		case ahead == "[^]":
-			token, i = "["+anyCharacter+"]", i+2
+			token = "[" + anyCharacter + "]"
+			i = i + 2
 		case token == "[":
 			inClass = true
 		case token == "." && !dotAllFlag.MatchString(source):

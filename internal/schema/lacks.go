@@ -17,7 +17,8 @@ func (s *Schema) Lacks(steps []string) bool {
 		lists := false
 		nodes = nil
 		for _, n := range here {
-			lists, nodes = lists || len(n.Properties) > 0, appendForKey(nodes, n, step)
+			lists = lists || len(n.Properties) > 0
+			nodes = appendForKey(nodes, n, step)
 		}
 		if len(nodes) == 0 {
 			return lists && !here.declares(step)

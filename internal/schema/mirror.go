@@ -23,14 +23,16 @@ func (s *Schema) MirroredHeaders() []Mirror { return s.mirrors }
 
 func mirrorsOf(root *node) ([]Mirror, []Violation) {
 	var found []Mirror
-	paths, above := 0, map[*node]bool{}
+	paths := 0
+	above := map[*node]bool{}
 	var visit func(n *node, keys []string)
 	visit = func(n *node, keys []string) {
 		if paths > maxMirrors || !leadsToHeader(n, maps.Clone(above)) {
 			return
 		}
 		if header := ownKeywordsOf(n).header; header != "" {
-			if paths++; len(keys) > 0 {
+			paths++
+			if len(keys) > 0 {
 				found = append(found, Mirror{textproto.CanonicalMIMEHeaderKey("Mcp-Param-" + header), slices.Clone(keys)})
 			}
 		}
@@ -43,7 +45,8 @@ func mirrorsOf(root *node) ([]Mirror, []Violation) {
 		}
 		delete(above, n)
 	}
-	if visit(root, nil); paths > maxMirrors {
+	visit(root, nil)
+	if paths > maxMirrors {
 		return nil, []Violation{{Message: fmt.Sprintf("over %d paths lead to an x-mcp-header; mark fewer properties", maxMirrors)}}
 	}
 	order := func(a, b Mirror) int { return cmp.Or(cmp.Compare(a.Header, b.Header), slices.Compare(a.Keys, b.Keys)) }

@@ -28,7 +28,8 @@ func isCommon(n *node) bool {
 }
 
 func (q *quick) accepts(n *node, value strictjson.Tree) bool {
-	if q.steps++; q.steps > quickSteps || !isCommon(n) {
+	q.steps++
+	if q.steps > quickSteps || !isCommon(n) {
 		return false
 	}
 	if n.Always != nil {
@@ -37,7 +38,7 @@ func (q *quick) accepts(n *node, value strictjson.Tree) bool {
 	own := ownKeywordsOf(n)
 	is := func(kind string) bool { return len(n.Types) == 0 || slices.Contains(n.Types, kind) }
 	if text, isText := value.(string); isText {
-		return is("string") && q.text(n, &own, text) && (n.Format == "" || formats[n.Format] != nil && formats[n.Format](value))
+		return is("string") && q.text(n, &own, text) && (n.Format == "" || (formats[n.Format] != nil && formats[n.Format](value)))
 	}
 	if own.enum != nil || own.constant != nil || own.unique {
 		return false
@@ -64,8 +65,8 @@ func (q *quick) text(n *node, own *ownKeywords, text string) bool {
 	}
 	q.steps += len(text) / 1024
 	return q.steps <= quickSteps &&
-		(n.MinLength < 0 && n.MaxLength < 0 || isBetween(n.MinLength, utf8.RuneCountInString(text), n.MaxLength)) &&
-		(own.pattern == nil || own.pattern.linear != nil && own.pattern.linear.MatchString(text))
+		((n.MinLength < 0 && n.MaxLength < 0) || isBetween(n.MinLength, utf8.RuneCountInString(text), n.MaxLength)) &&
+		(own.pattern == nil || (own.pattern.linear != nil && own.pattern.linear.MatchString(text)))
 }
 
 func (q *quick) members(n *node, members object) bool {
@@ -79,7 +80,8 @@ func (q *quick) members(n *node, members object) bool {
 		if below == nil {
 			below, _ = n.AdditionalProperties.(*node)
 		}
-		if q.steps++; below != nil && !q.accepts(below, member) || below == nil && n.AdditionalProperties == false {
+		q.steps++
+		if (below != nil && !q.accepts(below, member)) || (below == nil && n.AdditionalProperties == false) {
 			return false
 		}
 	}
@@ -91,7 +93,8 @@ func (q *quick) items(n *node, items []strictjson.Tree) bool {
 	if !isOne {
 		below = n.Items2020
 	}
-	if q.steps += len(items); q.steps > quickSteps || n.Items != nil && !isOne || !isBetween(n.MinItems, len(items), n.MaxItems) {
+	q.steps += len(items)
+	if q.steps > quickSteps || (n.Items != nil && !isOne) || !isBetween(n.MinItems, len(items), n.MaxItems) {
 		return false
 	}
 	return below == nil || !slices.ContainsFunc(items, func(item strictjson.Tree) bool { return !q.accepts(below, item) })
@@ -103,7 +106,7 @@ func isBetween(least, count, most int) bool { return least <= count && (most < 0
 func isIntegerWithin(n *node, text json.Number) bool {
 	number, err := strconv.ParseInt(string(text), 10, 64)
 	holds := func(bound *big.Rat, compare func(int64) bool) bool {
-		return bound == nil || bound.IsInt() && bound.Num().IsInt64() && compare(bound.Num().Int64())
+		return bound == nil || (bound.IsInt() && bound.Num().IsInt64() && compare(bound.Num().Int64()))
 	}
 	return err == nil &&
 		holds(n.Minimum, func(b int64) bool { return number >= b }) && holds(n.ExclusiveMinimum, func(b int64) bool { return number > b }) &&

@@ -22,7 +22,8 @@ func agree(t *testing.T, document []byte, texts ...string) (accepted int) {
 		if faults != nil || err != nil || !new(quick).accepts(compiled.root, tree) {
 			continue
 		}
-		if accepted++; compiled.validateFully(tree) != nil {
+		accepted++
+		if compiled.validateFully(tree) != nil {
 			t.Errorf("%s is accepted under %s", text, document)
 		}
 	}
@@ -72,7 +73,8 @@ var keywordNames = append(slices.Sorted(maps.Keys(someKeywords)), "properties", 
 	"items", "prefixItems", "contains", "propertyNames", "anyOf", "allOf", "oneOf", "not", "unevaluatedProperties")
 
 func TestTheQuickCheckAcceptsOnlyWhatTheLibraryDoes(t *testing.T) {
-	r, accepted := rand.New(rand.NewPCG(1, 2)), 0
+	r := rand.New(rand.NewPCG(1, 2))
+	accepted := 0
 	for range 3000 {
 		accepted += agree(t, someSchema(r, 3), someValues...)
 	}

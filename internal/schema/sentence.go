@@ -60,7 +60,8 @@ func sentence(keyword, message string) string {
 		return "must be a multiple of " + lastWord
 	case strings.HasPrefix(message, "additionalProperties "):
 		names := strings.Split(strings.TrimSuffix(strings.TrimPrefix(message, "additionalProperties "), " not allowed"), ", ")
-		if slices.Sort(names); len(names) == 1 {
+		slices.Sort(names)
+		if len(names) == 1 {
 			return "must not have the property " + names[0]
 		}
 		return "must not have the properties " + strings.Join(names, ", ")

@@ -31,7 +31,8 @@ func (s *Schema) Slips() (slips []Violation) {
 		if seen[n] {
 			continue
 		}
-		seen[n], pending = true, appendEvery(pending, n)
+		seen[n] = true
+		pending = appendEvery(pending, n)
 		for _, slip := range slipsOf(n) {
 			if escaped, isOwn := strings.CutPrefix(n.Location, own+"#"); isOwn {
 				pointer, _ := url.PathUnescape(escaped)
@@ -84,7 +85,8 @@ func meantKeyword(word string) (meant string) {
 	most := 0 // letters in common
 	for i, keyword := range lowerRestricting {
 		if length := difference(word, keyword); length <= (len(keyword)-1)/3 && len(keyword)-length > most {
-			meant, most = restricting[i], len(keyword)-length
+			meant = restricting[i]
+			most = len(keyword) - length
 		}
 	}
 	return meant
@@ -93,10 +95,12 @@ func meantKeyword(word string) (meant string) {
 // difference is the length of the stretch in which two words differ. Two swapped letters count as one.
 func difference(a, b string) int {
 	for a != "" && b != "" && a[0] == b[0] {
-		a, b = a[1:], b[1:]
+		a = a[1:]
+		b = b[1:]
 	}
 	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
+		a = a[:len(a)-1]
+		b = b[:len(b)-1]
 	}
 	if len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0] {
 		return 1

@@ -28,7 +28,8 @@ func (s *Schema) Validate(value strictjson.Tree) []Violation {
 }
 
 func (s *Schema) validateFully(value strictjson.Tree) (found []Violation) {
-	if found = s.tooCostly(value); found != nil {
+	found = s.tooCostly(value)
+	if found != nil {
 		return found
 	}
 	defer catchRefusal(&found)

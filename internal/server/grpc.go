@@ -22,7 +22,8 @@ func grpcService(ready context.Context, listener net.Listener, engine *policy.En
 		grpc.ReadBufferSize(256<<10),
 		grpc.NumStreamWorkers(64), // a new goroutine would grow its stack again for each check
 	)...)
-	requests, responses := extauthz.NewServer(engine), extproc.NewServer(engine)
+	requests := extauthz.NewServer(engine)
+	responses := extproc.NewServer(engine)
 	requests.AwaitResponse = warnUnseen(notices, responses.Used)
 	requests.Register(server)
 	responses.Register(server)

@@ -41,7 +41,8 @@ func (t *TLS) read() (*credentials, error) {
 	loaded := &credentials{pair: pair}
 	var authorities []byte
 	if t.ClientCA != "" {
-		if loaded.clients, authorities, err = ReadAuthorities("tls-client-ca", t.ClientCA); err != nil {
+		loaded.clients, authorities, err = ReadAuthorities("tls-client-ca", t.ClientCA)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -79,7 +80,8 @@ func (t *TLS) secure(flag string, listener net.Listener) net.Listener {
 	if !t.Covers(flag) {
 		return listener
 	}
-	protocol, clientAuth := "http/1.1", tls.RequireAndVerifyClientCert
+	protocol := "http/1.1"
+	clientAuth := tls.RequireAndVerifyClientCert
 	switch flag {
 	case "grpc":
 		protocol = "h2"

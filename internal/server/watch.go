@@ -22,14 +22,18 @@ type Watch struct {
 
 // Begin comes before a first load that is not the Watch's own, and saves it
 // from loading the same files again.
-func (w *Watch) Begin() { w.seen, w.applied = w.snapshot(), true }
+func (w *Watch) Begin() {
+	w.seen = w.snapshot()
+	w.applied = true
+}
 
 // Run looks at the files at each interval or, if that is zero, after a signal.
 // A signal also has files loaded that look unchanged.
 func (w *Watch) Run(ctx context.Context, interval time.Duration, signals <-chan os.Signal) {
 	polls := interval > 0
 	if !polls {
-		interval, w.applied = time.Second, true
+		interval = time.Second
+		w.applied = true
 	}
 	if w.seen == nil || !polls {
 		w.seen = w.snapshot()
@@ -66,7 +70,8 @@ func (w *Watch) moved() bool {
 	if maps.EqualFunc(now, w.seen, sameVersion) {
 		return false
 	}
-	w.seen, w.applied = now, false
+	w.seen = now
+	w.applied = false
 	return true
 }
 

@@ -113,9 +113,11 @@ func TestAFailureThatMayPassIsTriedAgain(t *testing.T) {
 
 func TestAFirstLoadIsRepeatedOnlyIfItsFilesMoved(t *testing.T) {
 	for content, want := range map[string]int{"": 0, "changed while it was loaded": 1} {
-		path, loads := filepath.Join(t.TempDir(), "pack.yaml"), 0
+		path := filepath.Join(t.TempDir(), "pack.yaml")
+		loads := 0
 		w := Watch{Files: func() []string { return []string{path} }, Load: func() func() bool { loads++; return func() bool { return true } }}
-		if w.Begin(); content != "" && os.WriteFile(path, []byte(content), 0o600) != nil {
+		w.Begin()
+		if content != "" && os.WriteFile(path, []byte(content), 0o600) != nil {
 			t.Fatal("the file could not be written")
 		}
 		for range 3 {

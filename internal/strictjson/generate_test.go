@@ -52,7 +52,8 @@ func (g generator) value(depth int) string {
 func (g generator) text() string { return g.space() + g.value(g.IntN(outlineDepth+3)) + g.space() }
 
 func (g generator) mutate(text string) []byte {
-	data, at := []byte(text), g.IntN(len(text))
+	data := []byte(text)
+	at := g.IntN(len(text))
 	piece := g.pick(`"`, `\`, ",", ":", "{", "}", "[", "]", "0", "-", "+", ".", "e", "u", "\f", "\xed\xa0\x80", "\xc0\xaf")
 	switch g.IntN(5) {
 	case 0:

@@ -60,7 +60,8 @@ func SameKey(a, b string) bool {
 		if x != y && foldRune(x) != foldRune(y) {
 			return false
 		}
-		a, b = a[xSize:], b[ySize:]
+		a = a[xSize:]
+		b = b[ySize:]
 	}
 	return a == b
 }

@@ -49,14 +49,17 @@ func (o *outline) add(parent int, child node) int {
 
 func (o *outline) close(index, start, end int) {
 	n := &o.nodes[index]
-	n.start, n.end, n.next = int32(start), int32(end), int32(len(o.nodes))
+	n.start = int32(start)
+	n.end = int32(end)
+	n.next = int32(len(o.nodes))
 }
 
 func (o *outline) at(index int32) Value {
 	n := &o.nodes[index]
 	value := Value{Raw: o.text[n.start:n.end]}
 	if n.next > index+1 {
-		value.outline, value.index = o, index
+		value.outline = o
+		value.index = index
 	}
 	return value
 }

@@ -27,12 +27,13 @@ func mustParse(t *testing.T, text string) Value {
 }
 
 func TestParseAgreesWithJSONText(t *testing.T) {
-	g, seen := newGenerator(1), map[bool]int{}
+	g := newGenerator(1)
+	seen := map[bool]int{}
 	var parser Parser
 	for range 20000 {
 		data := g.mutate(g.text())
 		want := utf8.Valid(data) && jsontext.Value(data).IsValid(lenient...)
-		if _, err := parser.Parse(data); (err == nil) != want || err != nil && !errors.Is(err, ErrMalformed) {
+		if _, err := parser.Parse(data); (err == nil) != want || (err != nil && !errors.Is(err, ErrMalformed)) {
 			t.Fatalf("%q: got %v, want valid = %v", data, err, want)
 		}
 		seen[want]++
@@ -45,9 +46,10 @@ func TestParseAgreesWithJSONText(t *testing.T) {
 func TestDecodeAgreesWithEncodingJSON(t *testing.T) {
 	g := newGenerator(2)
 	for range 5000 {
-		text, budget := g.text(), 1<<20
+		text := g.text()
+		budget := 1 << 20
 		got, err := mustParse(t, text).Decode(&budget)
-		if unique := jsontext.Value(text).IsValid(lenient[0]); unique != (err == nil) || !unique && !errors.Is(err, ErrAmbiguous) {
+		if unique := jsontext.Value(text).IsValid(lenient[0]); unique != (err == nil) || (!unique && !errors.Is(err, ErrAmbiguous)) {
 			t.Fatalf("%q: got %v, with unique keys = %v", text, err, unique)
 		}
 		if err != nil {
@@ -65,10 +67,12 @@ func TestDecodeAgreesWithEncodingJSON(t *testing.T) {
 // view lists all that v's methods show of it, and returns its children.
 func view(v Value) (shown []string, children []Value) {
 	for key, member := range v.Members() {
-		shown, children = append(shown, key, member.Raw), append(children, member)
+		shown = append(shown, key, member.Raw)
+		children = append(children, member)
 	}
 	for _, element := range v.Elements() {
-		shown, children = append(shown, element.Raw), append(children, element)
+		shown = append(shown, element.Raw)
+		children = append(children, element)
 	}
 	for i, object := range v.Objects() {
 		shown = append(shown, fmt.Sprint(i, object.Raw))

@@ -25,7 +25,8 @@ func (s *scanner) quoted(i int) (end int, plain bool) {
 	for i++; ; {
 		for i+16 <= len(data) {
 			words := (*[16]byte)(data[i : i+16])
-			first, second := special(binary.LittleEndian.Uint64(words[:8])), special(binary.LittleEndian.Uint64(words[8:]))
+			first := special(binary.LittleEndian.Uint64(words[:8]))
+			second := special(binary.LittleEndian.Uint64(words[8:]))
 			if first|second != 0 {
 				// With no branch, which the length of a key would make hard to predict.
 				inFirst := bits.TrailingZeros64(first) / 8
@@ -38,12 +39,15 @@ func (s *scanner) quoted(i int) (end int, plain bool) {
 		case c == '"':
 			return i + 1, plain
 		case c == '\\' && isShortEscape[s.peek(i+1)]:
-			i, plain = i+2, false
+			i = i + 2
+			plain = false
 			continue
 		case c == '\\':
-			i, plain = s.escape(i), false
+			i = s.escape(i)
+			plain = false
 		case c >= utf8.RuneSelf:
-			i, plain = s.runes(i), false
+			i = s.runes(i)
+			plain = false
 		case c < ' ':
 			i = s.fail(i, "a control character that is not escaped")
 		default:

@@ -14,7 +14,8 @@ type scanner struct {
 
 func (s *scanner) fail(offset int, found string) int {
 	if offset >= len(s.data) {
-		offset, found = len(s.data), "unexpected end"
+		offset = len(s.data)
+		found = "unexpected end"
 	}
 	s.err = fmt.Errorf("%w: %s at offset %d", ErrMalformed, found, offset)
 	return failed
@@ -63,19 +64,22 @@ func (s *scanner) value(i, depth, self int) int {
 func (s *scanner) container(i, depth, self int, isObject bool) int {
 	closer := s.data[i] + 2 // ']' and '}' both stand two after their openers
 	drawing := self != noNode && depth < outlineDepth
-	if i = s.space(i + 1); s.peek(i) == closer {
+	i = s.space(i + 1)
+	if s.peek(i) == closer {
 		return i + 1
 	}
 	for {
 		var child node
 		if isObject {
-			if i = s.key(i, &child); i == failed {
+			i = s.key(i, &child)
+			if i == failed {
 				return failed
 			}
 		}
 		// Only lists of objects are walked by readers; a vector of numbers is not.
-		if drawing && (len(s.nodes) == maxNodes || !isObject && s.peek(i) != '{') {
-			s.nodes, drawing = s.nodes[:self+1], false
+		if drawing && (len(s.nodes) == maxNodes || (!isObject && s.peek(i) != '{')) {
+			s.nodes = s.nodes[:self+1]
+			drawing = false
 		}
 		index := noNode
 		if drawing {
@@ -93,7 +97,8 @@ func (s *scanner) container(i, depth, self int, isObject bool) int {
 		if drawing {
 			s.close(index, i, end)
 		}
-		switch i = s.space(end); s.peek(i) {
+		i = s.space(end)
+		switch s.peek(i) {
 		case ',':
 			i = s.space(i + 1)
 		case closer:
@@ -113,8 +118,11 @@ func (s *scanner) key(i int, member *node) int {
 	if end == failed {
 		return failed
 	}
-	member.keyStart, member.keyEnd, member.plainKey = int32(i), int32(end), plain
-	if i = s.space(end); s.peek(i) != ':' {
+	member.keyStart = int32(i)
+	member.keyEnd = int32(end)
+	member.plainKey = plain
+	i = s.space(end)
+	if s.peek(i) != ':' {
 		return s.fail(i, "expected ':'")
 	}
 	return s.space(i + 1)
@@ -137,14 +145,16 @@ func (s *scanner) number(i int) int {
 		return failed
 	}
 	if s.peek(i) == '.' {
-		if i = s.digits(i+1, "expected a digit"); i == failed {
+		i = s.digits(i+1, "expected a digit")
+		if i == failed {
 			return failed
 		}
 	}
 	if s.peek(i)|0x20 != 'e' {
 		return i
 	}
-	if i++; s.peek(i) == '+' || s.peek(i) == '-' {
+	i++
+	if s.peek(i) == '+' || s.peek(i) == '-' {
 		i++
 	}
 	return s.digits(i, "expected a digit")

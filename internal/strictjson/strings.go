@@ -57,7 +57,8 @@ func (v Value) Pointer(offset int) string {
 		case '}', ']':
 			levels = levels[:last]
 		case ',':
-			if levels[last].key = ""; levels[last].index >= 0 {
+			levels[last].key = ""
+			if levels[last].index >= 0 {
 				levels[last].index++
 			}
 		case '"':

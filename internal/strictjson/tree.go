@@ -54,7 +54,8 @@ func (d *decoder) scalar() string {
 
 func (d *decoder) next() Tree {
 	c := d.skip()
-	if *d.budget--; c == '{' {
+	*d.budget--
+	if c == '{' {
 		*d.budget -= ObjectCost - 1
 	}
 	if *d.budget < 0 {
@@ -66,7 +67,8 @@ func (d *decoder) next() Tree {
 		return d.object()
 	case '[':
 		list := []Tree{}
-		for d.offset++; d.err == nil && d.skip() != ']'; {
+		d.offset++
+		for d.err == nil && d.skip() != ']' {
 			list = append(list, d.next())
 		}
 		d.offset++
@@ -87,7 +89,8 @@ func (d *decoder) next() Tree {
 
 func (d *decoder) object() map[string]Tree {
 	object := map[string]Tree{}
-	for d.offset++; d.err == nil && d.skip() != '}'; {
+	d.offset++
+	for d.err == nil && d.skip() != '}' {
 		key := unquote(d.scalar())
 		if _, repeated := object[key]; repeated {
 			d.err = ambiguousKey(key, key)

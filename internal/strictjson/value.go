@@ -67,7 +67,8 @@ func (v Value) Elements() iter.Seq2[int, Value] {
 }
 
 func (v Value) children(yield func(string, Value) bool) {
-	isObject, name := v.IsObject(), ""
+	isObject := v.IsObject()
+	name := ""
 	if o := v.outline; o != nil {
 		for i, end := v.index+1, o.nodes[v.index].next; i < end; i = o.nodes[i].next {
 			if isObject {

@@ -46,7 +46,8 @@ func (v Value) With(key, raw string) string {
 	var members []string
 	for name, member := range v.Members() {
 		if SameKey(name, key) {
-			name, member.Raw = key, raw
+			name = key
+			member.Raw = raw
 		}
 		members = append(members, Quote(name)+":"+member.Raw)
 	}

@@ -22,7 +22,8 @@ func appendAny(out []byte, seen *decision.Observation) []byte {
 
 func redact(seen decision.Observation) decision.Observation {
 	seen.Decision = dialect.Displayed(seen.Decision)
-	seen.Result, seen.Calls = nil, slices.Clone(seen.Calls)
+	seen.Result = nil
+	seen.Calls = slices.Clone(seen.Calls)
 	for i, call := range seen.Calls {
 		seen.Calls[i] = decision.Call{Name: dialect.Display(call.Name)}
 	}

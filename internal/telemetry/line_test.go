@@ -12,15 +12,19 @@ import (
 )
 
 func TestAUsualLineIsWrittenAsReflectionWould(t *testing.T) {
-	r, usual := rand.New(rand.NewPCG(1, 2)), 0
+	r := rand.New(rand.NewPCG(1, 2))
+	usual := 0
 	for range 10000 {
 		seen := sample.Of[decision.Observation](r, 10)
-		if seen.Time = time.Unix(r.Int64N(1<<32), r.Int64N(2)*r.Int64N(1e9)); !isUsual(&seen) {
+		seen.Time = time.Unix(r.Int64N(1<<32), r.Int64N(2)*r.Int64N(1e9))
+		if !isUsual(&seen) {
 			continue
 		}
 		var got, want any
-		fast, plain := appendUsual(nil, &seen), appendAny(nil, &seen)
-		if usual++; json.Unmarshal(fast, &got) != nil || json.Unmarshal(plain, &want) != nil || !reflect.DeepEqual(got, want) {
+		fast := appendUsual(nil, &seen)
+		plain := appendAny(nil, &seen)
+		usual++
+		if json.Unmarshal(fast, &got) != nil || json.Unmarshal(plain, &want) != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("got  %s\nwant %s", fast, plain)
 		}
 	}

@@ -51,7 +51,8 @@ func (l *Log) Write(line []byte) (int, error) {
 		l.dropped.Add(1)
 		return len(line), nil
 	}
-	if l.waiting = append(l.waiting, line...); !l.due {
+	l.waiting = append(l.waiting, line...)
+	if !l.due {
 		l.due = true
 		time.AfterFunc(flushDelay, l.flush)
 	}
@@ -79,9 +80,11 @@ func (l *Log) flush() {
 	defer l.writing.Unlock()
 	l.mu.Lock()
 	lines := l.waiting
-	l.waiting, l.due = l.spare[:0], false
+	l.waiting = l.spare[:0]
+	l.due = false
 	l.mu.Unlock()
-	if l.spare = lines; len(lines) == 0 {
+	l.spare = lines
+	if len(lines) == 0 {
 		return
 	}
 	written, err := l.sink.Write(lines)
@@ -89,5 +92,6 @@ func (l *Log) flush() {
 	if dropped > l.noted && !l.failing {
 		slog.Error("a log is too slow or cannot be written, and lines are being lost", "error", err)
 	}
-	l.failing, l.noted = dropped > l.noted, dropped
+	l.failing = dropped > l.noted
+	l.noted = dropped
 }

@@ -45,13 +45,15 @@ func (s *stalled) Write(data []byte) (int, error) {
 
 func TestAStalledSinkLosesLinesAndHoldsNobodyUp(t *testing.T) {
 	const lines = 10000
-	sink, seen := &stalled{open: make(chan struct{})}, &decision.Observation{Path: strings.Repeat("/", 4096)}
+	sink := &stalled{open: make(chan struct{})}
+	seen := &decision.Observation{Path: strings.Repeat("/", 4096)}
 	log := telemetry.NewLog(sink)
 	for range lines {
 		log.Record(seen)
 	}
 	close(sink.open)
-	if log.Flush(); log.Dropped() == 0 || sink.lines+int(log.Dropped()) != lines {
+	log.Flush()
+	if log.Dropped() == 0 || sink.lines+int(log.Dropped()) != lines {
 		t.Errorf("%d lines were written, and %d dropped", sink.lines, log.Dropped())
 	}
 }

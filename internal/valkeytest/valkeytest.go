@@ -87,7 +87,8 @@ func (s *Server) Restart(flags ...string) {
 		s.t.Fatal(err)
 	}
 	exited := make(chan struct{})
-	s.process, s.exited = cmd.Process, exited
+	s.process = cmd.Process
+	s.exited = exited
 	go func() {
 		_ = cmd.Wait() // the log says why
 		close(exited)

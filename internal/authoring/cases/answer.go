@@ -45,14 +45,16 @@ func (x *exchange) answer(ctx context.Context, engine *policy.Engine, s *step) (
 	}
 	if x.request.Via == policy.ViaDispatch {
 		report := x.request
-		if report.Body = s.replyBody; s.Result.IsSet() {
+		report.Body = s.replyBody
+		if s.Result.IsSet() {
 			report.Body = fmt.Appendf(nil, `{"result":%s}`, s.Result.Value.JSON())
 		} else if !isRaw {
 			report.Body = fmt.Appendf(nil, `{"error":%q}`, s.Error.Value)
 		}
 		return engine.Report(ctx, x.decision.ID, report), nil
 	}
-	head, body := policy.Head{Status: s.Status.Or(http.StatusOK), Header: http.Header{"Content-Type": {s.ContentType}}}, s.replyBody
+	head := policy.Head{Status: s.Status.Or(http.StatusOK), Header: http.Header{"Content-Type": {s.ContentType}}}
+	body := s.replyBody
 	if !isRaw {
 		head, body = x.compose(s)
 		head.Header = http.Header{"Content-Type": {"application/json"}}
@@ -63,7 +65,8 @@ func (x *exchange) answer(ctx context.Context, engine *policy.Engine, s *step) (
 
 // compose writes an answer as the request's protocol has it.
 func (x *exchange) compose(s *step) (policy.Head, []byte) {
-	ok, requests := policy.Head{Status: http.StatusOK}, x.decision.Wire.Requests
+	ok := policy.Head{Status: http.StatusOK}
+	requests := x.decision.Wire.Requests
 	rpc := func(format string, args ...any) []byte {
 		return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":%s}`, requests[0].ID, fmt.Sprintf(format, args...))
 	}

@@ -39,7 +39,8 @@ func (e *expectation) prepare(file *packfile.File) {
 	case !isAlone:
 		file.Unknown(e.Verdict, "verdict", verdicts)
 	case slices.Contains(codes, e.Verdict.Value):
-		e.Verdict, e.Code = text{}, e.Verdict
+		e.Code = e.Verdict
+		e.Verdict = text{}
 	default:
 		file.Unknown(e.Verdict, "verdict or code", slices.Concat(verdicts, codes))
 	}
@@ -55,7 +56,8 @@ func (e *expectation) compare(d *decision.Decision) (expected, actual string, me
 	met = true
 	add := func(key, want, got string, holds bool) {
 		if want != "" {
-			wanted, met = append(wanted, key+want), met && holds
+			wanted = append(wanted, key+want)
+			met = met && holds
 		}
 		if got != "" && (got != none || want != "") {
 			found = append(found, key+got)

@@ -85,7 +85,8 @@ func ownerOf(test string, packs []string) (owner string, err error) {
 }
 
 func loadSuites(wanted, packs []string) (suites []*Suite, err error) {
-	folder, tests := filepath.Dir(wanted[0]), map[string][]string{}
+	folder := filepath.Dir(wanted[0])
+	tests := map[string][]string{}
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, err
@@ -123,7 +124,8 @@ func loadSuite(pack string, tests []string) (*Suite, error) {
 		}
 		loaded := load(file)
 		suite.excuse(file, loaded.Unreachable)
-		if suite.files = append(suite.files, loadedFile{path, loaded}); !file.Empty {
+		suite.files = append(suite.files, loadedFile{path, loaded})
+		if !file.Empty {
 			problems = append(problems, problemsOf(file)...)
 		}
 	}

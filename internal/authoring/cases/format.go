@@ -40,8 +40,10 @@ func (s settings) within(outer settings) settings {
 	if !s.Headers.IsSet() {
 		s.Headers = outer.Headers
 	}
-	s.Route, s.Method = cmp.Or(s.Route, outer.Route), cmp.Or(s.Method, outer.Method)
-	s.Host, s.Path = cmp.Or(s.Host, outer.Host), cmp.Or(s.Path, outer.Path)
+	s.Route = cmp.Or(s.Route, outer.Route)
+	s.Method = cmp.Or(s.Method, outer.Method)
+	s.Host = cmp.Or(s.Host, outer.Host)
+	s.Path = cmp.Or(s.Path, outer.Path)
 	s.Validator = cmp.Or(s.Validator, outer.Validator)
 	return s
 }

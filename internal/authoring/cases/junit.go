@@ -37,7 +37,8 @@ func JUnit(suites []*Suite) ([]byte, error) {
 		written := junitSuite{Name: suite.Path, Tests: len(suite.Results)}
 		for _, result := range suite.Results {
 			colon := strings.LastIndex(result.Place, ":")
-			file, line := result.Place[:colon], result.Place[colon+1:]
+			file := result.Place[:colon]
+			line := result.Place[colon+1:]
 			one := junitCase{Name: result.Name, Class: suite.pack.Name(), File: file, Line: line, Time: fmt.Sprintf("%.3f", result.Took.Seconds())}
 			if f := result.Failure; f != nil {
 				message := f.Problem

@@ -82,7 +82,8 @@ func (s *step) prepare(file *packfile.File, rounds int) {
 			file.Errorf(given.Position, "%s has no value; indent one under it, or remove it", given.Value.Key.Value)
 		}
 	}
-	s.requestBody, s.replyBody = bodyOf(file, s.Body, s.File), bodyOf(file, s.Response, s.ResponseFile)
+	s.requestBody = bodyOf(file, s.Body, s.File)
+	s.replyBody = bodyOf(file, s.Response, s.ResponseFile)
 	for i := range s.Steps.Value {
 		s.Steps.Value[i].prepare(file, rounds)
 	}
@@ -100,7 +101,8 @@ func (s *step) checkKeys(file *packfile.File) {
 		file.Errorf(s.Position, "this does nothing; give it one of: do, %s", strings.Join(actions, ", "))
 		return
 	}
-	allowed, answer := strings.Fields("name now "+s.action+" "+companions[s.action]), ""
+	allowed := strings.Fields("name now " + s.action + " " + companions[s.action])
+	answer := ""
 	for _, key := range s.Written {
 		switch {
 		case !slices.Contains(allowed, key.Value):

@@ -34,7 +34,8 @@ func (s *sending) request(pack string) (policy.Request, error) {
 		request.Header.Add(header.Key.Value, header.Value)
 	}
 	path, body, err := s.content()
-	request.Path, request.Body = cmp.Or(s.Path.Value, path), body
+	request.Path = cmp.Or(s.Path.Value, path)
+	request.Body = body
 	if s.step.action == "call" {
 		request.Path = strings.ReplaceAll(request.Path, "{tool}", url.PathEscape(s.step.Call.Value))
 		if s.Route.Value == "dispatch" {

@@ -97,7 +97,8 @@ func (c *scene) act(ctx context.Context, s *step, outer settings, round int) (*p
 		}
 		return c.send(ctx, again, s)
 	default:
-		c.sent, c.around = &sending{s, s.within(outer), round}, outer
+		c.sent = &sending{s, s.within(outer), round}
+		c.around = outer
 		return c.send(ctx, *c.sent, s)
 	}
 }
@@ -111,7 +112,8 @@ func (c *scene) send(ctx context.Context, what sending, answer *step) (*policy.D
 		ctx = standin.With(ctx, standin.Answer(given))
 	}
 	d := c.engine.Check(ctx, request)
-	if c.approval = cmp.Or(d.ApprovalID, c.approval); !d.Allowed() {
+	c.approval = cmp.Or(d.ApprovalID, c.approval)
+	if !d.Allowed() {
 		return &d, nil
 	}
 	// On the wrong path the body is no call, and `expect: allow` would prove nothing.
@@ -119,7 +121,8 @@ func (c *scene) send(ctx context.Context, what sending, answer *step) (*policy.D
 	if what.step.Call.IsSet() && what.Path.IsSet() && !isSeen {
 		return nil, fmt.Errorf("the pack does not read %s as a call of %s; check its routes", request.Path, what.step.Call.Value)
 	}
-	if c.allowed = (&exchange{what, request, d}); !answer.answers() {
+	c.allowed = (&exchange{what, request, d})
+	if !answer.answers() {
 		return &d, nil
 	}
 	c.suite.reach(&d)

@@ -75,7 +75,8 @@ func (s *Suite) fail(name, place, problem string) {
 }
 
 func (s *Suite) runCase(ctx context.Context, file *testFile, one *step) (err error) {
-	start, c := time.Now(), &scene{suite: s}
+	start := time.Now()
+	c := &scene{suite: s}
 	c.now.Store(&start)
 	c.setClock(file.Now)
 	c.engine, err = policy.NewEngine([]*policy.Pack{s.pack}, policy.Options{Offline: true, Now: func() time.Time { return *c.now.Load() }})

@@ -18,7 +18,8 @@ func learnedFromCorpus(t *testing.T, name string) printed {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, lines := learned(t, string(data)), strings.Split(string(data), "\n")
+	got := learned(t, string(data))
+	lines := strings.Split(string(data), "\n")
 	rand.New(rand.NewPCG(8, 2)).Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
 	if learned(t, strings.Join(lines, "\n")) != got {
 		t.Error("another order gives another pack")
@@ -62,7 +63,8 @@ func TestValidCallsPassTheirLearnedSchemas(t *testing.T) {
 func TestRealServersTools(t *testing.T) {
 	definitions := corpus.Definitions(t)
 	got := learnedFromCorpus(t, "mcp-tools.jsonl")
-	if mentions(t, got.warnings, `"read_pdf" has no schema here`); strings.Count(got.warnings, "has no") != 1 {
+	mentions(t, got.warnings, `"read_pdf" has no schema here`)
+	if strings.Count(got.warnings, "has no") != 1 {
 		t.Errorf("want one schema left out:\n%s", got.warnings)
 	}
 	g := enforce(t, got.pack)

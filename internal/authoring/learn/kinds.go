@@ -70,9 +70,9 @@ func hasAny(object strictjson.Value, keys ...string) bool {
 }
 
 func isDefinition(object strictjson.Value) bool {
-	return hasAny(object, "name") && hasAny(object, "inputSchema", "input_schema", "parameters") && !hasAny(object, "arguments", "tools") ||
-		hasAny(object, "function", "toolSpec", "functionDeclarations", "function_declarations") && !hasAny(object, "id", "tools") ||
-		member(object, "type").Text() == "function" && hasAny(object, "name")
+	return (hasAny(object, "name") && hasAny(object, "inputSchema", "input_schema", "parameters") && !hasAny(object, "arguments", "tools")) ||
+		(hasAny(object, "function", "toolSpec", "functionDeclarations", "function_declarations") && !hasAny(object, "id", "tools")) ||
+		(member(object, "type").Text() == "function" && hasAny(object, "name"))
 }
 
 // isBareListing tells a result from a request, which may hold nothing but tools too.

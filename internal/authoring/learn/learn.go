@@ -102,14 +102,16 @@ func (l *Learner) offers(tools []dialect.Tool) *dialect.Fault {
 
 func (l *Learner) offer(entry string, names []string) *dialect.Fault {
 	definitions, fault := dialect.Definitions(entry)
-	isDefined, hasFunction := map[string]bool{}, false
+	isDefined := map[string]bool{}
+	hasFunction := false
 	for _, name := range names {
 		isDefined[name] = false
 	}
 	for _, d := range definitions {
 		if _, isOffered := isDefined[d.Name]; isOffered {
 			l.define(d)
-			isDefined[d.Name], hasFunction = true, true
+			isDefined[d.Name] = true
+			hasFunction = true
 		}
 	}
 	kind := member(strictjson.Value{Raw: entry}, "type").Text()
@@ -117,7 +119,8 @@ func (l *Learner) offer(entry string, names []string) *dialect.Fault {
 		if defined {
 			continue
 		}
-		if l.use(name); hasFunction && name == dialect.BuiltinPrefix+kind {
+		l.use(name)
+		if hasFunction && name == dialect.BuiltinPrefix+kind {
 			l.notes[quoted(name)+` comes from a function whose type is not "function"; check its spelling`] = true
 		}
 	}
@@ -139,7 +142,8 @@ func (l *Learner) listing(page *dialect.Message, isLive bool) *dialect.Fault {
 		if len(definitions) == 0 || definitions[0].Name != listed.Name {
 			l.useFunction(listed.Name)
 		} else if t := l.define(definitions[0]); isLive {
-			t.outputs[definitions[0].Output.Raw], t.pins[listed.Pin()] = true, true
+			t.outputs[definitions[0].Output.Raw] = true
+			t.pins[listed.Pin()] = true
 		}
 	}
 	return nil

@@ -15,7 +15,7 @@ const maxPages = 1000
 // Ask learns every page of a live MCP server's tools, over Streamable HTTP.
 func (l *Learner) Ask(ctx context.Context, address string, header http.Header) error {
 	target, err := url.Parse(address)
-	if err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
+	if err != nil || target.Host == "" || (target.Scheme != "http" && target.Scheme != "https") {
 		return errors.New("--mcp takes a whole URL, such as http://127.0.0.1:8080/mcp")
 	}
 	wire := &tap{target: target, header: header}
@@ -57,7 +57,8 @@ func (l *Learner) askPages(ctx context.Context, wire *tap) error {
 		if fault := l.listing(page, true); fault != nil {
 			return errors.New(fault.Message)
 		}
-		if cursor = answer.NextCursor; cursor == "" {
+		cursor = answer.NextCursor
+		if cursor == "" {
 			return nil
 		}
 	}

@@ -26,7 +26,9 @@ func TestTextStaysDataAndWidensNothing(t *testing.T) {
 		var files []string
 		good := map[string]string{}
 		for range 25 {
-			name, property, constant := text(), strictjson.Quote(text()), strictjson.Quote(text())
+			name := text()
+			property := strictjson.Quote(text())
+			constant := strictjson.Quote(text())
 			if good[name] == "" {
 				good[name] = "{" + property + ":" + constant + "}"
 				files = append(files, `{"name":`+strictjson.Quote(name)+`,"description":`+strictjson.Quote(text())+`,"annotations":{},`+

@@ -100,7 +100,8 @@ func isIn(written string, held tree) bool {
 	}
 	for i, variant := range at[[]tree](held, "anyOf") {
 		shape, _ := readSchema(written)
-		if moveUnder(shape, i); compact(shape) == compact(variant) {
+		moveUnder(shape, i)
+		if compact(shape) == compact(variant) {
 			return true
 		}
 	}

@@ -43,7 +43,8 @@ func (l *Learner) Pack(old *Old) string {
 }
 
 func (l *Learner) addTool(s *sections, name string, old *Old) {
-	t, isDeclared := l.tools[name], old.declares(name)
+	t := l.tools[name]
+	isDeclared := old.declares(name)
 	if !isDeclared {
 		if !t.wasWanted {
 			l.remark(&s.declared, name, "was recorded only where toolgate refused it; take it out unless that was wrong")
@@ -59,7 +60,7 @@ func (l *Learner) addTool(s *sections, name string, old *Old) {
 	l.addSchema(&s.results, name, "result schema", t.outputs, old.results, isDeclared)
 
 	switch pins, oldPin := sorted(t.pins), old.pins[literal(name)]; {
-	case len(pins) == 0 || len(pins) == 1 && pins[0] == oldPin:
+	case len(pins) == 0 || (len(pins) == 1 && pins[0] == oldPin):
 	case len(pins) > 1:
 		l.remark(&s.pins, name, "was listed with different definitions, so it has no pin")
 	case !strings.HasPrefix(pins[0], "sha256:"):

@@ -10,7 +10,8 @@ import (
 )
 
 func (l *Learner) recording(name string, file io.Reader) error {
-	unreadable, routed := 0, 0
+	unreadable := 0
+	routed := 0
 	for entry, err := range recording.Read(name, file, l.warn) {
 		if err != nil {
 			return err
@@ -39,7 +40,8 @@ func (l *Learner) entry(entry *recording.Entry) {
 		d := dialect.Definition{Name: seen.Name, Input: strictjson.Value{Raw: string(seen.InputSchema)}}
 		if entry.Stage == decision.StageListing {
 			definition := strictjson.Value{Raw: string(seen.Definition)}
-			d.Description, d.Annotations = member(definition, "description").Text(), member(definition, "annotations")
+			d.Description = member(definition, "description").Text()
+			d.Annotations = member(definition, "annotations")
 			d.Input = member(definition, "inputSchema")
 		} else if dialect.ReservedPrefix(seen.Name) != "" && d.Input.Raw == "" {
 			l.use(seen.Name)

@@ -27,7 +27,8 @@ type tap struct {
 
 func (t *tap) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
-	request.URL, request.Host = t.target, t.header.Get("Host")
+	request.URL = t.target
+	request.Host = t.header.Get("Host")
 	if password, _ := t.target.User.Password(); t.target.User != nil {
 		request.SetBasicAuth(t.target.User.Username(), password)
 	}
@@ -42,7 +43,8 @@ func (t *tap) RoundTrip(request *http.Request) (*http.Response, error) {
 		t.status = response.StatusCode
 	}
 	body := &tappedBody{ReadCloser: response.Body, tap: t}
-	response.Body, t.bodies = body, append(t.bodies, body)
+	response.Body = body
+	t.bodies = append(t.bodies, body)
 	return response, nil
 }
 
@@ -56,7 +58,8 @@ func (b *tappedBody) Read(buffer []byte) (int, error) {
 	n, err := b.ReadCloser.Read(buffer)
 	b.tap.mu.Lock()
 	defer b.tap.mu.Unlock()
-	if b.tap.size += n; b.tap.size > policy.DefaultMaxBody {
+	b.tap.size += n
+	if b.tap.size > policy.DefaultMaxBody {
 		return 0, errors.New("its answers come to over 32 MiB")
 	}
 	b.kept.Write(buffer[:n])
@@ -67,7 +70,8 @@ func (b *tappedBody) Read(buffer []byte) (int, error) {
 func (t *tap) takeListing() (*dialect.Message, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	bodies, problem := t.bodies, "its answer has no list of tools"
+	bodies := t.bodies
+	problem := "its answer has no list of tools"
 	t.bodies = nil
 	for _, body := range bodies {
 		texts := events(body.kept.String())

@@ -29,7 +29,8 @@ func scalar(text string) string {
 
 // key starts a member of a block mapping.
 func key(indent, name string) string {
-	if name = scalar(name); len(name) > maxPlainKey {
+	name = scalar(name)
+	if len(name) > maxPlainKey {
 		return indent + "? " + name + "\n" + indent + ":"
 	}
 	return indent + name + ":"
@@ -48,17 +49,18 @@ func flow(value tree, room int) (line string, fits bool) {
 	var parts []string
 	add := func(label string, part tree) bool {
 		text, fits := flow(part, room-len(label)-len(", "))
-		parts, room = append(parts, label+text), room-len(label)-len(text)-len(", ")
+		parts = append(parts, label+text)
+		room = room - len(label) - len(text) - len(", ")
 		return fits
 	}
 	switch value := value.(type) {
 	case object:
-		if len(value) > 0 && room < 0 || slices.ContainsFunc(inReadingOrder(value), func(k string) bool { return !add(scalar(k)+": ", value[k]) }) {
+		if (len(value) > 0 && room < 0) || slices.ContainsFunc(inReadingOrder(value), func(k string) bool { return !add(scalar(k)+": ", value[k]) }) {
 			return "", false
 		}
 		line = "{" + strings.Join(parts, ", ") + "}"
 	case []tree:
-		if len(value) > 0 && room < 0 || slices.ContainsFunc(value, func(item tree) bool { return !add("", item) }) {
+		if (len(value) > 0 && room < 0) || slices.ContainsFunc(value, func(item tree) bool { return !add("", item) }) {
 			return "", false
 		}
 		line = "[" + strings.Join(parts, ", ") + "]"
@@ -66,7 +68,8 @@ func flow(value tree, room int) (line string, fits bool) {
 		line = scalar(value)
 		room -= len(line)
 	case json.Number:
-		if line = string(value); !isNumber(line) { // past a float's range, YAML takes it for text
+		line = string(value)
+		if !isNumber(line) { // past a float's range, YAML takes it for text
 			line = "!!float " + line
 		}
 	default:

@@ -93,7 +93,8 @@ func (r *Replay) Add(ctx context.Context, entry *recording.Entry) error {
 	case now.Awaits != "" && now.Open == "" && !entry.IsResponse() && (len(entry.Tools) > 0 || entry.Lists):
 		r.report.Open[recording.Responses]++
 	}
-	if r.report.Decisions++; now.Open != "" {
+	r.report.Decisions++
+	if now.Open != "" {
 		r.report.Open[now.Open]++
 	} else if !now.Outcome.Equals(entry.Outcome) {
 		r.count(entry, &now)
@@ -103,7 +104,8 @@ func (r *Replay) Add(ctx context.Context, entry *recording.Entry) error {
 
 func (r *Replay) count(entry *recording.Entry, now *recording.Replayed) {
 	key := kind{entry.Stage, entry.Outcome, now.Outcome, dialect.Display(cmp.Or(now.Finding.Tool, loneTool(entry))), now.Finding.Rule}
-	if key.Was.RestsOn = ""; r.groups[key] == nil && len(r.groups) >= maxGroups {
+	key.Was.RestsOn = ""
+	if r.groups[key] == nil && len(r.groups) >= maxGroups {
 		key.Tool = ""
 	}
 	if r.groups[key] == nil {

@@ -91,7 +91,8 @@ func TestWhatChangesAndWhatCannotBeKnown(t *testing.T) {
 		remote   = `policy: {tool-validation: {declared_tools: ["mcp:https://h/?k=1"]}}`
 	)
 	validator := "policy: {tool-validation: {declared_tools: [t], semantic_validation: {enabled: true, endpoint: " + judge.URL + "}}}"
-	call, offer := from(`{"name":"t","arguments":{"q":"word"}}`), from(`{"input":"word","tools":[{"name":"t"}]}`)
+	call := from(`{"name":"t","arguments":{"q":"word"}}`)
+	offer := from(`{"input":"word","tools":[{"name":"t"}]}`)
 	shell := func(where string) policy.Request {
 		return from(`{"tools":[{"type":"shell","environment":{"type":"` + where + `"}}]}`)
 	}
@@ -136,7 +137,8 @@ func TestWhatChangesAndWhatCannotBeKnown(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			lines := record(t, c.old, c.request, c.request)
 			asked.Store(0)
-			report, got := replayed(t, c.new, lines), ""
+			report := replayed(t, c.new, lines)
+			got := ""
 			for _, change := range report.Changes {
 				got += fmt.Sprint(change.Count, " ", change.Now.Verdict, " ", change.Now.Code)
 			}

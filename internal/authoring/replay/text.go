@@ -30,7 +30,8 @@ func (r *Report) Lines() []string {
 		heading := fmt.Sprintf("%7d  %s: %s -> %s", change.Count, strings.TrimSpace(string(change.Stage)+" "+change.Tool), describe(change.Was), describe(change.Now))
 		example := change.Example
 		where := strings.Join(strings.Fields(example.Time.Format(time.RFC3339)+" "+example.Host+example.Path+" "+example.Caller), " ")
-		if lines = append(lines, "", heading); example.Message != "" {
+		lines = append(lines, "", heading)
+		if example.Message != "" {
 			lines = append(lines, "         "+strings.TrimPrefix(change.Rule+": "+example.Message, ": "))
 		}
 		lines = append(lines, fmt.Sprintf("         for example %s, %s", example.ID, where))

@@ -15,7 +15,8 @@ type window struct{ newer, older map[string]*request }
 
 func (w *window) add(id string, r *request) {
 	if w.newer == nil || len(w.newer) == windowSize {
-		w.older, w.newer = w.newer, map[string]*request{}
+		w.older = w.newer
+		w.newer = map[string]*request{}
 	}
 	w.newer[id] = r
 }

@@ -51,7 +51,8 @@ func (a *aws) cut(data []byte, last bool) (int, dialect.Event, *dialect.Fault) {
 	name := event.Name
 	event, fault := a.wrapping.Unwrap(event)
 	a.hasChunks = a.hasChunks || name == chunkFrame
-	event.Name, event.Irregular = cmp.Or(event.Name, name), name == "" || a.hasChunks && name != chunkFrame
+	event.Name = cmp.Or(event.Name, name)
+	event.Irregular = name == "" || (a.hasChunks && name != chunkFrame)
 	return len(frame), event, fault
 }
 
@@ -63,7 +64,8 @@ func (a *aws) ending(_ sent, events []dialect.Event, isError bool) []byte {
 	for _, event := range events {
 		kind := "exception"
 		if !isError {
-			kind, event = "event", a.wrapping.Wrap(event)
+			kind = "event"
+			event = a.wrapping.Wrap(event)
 		}
 		message := eventstream.Message{Payload: []byte(event.Data)}
 		message.Headers.Set(":message-type", eventstream.StringValue(kind))

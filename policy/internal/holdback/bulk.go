@@ -35,13 +35,16 @@ func (b *bulk) step(c byte) bool {
 		if len(b.word) < maxWord {
 			b.word = append(b.word, c)
 		}
-		b.inString, b.escaped = b.escaped || c != '"', !b.escaped && c == '\\'
+		b.inString = b.escaped || c != '"'
+		b.escaped = !b.escaped && c == '\\'
 		return c >= ' ' && (b.inString || !b.afterType || !dialect.MayHoldCall(b.text()))
 	case c == '"':
-		b.inString, b.word = true, append(b.word[:0], c)
+		b.inString = true
+		b.word = append(b.word[:0], c)
 	case c == ':':
 		key := strings.ToLower(b.text())
-		b.afterType, b.word = strings.HasSuffix(key, "type"), b.word[:0]
+		b.afterType = strings.HasSuffix(key, "type")
+		b.word = b.word[:0]
 		return !dialect.MayHoldCall(key)
 	}
 	return true

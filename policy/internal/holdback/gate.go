@@ -68,9 +68,12 @@ func (g *Gate) Write(chunk []byte, last bool) {
 			g.buffer = nil
 		}
 		g.buffer = append(g.buffer[:0], rest...)
-		g.released, g.framed, g.taken = g.released-g.taken, g.framed-g.taken, 0
+		g.released = g.released - g.taken
+		g.framed = g.framed - g.taken
+		g.taken = 0
 	}
-	g.buffer, g.last = append(g.buffer, chunk...), last
+	g.buffer = append(g.buffer, chunk...)
+	g.last = last
 }
 
 // Next holds the next frame, and returns its event, which may be empty. It
@@ -87,9 +90,11 @@ func (g *Gate) Next() (event dialect.Event, whole bool, fault *dialect.Fault) {
 		return event, false, nil
 	}
 	size, event, fault := g.framing.cut(data, g.last)
-	g.frameStart, g.framed = g.framed, g.framed+size
+	g.frameStart = g.framed
+	g.framed = g.framed + size
 	if g.mayBeOpaque && !g.IsAWS() && (fault != nil || isBrokenJSON(event.Data)) && isProse(data[:size]) {
-		event, fault = dialect.Event{}, nil // a file that only opens as JSON or SSE does
+		event = dialect.Event{}
+		fault = nil // a file that only opens as JSON or SSE does
 	}
 	return event, size > 0, fault
 }
@@ -124,7 +129,8 @@ func (g *Gate) Release() {
 // EndWithLast drops all that is not released, but for the frame from the last Next.
 func (g *Gate) EndWithLast() {
 	g.buffer = append(g.buffer[:g.released], g.buffer[g.frameStart:g.framed]...)
-	g.released, g.framed = len(g.buffer), len(g.buffer)
+	g.released = len(g.buffer)
+	g.framed = len(g.buffer)
 }
 
 // End drops all that is not released, and ends the stream with events.
@@ -136,7 +142,8 @@ func (g *Gate) End(events []dialect.Event, isError bool) {
 		events = slices.DeleteFunc(events, func(event dialect.Event) bool { return event.Data == dialect.DoneMarker })
 	}
 	g.buffer = append(g.buffer[:g.released], g.framing.ending(g.sent, events, isError)...)
-	g.released, g.framed = len(g.buffer), len(g.buffer)
+	g.released = len(g.buffer)
+	g.framed = len(g.buffer)
 }
 
 // Take returns what has been released since the last Take.

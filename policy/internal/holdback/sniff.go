@@ -22,7 +22,7 @@ func sniff(data []byte, last, mayBeOpaque bool) framing {
 	inside := bytes.TrimLeft(bytes.TrimPrefix(opening, []byte("[")), whitespace)
 	key, isObject := bytes.CutPrefix(inside, []byte("{"))
 	key = bytes.TrimLeft(key, whitespace)
-	undecided := len(data) < len(byteOrderMark) || data[0] == 0 && len(data) < preludeSize || mayBeOpaque && len(key) == 0
+	undecided := len(data) < len(byteOrderMark) || (data[0] == 0 && len(data) < preludeSize) || (mayBeOpaque && len(key) == 0)
 	for _, field := range [...]string{"data:", "event:", "id:", "retry:", ":"} {
 		if bytes.HasPrefix(opening, []byte(field)) {
 			return &sse{}

@@ -32,10 +32,11 @@ func (s *sse) cut(data []byte, last bool) (int, dialect.Event, *dialect.Fault) {
 	// Some clients end a line only at a line feed, and some keep a byte order mark in it.
 	hasLF := s.hasLF || strings.IndexByte(frame, '\n') >= 0
 	hasCR := s.afterCR || strings.Count(frame, "\r") > strings.Count(frame, "\r\n")
-	event.Irregular = event.Irregular || hasCR && hasLF || strings.HasPrefix(frame, byteOrderMark+"data") ||
-		s.hasLF && strings.HasPrefix(frame, byteOrderMark)
+	event.Irregular = event.Irregular || (hasCR && hasLF) || strings.HasPrefix(frame, byteOrderMark+"data") ||
+		(s.hasLF && strings.HasPrefix(frame, byteOrderMark))
 	hasSpace := event.Data != "" && (strings.HasPrefix(frame, "data: ") || strings.Contains(frame, "\ndata: "))
-	event.Unended, event.LostSpace = unended, s.hasSpace && !hasSpace && event.Data != ""
+	event.Unended = unended
+	event.LostSpace = s.hasSpace && !hasSpace && event.Data != ""
 	*s = sse{afterCR: strings.HasSuffix(frame, "\r"), hasLF: hasLF, hasSpace: s.hasSpace || hasSpace}
 	return size, event, fault
 }
@@ -49,16 +50,18 @@ func (s *sse) frameSize(data []byte) int {
 			return 0
 		}
 		s.scanned += at
-		if rest = rest[at:]; string(rest) == "\r" { // the line feed may be in the next chunk
+		rest = rest[at:]
+		if string(rest) == "\r" { // the line feed may be in the next chunk
 			return 0
 		}
 		// A keep-alive is a comment, which no blank line need follow.
 		isComment := s.lineStart == 0 && data[0] == ':' && !s.afterCR
 		isBlank := s.scanned == s.lineStart
-		if s.scanned++; bytes.HasPrefix(rest, []byte("\r\n")) {
+		s.scanned++
+		if bytes.HasPrefix(rest, []byte("\r\n")) {
 			s.scanned++
 		}
-		if isBlank || isComment && data[s.scanned-1] == '\n' {
+		if isBlank || (isComment && data[s.scanned-1] == '\n') {
 			return s.scanned
 		}
 		s.lineStart = s.scanned
@@ -76,7 +79,9 @@ func lines(frame string) iter.Seq[string] {
 // parseSSE also reads JSON outside any field: Gemini sends errors so, and
 // clients disagree on where a line ends.
 func parseSSE(frame string) (event dialect.Event, fault *dialect.Fault) {
-	data, stray, midLine := make([]string, 0, 1), []string(nil), false
+	data := make([]string, 0, 1)
+	stray := []string(nil)
+	midLine := false
 	for line := range lines(frame) {
 		switch field, value, _ := strings.Cut(line, ":"); field {
 		case "data":
@@ -100,7 +105,8 @@ func parseSSE(frame string) (event dialect.Event, fault *dialect.Fault) {
 		if strings.TrimSpace(event.Data) != "" {
 			return event, dialect.Unreadable("an event has JSON both inside and outside its data")
 		}
-		event.Data, event.Irregular = text, true
+		event.Data = text
+		event.Irregular = true
 	}
 	return event, nil
 }

@@ -26,7 +26,8 @@ func (v *values) cut(data []byte, last bool) (int, dialect.Event, *dialect.Fault
 	if size == 0 && !last {
 		return 0, dialect.Event{}, nil
 	}
-	if *v = (values{isArray: v.isArray}); size == 0 {
+	*v = (values{isArray: v.isArray})
+	if size == 0 {
 		size = len(data)
 	}
 	return size, dialect.Event{Data: string(data[:size])}, nil
@@ -66,10 +67,11 @@ func (v *values) ending(after sent, events []dialect.Event, _ bool) (out []byte)
 		return out
 	}
 	if after.lastVisible == 0 {
-		out, after.lastVisible = append(out, '['), '['
+		out = append(out, '[')
+		after.lastVisible = '['
 	}
 	for i, event := range events {
-		if i > 0 || after.lastVisible != '[' && after.lastVisible != ',' {
+		if i > 0 || (after.lastVisible != '[' && after.lastVisible != ',') {
 			out = append(out, ',')
 		}
 		out = append(out, event.Data...)

@@ -34,7 +34,8 @@ func page[T any](ctx context.Context, l *Ledger, prefix string, query Query, fin
 		for cursor, scanned := query.Cursor, 0; ; {
 			entries := b.List(prefix+cursor+"\x00", afterAll(prefix), query.Limit+1)
 			for _, entry := range entries {
-				if scanned++; len(found.Items) == query.Limit || scanned > maxScanned {
+				scanned++
+				if len(found.Items) == query.Limit || scanned > maxScanned {
 					found.Next = cursor
 					return nil
 				}
@@ -120,7 +121,8 @@ func (l *Ledger) Answer(ctx context.Context, id string, state decision.State, ac
 		if withdraws := a.State == decision.StateApproved && state == decision.StateDenied; a.State != decision.StatePending && !withdraws {
 			return refusal(http.StatusConflict, "this approval is already %s", a.State)
 		}
-		a.AnsweredBy, a.Reason = actor, reason
+		a.AnsweredBy = actor
+		a.Reason = reason
 		a.become(b, state, b.Now().Add(a.Lasts))
 		answered = a.Approval
 		return nil
@@ -138,7 +140,8 @@ func (l *Ledger) Resolve(ctx context.Context, id string, state decision.State, a
 		if a.State != decision.StateUnknown {
 			return refusal(http.StatusConflict, "this effect is not unknown, but %s", a.State)
 		}
-		a.ResolvedBy, a.Stored = actor, stored
+		a.ResolvedBy = actor
+		a.Stored = stored
 		a.become(b, state)
 		resolved = a.Attempt
 		return nil

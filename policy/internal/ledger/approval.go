@@ -25,7 +25,8 @@ func (b *book) approval(id string) *approval { return load[approval](b, approval
 
 // byApproval spends the call's approval, or asks for one.
 func (c *Claim) byApproval(b *book) Settlement {
-	needed, tool := c.Approval, dialect.Quoted(c.Tool)
+	needed := c.Approval
+	tool := dialect.Quoted(c.Tool)
 	if needed == nil {
 		return Settlement{Verdict: decision.Allow}
 	}
@@ -84,7 +85,8 @@ func (a *approval) become(b *book, state decision.State, expires time.Time) {
 			b.Delete(key)
 		}
 	}
-	a.State, a.Expires = state, expires
+	a.State = state
+	a.Expires = expires
 	for _, key := range a.indexKeys() {
 		b.Put(key, []byte(a.ID), expires)
 	}

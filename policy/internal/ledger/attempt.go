@@ -38,7 +38,9 @@ func (b *book) attempt(id string) *attempt {
 		a = load[attempt](b, attemptPrefix+a.SameAs)
 	}
 	if a != nil && a.State == decision.StateInFlight && !b.Now().Before(a.Deadline) {
-		a.State, a.Effect, a.Cause = decision.StateUnknown, decision.Unknown, "no answer came before the deadline"
+		a.State = decision.StateUnknown
+		a.Effect = decision.Unknown
+		a.Cause = "no answer came before the deadline"
 		if a.NeedsInput {
 			a.Cause = "the tool asked for input, and none came before the deadline"
 		}
@@ -56,8 +58,11 @@ func (c *Claim) start(b *book, approvalID string) {
 	}
 	for i := range c.Keys {
 		key := &c.Keys[i]
-		a.KeySlots, a.ArgumentSlots = append(a.KeySlots, c.keySlot(key)), append(a.ArgumentSlots, c.argumentSlot(key))
-		if a.Allowed, a.Keep = max(a.Allowed, key.Deadline), max(a.Keep, key.Keep); a.Key == "" {
+		a.KeySlots = append(a.KeySlots, c.keySlot(key))
+		a.ArgumentSlots = append(a.ArgumentSlots, c.argumentSlot(key))
+		a.Allowed = max(a.Allowed, key.Deadline)
+		a.Keep = max(a.Keep, key.Keep)
+		if a.Key == "" {
 			a.Key = dialect.Display(key.Value)
 		}
 	}
@@ -68,8 +73,10 @@ func (c *Claim) start(b *book, approvalID string) {
 func (a *attempt) resumedBy(c *Claim) bool { return a.NeedsInput && c.Continues }
 
 func (a *attempt) runAgain(b *book, c *Claim) {
-	a.MayHaveRun = a.MayHaveRun || a.State == decision.StateUnknown && !a.resumedBy(c)
-	a.Latest, a.NeedsInput, a.Cause = c.ID, false, ""
+	a.MayHaveRun = a.MayHaveRun || (a.State == decision.StateUnknown && !a.resumedBy(c))
+	a.Latest = c.ID
+	a.NeedsInput = false
+	a.Cause = ""
 	a.become(b, decision.StateInFlight)
 	save(b, attemptPrefix+c.ID, attempt{SameAs: a.ID}, a.Deadline.Add(max(a.Keep, 24*time.Hour)))
 }
@@ -85,15 +92,20 @@ func (a *attempt) become(b *book, state decision.State) {
 	}
 	var expires time.Time
 	a.NeedsInput = a.NeedsInput && state == decision.StateInFlight
-	switch a.State, a.Effect = state, decision.Effect(state); state {
+	a.State = state
+	a.Effect = decision.Effect(state)
+	switch state {
 	case decision.StateInFlight:
-		a.Effect, a.Deadline = "", b.Now().Add(a.Allowed)
+		a.Effect = ""
+		a.Deadline = b.Now().Add(a.Allowed)
 	case decision.StateUnknown:
 		if b.Now().Before(a.Deadline) {
 			a.Deadline = b.Now()
 		}
 	default:
-		a.Arguments, a.Cause, expires = nil, "", b.Now().Add(a.Keep)
+		a.Arguments = nil
+		a.Cause = ""
+		expires = b.Now().Add(a.Keep)
 	}
 	if expires.IsZero() {
 		b.Put(a.openKey(), []byte(a.ID), expires)

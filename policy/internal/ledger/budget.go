@@ -37,16 +37,20 @@ func (c *Claim) spendings(b *book, per time.Duration) []spending {
 // overBudget reports the budget that takes longest to admit the call.
 func (c *Claim) overBudget(b *book) (settled Settlement, exceeded bool) {
 	for _, budget := range c.Budgets {
-		wait, calls := budget.Per, 0
+		wait := budget.Per
+		calls := 0
 		for _, s := range slices.Backward(c.spendings(b, budget.Per)) {
 			if calls < budget.MaxCalls {
-				wait, calls = s.Until.Sub(b.Now()), calls+s.Calls
+				wait = s.Until.Sub(b.Now())
+				calls = calls + s.Calls
 			}
 		}
-		if wait = (wait + time.Second - 1).Truncate(time.Second); calls >= budget.MaxCalls && wait > settled.RetryAfter {
+		wait = (wait + time.Second - 1).Truncate(time.Second)
+		if calls >= budget.MaxCalls && wait > settled.RetryAfter {
 			settled = blocked(budget.Source(decision.BudgetExceeded, "this caller has used its %d calls to %s in %s; try again in %s",
 				budget.MaxCalls, dialect.Quoted(c.Tool), brief(budget.Per), brief(wait)), decision.Impossible)
-			settled.RetryAfter, exceeded = wait, true
+			settled.RetryAfter = wait
+			exceeded = true
 		}
 	}
 	return settled, exceeded
@@ -74,7 +78,8 @@ func (c *Claim) spendBudgets(b *book) {
 			spent = append(spent, spending{First: now})
 		}
 		last := &spent[len(spent)-1]
-		if last.Calls++; last.Until.Before(now.Add(per)) {
+		last.Calls++
+		if last.Until.Before(now.Add(per)) {
 			last.Until = now.Add(per)
 		}
 		save(b, c.budgetKey(per), spent, last.Until)

@@ -48,12 +48,13 @@ func (c *Claim) byKey(b *book) (_ Settlement, known bool) {
 	if a == nil {
 		return Settlement{}, false
 	}
-	tool, mayRunAgain := dialect.Quoted(c.Tool), !slices.ContainsFunc(c.Keys, func(k need.Key) bool { return !k.UpstreamIdempotent })
+	tool := dialect.Quoted(c.Tool)
+	mayRunAgain := !slices.ContainsFunc(c.Keys, func(k need.Key) bool { return !k.UpstreamIdempotent })
 	switch {
 	case !slices.Contains(a.ArgumentSlots, c.argumentSlot(key)):
 		return blocked(key.Source(decision.KeyReused,
 			"this idempotency key was used for a call to %s with other arguments; use a new key for a new call", tool), a.effectSoFar()), true
-	case byKey && (a.resumedBy(c) || a.State == decision.StateUnknown && mayRunAgain):
+	case byKey && (a.resumedBy(c) || (a.State == decision.StateUnknown && mayRunAgain)):
 		settled := Settlement{Verdict: decision.Allow, ApprovalID: a.ApprovalID, before: Outcome{Effect: decision.Unknown, Cause: a.Cause}}
 		if a.resumedBy(c) {
 			settled.before = Outcome{}

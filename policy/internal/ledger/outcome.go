@@ -59,7 +59,8 @@ func (a *attempt) record(b *book, id string, outcome *Outcome) {
 	case outcome.Effect == decision.Impossible && !a.MayHaveRun:
 		a.become(b, decision.StateImpossible)
 	default:
-		a.Cause, a.MayHaveRun = outcome.Cause, true
+		a.Cause = outcome.Cause
+		a.MayHaveRun = true
 		a.become(b, decision.StateUnknown)
 	}
 }

@@ -59,7 +59,8 @@ func (c *Claim) settle(b *book) Settlement {
 	}
 	settled := c.byApproval(b)
 	if settled.Verdict == decision.Allow {
-		settled.spentAt, settled.before.Effect = b.Now(), decision.Impossible
+		settled.spentAt = b.Now()
+		settled.before.Effect = decision.Impossible
 		c.spendBudgets(b)
 		c.start(b, settled.ApprovalID)
 	}

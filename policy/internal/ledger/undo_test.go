@@ -10,7 +10,8 @@ import (
 )
 
 func TestUndoLeavesACallWhereItWas(t *testing.T) {
-	l, ctx := New(store.Memory(time.Now)), t.Context()
+	l := New(store.Memory(time.Now))
+	ctx := t.Context()
 	source := func(code decision.Code, _ string, _ ...any) decision.Finding { return decision.Finding{Code: code} }
 	needs := need.Set{
 		Keys:     []need.Key{{Source: source, Value: "k", Deadline: time.Hour, Keep: time.Hour, UpstreamIdempotent: true}},
@@ -30,7 +31,8 @@ func TestUndoLeavesACallWhereItWas(t *testing.T) {
 		for _, try := range []string{"given up " + id, id} {
 			claim := &Claim{ID: try, Set: needs, Continues: continues}
 			settled, err := l.Settle(ctx, claim, ctx.Err)
-			if must(err); settled.Verdict != decision.Allow {
+			must(err)
+			if settled.Verdict != decision.Allow {
 				t.Fatalf("%s: got %+v", try, settled)
 			}
 			if try != id {

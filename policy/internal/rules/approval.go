@@ -82,17 +82,20 @@ func (a *approval) check(ctx context.Context, in *Input) (findings []decision.Fi
 	for i := range in.Calls {
 		call := &in.Calls[i]
 		for _, entry := range a.tools.Matching(call.Name) {
-			required, objections := true, []decision.Finding(nil)
+			required := true
+			objections := []decision.Finding(nil)
 			if entry.when != nil {
 				required, objections = entry.when.evaluate(ctx, &entry.rule, in, call)
 			}
 			if details := in.Details; details.ApprovalRequired == nil || required {
-				details.ApprovalRequired, details.ApprovalPresent = new(required), new(false)
+				details.ApprovalRequired = new(required)
+				details.ApprovalPresent = new(false)
 			}
 			if required {
 				objections = entry.mayKeepState(in, call)
 			}
-			switch findings = append(findings, objections...); {
+			findings = append(findings, objections...)
+			switch {
 			case !required || objections != nil:
 			case entry.shadow:
 				findings = append(findings, entry.finding(decision.ApprovalRequired, call.Name, "",
@@ -115,7 +118,9 @@ func (a *approval) require(in *Input, entry *approvalRule, call *dialect.Call) {
 	if hasLoneSurrogate(call.JSON) {
 		needed.Digest += call.JSON
 	}
-	needed.Message, needed.Expires, needed.Wait = cmp.Or(needed.Message, entry.message), min(needed.Expires, entry.expires), max(needed.Wait, entry.wait)
+	needed.Message = cmp.Or(needed.Message, entry.message)
+	needed.Expires = min(needed.Expires, entry.expires)
+	needed.Wait = max(needed.Wait, entry.wait)
 }
 
 // Webhook returns nil if the pack has none.
@@ -125,7 +130,8 @@ func (c *Chain) Webhook() *Webhook { return c.approval.webhook }
 func (c *Chain) MayApprove(tool string, scopes []string) bool {
 	named := false
 	for _, entry := range c.approval.tools.Matching(tool) {
-		if named = true; !anyOf(entry.approvers, scopes) {
+		named = true
+		if !anyOf(entry.approvers, scopes) {
 			return false
 		}
 	}

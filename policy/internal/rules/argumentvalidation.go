@@ -38,10 +38,13 @@ func newArgumentValidation(l *Loader, settings *argumentValidationSettings) poli
 
 func (v *argumentValidation) check(_ context.Context, in *Input) (findings []decision.Finding) {
 	for i := range in.Calls {
-		call, hasSchema := &in.Calls[i], false
+		call := &in.Calls[i]
+		hasSchema := false
 		for _, entry := range v.schemas.Matching(call.Name) {
 			source := v.rule // the mode and message are this block's, and the line is the schema's
-			source.place, source.column, hasSchema = entry.place, entry.column, true
+			source.place = entry.place
+			source.column = entry.column
+			hasSchema = true
 			findings = append(findings, judgeArguments(&source, entry.Schema, call, in.Header)...)
 		}
 		if !hasSchema && v.requireSchema {

@@ -118,7 +118,8 @@ func (c *Chain) Run(ctx context.Context, in *Input) []decision.Finding {
 		}
 		found := step.check(ctx, in)
 		in.waive(found)
-		if findings = append(findings, found...); Deciding(found) != nil {
+		findings = append(findings, found...)
+		if Deciding(found) != nil {
 			break
 		}
 	}
@@ -157,7 +158,8 @@ func (l *Loader) Chain(order packfile.At[[]packfile.At[string]], blocks packfile
 	compiled := map[string]step{}
 	for _, kind := range policies {
 		if node := nodes[kind.name]; node != nil {
-			rules, problems := len(l.chain.listed), len(l.File.Problems)
+			rules := len(l.chain.listed)
+			problems := len(l.File.Problems)
 			compiled[kind.name] = step{kind.load(l, node), kind.stages}
 			// A block that has a problem of its own is explained already.
 			if keys := substance[kind.name]; keys != "" && len(l.chain.listed) == rules && len(l.File.Problems) == problems {

@@ -18,7 +18,8 @@ import (
 
 // The caller's parts are declared one by one, so that a misspelt one fails at load.
 var environment = sync.OnceValues(func() (*cel.Env, error) {
-	texts, members := cel.ListType(cel.StringType), cel.MapType(cel.StringType, cel.DynType)
+	texts := cel.ListType(cel.StringType)
+	members := cel.MapType(cel.StringType, cel.DynType)
 	return cel.NewEnv(
 		cel.Variable("args", members), cel.Variable("tool", cel.StringType), cel.Variable("now", cel.TimestampType),
 		cel.Variable("caller.id", cel.StringType), cel.Variable("caller.claims", members),

@@ -77,7 +77,8 @@ func boundPairs(env *cel.Env) (*cel.Env, error) {
 		for _, overload := range declared.OverloadDecls() {
 			binding := bindings[slices.IndexFunc(bindings, func(b *functions.Overload) bool { return b.Operator == overload.ID() })]
 			redeclared := cel.MemberOverload(overload.ID(), overload.ArgTypes(), overload.ResultType(), cel.FunctionBinding(bounded(binding)))
-			if env, err = cel.Function(name, redeclared)(env); err != nil {
+			env, err = cel.Function(name, redeclared)(env)
+			if err != nil {
 				return nil, err
 			}
 		}

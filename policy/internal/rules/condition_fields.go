@@ -36,9 +36,11 @@ func argumentPath(e ast.Expr, variables map[string][]string) ([]string, bool) {
 	}
 	switch call := e.AsCall(); call.FunctionName() {
 	case operators.Index, operators.OptIndex, operators.OptSelect:
-		operand, key = call.Args()[0], call.Args()[1]
+		operand = call.Args()[0]
+		key = call.Args()[1]
 	case operators.In:
-		key, operand = call.Args()[0], call.Args()[1]
+		key = call.Args()[0]
+		operand = call.Args()[1]
 	default:
 		return nil, false
 	}

@@ -43,8 +43,9 @@ func writeCanonical(w io.Writer, value tree, skipped [][]string) {
 	child := func(key string, value tree, inList bool) {
 		var below [][]string
 		for _, steps := range skipped {
-			if len(steps) > 0 && (steps[0] == key || inList && steps[0] == "#") {
-				if below = append(below, steps[1:]); len(steps) == 1 {
+			if len(steps) > 0 && (steps[0] == key || (inList && steps[0] == "#")) {
+				below = append(below, steps[1:])
+				if len(steps) == 1 {
 					return
 				}
 			}

@@ -68,7 +68,8 @@ func (l *Loader) Except(chain *Chain, written []ExceptionSettings) {
 func (l *Loader) until(written packfile.At[string]) time.Time {
 	end, err := time.Parse(time.RFC3339, written.Value)
 	if day, notDate := time.Parse(time.DateOnly, written.Value); notDate == nil {
-		end, err = day.AddDate(0, 0, 1), nil
+		end = day.AddDate(0, 0, 1)
+		err = nil
 	}
 	switch {
 	case !written.IsSet():
@@ -83,12 +84,12 @@ func (l *Loader) until(written packfile.At[string]) time.Time {
 // waive marks the findings that an exception covers.
 func (in *Input) waive(findings []decision.Finding) {
 	for _, e := range in.exceptions {
-		if !e.until.IsZero() && !in.Now.Before(e.until) || !e.anyCaller && !slices.ContainsFunc(e.callers, in.Caller.Is) {
+		if (!e.until.IsZero() && !in.Now.Before(e.until)) || (!e.anyCaller && !slices.ContainsFunc(e.callers, in.Caller.Is)) {
 			continue
 		}
 		for i, finding := range findings {
 			// Not even "*" names a prompt, or a tool that has no name.
-			if finding.Policy == e.policy && (e.tools == nil || finding.Tool != "" && e.tools.covers(finding.Tool)) {
+			if finding.Policy == e.policy && (e.tools == nil || (finding.Tool != "" && e.tools.covers(finding.Tool))) {
 				findings[i].Waived = new(e.Waiver)
 			}
 		}

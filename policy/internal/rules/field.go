@@ -55,7 +55,8 @@ func (l *Loader) fields(paths []packfile.At[string]) []field {
 
 func splitPath(rest string) (steps []string, query string) {
 	for step := plainStep.FindStringSubmatch(rest); step != nil; step = plainStep.FindStringSubmatch(rest) {
-		steps, rest = append(steps, escaped.ReplaceAllString(step[1], "$1")), rest[len(step[0]):]
+		steps = append(steps, escaped.ReplaceAllString(step[1], "$1"))
+		rest = rest[len(step[0]):]
 	}
 	return steps, rest
 }
@@ -63,7 +64,8 @@ func splitPath(rest string) (steps []string, query string) {
 // spots fails where a handler could find a value that the path does not.
 func spots(fields []field, arguments tree) (found []spot, err error) {
 	for _, f := range fields {
-		if found, err = f.follow(found, spot{value: arguments}, f.steps); err != nil {
+		found, err = f.follow(found, spot{value: arguments}, f.steps)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -64,7 +64,8 @@ func newIdempotency(l *Loader, settings *idempotencySettings) policy {
 		entry.volatile = slices.Concat(entry.key, l.plainFields(written.Ignore))
 		if !entry.shadow {
 			l.needs(decision.StageResult, true)
-			l.chain.needsPeople, l.chain.idempotency.enforced = true, &entry.rule
+			l.chain.needsPeople = true
+			l.chain.idempotency.enforced = &entry.rule
 		}
 		l.list(entry.rule, "key of", append(slices.Clip(written.Ignore), written.Key), tool.Key)
 		l.chain.idempotency.tools.Add(l.calledPattern(tool.Key), entry)
@@ -86,7 +87,8 @@ func (p *idempotency) check(_ context.Context, in *Input) (findings []decision.F
 			if objections == nil && (in.Unseen != "" || !entry.shadow) {
 				objections = entry.awaitResult(in, call.Name)
 			}
-			if findings = append(findings, objections...); objections == nil && !entry.shadow {
+			findings = append(findings, objections...)
+			if objections == nil && !entry.shadow {
 				in.Needs.Keys = append(in.Needs.Keys, key)
 				in.Needs.ErrorBodies = in.Needs.ErrorBodies || entry.notRunWhen != nil
 			}
@@ -98,7 +100,8 @@ func (p *idempotency) check(_ context.Context, in *Input) (findings []decision.F
 // keyOf returns the digest even beside an objection.
 func (r *keyRule) keyOf(call *dialect.Call) (need.Key, []decision.Finding) {
 	key := r.need
-	key.Source, key.Digest = r.source(call.Name), digestOf(call.Arguments, r.volatile)
+	key.Source = r.source(call.Name)
+	key.Digest = digestOf(call.Arguments, r.volatile)
 	if r.key == nil {
 		return key, nil
 	}

@@ -39,7 +39,7 @@ func (r *Listed) ReachedBy(d *decision.Decision) bool {
 		return true
 	}
 	return slices.ContainsFunc(d.Findings, func(f decision.Finding) bool {
-		return f.Policy == r.Policy && f.Rule == r.Place && f.Column == r.column ||
-			f.Waived != nil && f.Waived.Rule == r.Place && f.Waived.Column == r.column
+		return (f.Policy == r.Policy && f.Rule == r.Place && f.Column == r.column) ||
+			(f.Waived != nil && f.Waived.Rule == r.Place && f.Waived.Column == r.column)
 	})
 }

@@ -61,7 +61,8 @@ func (l *Loader) secret(ref *secretRef) (value string, ok bool) {
 		return "", true
 	}
 	// A secret that came from a file often ends in a newline.
-	if value = strings.TrimSpace(os.Getenv(ref.Env.Value)); value == "" {
+	value = strings.TrimSpace(os.Getenv(ref.Env.Value))
+	if value == "" {
 		l.File.Warnf(ref.Env.Position, "the environment variable %s is not set; serve will not start without it", ref.Env.Value)
 		l.UnsetSecrets = append(l.UnsetSecrets, packfile.Problem{
 			Position: ref.Env.Position, Message: "the environment variable " + ref.Env.Value + " is not set; set it to the secret",
@@ -72,7 +73,7 @@ func (l *Loader) secret(ref *secretRef) (value string, ok bool) {
 
 func (l *Loader) endpoint(written packfile.At[string]) *url.URL {
 	address, err := url.Parse(written.Value)
-	if err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" {
+	if err != nil || address.Host == "" || (address.Scheme != "https" && address.Scheme != "http") {
 		if written.IsSet() {
 			l.File.Errorf(written.Position, "endpoint must be a URL that starts with https:// or http://")
 		}

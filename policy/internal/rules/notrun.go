@@ -48,7 +48,8 @@ func (n *notRun) accepts(ctx context.Context, status int, result tree) bool {
 func (c *Chain) DidNotRun(ctx context.Context, tool string, status int, result tree) bool {
 	named := false
 	for _, entry := range c.idempotency.tools.Matching(tool) {
-		if named = named || !entry.shadow; !entry.shadow && !entry.notRunWhen.accepts(ctx, status, result) {
+		named = named || !entry.shadow
+		if !entry.shadow && !entry.notRunWhen.accepts(ctx, status, result) {
 			return false
 		}
 	}

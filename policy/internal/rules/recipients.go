@@ -53,7 +53,8 @@ func (l *Loader) recipients(settings *recipientSettings, parent rule) *recipient
 		if !domainPattern.MatchString(lower) {
 			l.File.Errorf(domain.Position, "a domain is example.org, or *.example.org for those under it, in ASCII (xn--)")
 		}
-		r.domains, listed = append(r.domains, glob.New(lower)), append(listed, lower)
+		r.domains = append(r.domains, glob.New(lower))
+		listed = append(listed, lower)
 	}
 	r.listed = strings.Join(listed, ", ")
 	return r

@@ -34,7 +34,8 @@ func (l *Loader) Rehearsal(blocks packfile.Map[packfile.Node]) *Rehearsal {
 		case *toolValidation:
 			if offline := *p; p.validator != nil {
 				r.leave(p.validator.rule, "*", recording.Validator, "semantic_validation")
-				offline.validator, r.steps[i].policy = nil, &offline
+				offline.validator = nil
+				r.steps[i].policy = &offline
 			}
 		case *argumentValidation:
 			r.leftOut.Add("*", leftOut{p.rule, recording.Headers})
@@ -60,7 +61,7 @@ func (l *Loader) Rehearsal(blocks packfile.Map[packfile.Node]) *Rehearsal {
 		}
 	}
 	for pattern := range l.vocabulary.written.All() {
-		r.namesSecret = r.namesSecret || strings.HasPrefix(pattern.Prefix(), dialect.MCPPrefix) && strings.ContainsAny(strings.Join(pattern, ""), "?#@")
+		r.namesSecret = r.namesSecret || (strings.HasPrefix(pattern.Prefix(), dialect.MCPPrefix) && strings.ContainsAny(strings.Join(pattern, ""), "?#@"))
 	}
 	return r
 }

@@ -58,7 +58,8 @@ func (r *rule) awaitResult(in *Input, tool string) []decision.Finding {
 		return []decision.Finding{r.finding(decision.ResponseUnavailable, tool, "",
 			"the result of %s must be judged, and %s", dialect.Quoted(tool), in.Unseen)}
 	}
-	in.Needs.Result, in.Needs.HoldResult = true, in.Needs.HoldResult || !r.shadow
+	in.Needs.Result = true
+	in.Needs.HoldResult = in.Needs.HoldResult || !r.shadow
 	return nil
 }
 

@@ -35,14 +35,16 @@ func (l *Loader) rule(entry Entry) rule {
 }
 
 func (r rule) within(entry Entry) rule {
-	r.message, r.shadow = cmp.Or(entry.Message, r.message), r.shadow || entry.Mode.Value == "shadow"
+	r.message = cmp.Or(entry.Message, r.message)
+	r.shadow = r.shadow || entry.Mode.Value == "shadow"
 	return r.at(entry.Position)
 }
 
 // at is the rule under the line of one of its keys, if that is written.
 func (r rule) at(position packfile.Position) rule {
 	if position.Line > 0 {
-		r.place, r.column = position.Rule(), position.Column
+		r.place = position.Rule()
+		r.column = position.Column
 	}
 	return r
 }

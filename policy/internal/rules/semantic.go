@@ -62,7 +62,7 @@ func newValidator(l *Loader, block *toolValidationSettings) *validator {
 		rule:   l.rule(settings.Entry),
 		client: validatorClient{endpoint: endpoint.String(), timeout: time.Duration(milliseconds) * time.Millisecond},
 		model:  strictjson.Quote(cmp.Or(settings.Model, "judge")),
-		chat:   settings.Format == "chat" || settings.Format == "" && strings.HasSuffix(endpoint.Path, "/chat/completions"),
+		chat:   settings.Format == "chat" || (settings.Format == "" && strings.HasSuffix(endpoint.Path, "/chat/completions")),
 	}
 	l.list(v.rule, "semantic_validation", nil)
 	v.client.secret, v.client.ready = l.secret(settings.Secret)
@@ -103,7 +103,8 @@ func (v *validator) check(ctx context.Context, in *Input) []decision.Finding {
 	if err != nil {
 		return []decision.Finding{v.finding(decision.SemanticError, "", "", "the semantic validator failed: %v", err)}
 	}
-	in.Details.SemanticValidated, in.Details.SemanticReason = reply.valid, reply.reason
+	in.Details.SemanticValidated = reply.valid
+	in.Details.SemanticReason = reply.reason
 	if reply.valid {
 		return nil
 	}
@@ -129,7 +130,8 @@ func (v *validator) payload(tools []dialect.Tool) string {
 		if tool.Entry == "" || strings.HasPrefix(tool.Name, dialect.MCPPrefix) { // a server's entry holds its token
 			entries = append(entries, `{"name":`+strictjson.Quote(dialect.Display(tool.Name))+`}`)
 		} else if tool.Entry != last { // one entry may hold several tools
-			entries, last = append(entries, tool.Entry), tool.Entry
+			entries = append(entries, tool.Entry)
+			last = tool.Entry
 		}
 	}
 	plain := v.opening + strings.Join(entries, ",") + "]}"

@@ -9,7 +9,9 @@ import (
 
 func TestTheCacheOfAnswersIsBounded(t *testing.T) {
 	const limit = 10_000
-	cache, now, asked := &answerCache{ttl: time.Hour}, time.Now(), 0
+	cache := &answerCache{ttl: time.Hour}
+	now := time.Now()
+	asked := 0
 	lookUp := func(questions int) {
 		for i := range questions {
 			_, _ = cache.lookUp(t.Context(), strconv.Itoa(i), now, func(context.Context, string) (answer, error) { // it never fails
@@ -19,10 +21,12 @@ func TestTheCacheOfAnswersIsBounded(t *testing.T) {
 		}
 	}
 	lookUp(limit)
-	if lookUp(limit); asked != limit {
+	lookUp(limit)
+	if asked != limit {
 		t.Errorf("%d questions were asked", asked)
 	}
-	if lookUp(10 * limit); len(cache.answers) != limit {
+	lookUp(10 * limit)
+	if len(cache.answers) != limit {
 		t.Errorf("%d answers are kept", len(cache.answers))
 	}
 }

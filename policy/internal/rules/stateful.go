@@ -39,7 +39,7 @@ func (r *rule) source(tool string) need.Source {
 // mayKeepState objects to a call that cannot be given state of its own.
 func (r *rule) mayKeepState(in *Input, call *dialect.Call) []decision.Finding {
 	switch tool := dialect.Quoted(call.Name); {
-	case len(in.Calls) > 1 || len(in.RPC) > 0 && in.Body.IsArray():
+	case len(in.Calls) > 1 || (len(in.RPC) > 0 && in.Body.IsArray()):
 		return []decision.Finding{r.finding(decision.UnsupportedBody, call.Name, "", "a call to %s keeps state, and cannot be in a batch; send it alone", tool)}
 	case in.Caller.ID == "" && !in.AnonymousState:
 		return []decision.Finding{r.finding(decision.Unauthenticated, call.Name, "",

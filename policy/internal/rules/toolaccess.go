@@ -35,7 +35,8 @@ type access struct {
 func newToolAccess(l *Loader, settings *toolAccessSettings) policy {
 	a := &toolAccess{}
 	for _, tool := range settings.Tools {
-		written, source := tool.Value, l.rule(tool.Value.Entry)
+		written := tool.Value
+		source := l.rule(tool.Value.Entry)
 		entry := &access{
 			scopeRule: source.at(written.Scopes.Position), scopes: l.scopes(written.Scopes.Value),
 			recipients:  l.recipients(written.Recipients, source),
@@ -104,9 +105,11 @@ func (a *toolAccess) scopes(in *Input, tool string, path func() string) (finding
 		if len(missing) == 0 {
 			continue
 		}
-		code, cause := decision.MissingScope, "which the caller does not have"
+		code := decision.MissingScope
+		cause := "which the caller does not have"
 		if in.Caller.ID == "" {
-			code, cause = decision.Unauthenticated, "and the caller has no identity; send a token"
+			code = decision.Unauthenticated
+			cause = "and the caller has no identity; send a token"
 		}
 		findings = append(findings, entry.scopeRule.finding(code, tool, path(),
 			"tool %s needs the scope %s, %s", dialect.Quoted(tool), strings.Join(missing, " and "), cause))

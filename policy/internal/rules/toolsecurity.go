@@ -144,7 +144,7 @@ func (p *argumentPattern) search(value tree, withKeys bool, embedded int) (point
 		return "", len(words) > 1 && p.pattern.MatchString(strings.Join(words, " "))
 	default:
 		text, isScalar := scalarText(value)
-		return "", isScalar && (p.pattern.MatchString(text) || embedded < maxEmbedding && p.inJSON(text, embedded+1))
+		return "", isScalar && (p.pattern.MatchString(text) || (embedded < maxEmbedding && p.inJSON(text, embedded+1)))
 	}
 }
 

@@ -62,7 +62,8 @@ func newToolValidation(l *Loader, settings *toolValidationSettings) policy {
 	for _, entry := range settings.Schemas {
 		l.schemaTools = append(l.schemaTools, entry.Key)
 	}
-	l.argumentSchemas, l.schemasUsed = l.schemas(settings.Schemas), v.validator != nil
+	l.argumentSchemas = l.schemas(settings.Schemas)
+	l.schemasUsed = v.validator != nil
 	return v
 }
 
@@ -72,7 +73,7 @@ func (v *toolValidation) check(ctx context.Context, in *Input) []decision.Findin
 	judge := func(name string, path func() string, mayWait func() bool) {
 		isDeclared := name != "" && v.declared.covers(name)
 		reported, listed := undeclared[name]
-		if reported || isDeclared && !v.denied.Has(plainName(name)) {
+		if reported || (isDeclared && !v.denied.Has(plainName(name))) {
 			return
 		}
 		waits := v.atProposal && in.SeesProposals && mayWait()
@@ -80,7 +81,8 @@ func (v *toolValidation) check(ctx context.Context, in *Input) []decision.Findin
 			if undeclared == nil {
 				undeclared = map[string]bool{}
 			}
-			if undeclared[name] = !waits; !listed {
+			undeclared[name] = !waits
+			if !listed {
 				in.Details.UndeclaredTools = append(in.Details.UndeclaredTools, name)
 			}
 		}

@@ -71,7 +71,8 @@ func inspect(path string) error {
 		return err
 	}
 	defer db.Close()
-	if _, err = identify(db); err != nil {
+	_, err = identify(db)
+	if err != nil {
 		return err
 	}
 	// To open it for writing, bbolt walks every page in a goroutine of its own, where a panic ends the process.

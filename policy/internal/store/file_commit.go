@@ -17,7 +17,8 @@ func (f *file) commit(batch []*job) {
 			if err := t.apply(writes); err != nil {
 				return false, err
 			}
-			if wrote = wrote || len(writes) > 0; !wrote {
+			wrote = wrote || len(writes) > 0
+			if !wrote {
 				close(j.done)
 				waiting = waiting[1:]
 			}
@@ -35,7 +36,8 @@ func (f *file) commit(batch []*job) {
 func (j *job) run(t table) (writes map[string]entry) {
 	j.running.Lock()
 	defer j.running.Unlock()
-	if j.err = context.Cause(j.ctx); j.err == nil {
+	j.err = context.Cause(j.ctx)
+	if j.err == nil {
 		writes, j.err = run(t, j.change)
 	}
 	return writes
@@ -63,7 +65,8 @@ func (f *file) transact(work func(table) (wrote bool, err error)) error {
 	// bbolt panics on a damaged page.
 	return recovering(func() (err error) {
 		if f.db == nil {
-			if f.db, f.id, err = openBolt(f.path); err != nil {
+			f.db, f.id, err = openBolt(f.path)
+			if err != nil {
 				return err
 			}
 		}

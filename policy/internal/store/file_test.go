@@ -102,7 +102,8 @@ func TestAPathThatCannotBeAFile(t *testing.T) {
 
 func TestALockedFileOpensOnceItIsFree(t *testing.T) {
 	path := tempFile(t)
-	first, second := open(t, path), open(t, path)
+	first := open(t, path)
+	second := open(t, path)
 	fails(t, put(t.Context(), second, "key", "second"), "locked by another process")
 	succeeds(t, put(t.Context(), first, "key", "first"))
 	succeeds(t, first.Close())

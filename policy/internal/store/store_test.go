@@ -59,7 +59,7 @@ func put(ctx context.Context, s Store, key, value string) error {
 
 func expect(t testing.TB, s Store, key, want string) {
 	t.Helper()
-	if got := view(t, s, func(tx Tx) []byte { return tx.Get(key) }); string(got) != want || want == "" && got != nil {
+	if got := view(t, s, func(tx Tx) []byte { return tx.Get(key) }); string(got) != want || (want == "" && got != nil) {
 		t.Errorf("%.40q holds %.40q, want %.40q", key, got, want)
 	}
 }
@@ -96,7 +96,9 @@ func TestRandomChangesMatchAMap(t *testing.T) {
 		}
 		model := map[string]string{}
 		for round := range 200 {
-			kept, gone, value := randomKey(), randomKey(), fmt.Sprint("\x00\xff", round)
+			kept := randomKey()
+			gone := randomKey()
+			value := fmt.Sprint("\x00\xff", round)
 			lifetime := []time.Duration{0, time.Hour, -time.Hour}[random.IntN(3)]
 			model[kept] = value
 			delete(model, gone)
@@ -114,7 +116,9 @@ func TestRandomChangesMatchAMap(t *testing.T) {
 					t.Errorf("round %d does not see its own writes", round)
 				}
 			})
-			from, to, limit := randomKey(), randomKey(), random.IntN(12)
+			from := randomKey()
+			to := randomKey()
+			limit := random.IntN(12)
 			expect(t, s, from, model[from])
 			expectRange(t, s, model, from, to, limit)
 		}
@@ -158,7 +162,8 @@ func TestAChangeThatFailsLeavesNothing(t *testing.T) {
 
 func TestValuesAreCopied(t *testing.T) {
 	onEveryStore(t, func(t *testing.T, s Store) {
-		key, want := strings.Repeat("k", maxKey), strings.Repeat("v", 2<<20)
+		key := strings.Repeat("k", maxKey)
+		want := strings.Repeat("v", 2<<20)
 		update(t, s, func(tx Tx) {
 			value := []byte(want)
 			tx.Put(key, value, tx.Now().AddDate(290, 0, 0))

@@ -47,7 +47,8 @@ type transaction struct {
 func run(from source, change func(Tx) error) (map[string]entry, error) {
 	t := &transaction{source: from, writes: map[string]entry{}}
 	err := recovering(func() error { return change(t) })
-	if err = cmp.Or(t.fault, err); err != nil {
+	err = cmp.Or(t.fault, err)
+	if err != nil {
 		return nil, err
 	}
 	return t.writes, nil
@@ -105,7 +106,9 @@ func (t *transaction) Put(key string, value []byte, expires time.Time) {
 func (t *transaction) Delete(key string) { t.writes[key] = entry{} }
 
 func (t *transaction) List(from, to string, limit int) []Item {
-	if from, to = max(from, Ordered), min(to, orderedEnd); from >= to || limit <= 0 {
+	from = max(from, Ordered)
+	to = min(to, orderedEnd)
+	if from >= to || limit <= 0 {
 		return nil
 	}
 	items, err := t.source.list(from, to, limit)
@@ -114,7 +117,9 @@ func (t *transaction) List(from, to string, limit int) []Item {
 }
 
 func (t *transaction) Count(from, to string, limit int) int {
-	if from, to = max(from, Ordered), min(to, orderedEnd); from >= to || limit <= 0 {
+	from = max(from, Ordered)
+	to = min(to, orderedEnd)
+	if from >= to || limit <= 0 {
 		return 0
 	}
 	n, err := t.source.count(from, to, limit)

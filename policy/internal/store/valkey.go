@@ -98,7 +98,8 @@ func (v *valkey) sweep(ctx context.Context) {
 			return sweepScript.Run(ctx, v.client, []string{headerName, indexName, expiryName},
 				"toolgate "+format+" ", sweepStep).Int()
 		})
-		if pause = sweepEvery; swept == sweepStep {
+		pause = sweepEvery
+		if swept == sweepStep {
 			pause = time.Millisecond
 		}
 	}

@@ -27,8 +27,11 @@ func newClient(address string) (*redis.Client, error) {
 	silenceClient()
 	options.MaxRetries = -1 // a commit whose answer was lost must not be sent again
 	options.DialerRetries = 1
-	options.DialTimeout, options.ReadTimeout, options.WriteTimeout = commandTimeout, commandTimeout, commandTimeout
-	options.Protocol, options.DisableIdentity = 2, true
+	options.DialTimeout = commandTimeout
+	options.ReadTimeout = commandTimeout
+	options.WriteTimeout = commandTimeout
+	options.Protocol = 2
+	options.DisableIdentity = true
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	if options.PoolSize == 0 {
 		options.PoolSize = 64 // commits that arrive together share Valkey's flush

@@ -52,7 +52,8 @@ func (s *session) commit(writes map[string]entry) (held bool, err error) {
 	names := []string{indexName, expiryName}
 	args := []any{len(s.reads)}
 	for name, value := range s.reads {
-		names, args = append(names, name), append(args, value)
+		names = append(names, name)
+		args = append(args, value)
 	}
 	// Values go first: after a deletion, a full Valkey would let the script write on.
 	for _, deletions := range []bool{false, true} {

@@ -197,7 +197,8 @@ func TestAFullValkeyTakesNoPartOfAChange(t *testing.T) {
 
 func TestAnOutcomeOfTornReadsIsNotReturned(t *testing.T) {
 	server := valkeytest.Start(t)
-	s, other := open(t, server.URL), open(t, server.URL)
+	s := open(t, server.URL)
+	other := open(t, server.URL)
 	succeeds(t, s.Update(t.Context(), "", func(tx Tx) error {
 		a := tx.Get("a")
 		update(t, other, func(tx Tx) {
