@@ -87,7 +87,7 @@ linters:
           deny: *project
           allow:
             - toolgate.example/toolgate/policy/decision
-            - toolgate.example/toolgate/policy/internal/need
+            - toolgate.example/toolgate/internal/tool
             - toolgate.example/toolgate/internal/packfile
             - toolgate.example/toolgate/internal/dialect
             - toolgate.example/toolgate/internal/glob
@@ -104,8 +104,8 @@ linters:
           deny: *project
           allow:
             - toolgate.example/toolgate/policy/decision
-            - toolgate.example/toolgate/policy/internal/need
-            - toolgate.example/toolgate/policy/internal/store
+            - toolgate.example/toolgate/internal/tool
+            - toolgate.example/toolgate/internal/store
             - toolgate.example/toolgate/internal/dialect
         need:
           list-mode: lax
@@ -166,7 +166,7 @@ linters:
             - toolgate.example/toolgate/internal/admin
             - toolgate.example/toolgate/internal/extproc
             - toolgate.example/toolgate/internal/httpapi
-            - toolgate.example/toolgate/internal/telemetry
+            - toolgate.example/toolgate/internal/audit
         telemetry:
           list-mode: lax
           files: ["**/internal/telemetry/**", "!$test"]

@@ -1,134 +1,48 @@
-// Package extauthz serves a [policy.Engine] as Envoy's external authorization
-// service, version 3.
+// Package extauthz serves a [policy.Engine] to Envoy: as its external
+// authorization service for requests, and as its external processor for responses.
 package extauthz
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"math"
-	"time"
 
 	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/experimental"
-	"google.golang.org/grpc/keepalive"
-	"google.golang.org/grpc/metadata"
 
-	"toolgate.example/toolgate/internal/inflight"
+	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/envoy/authz"
+	"toolgate.example/toolgate/internal/envoy/extproc"
 	"toolgate.example/toolgate/policy"
 )
 
-// A Server answers Envoy's checks.
+// A Server answers Envoy.
 type Server struct {
-	authv3.UnimplementedAuthorizationServer
-	// AwaitResponse, if set, is called for each allowed request whose response
-	// must be judged too.
-	AwaitResponse func()
-
-	engine *policy.Engine
+	requests  *authz.Server
+	responses *extproc.Server
 }
 
-// NewServer makes a Server. Mount it with [Server.Register].
-func NewServer(engine *policy.Engine) *Server { return &Server{engine: engine} }
+// NewServer makes a Server. Mount it on a gRPC server that was made with [ServerOptions].
+func NewServer(e *policy.Engine) *Server {
+	inner := (*engine.Engine)(e)
+	return &Server{requests: authz.NewServer(inner), responses: extproc.NewServer(inner)}
+}
 
-// Register mounts s on a gRPC server that was made with [ServerOptions].
+// Register mounts the ext_authz service, version 3.
 //
-// A check is read as bytes, once the engine has room for it. Behind a unary
+// A check is read as bytes, once the engine has memory for it. Behind a unary
 // interceptor it is decoded whole, which is slower and has no such bound.
-func (s *Server) Register(registrar grpc.ServiceRegistrar) {
-	service := authv3.Authorization_ServiceDesc
-	generated := service.Methods[0]
-	service.Methods = []grpc.MethodDesc{{
-		MethodName: generated.MethodName,
-		Handler: func(server any, ctx context.Context, decode func(any) error, interceptor grpc.UnaryServerInterceptor) (any, error) {
-			if interceptor == nil {
-				if answer, err := s.receive(ctx); !errors.Is(err, inflight.ErrOpaque) {
-					return answer, err
-				}
-			}
-			return generated.Handler(server, ctx, decode, interceptor)
-		},
-	}}
-	registrar.RegisterService(&service, s)
+func (s *Server) Register(registrar grpc.ServiceRegistrar) { s.requests.Register(registrar) }
+
+// RegisterExtProc mounts the ext_proc service, which judges responses.
+func (s *Server) RegisterExtProc(registrar grpc.ServiceRegistrar) { s.responses.Register(registrar) }
+
+// Check answers one check that is decoded already. It never returns an error,
+// which a proxy that fails open would take for an allow.
+func (s *Server) Check(ctx context.Context, check *authv3.CheckRequest) (*authv3.CheckResponse, error) {
+	return s.requests.Check(ctx, check)
 }
 
 // ServerOptions lift gRPC's 4 MiB limit on a message. Over it, gRPC answers
 // with an error, which a proxy that fails open takes for an allow; the
 // engine's own limit gives a denial. They also bound what gRPC takes in of a
-// check that waits for room, and let Envoy's connection_keepalive ping at any
-// rate, where gRPC would hang up.
-func ServerOptions() []grpc.ServerOption {
-	return []grpc.ServerOption{
-		grpc.MaxRecvMsgSize(math.MaxInt32),
-		experimental.BufferPool(inflight.Buffers),
-		// With windows of a fixed size, gRPC also sends no ping to measure the link after each small chunk.
-		grpc.StaticStreamWindowSize(inflight.Free), grpc.StaticConnWindowSize(16 << 20),
-		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Nanosecond, PermitWithoutStream: true}),
-	}
-}
-
-// Check never returns an error, which a proxy that fails open would take for an allow.
-func (s *Server) Check(ctx context.Context, check *authv3.CheckRequest) (*authv3.CheckResponse, error) {
-	request := attributesOf(check).request()
-	decision := s.decide(ctx, request)
-	if !decision.Allowed() {
-		return deny(&decision), nil
-	}
-	return allow(&decision, request), nil
-}
-
-func (s *Server) receive(ctx context.Context) (*authv3.CheckResponse, error) {
-	message, err := inflight.Next(ctx)
-	if err != nil {
-		return nil, err
-	}
-	room := s.engine.InFlight().Room()
-	defer room.Leave()
-	if isTooLong := message.Left > s.engine.MaxBody()+maxAttributes; isTooLong || !room.Resize(ctx, message.Left) {
-		rest, err := withoutBody(&message, message.Left)
-		if err != nil {
-			return nil, err
-		}
-		if isTooLong {
-			return s.checkInPlace(ctx, rest, policy.BodyTooLong)
-		}
-		return s.checkInPlace(ctx, rest, policy.BodyShed)
-	}
-	check, err := message.All()
-	defer check.Free()
-	if err != nil {
-		return nil, err
-	}
-	return s.checkInPlace(ctx, check.ReadOnlyData(), policy.BodyExact)
-}
-
-// checkInPlace is Check on the wire format.
-func (s *Server) checkInPlace(ctx context.Context, check []byte, delivery policy.Delivery) (*authv3.CheckResponse, error) {
-	reader, _ := wireReaders.Get().(*wireReader)
-	defer wireReaders.Put(reader)
-	defer reader.reset()
-	if err := reader.read(check); err != nil {
-		return nil, err
-	}
-	request := reader.request()
-	request.Delivery = cmp.Or(delivery, request.Delivery)
-	decision := s.decide(ctx, request)
-	if !decision.Allowed() {
-		return deny(&decision), nil
-	}
-	answer := new(authv3.CheckResponse)
-	answer.ProtoReflect().SetUnknown(encodeAllow(&decision, request)) // which is sent as it is
-	return answer, nil
-}
-
-func (s *Server) decide(ctx context.Context, request *policy.Request) policy.Decision {
-	if spans := metadata.ValueFromIncomingContext(ctx, "traceparent"); len(spans) > 0 { // Envoy's span for this very call
-		request.Trace = spans[0]
-	}
-	decision := s.engine.Check(ctx, *request)
-	if decision.Wire.ReadsResponse && s.AwaitResponse != nil {
-		s.AwaitResponse()
-	}
-	return decision
-}
+// check that waits for memory, and let Envoy ping at any rate.
+func ServerOptions() []grpc.ServerOption { return authz.ServerOptions() }

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"toolgate.example/toolgate/internal/reply"
 	"toolgate.example/toolgate/policy"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -36,13 +36,14 @@ func numberedCall(n int) string { return fmt.Sprintf(`{"key":"n%d","text":"%[1]d
 type agent struct {
 	t                       *testing.T
 	engine                  *policy.Engine
+	runsOnce                *sync.Map // by decision id
 	elapsed                 *atomic.Int64
 	way, caller, host, tool string
 }
 
 func agentWith(t *testing.T, options policy.Options, pack string, beside ...string) agent {
 	t.Helper()
-	a := agent{t: t, elapsed: new(atomic.Int64), way: overMCP, caller: "ann", host: "a.test", tool: "send"}
+	a := agent{t: t, runsOnce: new(sync.Map), elapsed: new(atomic.Int64), way: overMCP, caller: "ann", host: "a.test", tool: "send"}
 	start := time.Now()
 	if options.Now == nil {
 		options.Now = func() time.Time { return start.Add(time.Duration(a.elapsed.Load())) }
@@ -105,7 +106,15 @@ func (a agent) saw(d policy.Decision, want string) policy.Decision {
 
 func (a agent) check(request policy.Request, want string) policy.Decision {
 	a.t.Helper()
-	return a.saw(a.engine.Check(a.t.Context(), request), want)
+	answer := a.engine.Answer(a.t.Context(), request)
+	a.runsOnce.Store(answer.ID, answer.RunsOnce)
+	return a.saw(answer.Decision, want)
+}
+
+// forbidsRetries reports whether the proxy was told not to retry a call.
+func (a agent) forbidsRetries(d policy.Decision) bool {
+	runsOnce, _ := a.runsOnce.Load(d.ID)
+	return runsOnce == true
 }
 
 func (a agent) call(arguments, want string) policy.Decision {
@@ -163,7 +172,7 @@ func (a agent) replayed(arguments string) string {
 	if a.way == overDispatch {
 		return string(d.Result)
 	}
-	return reply.Denial(&d).Body
+	return d.Reply.Body
 }
 
 func (a agent) approve(id string) {

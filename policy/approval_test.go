@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"toolgate.example/toolgate/internal/reply"
 	"toolgate.example/toolgate/policy"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -20,7 +19,7 @@ func approvalWith(settings string) string {
 func TestAnApprovalAdmitsOneCall(t *testing.T) {
 	everyWay(t, approvalWith(""), func(t *testing.T, a agent) {
 		asked := a.call(hello, waitsForPerson)
-		a.says(reply.Explain(&asked), "repeat the identical call")
+		a.says(asked.Reply.Body, "repeat the identical call")
 		if details := asked.Details; asked.Verdict != decision.Pending || !*details.ApprovalRequired || *details.ApprovalPresent {
 			t.Errorf("got %+v", asked)
 		}
@@ -28,7 +27,7 @@ func TestAnApprovalAdmitsOneCall(t *testing.T) {
 			t.Error("a repeat has an approval of its own")
 		}
 		a.approve(asked.ApprovalID)
-		if passed := a.call(hello, "allow"); passed.ApprovalID != asked.ApprovalID || !*passed.Details.ApprovalPresent || !passed.Wire.RunsOnce {
+		if passed := a.call(hello, "allow"); passed.ApprovalID != asked.ApprovalID || !*passed.Details.ApprovalPresent || !a.forbidsRetries(passed) {
 			t.Errorf("got %+v", passed)
 		}
 		if next := a.call(hello, waitsForPerson); next.ApprovalID == asked.ApprovalID {

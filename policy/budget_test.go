@@ -2,11 +2,8 @@ package policy_test
 
 import (
 	"math/rand/v2"
-	"slices"
 	"testing"
 	"time"
-
-	"toolgate.example/toolgate/internal/reply"
 )
 
 const overBudget = "budget_exceeded impossible"
@@ -18,7 +15,7 @@ func TestABudgetCountsPerCallerAndTool(t *testing.T) {
 		a.call(hello, "allow")
 		a.host = "b.test"
 		d := a.call(goodbye, overBudget)
-		if headers := reply.Denial(&d).Headers; !slices.Contains(headers, reply.Header{Name: "retry-after", Value: "2400"}) {
+		if headers := d.Reply.Header; headers.Get("Retry-After") != "2400" {
 			t.Errorf("got %v", headers)
 		}
 		a.as("bob").call(hello, "allow")

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"toolgate.example/toolgate/internal/corpus"
+	"toolgate.example/toolgate/internal/testutil/corpus"
 )
 
 func TestRecordedCallsGetTheirVerdicts(t *testing.T) {

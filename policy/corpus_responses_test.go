@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"toolgate.example/toolgate/internal/corpus"
+	"toolgate.example/toolgate/internal/testutil/corpus"
 	"toolgate.example/toolgate/policy"
 )
 

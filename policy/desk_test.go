@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"toolgate.example/toolgate/internal/identity/identitytest"
+	"toolgate.example/toolgate/internal/testutil/identitytest"
 	"toolgate.example/toolgate/policy"
 	"toolgate.example/toolgate/policy/decision"
 )

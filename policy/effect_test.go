@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"toolgate.example/toolgate/internal/reply"
 	"toolgate.example/toolgate/policy"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -28,7 +27,7 @@ const (
 func TestAValidResultIsReplayed(t *testing.T) {
 	everyWay(t, keyedWith(""), func(t *testing.T, a agent) {
 		first := a.call(hello, "allow")
-		if !first.Wire.RunsOnce {
+		if !a.forbidsRetries(first) {
 			t.Error("the proxy may retry the call")
 		}
 		a.call(hello, inFlight)
@@ -50,14 +49,14 @@ func TestAReplayIsAddressedToTheNewRequest(t *testing.T) {
 	request := a.request(hello)
 	request.Body = []byte(strings.Replace(string(request.Body), `"id":1`, `"id":"next"`, 1))
 	d := a.check(request, "replay committed")
-	if got, want := reply.Denial(&d).Body, rpcResult(`"next"`, `{"content":[],"structuredContent":{"sent":true},"resultType":"complete"}`); got != want || d.ID == first.ID || d.Allowed() {
+	if got, want := d.Reply.Body, rpcResult(`"next"`, `{"content":[],"structuredContent":{"sent":true},"resultType":"complete"}`); got != want || d.ID == first.ID || d.Allowed() {
 		t.Errorf("got %s in %+v, want %s", got, d, want)
 	}
 
 	a.way = overREST
 	a.respond(a.call(hello, "allow"), policy.Head{Status: http.StatusCreated}, `{ "sent": 1 }`)
 	d = a.call(hello, "replay committed")
-	if got := reply.Denial(&d); got.Status != http.StatusCreated || got.Body != `{ "sent": 1 }` {
+	if got := d.Reply; got.Status != http.StatusCreated || got.Body != `{ "sent": 1 }` {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"toolgate.example/toolgate/internal/identity/identitytest"
+	"toolgate.example/toolgate/internal/testutil/identitytest"
 	"toolgate.example/toolgate/policy"
 )
 

@@ -75,8 +75,8 @@ func TestPackModes(t *testing.T) {
 
 func TestDenyStatusReplacesOnlyAnLLMs403(t *testing.T) {
 	engine := engineFor(t, "pack: {deny_status: 422}"+denyAll)
-	for body, want := range map[string]int{offer("a"): 422, "{": 0, mcpCall("a", "{}"): 0} {
-		if got := post(engine, body).Wire.Status; got != want {
+	for body, want := range map[string]int{offer("a"): 422, "{": 400, mcpCall("a", "{}"): 200} {
+		if got := post(engine, body).Reply.Status; got != want {
 			t.Errorf("%s: got %d, want %d", body, got, want)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	core "toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/httpapi"
 	"toolgate.example/toolgate/policy"
 )
@@ -143,7 +144,7 @@ func TestReportedResults(t *testing.T) {
 }
 
 func TestAResultIsReportedOverHTTP(t *testing.T) {
-	handler := httpapi.NewHandler(engineFor(t, sentMustBeTrue), http.NotFoundHandler(), func() bool { return true })
+	handler := httpapi.NewHandler((*core.Engine)(engineFor(t, sentMustBeTrue)), http.NotFoundHandler(), func() bool { return true })
 	send := func(path, body string) http.Header {
 		answer := httptest.NewRecorder()
 		handler.ServeHTTP(answer, httptest.NewRequest(http.MethodPost, path, strings.NewReader(body)))

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/policy"
 )
 
@@ -54,7 +55,7 @@ exceptions:
   - {policy: tool-security, tools: [sql]}`)
 	d := post(engine, mcpCall("sql", `{"q":"drop"}`))
 	var got []string
-	for _, rule := range engine.Packs()[0].Rules() {
+	for _, rule := range (*pack.Pack)(engine.Packs()[0]).Rules() {
 		got = append(got, fmt.Sprint(rule.Place, " ", rule.About, " ", rule.ReachedBy(&d)))
 	}
 	want := "pack.yaml:3 declared_tools false; pack.yaml:5 schema of send false; pack.yaml:6 schema of docs_get false; " +

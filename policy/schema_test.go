@@ -9,14 +9,14 @@ import (
 	"strings"
 	"testing"
 
+	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/schema"
 	"toolgate.example/toolgate/internal/strictjson"
-	"toolgate.example/toolgate/policy"
 )
 
 func TestTheSchemaAcceptsEveryPackAndNoMisspeltKey(t *testing.T) {
-	compiled, faults := schema.Compile(policy.Schema(), nil)
+	compiled, faults := schema.Compile(pack.Schema(), nil)
 	if faults != nil {
 		t.Fatal(faults)
 	}
@@ -57,7 +57,7 @@ func TestTheSchemaAcceptsEveryPackAndNoMisspeltKey(t *testing.T) {
 }
 
 func TestTheExamplesPointAtTheCurrentSchema(t *testing.T) {
-	if stored, _ := os.ReadFile("../examples/pack.schema.json"); !bytes.Equal(stored, policy.Schema()) {
+	if stored, _ := os.ReadFile("../examples/pack.schema.json"); !bytes.Equal(stored, pack.Schema()) {
 		t.Error("run: go run ./cmd/toolgate schema > examples/pack.schema.json")
 	}
 	files, _ := filepath.Glob("../examples/*/pack.yaml")

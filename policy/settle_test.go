@@ -88,7 +88,7 @@ func TestShadowSpendsNoState(t *testing.T) {
 	for range 2 {
 		d := a.call(hello, "approval_required shadow")
 		a.saw(a.succeed(d, validResult), "allow committed")
-		if d.ShadowVerdict != decision.Pending || d.ApprovalID != "" || d.Wire.RunsOnce {
+		if d.ShadowVerdict != decision.Pending || d.ApprovalID != "" || a.forbidsRetries(d) {
 			t.Errorf("got %+v", d)
 		}
 	}

@@ -14,9 +14,9 @@ import (
 	"github.com/redis/go-redis/v9"
 	bolt "go.etcd.io/bbolt"
 
-	"toolgate.example/toolgate/internal/valkeytest"
+	"toolgate.example/toolgate/internal/store"
+	"toolgate.example/toolgate/internal/testutil/valkeytest"
 	"toolgate.example/toolgate/policy/decision"
-	"toolgate.example/toolgate/policy/internal/store"
 )
 
 var benchRecord = make([]byte, 400) // about the size of a finished attempt

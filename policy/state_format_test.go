@@ -13,7 +13,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"toolgate.example/toolgate/internal/valkeytest"
+	"toolgate.example/toolgate/internal/testutil/valkeytest"
 	"toolgate.example/toolgate/policy"
 	"toolgate.example/toolgate/policy/decision"
 )

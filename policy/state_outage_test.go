@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"toolgate.example/toolgate/internal/valkeytest"
+	"toolgate.example/toolgate/internal/testutil/valkeytest"
 	"toolgate.example/toolgate/policy"
 )
 

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"toolgate.example/toolgate/internal/valkeytest"
+	"toolgate.example/toolgate/internal/testutil/valkeytest"
 	"toolgate.example/toolgate/policy"
 )
 

@@ -7,7 +7,8 @@ import (
 	"os"
 	"strings"
 
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/tool"
 )
 
 type checkCommand struct {
@@ -32,7 +33,7 @@ func (c *checkCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	engine, err := policy.NewEngine(packs, policy.Options{MaxBody: int(c.MaxBody), Offline: true})
+	gate, err := engine.New(packs, engine.Options{MaxBody: int(c.MaxBody), Offline: true})
 	if err != nil {
 		return err
 	}
@@ -44,9 +45,10 @@ func (c *checkCommand) Run() error {
 	if len(packs) == 1 && request.Host == "" && request.Path == "" {
 		request.Pack = packs[0].Name()
 	}
-	decision := engine.Check(context.Background(), request)
+	answer := gate.Check(context.Background(), &request)
+	decision := answer.Decision
 	if c.Response != "" && decision.Allowed() {
-		decision, err = c.judgeResponse(engine, decision)
+		decision, err = c.judgeResponse(gate, &answer)
 		if err != nil {
 			return err
 		}
@@ -62,14 +64,14 @@ func (c *checkCommand) Run() error {
 	return err
 }
 
-func (c *checkCommand) request() (policy.Request, error) {
+func (c *checkCommand) request() (engine.Request, error) {
 	header, err := c.Header.parse()
-	request := policy.Request{Method: strings.ToUpper(c.Method), Host: c.Host, Path: c.Path, Header: header}
+	request := engine.Request{Method: strings.ToUpper(c.Method), Host: c.Host, Path: c.Path, Header: header}
 	if err != nil {
 		return request, err
 	}
 	if c.Caller != "" || len(c.Scope)+len(c.Group) > 0 {
-		request.Caller = &policy.Caller{ID: cmp.Or(c.Caller, "someone"), Scopes: c.Scope, Groups: c.Group}
+		request.Caller = &tool.Caller{ID: cmp.Or(c.Caller, "someone"), Scopes: c.Scope, Groups: c.Group}
 	}
 	if request.Host == "" {
 		request.Host = request.Header.Get("Host")

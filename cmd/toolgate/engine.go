@@ -5,7 +5,7 @@ import (
 	"io"
 	"os"
 
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/pack"
 )
 
 // engineFlags are shared by serve and check.
@@ -14,15 +14,15 @@ type engineFlags struct {
 	MaxBody byteSize `default:"32MiB" placeholder:"SIZE" help:"The largest body to read, once decompressed (${default})."`
 }
 
-func (f *engineFlags) load() ([]*policy.Pack, error) {
-	packs, err := policy.Load(f.Pack...)
+func (f *engineFlags) load() ([]*pack.Pack, error) {
+	packs, err := pack.Load(f.Pack...)
 	printWarnings(os.Stderr, packs)
 	return packs, err
 }
 
-func printWarnings(to io.Writer, packs []*policy.Pack) {
-	for _, pack := range packs {
-		for _, warning := range pack.Warnings() {
+func printWarnings(to io.Writer, packs []*pack.Pack) {
+	for _, loaded := range packs {
+		for _, warning := range loaded.Warnings() {
 			fmt.Fprintln(to, warning)
 		}
 	}

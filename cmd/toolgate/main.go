@@ -8,7 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/pack"
 )
 
 // Exit statuses.
@@ -48,7 +48,7 @@ func run() int {
 		return exitCannotRun
 	}
 	err = command.Run()
-	if _, positioned := errors.AsType[*policy.LoadError](err); positioned {
+	if _, positioned := errors.AsType[*pack.LoadError](err); positioned {
 		fmt.Fprintln(os.Stderr, err)
 		return exitCannotRun
 	}

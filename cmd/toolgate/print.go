@@ -8,12 +8,12 @@ import (
 	"strings"
 	"unicode"
 
-	"toolgate.example/toolgate/internal/dialect"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/policy/decision"
 )
 
 // printDecision writes a decision for a person.
-func printDecision(out io.Writer, d *policy.Decision) {
+func printDecision(out io.Writer, d *decision.Decision) {
 	headline := string(d.Verdict)
 	if d.ShadowVerdict != "" {
 		headline += fmt.Sprintf(" (shadow: %s, %s)", d.ShadowVerdict, d.Code)
@@ -45,7 +45,7 @@ func printDecision(out io.Writer, d *policy.Decision) {
 func printNames(out io.Writer, label string, names []string) {
 	shown := make([]string, len(names))
 	for i, name := range names {
-		shown[i] = printable(dialect.Display(name))
+		shown[i] = printable(tool.Display(name))
 	}
 	if len(shown) > 0 {
 		fmt.Fprintf(out, "  %s: %s\n", label, strings.Join(shown, ", "))

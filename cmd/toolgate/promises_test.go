@@ -19,8 +19,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/packfile"
-	"toolgate.example/toolgate/policy"
 )
 
 var addPromises = flag.Bool("add-promises", false, "add what is new to testdata/promises.list")
@@ -31,11 +31,11 @@ func TestNothingThatWasPromisedIsLost(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var pack packfile.Schema
-	if err := json.Unmarshal([]byte(strings.ReplaceAll(string(policy.Schema()), `"additionalProperties": false`, `"additionalProperties": null`)), &pack); err != nil {
+	var loaded packfile.Schema
+	if err := json.Unmarshal([]byte(strings.ReplaceAll(string(pack.Schema()), `"additionalProperties": false`, `"additionalProperties": null`)), &loaded); err != nil {
 		t.Fatal(err)
 	}
-	offered := slices.Concat(goNames(t), flagsOf(kong.Must(&commands{}, kong.Name("toolgate")).Model.Node), keysOf("key ", &pack), wireNames(t))
+	offered := slices.Concat(goNames(t), flagsOf(kong.Must(&commands{}, kong.Name("toolgate")).Model.Node), keysOf("key ", &loaded), wireNames(t))
 	promised := strings.FieldsFunc(string(stored), func(c rune) bool { return c == '\n' })
 	for _, line := range promised {
 		if !slices.Contains(offered, line) {
@@ -95,7 +95,7 @@ func describe(prefix string, object types.Object, tag string) []string {
 		return lines
 	}
 	kind := parameterName.ReplaceAllString(types.TypeString(object.Type(), (*types.Package).Name), "$1")
-	if strings.Contains(kind, "recording.") || strings.Contains(kind, "inflight.") { // which no other program can name
+	if strings.Contains(kind, "recording.") || strings.Contains(kind, "httpbody.") { // which no other program can name
 		return nil
 	}
 	return []string{strings.TrimSpace(name + " " + kind + " " + tag)}

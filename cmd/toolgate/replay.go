@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"toolgate.example/toolgate/internal/authoring/replay"
+	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/recording"
-	"toolgate.example/toolgate/policy"
 )
 
 const progressEvery = 2 * time.Second
@@ -24,11 +24,11 @@ func (c *replayCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	engine, err := policy.NewEngine(packs, policy.Options{Offline: true})
+	gate, err := engine.New(packs, engine.Options{Offline: true})
 	if err != nil {
 		return err
 	}
-	report, err := c.replay(engine)
+	report, err := c.replay(gate)
 	switch {
 	case err != nil:
 		return err
@@ -47,13 +47,13 @@ func (c *replayCommand) Run() error {
 	return err
 }
 
-func (c *replayCommand) replay(engine *policy.Engine) (*replay.Report, error) {
+func (c *replayCommand) replay(gate *engine.Engine) (*replay.Report, error) {
 	source, err := openInput(c.Recording)
 	if err != nil {
 		return nil, err
 	}
 	defer source.Close()
-	run := replay.New(engine)
+	run := replay.New(gate)
 	shown := time.Now()
 	for entry, err := range recording.Read(c.Recording, source, func(warning string) { fmt.Fprintln(os.Stderr, warning) }) {
 		if err != nil {

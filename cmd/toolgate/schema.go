@@ -3,12 +3,12 @@ package main
 import (
 	"os"
 
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/pack"
 )
 
 type schemaCommand struct{}
 
 func (schemaCommand) Run() error {
-	_, err := os.Stdout.Write(policy.Schema())
+	_, err := os.Stdout.Write(pack.Schema())
 	return err
 }

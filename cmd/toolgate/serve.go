@@ -7,8 +7,9 @@ import (
 	"syscall"
 	"time"
 
+	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/server"
-	"toolgate.example/toolgate/policy"
 )
 
 type serveCommand struct {
@@ -37,7 +38,7 @@ func (c *serveCommand) Run() (err error) {
 	}
 	packSignals := hangups()
 	tlsSignals := hangups() // early, since an unexpected one is fatal
-	source := &policy.Source{Paths: c.Pack}
+	source := &pack.Source{Paths: c.Pack}
 	packWatch := &server.Watch{Files: source.Files}
 	packWatch.Begin()
 	packs, err := loadReady(source, nil)
@@ -65,19 +66,20 @@ func (c *serveCommand) Run() (err error) {
 	if err != nil {
 		return err
 	}
+	observers.record = record
 	config.Metrics = observers.metrics.Handler()
-	engine, err := policy.NewEngine(packs, policy.Options{
+	gate, err := engine.New(packs, engine.Options{
 		MaxBody: int(c.MaxBody), MaxInFlight: int(c.MaxInFlight),
-		Store: c.Store, ConsoleURL: config.Console.URL.String(), Observe: observers.observe, Record: record,
+		Store: c.Store, ConsoleURL: config.Console.URL.String(), Audit: observers.observe, AuditEntries: record != nil,
 	})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, engine.Close()) }()
-	if err := c.checkAdmin(os.Stderr, engine); err != nil {
+	defer func() { err = errors.Join(err, gate.Close()) }()
+	if err := c.checkAdmin(os.Stderr, gate); err != nil {
 		return err
 	}
-	observers.follow(engine)
+	observers.follow(gate)
 	tuneCollector(int(c.MaxInFlight))
 	ctx := untilStopped()
 	follow := func(watch *server.Watch, signals <-chan os.Signal) {
@@ -85,11 +87,11 @@ func (c *serveCommand) Run() (err error) {
 			go watch.Run(ctx, c.ReloadInterval, signals)
 		}
 	}
-	packWatch.Load = (&reloader{serveCommand: c, source: source, engine: engine, observers: observers}).load
+	packWatch.Load = (&reloader{serveCommand: c, source: source, engine: gate, observers: observers}).load
 	follow(packWatch, packSignals)
 	if config.TLS != nil {
 		follow(config.TLS.Watch(observers.errors), tlsSignals)
 	}
 	signal.Ignore(syscall.SIGPIPE) // a log reader that goes away must not end the gate
-	return server.Run(ctx, engine, config)
+	return server.Run(ctx, gate, config)
 }

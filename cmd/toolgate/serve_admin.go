@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"toolgate.example/toolgate/internal/admin"
-	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/server"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/tool"
 )
 
 // minAdminToken is the length under which a token may be guessed.
@@ -35,7 +35,7 @@ func (c *serveCommand) openAdmin(config *server.Config) (err error) {
 			}
 			address = cmp.Or(address, scheme+reachableAt(tcp))
 		}
-		config.Console = admin.Config{Token: adminToken(), Recent: admin.NewRecent(dialect.Display)}
+		config.Console = admin.Config{Token: adminToken(), Recent: admin.NewRecent(tool.Display)}
 	}
 	config.Console.URL, err = consoleURL(address)
 	return err
@@ -65,15 +65,15 @@ func consoleURL(address string) (*url.URL, error) {
 }
 
 // checkAdmin makes sure that someone can answer for the packs' calls.
-func (c *serveCommand) checkAdmin(warnings io.Writer, engine *policy.Engine) error {
+func (c *serveCommand) checkAdmin(warnings io.Writer, gate *engine.Engine) error {
 	switch token := adminToken(); {
 	case c.Admin == "":
-		for _, pack := range engine.Packs() {
+		for _, pack := range gate.Packs() {
 			if pack.NeedsAdmin() {
 				fmt.Fprintf(warnings, "toolgate: warning: pack %s keeps approvals or effects, and without --admin nobody can answer or resolve them here\n", pack.Name())
 			}
 		}
-	case token == "" && !engine.VerifiesTokens():
+	case token == "" && !gate.Approvals().VerifiesTokens():
 		return errors.New("--admin: nobody could sign in; set TOOLGATE_ADMIN_TOKEN, or give a pack an identity.jwt")
 	case token != "" && len(token) < minAdminToken:
 		fmt.Fprintln(warnings, "toolgate: warning: TOOLGATE_ADMIN_TOKEN is short enough to guess; make one with `openssl rand -hex 32`")

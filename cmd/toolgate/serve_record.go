@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"log/slog"
 
+	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/recording"
-	"toolgate.example/toolgate/internal/telemetry"
 )
 
 type recordFlags struct {
@@ -22,7 +22,7 @@ func (f *recordFlags) openRecording(o *observers) (func(*recording.Entry), error
 	if err != nil {
 		return nil, fmt.Errorf("--record: %w", err)
 	}
-	o.recorded = telemetry.NewLog(file)
+	o.recorded = audit.NewLog(file)
 	return func(entry *recording.Entry) {
 		if file.Full() {
 			return

@@ -6,23 +6,24 @@ import (
 	"slices"
 	"strings"
 
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/pack"
 )
 
 // A reloader keeps an engine's packs in step with their files.
 type reloader struct {
 	*serveCommand
-	source    *policy.Source
-	engine    *policy.Engine
+	source    *pack.Source
+	engine    *engine.Engine
 	observers *observers
 	reported  string // identifies the failure that stands, if one does
 }
 
 // loadReady fails also for packs whose secrets are unset.
-func loadReady(source *policy.Source, inForce []*policy.Pack) ([]*policy.Pack, error) {
+func loadReady(source *pack.Source, inForce []*pack.Pack) ([]*pack.Pack, error) {
 	packs, err := source.Load(inForce)
-	for _, pack := range packs {
-		if err := pack.Ready(); err != nil {
+	for _, p := range packs {
+		if err := p.Ready(); err != nil {
 			return nil, err
 		}
 	}
@@ -41,7 +42,7 @@ func (r *reloader) load() (apply func() bool) {
 }
 
 // apply returns false if the store could not be opened, which no file will cure.
-func (r *reloader) apply(packs []*policy.Pack) bool {
+func (r *reloader) apply(packs []*pack.Pack) bool {
 	content := contentOf(packs)
 	if content == contentOf(r.engine.Packs()) && r.reported == "" {
 		return true
@@ -70,10 +71,10 @@ func (r *reloader) fail(failure string, err error) {
 	}
 }
 
-func contentOf(packs []*policy.Pack) string {
+func contentOf(packs []*pack.Pack) string {
 	names := make([]string, len(packs))
-	for i, pack := range packs {
-		names[i] = fmt.Sprintf("%s (%s)", pack.Label(), pack.Digest())
+	for i, p := range packs {
+		names[i] = fmt.Sprintf("%s (%s)", p.Label(), p.Digest())
 	}
 	return strings.Join(names, ", ")
 }

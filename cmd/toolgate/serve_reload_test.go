@@ -6,8 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"toolgate.example/toolgate/internal/telemetry"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/audit"
+	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/pack"
 )
 
 func TestReloadsSayEachThingOnce(t *testing.T) {
@@ -19,22 +20,22 @@ func TestReloadsSayEachThingOnce(t *testing.T) {
 		}
 	}
 	const plain, stateful = "policy: {tool-validation: {declared_tools: [a]}}", "policy: {idempotency: {tools: {a: {keep: 1h}}}}"
-	pack := filepath.Join(t.TempDir(), "pack.yaml")
+	p := filepath.Join(t.TempDir(), "pack.yaml")
 	volume := filepath.Join(t.TempDir(), "volume")
-	must(os.WriteFile(pack, []byte(plain), 0o600))
-	source := &policy.Source{Paths: []string{pack}}
+	must(os.WriteFile(p, []byte(plain), 0o600))
+	source := &pack.Source{Paths: []string{p}}
 	packs, err := loadReady(source, nil)
 	must(err)
-	engine, err := policy.NewEngine(packs, policy.Options{Store: filepath.Join(volume, "store")})
+	gate, err := engine.New(packs, engine.Options{Store: filepath.Join(volume, "store")})
 	must(err)
-	defer engine.Close()
+	defer gate.Close()
 	var said strings.Builder
-	o := &observers{errors: telemetry.NewLog(&said), metrics: telemetry.NewMetrics()}
-	loader := &reloader{serveCommand: &serveCommand{}, source: source, engine: engine, observers: o}
+	o := &observers{errors: audit.NewLog(&said), metrics: audit.NewMetrics()}
+	loader := &reloader{serveCommand: &serveCommand{}, source: source, engine: gate, observers: o}
 
 	loadThrice := func(text string, final bool, reloads, failures int) {
 		t.Helper()
-		must(os.WriteFile(pack, []byte(text), 0o600))
+		must(os.WriteFile(p, []byte(text), 0o600))
 		for range 3 {
 			if loader.load()() != final {
 				t.Errorf("%s: want final to be %v", text, final)

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -18,18 +18,18 @@ type validateCommand struct {
 func (c *validateCommand) Run() error {
 	var outcome error
 	for _, path := range c.Packs {
-		packs, err := policy.Load(path)
-		if _, invalid := errors.AsType[*policy.LoadError](err); invalid {
+		packs, err := pack.Load(path)
+		if _, invalid := errors.AsType[*pack.LoadError](err); invalid {
 			fmt.Println(err)
 			outcome = errRefused
 		} else if err != nil {
 			return err
 		}
-		for _, pack := range packs {
-			for _, warning := range pack.Warnings() {
+		for _, loaded := range packs {
+			for _, warning := range loaded.Warnings() {
 				fmt.Println(warning)
 			}
-			fmt.Printf("%s: pack %s is valid\n  %s\n", path, pack.Name(), describeStages(pack.Stages()))
+			fmt.Printf("%s: pack %s is valid\n  %s\n", path, loaded.Name(), describeStages(loaded.Stages()))
 		}
 	}
 	return outcome

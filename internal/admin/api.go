@@ -11,7 +11,7 @@ import (
 
 	strict "github.com/go-json-experiment/json"
 
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/approvals"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -39,20 +39,20 @@ type Failure struct {
 
 // The shapes of a Desk's methods.
 type (
-	lister[T any] func(*policy.Desk, context.Context, decision.State, string, int) (decision.Page[T], error)
-	getter[T any] func(*policy.Desk, context.Context, string) (T, error)
-	answerer      func(*policy.Desk, context.Context, string, string) (decision.Approval, error)
+	lister[T any] func(*approvals.Desk, context.Context, decision.State, string, int) (decision.Page[T], error)
+	getter[T any] func(*approvals.Desk, context.Context, string) (T, error)
+	answerer      func(*approvals.Desk, context.Context, string, string) (decision.Approval, error)
 )
 
-type endpoint[T any] func(*policy.Desk, *http.Request) (T, error)
+type endpoint[T any] func(*approvals.Desk, *http.Request) (T, error)
 
 func (a *admin) routeAPI(routes *http.ServeMux) {
-	routes.Handle("GET /api/approvals", serveJSON(a, list((*policy.Desk).Approvals)))
-	routes.Handle("GET /api/approvals/{id}", serveJSON(a, get((*policy.Desk).Approval)))
-	routes.Handle("POST /api/approvals/{id}/approve", http.MaxBytesHandler(serveJSON(a, answer((*policy.Desk).Approve)), maxAnswerBody))
-	routes.Handle("POST /api/approvals/{id}/deny", http.MaxBytesHandler(serveJSON(a, answer((*policy.Desk).Deny)), maxAnswerBody))
-	routes.Handle("GET /api/effects", serveJSON(a, list((*policy.Desk).Attempts)))
-	routes.Handle("GET /api/effects/{id}", serveJSON(a, get((*policy.Desk).Attempt)))
+	routes.Handle("GET /api/approvals", serveJSON(a, list((*approvals.Desk).Approvals)))
+	routes.Handle("GET /api/approvals/{id}", serveJSON(a, get((*approvals.Desk).Approval)))
+	routes.Handle("POST /api/approvals/{id}/approve", http.MaxBytesHandler(serveJSON(a, answer((*approvals.Desk).Approve)), maxAnswerBody))
+	routes.Handle("POST /api/approvals/{id}/deny", http.MaxBytesHandler(serveJSON(a, answer((*approvals.Desk).Deny)), maxAnswerBody))
+	routes.Handle("GET /api/effects", serveJSON(a, list((*approvals.Desk).Attempts)))
+	routes.Handle("GET /api/effects/{id}", serveJSON(a, get((*approvals.Desk).Attempt)))
 	routes.Handle("POST /api/effects/{id}/resolve", http.MaxBytesHandler(serveJSON(a, resolve), maxResolveBody))
 	routes.HandleFunc("/api/", func(w http.ResponseWriter, _ *http.Request) {
 		writeError(w, refuse(http.StatusNotFound, "no such route: GET /api/approvals or /api/effects, or POST to an item's approve, deny or resolve"))
@@ -80,7 +80,7 @@ func serveJSON[T any](a *admin, serve endpoint[T]) http.HandlerFunc {
 }
 
 func list[T any](read lister[T]) endpoint[decision.Page[T]] {
-	return func(desk *policy.Desk, r *http.Request) (page decision.Page[T], err error) {
+	return func(desk *approvals.Desk, r *http.Request) (page decision.Page[T], err error) {
 		query := r.URL.Query()
 		limit := 0
 		if query.Has("limit") {
@@ -98,11 +98,13 @@ func list[T any](read lister[T]) endpoint[decision.Page[T]] {
 }
 
 func get[T any](read getter[T]) endpoint[T] {
-	return func(desk *policy.Desk, r *http.Request) (T, error) { return read(desk, r.Context(), r.PathValue("id")) }
+	return func(desk *approvals.Desk, r *http.Request) (T, error) {
+		return read(desk, r.Context(), r.PathValue("id"))
+	}
 }
 
 func answer(give answerer) endpoint[decision.Approval] {
-	return func(desk *policy.Desk, r *http.Request) (decision.Approval, error) {
+	return func(desk *approvals.Desk, r *http.Request) (decision.Approval, error) {
 		body, err := readJSON[Answer](r, `empty, or {"reason": "…"}`)
 		if err != nil {
 			return decision.Approval{}, err
@@ -111,7 +113,7 @@ func answer(give answerer) endpoint[decision.Approval] {
 	}
 }
 
-func resolve(desk *policy.Desk, r *http.Request) (decision.Attempt, error) {
+func resolve(desk *approvals.Desk, r *http.Request) (decision.Attempt, error) {
 	body, err := readJSON[Resolution](r, `{"effect": "committed" or "impossible"} and, if known, "result"`)
 	if err != nil {
 		return decision.Attempt{}, err

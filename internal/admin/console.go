@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/approvals"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -14,7 +14,7 @@ import (
 const cardsPerPage = 20
 
 // A filler does what a request asks, and fills in the page that answers it.
-type filler func(*policy.Desk, *http.Request, *view) error
+type filler func(*approvals.Desk, *http.Request, *view) error
 
 func (a *admin) routeConsole(routes *http.ServeMux) {
 	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { a.redirect(w, "/approvals") })
@@ -25,20 +25,20 @@ func (a *admin) routeConsole(routes *http.ServeMux) {
 	routes.HandleFunc("POST /signout", a.signOut)
 
 	// A form's encoding takes up to three bytes for one.
-	approvals := func(fill filler) http.Handler {
+	approvalsPage := func(fill filler) http.Handler {
 		return http.MaxBytesHandler(a.page("approvals", "Approvals", fill), 3*maxAnswerBody)
 	}
 	effects := func(fill filler) http.Handler {
 		return http.MaxBytesHandler(a.page("effects", "Unknown effects", fill), 3*maxResolveBody)
 	}
-	routes.Handle("GET /approvals", approvals(listApprovals))
-	routes.Handle("GET /approvals/{id}", approvals(showApproval))
-	routes.Handle("POST /approvals/{id}/approve", approvals(answerForm((*policy.Desk).Approve)))
-	routes.Handle("POST /approvals/{id}/deny", approvals(answerForm((*policy.Desk).Deny)))
+	routes.Handle("GET /approvals", approvalsPage(listApprovals))
+	routes.Handle("GET /approvals/{id}", approvalsPage(showApproval))
+	routes.Handle("POST /approvals/{id}/approve", approvalsPage(answerForm((*approvals.Desk).Approve)))
+	routes.Handle("POST /approvals/{id}/deny", approvalsPage(answerForm((*approvals.Desk).Deny)))
 	routes.Handle("GET /effects", effects(listEffects))
 	routes.Handle("GET /effects/{id}", effects(showEffect))
 	routes.Handle("POST /effects/{id}/resolve", effects(resolveForm))
-	routes.Handle("GET /decisions", a.page("decisions", "Recent decisions", func(desk *policy.Desk, _ *http.Request, v *view) error {
+	routes.Handle("GET /decisions", a.page("decisions", "Recent decisions", func(desk *approvals.Desk, _ *http.Request, v *view) error {
 		v.Decisions = a.Recent.rows(desk.MaySee)
 		return nil
 	}))
@@ -82,7 +82,7 @@ func (a *admin) redirect(w http.ResponseWriter, page string) {
 }
 
 // firstItems passes over pages that hold nothing for this person.
-func firstItems[T any](read lister[T], desk *policy.Desk, r *http.Request) ([]T, string, error) {
+func firstItems[T any](read lister[T], desk *approvals.Desk, r *http.Request) ([]T, string, error) {
 	for cursor := r.Form.Get("cursor"); ; {
 		page, err := read(desk, r.Context(), "", cursor, cardsPerPage)
 		cursor = page.Next
@@ -92,7 +92,7 @@ func firstItems[T any](read lister[T], desk *policy.Desk, r *http.Request) ([]T,
 	}
 }
 
-func oneItem[T any](read getter[T], desk *policy.Desk, r *http.Request) ([]T, error) {
+func oneItem[T any](read getter[T], desk *approvals.Desk, r *http.Request) ([]T, error) {
 	item, err := read(desk, r.Context(), r.PathValue("id"))
 	if err != nil {
 		return nil, err
@@ -100,28 +100,28 @@ func oneItem[T any](read getter[T], desk *policy.Desk, r *http.Request) ([]T, er
 	return []T{item}, nil
 }
 
-func listApprovals(desk *policy.Desk, r *http.Request, v *view) (err error) {
-	v.Approvals, v.Next, err = firstItems((*policy.Desk).Approvals, desk, r)
+func listApprovals(desk *approvals.Desk, r *http.Request, v *view) (err error) {
+	v.Approvals, v.Next, err = firstItems((*approvals.Desk).Approvals, desk, r)
 	return err
 }
 
-func listEffects(desk *policy.Desk, r *http.Request, v *view) (err error) {
-	v.Attempts, v.Next, err = firstItems((*policy.Desk).Attempts, desk, r)
+func listEffects(desk *approvals.Desk, r *http.Request, v *view) (err error) {
+	v.Attempts, v.Next, err = firstItems((*approvals.Desk).Attempts, desk, r)
 	return err
 }
 
-func showApproval(desk *policy.Desk, r *http.Request, v *view) (err error) {
-	v.Approvals, err = oneItem((*policy.Desk).Approval, desk, r)
+func showApproval(desk *approvals.Desk, r *http.Request, v *view) (err error) {
+	v.Approvals, err = oneItem((*approvals.Desk).Approval, desk, r)
 	return err
 }
 
-func showEffect(desk *policy.Desk, r *http.Request, v *view) (err error) {
-	v.Attempts, err = oneItem((*policy.Desk).Attempt, desk, r)
+func showEffect(desk *approvals.Desk, r *http.Request, v *view) (err error) {
+	v.Attempts, err = oneItem((*approvals.Desk).Attempt, desk, r)
 	return err
 }
 
 func answerForm(give answerer) filler {
-	return func(desk *policy.Desk, r *http.Request, v *view) error {
+	return func(desk *approvals.Desk, r *http.Request, v *view) error {
 		v.Typed = r.PostForm.Get("reason")
 		_, err := give(desk, r.Context(), r.PathValue("id"), v.Typed)
 		if err != nil {
@@ -131,7 +131,7 @@ func answerForm(give answerer) filler {
 	}
 }
 
-func resolveForm(desk *policy.Desk, r *http.Request, v *view) (err error) {
+func resolveForm(desk *approvals.Desk, r *http.Request, v *view) (err error) {
 	v.Typed = r.PostForm.Get("result")
 	if result := TrimJSON([]byte(v.Typed)); len(result) > 0 && !jsontext.Value(result).IsValid() {
 		err = refuse(http.StatusBadRequest, "the result is not valid JSON; mend it, or leave it empty")

@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"strings"
 
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -21,7 +21,7 @@ type Config struct {
 
 type admin struct {
 	Config
-	engine *policy.Engine
+	engine *engine.Engine
 }
 
 var guardHeaders = map[string]string{
@@ -34,8 +34,8 @@ var guardHeaders = map[string]string{
 }
 
 // NewHandler serves the API and the console.
-func NewHandler(engine *policy.Engine, config Config) http.Handler {
-	a := &admin{config, engine}
+func NewHandler(gate *engine.Engine, config Config) http.Handler {
+	a := &admin{config, gate}
 	routes := http.NewServeMux()
 	a.routeAPI(routes)
 	a.routeConsole(routes)

@@ -12,9 +12,12 @@ import (
 	"testing"
 	"time"
 
-	"toolgate.example/toolgate/internal/dialect"
-	"toolgate.example/toolgate/internal/identity/identitytest"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/audit"
+	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/pack"
+	"toolgate.example/toolgate/internal/testutil/identitytest"
+	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/policy/decision"
 )
 
 const (
@@ -46,20 +49,20 @@ policy:
 type fixture struct {
 	*testing.T
 	config Config
-	engine *policy.Engine
+	engine *engine.Engine
 	issuer *identitytest.Issuer
 }
 
 func newFixture(t *testing.T) fixture {
 	t.Helper()
 	f := fixture{T: t, issuer: identitytest.New(t)}
-	f.config = Config{adminToken, &url.URL{Scheme: "http", Host: "example.com"}, NewRecent(dialect.Display)}
+	f.config = Config{adminToken, &url.URL{Scheme: "http", Host: "example.com"}, NewRecent(tool.Display)}
 	dir := t.TempDir()
 	f.check(os.WriteFile(filepath.Join(dir, "keys.json"), []byte(f.issuer.JWKS()), 0o600))
 	f.check(os.WriteFile(filepath.Join(dir, "pack.yaml"), []byte(testPack), 0o600))
-	packs, err := policy.Load(filepath.Join(dir, "pack.yaml"))
+	packs, err := pack.Load(filepath.Join(dir, "pack.yaml"))
 	f.check(err)
-	f.engine, err = policy.NewEngine(packs, policy.Options{Observe: f.config.Recent.Record})
+	f.engine, err = engine.New(packs, engine.Options{Audit: func(event *audit.Event) { f.config.Recent.Record(event.Observation) }})
 	f.check(err)
 	t.Cleanup(func() { f.check(f.engine.Close()) })
 	return f
@@ -78,12 +81,12 @@ func (f fixture) jwt(subject, scope string) string {
 	})
 }
 
-func fromAgent(body string) policy.Request {
-	return policy.Request{Path: "/v1/calls", Via: policy.ViaDispatch, Caller: &policy.Caller{ID: "agent"}, Body: []byte(body)}
+func fromAgent(body string) *engine.Request {
+	return &engine.Request{Path: "/v1/calls", Transport: engine.Transport{Dispatch: true}, Caller: &tool.Caller{ID: "agent"}, Body: []byte(body)}
 }
 
-func (f fixture) call(tool, arguments string) policy.Decision {
-	return f.engine.Check(f.Context(), fromAgent(fmt.Sprintf(`{"name":%q,"arguments":%s}`, tool, arguments)))
+func (f fixture) call(tool, arguments string) decision.Decision {
+	return f.engine.Check(f.Context(), fromAgent(fmt.Sprintf(`{"name":%q,"arguments":%s}`, tool, arguments))).Decision
 }
 
 // ship makes a call that needs no approval, reports its end and returns its id.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -56,7 +56,7 @@ func offered(id string, tools ...string) decision.Observation {
 }
 
 func TestTheRingIsBounded(t *testing.T) {
-	recent := NewRecent(dialect.Display)
+	recent := NewRecent(tool.Display)
 	for i := range 10*recentSize + 7 {
 		recent.Record(offered(strconv.Itoa(i), strings.Repeat("a", 5000), "b", "c", "d", "e"))
 		recent.Record(offered("no tools"))
@@ -70,7 +70,7 @@ func TestTheRingIsBounded(t *testing.T) {
 }
 
 func BenchmarkRecord(b *testing.B) {
-	recent := NewRecent(dialect.Display)
+	recent := NewRecent(tool.Display)
 	seen := offered("id", "send_briefing")
 	b.ReportAllocs()
 	for b.Loop() {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/approvals"
 )
 
 // A session is all in its cookie, so it holds on every replica. That is an
@@ -32,12 +32,12 @@ func (a *admin) isAdminToken(token string) bool {
 	return a.Token != "" && hmac.Equal(given[:], wanted[:])
 }
 
-func (a *admin) deskOfToken(ctx context.Context, token string) (*policy.Desk, error) {
+func (a *admin) deskOfToken(ctx context.Context, token string) (*approvals.Desk, error) {
 	switch {
 	case a.isAdminToken(token):
-		return a.engine.AsOperator(), nil
-	case a.engine.VerifiesTokens() && strings.Count(token, ".") == 2:
-		return a.engine.AsBearer(ctx, token)
+		return a.engine.Approvals().AsOperator(), nil
+	case a.engine.Approvals().VerifiesTokens() && strings.Count(token, ".") == 2:
+		return a.engine.Approvals().AsBearer(ctx, token)
 	default:
 		return nil, refuse(http.StatusUnauthorized, "that is neither the admin token nor a JWT that a pack verifies")
 	}
@@ -51,17 +51,17 @@ func (a *admin) pass(expires int64) string {
 	return claim + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 
-func (a *admin) deskOfSession(ctx context.Context, session string) (*policy.Desk, error) {
+func (a *admin) deskOfSession(ctx context.Context, session string) (*approvals.Desk, error) {
 	rest, isPass := strings.CutPrefix(session, passPrefix)
 	if !isPass {
-		return a.engine.AsBearer(ctx, session)
+		return a.engine.Approvals().AsBearer(ctx, session)
 	}
 	seconds, _, _ := strings.Cut(rest, ":")
 	expires, _ := strconv.ParseInt(seconds, 10, 64) // the pass is compared whole
 	if a.Token == "" || time.Now().Unix() >= expires || !hmac.Equal([]byte(session), []byte(a.pass(expires))) {
 		return nil, refuse(http.StatusUnauthorized, "your session has ended; sign in again")
 	}
-	return a.engine.AsOperator(), nil
+	return a.engine.Approvals().AsOperator(), nil
 }
 
 func (a *admin) signIn(w http.ResponseWriter, r *http.Request) {

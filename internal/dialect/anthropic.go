@@ -17,7 +17,7 @@ func (r *Reader) mcpServers(list value, at string) {
 	if r.servers == nil {
 		r.servers = map[string]bool{}
 	}
-	r.eachEntry(list, Tool{list: at + "/mcp_servers", index: -1}, func(server value, place Tool) {
+	r.eachEntry(list, Tool{List: at + "/mcp_servers", Index: -1}, func(server value, place Tool) {
 		r.servers[r.get(server, "name").Text()] = true
 		r.remoteServer(server, place)
 	})

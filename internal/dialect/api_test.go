@@ -6,18 +6,17 @@ import (
 	"testing"
 
 	"toolgate.example/toolgate/internal/dialect"
-	"toolgate.example/toolgate/policy/decision"
 )
 
 func TestGuess(t *testing.T) {
-	for want, paths := range map[decision.API]string{
-		decision.OpenAI:    "/ /v1/responses /v1beta/openai/chat/completions /v1/threads/t/messages",
-		decision.Anthropic: "/v1/messages /v1/messages/batches /v1/publishers/anthropic/models/m:rawPredict",
-		decision.Gemini:    "/v1/models/m:generateContent /v1beta/interactions",
-		decision.Bedrock:   "/model/m:0/converse",
-		decision.Ollama:    "/api/chat",
-		decision.Cohere:    "/v2/chat",
-		decision.MCP:       "/mcp/",
+	for want, paths := range map[string]string{
+		dialect.OpenAI:    "/ /v1/responses /v1beta/openai/chat/completions /v1/threads/t/messages",
+		dialect.Anthropic: "/v1/messages /v1/messages/batches /v1/publishers/anthropic/models/m:rawPredict",
+		dialect.Gemini:    "/v1/models/m:generateContent /v1beta/interactions",
+		dialect.Bedrock:   "/model/m:0/converse",
+		dialect.Ollama:    "/api/chat",
+		dialect.Cohere:    "/v2/chat",
+		dialect.MCP:       "/mcp/",
 	} {
 		for path := range strings.FieldsSeq(paths) {
 			if got := dialect.Guess(path, nil); got != want {
@@ -25,7 +24,7 @@ func TestGuess(t *testing.T) {
 			}
 		}
 	}
-	if got := dialect.Guess("/messages", http.Header{"Mcp-Session-Id": {"s"}}); got != decision.MCP {
+	if got := dialect.Guess("/messages", http.Header{"Mcp-Session-Id": {"s"}}); got != dialect.MCP {
 		t.Errorf("with an MCP header: got %v", got)
 	}
 }

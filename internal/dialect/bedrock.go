@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -33,7 +34,7 @@ func (r *Reader) encodedRequest(encoded value, at string, depth int) {
 	inner, err := strictjson.Parse(decoded)
 	if err != nil {
 		fault := jsonFault(err)
-		r.fail(Faultf(fault.Code, "in %s: %s", at, fault.Message))
+		r.fail(Faultf(tool.CodeOf(fault), "in %s: %s", at, fault.Error()))
 		return
 	}
 	r.request(inner, at, depth+1)

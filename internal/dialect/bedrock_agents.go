@@ -32,7 +32,7 @@ func (r *Reader) inlineAgent(key string, member value, at string) {
 
 // actionGroup offers its functions, one of Bedrock's own tools, or a whole API under its own name.
 func (r *Reader) actionGroup(group value, at string) {
-	place := Tool{Entry: group.Raw, list: at, index: -1}
+	place := Tool{Entry: group.Raw, List: at, Index: -1}
 	r.eachEntry(r.get(r.get(group, "functionSchema"), "functions"), within(place, "functionSchema/functions"), func(function value, place Tool) {
 		r.named(place, "", r.get(function, "name"))
 	})

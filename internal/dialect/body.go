@@ -5,11 +5,9 @@ import (
 	"net/http"
 	"strings"
 
+	"toolgate.example/toolgate/internal/httpbody"
 	"toolgate.example/toolgate/policy/decision"
 )
-
-// PassUnread is the cure for traffic that toolgate cannot read.
-const PassUnread = "to pass this route unread, give it `api: none` in the pack"
 
 var byteOrderMark = []byte("\xEF\xBB\xBF")
 
@@ -18,7 +16,7 @@ func (r *Reader) open(header http.Header, body []byte, limit int) value {
 	if len(body) == 0 {
 		return value{}
 	}
-	body, r.fault = Decompress(header["Content-Encoding"], body, limit, r.Room)
+	body, r.fault = httpbody.Decompress(header["Content-Encoding"], body, limit, r.Room)
 	if r.fault != nil {
 		return value{}
 	}
@@ -67,7 +65,7 @@ func isWide(text []byte) bool {
 
 // checkCharset refuses charsets in which ASCII bytes can mean other letters:
 // a server that honours charset=utf-7 reads "+AHQ-ools" as "tools".
-func checkCharset(contentType string) *Fault {
+func checkCharset(contentType string) error {
 	for _, parameter := range strings.FieldsFunc(strings.ToLower(contentType), func(c rune) bool { return c == ';' || c == ',' }) {
 		key, charset, _ := strings.Cut(parameter, "=")
 		if !strings.HasPrefix(strings.TrimSpace(key), "charset") {

@@ -2,25 +2,12 @@ package dialect
 
 import (
 	"errors"
-	"iter"
 	"strings"
 
 	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
-
-// A Call is one use of a tool.
-type Call struct {
-	Name string // empty if it has none that can be read
-	Path string // the JSON pointer to the call
-
-	// JSON and Arguments are the same arguments, as text and decoded. Where
-	// they came as a string that is not JSON, both are that string, and Broken
-	// says what is wrong with it.
-	JSON      string
-	Arguments strictjson.Tree
-	Broken    string
-}
 
 // directCall reads {name, arguments}. Alone, a name is no call: assistants,
 // files and stores have names too.
@@ -49,14 +36,14 @@ func (r *Reader) call(name string, arguments value) Call {
 	if !arguments.Present() {
 		return Call{Name: name, JSON: "{}", Arguments: map[string]strictjson.Tree{}}
 	}
-	if fault := r.Room.ForTree(arguments.Raw); fault != nil {
+	if fault := r.Room.GrowForTree(arguments.Raw); fault != nil {
 		r.fail(fault)
 		return Call{Name: name}
 	}
 	tree, err := arguments.Decode(&r.budget)
 	if err != nil {
 		fault := jsonFault(err)
-		r.fail(Faultf(fault.Code, "in the arguments of %.80q: %s", name, fault.Message))
+		r.fail(Faultf(tool.CodeOf(fault), "in the arguments of %.80q: %s", name, fault.Error()))
 	}
 	return Call{Name: name, JSON: arguments.Raw, Arguments: tree}
 }
@@ -86,37 +73,4 @@ func (r *Reader) addCall(call Call, at string) {
 	}
 	call.Path = at
 	r.found.Calls = append(r.found.Calls, call)
-}
-
-// BesideCalls yields, with their pointers, the parts of the body that are
-// neither a call's name and arguments nor its JSON-RPC envelope.
-func (r *Request) BesideCalls() iter.Seq2[string, strictjson.Value] {
-	return func(yield func(string, strictjson.Value) bool) {
-		isCall := map[string]bool{}
-		for _, call := range r.Calls {
-			isCall[call.Path] = true
-		}
-		var walk func(object value, at string) bool
-		walk = func(object value, at string) bool {
-			for key, member := range object.Members() {
-				more := true
-				switch here := at + strictjson.Step(key); {
-				case key == "jsonrpc" || key == "id" || key == "method", isCall[at] && (key == "name" || key == "arguments"):
-				case isCall[here]:
-					more = walk(member, here)
-				default:
-					more = yield(here, member)
-				}
-				if !more {
-					return false
-				}
-			}
-			return true
-		}
-		for i, message := range r.Body.Objects() {
-			if !walk(message, child(r.Body, "", i)) {
-				return
-			}
-		}
-	}
 }

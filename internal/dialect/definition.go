@@ -10,7 +10,7 @@ type Definition struct {
 
 // Definitions reads a [Tool.Entry], which may define several functions. A
 // vendor's tool can have a name too, so only names that were offered count.
-func Definitions(entry string) ([]Definition, *Fault) {
+func Definitions(entry string) ([]Definition, error) {
 	var c cursor
 	found := c.definitions(nil, value{Raw: entry})
 	return found, c.fault

@@ -39,7 +39,7 @@ func mayBeForm(contentType string) bool {
 
 // checkForm lets uploads and OAuth pass, and refuses a form that a framework
 // could turn into a request with tools.
-func checkForm(contentType string, body []byte) *Fault {
+func checkForm(contentType string, body []byte) error {
 	if fault := checkCharset(contentType); fault != nil {
 		return fault
 	}
@@ -54,7 +54,7 @@ func checkForm(contentType string, body []byte) *Fault {
 	return checkURLEncoded(body)
 }
 
-func checkJSONAsForm(contentType string, body []byte) *Fault {
+func checkJSONAsForm(contentType string, body []byte) error {
 	if mediaType(contentType) == urlEncoded {
 		// Only what a form parser reads beyond doubt: the rest is a prompt's prose.
 		for field := range bytes.SplitSeq(body, []byte("&")) {
@@ -72,7 +72,7 @@ func checkJSONAsForm(contentType string, body []byte) *Fault {
 	return nil
 }
 
-func checkURLEncoded(body []byte) *Fault {
+func checkURLEncoded(body []byte) error {
 	for field := range bytes.FieldsFuncSeq(body, func(c rune) bool { return c == '&' || c == ';' }) {
 		name, _, _ := bytes.Cut(field, []byte("="))
 		if fault := checkField(unescape(string(name))); fault != nil {
@@ -96,7 +96,7 @@ func unescape(name string) string {
 // parsers disagree on which of several counts.
 var partName = regexp.MustCompile(`(?i)(?:^|[;\s])name(?:\*\d*\*?)?\s*=\s*(?:[\w-]*'[\w-]*')?["']?([^"';]*)`)
 
-func checkMultipart(contentType string, body []byte) *Fault {
+func checkMultipart(contentType string, body []byte) error {
 	_, parameters, err := mime.ParseMediaType(contentType)
 	boundary := parameters["boundary"]
 	preamble, _, found := bytes.Cut(body, []byte("--"+boundary))
@@ -126,7 +126,7 @@ func checkMultipart(contentType string, body []byte) *Fault {
 	}
 }
 
-func checkField(name string) *Fault {
+func checkField(name string) error {
 	// Some parsers read "[tools]" and "to\ols" as "tools".
 	name = strings.TrimLeft(strings.ReplaceAll(name, `\`, ""), " [")
 	if end := strings.IndexAny(name, "[]."); end >= 0 {

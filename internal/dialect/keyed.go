@@ -1,11 +1,6 @@
 package dialect
 
-import (
-	"strings"
-	"unicode"
-
-	"toolgate.example/toolgate/internal/strictjson"
-)
+import "toolgate.example/toolgate/internal/strictjson"
 
 // Gemini and Bedrock say what a tool is by its key, not by a "type". These
 // keys count in any entry; in one with no type and no name, every key does.
@@ -76,15 +71,4 @@ func (r *Reader) keyedTool(kind string, member value, place Tool, key string) {
 		place.Name = builtinName(kind)
 		r.add(place)
 	}
-}
-
-func snakeCase(camel string) string {
-	var snake strings.Builder
-	for i, letter := range camel {
-		if i > 0 && unicode.IsUpper(letter) {
-			snake.WriteByte('_')
-		}
-		snake.WriteRune(unicode.ToLower(letter))
-	}
-	return snake.String()
 }

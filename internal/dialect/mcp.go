@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 
+	"toolgate.example/toolgate/internal/protocol/wire"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -30,9 +31,12 @@ func (r *Reader) mcpMessage(message value, at string) {
 		r.fail(Faultf(decision.TooLarge, "the batch holds over %d messages; send fewer at a time", maxMessages))
 		return
 	}
-	request := decision.RPCRequest{Method: strings.Clone(method)}
+	request := wire.RPCRequest{Method: strings.Clone(method)}
 	if id := r.get(message, "id"); id.Present() {
 		request.ID = strings.Clone(id.Raw)
+	}
+	if method == MethodCall {
+		request.Tool = strings.Clone(r.get(r.get(message, "params"), "name").Text())
 	}
 	r.found.RPC = append(r.found.RPC, request)
 

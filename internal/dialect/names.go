@@ -1,25 +1,6 @@
 package dialect
 
-import (
-	"slices"
-	"strings"
-)
-
-// Names lists the tools that are offered or called, each once.
-func (r *Request) Names() []string {
-	names := make([]string, 0, len(r.Tools)+len(r.Calls))
-	r.eachName(func(name *string) {
-		if *name != "" {
-			names = append(names, *name)
-		}
-	})
-	seen := make(map[string]struct{}, len(names))
-	return slices.DeleteFunc(names, func(name string) bool {
-		before := len(seen)
-		seen[name] = struct{}{}
-		return len(seen) == before
-	})
-}
+import "strings"
 
 func (r *Request) eachName(visit func(*string)) {
 	for i := range r.Tools {

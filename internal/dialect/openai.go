@@ -62,7 +62,7 @@ func (r *Reader) isOnly(kind string, item value) bool {
 // toolUpdate passes over references, which only point at an offered tool.
 func (r *Reader) toolUpdate(update value, at string) {
 	for _, key := range [...]string{"add", "replace"} {
-		r.eachEntry(r.get(update, key), Tool{list: at + "/" + key, index: -1}, func(change value, place Tool) {
+		r.eachEntry(r.get(update, key), Tool{List: at + "/" + key, Index: -1}, func(change value, place Tool) {
 			if definition := r.get(change, "definition"); definition.Present() {
 				r.toolList(definition, place.Path()+"/definition")
 			} else if !r.get(change, "reference").Present() {

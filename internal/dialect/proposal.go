@@ -3,6 +3,7 @@ package dialect
 import (
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"strconv"
 	"strings"
 
@@ -43,8 +44,11 @@ type Proposals struct {
 // Holding reports whether a call has begun and is not whole.
 func (p *Proposals) Holding() bool { return p.open > 0 }
 
+// Kept counts the bytes of arguments so far.
+func (p *Proposals) Kept() int { return p.kept }
+
 // Read returns the calls that event completes.
-func (p *Proposals) Read(event Event) ([]Call, *Fault) {
+func (p *Proposals) Read(event Event) ([]Call, error) {
 	p.whole = nil
 	p.reader.budget = MaxArgumentValues
 	if strings.IndexByte(event.Data, '{') >= 0 {
@@ -68,7 +72,7 @@ func (p *Proposals) Read(event Event) ([]Call, *Fault) {
 }
 
 // End returns the calls that were never closed: clients use them as they are.
-func (p *Proposals) End() ([]Call, *Fault) {
+func (p *Proposals) End() ([]Call, error) {
 	p.whole = nil
 	p.reader.budget = MaxArgumentValues
 	p.finishChannels(func(*channel) bool { return true })
@@ -170,7 +174,7 @@ func (p *Proposals) piece(event value) {
 
 func (p *Proposals) get(object value, key string) value { return p.reader.get(object, key) }
 
-func (p *Proposals) fail(cause string) { p.reader.fail(&Fault{Message: cause}) }
+func (p *Proposals) fail(cause string) { p.reader.fail(errors.New(cause)) }
 
 // index reads a position as clients do: none, or -1, is the first.
 func index(position value) int {
@@ -200,7 +204,7 @@ func (p *Proposals) propose(identity string, call Call) {
 		p.fail("it asks for over " + strconv.Itoa(MaxCalls) + " calls at once")
 		return
 	}
-	for _, call.Name = range p.Aliases.of(call.Name) {
+	for _, call.Name = range p.Aliases.Of(call.Name) {
 		p.whole = append(p.whole, call)
 	}
 }

@@ -26,7 +26,7 @@ func (p *Proposals) cohereEvent(kind string, event value) {
 
 // Skipped objects to the event that was just read if it is part of a call, and
 // Cohere's SDK for Go would pass over it: that looks for "data: " with its space.
-func (p *Proposals) Skipped(event Event) *Fault {
+func (p *Proposals) Skipped(event Event) error {
 	if event.LostSpace && p.Format == FormatCohere && p.Holding() {
 		return Unreadable(skippedPiece)
 	}

@@ -3,6 +3,7 @@ package dialect
 import (
 	"net/http"
 
+	"toolgate.example/toolgate/internal/httpbody"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -10,7 +11,7 @@ import (
 // A Reader finds tools and calls. It keeps its memory from one body to the
 // next, so a [Request] is valid until its Reader is reset.
 type Reader struct {
-	Room Room
+	Room *httpbody.Workspace
 
 	cursor
 	found    Request
@@ -31,7 +32,7 @@ func (r *Reader) Reset() {
 // Read reads a request. path is percent-decoded, and limit bounds the body
 // once it is decompressed. Beside a fault, the Request holds what was found
 // before it, which is enough to address a denial.
-func (r *Reader) Read(path string, header http.Header, body []byte, limit int) (*Request, *Fault) {
+func (r *Reader) Read(path string, header http.Header, body []byte, limit int) (*Request, error) {
 	r.budget = MaxArgumentValues
 	root := r.open(header, body, limit)
 	r.found.Body = root
@@ -92,7 +93,7 @@ func (r *Reader) add(tool Tool) {
 
 // implied adds a tool that a field brings, with no entry in a list.
 func (r *Reader) implied(name, at string) {
-	r.add(Tool{Name: name, list: at, index: -1})
+	r.add(Tool{Name: name, List: at, Index: -1})
 }
 
 // stored adds a reference to tools that the vendor keeps, if object has one.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/tool"
 )
 
 const limit = 4 << 20
@@ -20,7 +21,7 @@ func outcome(path, body string, headers ...string) string {
 	}
 	found, fault := new(dialect.Reader).Read(path, header, []byte(body), limit)
 	if fault != nil {
-		return string(fault.Code)
+		return string(tool.CodeOf(fault))
 	}
 	var parts []string
 	for _, tool := range found.Tools {
@@ -55,14 +56,14 @@ func TestResetForgetsTheLastBody(t *testing.T) {
 	var reader dialect.Reader
 	body := []byte(`{"mcp_servers":[{"name":"s","url":"u"}],"tools":[{"name":"a"},{"name":"a"}],"name":"b","arguments":{}}`)
 	first, _ := reader.Read("/", nil, body, limit)
-	names := first.Names()
+	names := (&tool.Message{Tools: first.Tools, Calls: first.Calls}).Names()
 	reader.Reset()
 	clear(body)
 	if got := strings.Join(names, " "); got != "mcp:u a b" {
 		t.Errorf("the names did not outlive the body: %q", got)
 	}
 	second, fault := reader.Read("/", nil, []byte(`{"tools":[{"type":"mcp_toolset","mcp_server_name":"s"}]}`), limit)
-	if fault != nil || strings.Join(second.Names(), " ") != "stored:agent" {
+	if fault != nil || strings.Join((&tool.Message{Tools: second.Tools, Calls: second.Calls}).Names(), " ") != "stored:agent" {
 		t.Errorf("got %+v, %v; want the first body's server forgotten", second, fault)
 	}
 }
@@ -74,7 +75,7 @@ func TestDisplayHidesSecrets(t *testing.T) {
 		"mcp:https://me@a.example/x@y?key=1": "mcp:https://…@a.example/x@y?…",
 		"a" + strings.Repeat("é", 200):       "a" + strings.Repeat("é", 127) + "…",
 	} {
-		if got := dialect.Display(name); got != want {
+		if got := tool.Display(name); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -8,12 +8,12 @@ import (
 
 // RecordedTool is a tool again, from its Name, its Path, and its Entry or Outline.
 func RecordedTool(name, path, entry string) Tool {
-	return Tool{Name: name, Entry: entry, list: path, index: -1}
+	return Tool{Name: name, Entry: entry, List: path, Index: -1}
 }
 
-// Outline is as much of a vendor's tool as [Tool.SeenWhenCalled] reads. The
+// Outline is as much of a vendor's tool as [SeenWhenCalled] reads. The
 // rest may hold keys. Other tools have none.
-func (t *Tool) Outline() string {
+func Outline(t *Tool) string {
 	if !strings.HasPrefix(t.Name, BuiltinPrefix) || VendorRuns(t.Name) {
 		return ""
 	}

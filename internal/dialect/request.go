@@ -5,29 +5,12 @@
 package dialect
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"strconv"
 
+	"toolgate.example/toolgate/internal/protocol/wire"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/policy/decision"
-)
-
-// Limits on one body.
-const (
-	MaxTools          = 4096
-	MaxCalls          = 256
-	MaxArgumentValues = 1_000_000
-	maxRequests       = 250_000 // the largest batch has 100,000, each in a wrapper
-	maxWrappers       = 8
-)
-
-// The prefixes of tools that are not the caller's own functions.
-const (
-	BuiltinPrefix = "builtin:"
-	MCPPrefix     = "mcp:"
-	StoredPrefix  = "stored:"
 )
 
 type value = strictjson.Value
@@ -37,9 +20,9 @@ type Request struct {
 	Body      strictjson.Value
 	Tools     []Tool
 	Calls     []Call
-	RPC       []decision.RPCRequest // ID is empty in a notification
-	Task      bool                  // a call asks for its result to be fetched later
-	Continues bool                  // a call brings the input that an earlier answer asked for
+	RPC       []wire.RPCRequest // ID is empty in a notification
+	Task      bool              // a call asks for its result to be fetched later
+	Continues bool              // a call brings the input that an earlier answer asked for
 }
 
 // MayPrompt reports whether a model may answer the request. Dressing a prompt
@@ -56,59 +39,22 @@ func (r *Request) MayPrompt() bool {
 	return len(r.RPC)+len(r.Calls) == 0
 }
 
-// A Tool is one offer.
-type Tool struct {
-	Name  string // empty if the entry has none that can be read
-	Entry string // the JSON of the list entry that offers it, if one does
-	list  string
-	index int
-}
-
-// Path is the JSON pointer to the offer.
-func (t *Tool) Path() string {
-	if t.index < 0 {
-		return t.list
-	}
-	return t.list + "/" + strconv.Itoa(t.index)
-}
-
-// Pin identifies the whole of a tool's definition, whatever its key order and
-// spacing. A definition that repeats a key has none.
-func (t *Tool) Pin() string {
-	canonical, err := strictjson.Canonical(t.Entry)
-	if err != nil {
-		return "none, since it repeats a key or is not valid Unicode"
-	}
-	return fmt.Sprintf("sha256:%x", sha256.Sum256(canonical))
-}
-
-// A Fault is why a body cannot be read.
-type Fault struct {
-	Code    decision.Code
-	Message string
-}
-
-// Faultf makes a Fault.
-func Faultf(code decision.Code, format string, args ...any) *Fault {
-	return &Fault{code, fmt.Sprintf(format, args...)}
-}
-
-func jsonFault(err error) *Fault {
+func jsonFault(err error) error {
 	switch {
 	case errors.Is(err, strictjson.ErrAmbiguous):
-		return &Fault{decision.AmbiguousBody, err.Error()}
+		return Faultf(decision.AmbiguousBody, "%v", err)
 	case errors.Is(err, strictjson.ErrTooLarge):
-		return &Fault{decision.TooLarge, err.Error()}
+		return Faultf(decision.TooLarge, "%v", err)
 	default:
-		return &Fault{decision.MalformedBody, err.Error()}
+		return Faultf(decision.MalformedBody, "%v", err)
 	}
 }
 
 // A cursor looks up keys and keeps the first fault. After one, every key is
 // absent, so readers need no error handling of their own.
-type cursor struct{ fault *Fault }
+type cursor struct{ fault error }
 
-func (c *cursor) fail(fault *Fault) {
+func (c *cursor) fail(fault error) {
 	if c.fault == nil {
 		c.fault = fault
 	}
@@ -161,9 +107,9 @@ func (c *cursor) parse(text string) value {
 }
 
 // unreadable is the cursor's fault, as that of a response.
-func (c *cursor) unreadable() *Fault {
+func (c *cursor) unreadable() error {
 	if c.fault == nil {
 		return nil
 	}
-	return Unreadable(c.fault.Message)
+	return Unreadable(c.fault.Error())
 }

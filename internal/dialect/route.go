@@ -9,7 +9,7 @@ import (
 )
 
 // ReadREST reads a body that is nothing but the arguments of tool.
-func (r *Reader) ReadREST(tool string, header http.Header, body []byte, limit int) (*Request, *Fault) {
+func (r *Reader) ReadREST(tool string, header http.Header, body []byte, limit int) (*Request, error) {
 	r.budget = MaxArgumentValues
 	r.jsonOnly = true
 	r.addCall(r.call(tool, r.open(header, body, limit)), "")
@@ -18,7 +18,7 @@ func (r *Reader) ReadREST(tool string, header http.Header, body []byte, limit in
 }
 
 // ReadCall is [Reader.Read] for a body that is a call whatever it holds.
-func (r *Reader) ReadCall(header http.Header, body []byte, limit int) (*Request, *Fault) {
+func (r *Reader) ReadCall(header http.Header, body []byte, limit int) (*Request, error) {
 	r.jsonOnly = true
 	r.Read("", header, body, limit)
 	if len(r.found.Calls) == 0 {
@@ -33,6 +33,6 @@ func mayHoldFields(contentType string, body []byte, isJSON bool) bool {
 	return labelled && (!isJSON || bytes.ContainsRune(body, '='))
 }
 
-func formOnCallRoute() *Fault {
+func formOnCallRoute() error {
 	return Faultf(decision.UnsupportedBody, "a call's arguments cannot be checked in a form; send JSON, with content-type: application/json")
 }

@@ -56,7 +56,7 @@ func (r *Reader) settings(object value, at string) {
 	for name, member := range object.Members() {
 		switch key := strictjson.Fold(name); {
 		case key == "tools" && member.IsArray():
-			r.eachEntry(member, Tool{list: at + "/" + name}, func(entry value, place Tool) {
+			r.eachEntry(member, Tool{List: at + "/" + name}, func(entry value, place Tool) {
 				place.Entry = entry.Raw
 				if entry.IsObject() {
 					r.tool(entry, place, 0)
@@ -101,7 +101,7 @@ func (r *Reader) modelSuffixes(models value, at, key string) {
 }
 
 func (r *Reader) extra(key string, member value, at string) {
-	list := Tool{list: at, index: -1}
+	list := Tool{List: at, Index: -1}
 	switch key {
 	case "preset": // OpenRouter
 		if strings.HasPrefix(member.Text(), "@preset/") {
@@ -130,7 +130,7 @@ func (r *Reader) extra(key string, member value, at string) {
 	case "data_sources": // Azure
 		r.builtinsBy("type", member, list)
 	case "compound_custom": // Groq
-		list.list += "/tools/enabled_tools"
+		list.List += "/tools/enabled_tools"
 		r.eachEntry(r.get(r.get(member, "tools"), "enabled_tools"), list, func(name value, place Tool) {
 			r.named(place, BuiltinPrefix, name)
 		})

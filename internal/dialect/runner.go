@@ -8,20 +8,6 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// clientRun are the vendors' tools that the caller executes.
-var clientRun = map[string]bool{
-	"apply_patch": true, "bash": true, "browser_toolset": true, "computer": true, "computer_toolset": true,
-	"computer_use": true, "local_shell": true, "memory": true, "shell": true, "text_editor": true, "tool_search": true,
-	"video_read": true, "wait": true,
-}
-
-// VendorRuns reports whether a tool's calls never leave the vendor, so that it
-// can be stopped only at the offer.
-func VendorRuns(name string) bool {
-	kind, isBuiltin := strings.CutPrefix(name, BuiltinPrefix)
-	return (isBuiltin && !clientRun[kind]) || strings.HasPrefix(name, MCPPrefix) || strings.HasPrefix(name, StoredPrefix)
-}
-
 // answeredPlaces are where a request offers tools for its own response. Those
 // of a session, an agent or a batch are called where toolgate may not look.
 var answeredPlaces = []string{"tools", "functions", "toolConfig", "tool_config", "input", "messages", "system",
@@ -48,8 +34,8 @@ func StoresTools(path string) bool {
 
 // SeenWhenCalled reports whether every call to the tool comes back in a
 // response, and is found there under the tool's name.
-func (t *Tool) SeenWhenCalled() bool {
-	place, _, _ := strings.Cut(strings.TrimPrefix(t.list, "/"), "/")
+func SeenWhenCalled(t *Tool) bool {
+	place, _, _ := strings.Cut(strings.TrimPrefix(t.List, "/"), "/")
 	if t.Name == "" || VendorRuns(t.Name) || !slices.Contains(answeredPlaces, place) {
 		return false
 	}
@@ -67,9 +53,6 @@ func (t *Tool) SeenWhenCalled() bool {
 	}
 }
 
-// Aliases give, for a name in a call, the names that offered it.
-type Aliases map[string][]string
-
 const (
 	computerUse   = BuiltinPrefix + "computer_use"
 	toolsetSuffix = "_toolset"
@@ -82,7 +65,7 @@ var computerActions = [...]string{
 }
 
 // Aliases finds the vendors' tools that are called by another name than their type.
-func (r *Request) Aliases() (aliases Aliases, fault *Fault) {
+func (r *Request) Aliases() (aliases Aliases, fault error) {
 	var c cursor
 	size := 0
 	add := func(called, offered string) {
@@ -117,11 +100,4 @@ func (r *Request) Aliases() (aliases Aliases, fault *Fault) {
 		return nil, Faultf(decision.TooLarge, "the request gives the vendor's own tools too many names; offer each once")
 	}
 	return aliases, c.fault
-}
-
-func (a Aliases) of(name string) []string {
-	if offered := a[name]; offered != nil {
-		return offered
-	}
-	return []string{name}
 }

@@ -1,11 +1,6 @@
 package dialect
 
-import (
-	"regexp"
-	"strings"
-
-	"toolgate.example/toolgate/policy/decision"
-)
+import "toolgate.example/toolgate/policy/decision"
 
 // toolsOf reads the "tools" of any object.
 func (r *Reader) toolsOf(object value, at string) {
@@ -15,7 +10,7 @@ func (r *Reader) toolsOf(object value, at string) {
 }
 
 func (r *Reader) toolList(list value, at string) {
-	r.eachEntry(list, Tool{list: at, index: -1}, func(entry value, place Tool) {
+	r.eachEntry(list, Tool{List: at, Index: -1}, func(entry value, place Tool) {
 		place.Entry = entry.Raw
 		r.tool(entry, place, 0)
 	})
@@ -33,14 +28,14 @@ func (r *Reader) eachEntry(list value, place Tool, visit func(value, Tool)) {
 		if r.fault != nil {
 			return
 		}
-		place.index = i
+		place.Index = i
 		visit(entry, place)
 	}
 }
 
 // within is the place of a list inside the entry at place.
 func within(place Tool, key string) Tool {
-	return Tool{Entry: place.Entry, list: place.Path() + "/" + key, index: -1}
+	return Tool{Entry: place.Entry, List: place.Path() + "/" + key, Index: -1}
 }
 
 // named adds the tool at place. Where name is no string, the tool has none.
@@ -131,19 +126,4 @@ func (r *Reader) remoteServer(entry value, place Tool) {
 	if len(r.found.Tools) == before {
 		r.add(place)
 	}
-}
-
-var trailingDate = regexp.MustCompile(`_20\d\d(\d{4}|_\d\d_\d\d)$`)
-
-// Canonical turns a vendor's own spelling in a "builtin:" name into the one that requests are read as.
-func Canonical(name string) string {
-	if kind, isBuiltin := strings.CutPrefix(name, BuiltinPrefix); isBuiltin {
-		return builtinName(snakeCase(kind))
-	}
-	return name
-}
-
-// builtinName gives every version of a vendor's tool one name.
-func builtinName(kind string) string {
-	return BuiltinPrefix + strings.TrimSuffix(trailingDate.ReplaceAllLiteralString(kind, ""), "_preview")
 }

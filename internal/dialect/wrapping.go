@@ -14,7 +14,7 @@ type Wrapping struct{ chunked, named bool }
 var converseEvents = [...]string{"messageStart", "contentBlockStart", "contentBlockDelta", "contentBlockStop", "messageStop", "metadata"}
 
 // Unwrap returns the model's own event, and learns the wrapping from it.
-func (w *Wrapping) Unwrap(event Event) (Event, *Fault) {
+func (w *Wrapping) Unwrap(event Event) (Event, error) {
 	if !strictjson.SameKey(event.Name, "chunk") {
 		return event, nil
 	}

@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"os"
 
-	"toolgate.example/toolgate/internal/reply"
+	"toolgate.example/toolgate/internal/probe"
 )
 
 // Examine probes the target. Its error means that it could not find out, and
@@ -51,7 +51,7 @@ func Examine(ctx context.Context, target *Target) ([]Finding, error) {
 // unasked explains an answer that has no report.
 func unasked(a answer) ([]Finding, error) {
 	switch {
-	case a.sight == reply.SightNoTicket && a.checked:
+	case a.sight == probe.NoTicket && a.checked:
 		// ext_proc's refusal has replaced the report, if there was one.
 		return []Finding{fault("ext_proc gets no ticket: either toolgate is not asked, or its metadata is not forwarded", noCheck, noTicket)}, nil
 	case a.checked:
@@ -71,7 +71,7 @@ func unasked(a answer) ([]Finding, error) {
 	return []Finding{fault(text, noCheck)}, nil
 }
 
-func judgePack(report *reply.Report) Finding {
+func judgePack(report *probe.Report) Finding {
 	switch {
 	case report.Pack == "":
 		return fault("toolgate is asked, but no single pack covers this host and path", noPack)
@@ -96,7 +96,7 @@ func examineLarge(ctx context.Context, target *Target) (Finding, error) {
 
 func judgeBody(a answer) (Finding, error) {
 	switch report := a.report; {
-	case report == nil && a.checked && a.sight == reply.SightNoTicket:
+	case report == nil && a.checked && a.sight == probe.NoTicket:
 		return fault("ext_proc gets no ticket from ext_authz", noTicket), nil
 	case report == nil:
 		return fault(fmt.Sprintf("a body of %d bytes gets HTTP %d, with no sign of toolgate", a.sent, a.status), smallBuffer), nil
@@ -112,11 +112,11 @@ func judgeBody(a answer) (Finding, error) {
 	return fine("toolgate sees a whole body of %d bytes", a.sent), nil
 }
 
-func judgeResponse(report *reply.Report, a answer) Finding {
+func judgeResponse(report *probe.Report, a answer) Finding {
 	switch {
-	case a.sight == reply.SightNoTicket: // whatever the pack needs
+	case a.sight == probe.NoTicket: // whatever the pack needs
 		return fault("ext_proc gets no ticket from ext_authz, so it refuses every successful response", noTicket)
-	case a.sight == reply.SightBadTicket:
+	case a.sight == probe.BadTicket:
 		return fault("ext_proc cannot use the ticket from ext_authz", badTicket)
 	case a.report == nil && a.sight == "" && a.status >= 500 && !report.ForwardAuth:
 		return fault(fmt.Sprintf("a response turns into HTTP %d, with no sign of toolgate", a.status), unreachable)
@@ -124,9 +124,9 @@ func judgeResponse(report *reply.Report, a answer) Finding {
 		return fine("the pack judges no responses, so it needs no ext_proc")
 	case report.ForwardAuth:
 		return fault("the pack judges responses, and forward-auth shows toolgate none", forwardAuth)
-	case a.sight == reply.SightNoBody:
+	case a.sight == probe.NoBody:
 		return fault("ext_proc is shown no response bodies", noResponseBody)
-	case a.sight == reply.SightClear:
+	case a.sight == probe.Seen:
 		return fine("toolgate sees responses, as the pack needs")
 	}
 	const text = "the pack judges responses, and none reaches toolgate: there is no ext_proc"

@@ -8,7 +8,8 @@ import (
 	"net/url"
 	"strings"
 
-	"toolgate.example/toolgate/internal/reply"
+	"toolgate.example/toolgate/internal/headers"
+	"toolgate.example/toolgate/internal/probe"
 )
 
 // The sizes of the probes' bodies. The large one is a coding agent's turn.
@@ -28,8 +29,8 @@ type Target struct {
 type answer struct {
 	sent    int // bytes of body
 	status  int
-	report  *reply.Report // nil if there is no sign of a check
-	sight   reply.Sight   // empty if there is none of ext_proc
+	report  *probe.Report // nil if there is no sign of a check
+	sight   probe.Status  // empty if there is none of ext_proc
 	checked bool          // it has a verdict, even if no report
 	blocked bool
 }
@@ -50,7 +51,7 @@ func (t *Target) probe(ctx context.Context, size int) (answer, error) {
 	for name, values := range t.Header {
 		request.Header[name] = values
 	}
-	request.Header.Set(reply.ProbeHeader, "1")
+	request.Header.Set(probe.Header, "1")
 	request.Host = cmp.Or(t.Header.Get("Host"), request.Host)
 
 	client := *t.Client
@@ -61,16 +62,16 @@ func (t *Target) probe(ctx context.Context, size int) (answer, error) {
 		return answer{}, withoutURL(err)
 	}
 	defer response.Body.Close()
-	report := response.Header.Get(reply.ProbeHeader)
-	verdict := response.Header.Get(reply.Prefix + "verdict")
+	report := response.Header.Get(probe.Header)
+	verdict := response.Header.Get(headers.Prefix + "verdict")
 	for _, cookie := range response.Cookies() {
-		if cookie.Name == reply.ProbeCookie {
+		if cookie.Name == probe.Cookie {
 			report = cookie.Value
 		}
 	}
 	return answer{
 		sent: size, status: response.StatusCode, checked: verdict != "", blocked: verdict == "block",
-		report: reply.DecodeReport(report), sight: reply.Sight(response.Header.Get(reply.SightHeader)),
+		report: probe.DecodeReport(report), sight: probe.Status(response.Header.Get(probe.StatusHeader)),
 	}, nil
 }
 

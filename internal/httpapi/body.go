@@ -6,34 +6,34 @@ import (
 	"net/http"
 	"time"
 
-	"toolgate.example/toolgate/internal/inflight"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/httpbody"
 )
 
 // uploadTime is ample for a proxy or an application, which has the whole body before it asks.
 const uploadTime = 15 * time.Second
 
 // read takes in a body once there is room for it. The caller must leave the room.
-func (a api) read(w http.ResponseWriter, r *http.Request, via policy.Via) (policy.Request, *inflight.Room) {
-	request := policy.Request{Method: r.Method, Host: r.Host, Header: r.Header, Via: via}
-	room := a.engine.InFlight().Room()
+func (a api) read(w http.ResponseWriter, r *http.Request, transport engine.Transport) (engine.Request, *httpbody.Reservation) {
+	request := engine.Request{Method: r.Method, Host: r.Host, Header: r.Header, Transport: transport}
+	room := a.engine.Limiter().Reserve()
 	limit := int64(a.engine.MaxBody())
 	size := r.ContentLength
 	var body bytes.Buffer
 	var err error
 	if size < 0 { // it may end before it needs room
-		size, err = body.ReadFrom(io.LimitReader(r.Body, inflight.Free))
-		if size == inflight.Free {
+		size, err = body.ReadFrom(io.LimitReader(r.Body, httpbody.Free))
+		if size == httpbody.Free {
 			size = max(size, limit)
 		}
 	}
 	switch {
 	case r.ContentLength > limit:
-		request.Delivery = policy.BodyTooLong
+		request.Delivery = httpbody.OverSize
 	case !room.Resize(r.Context(), int(size)):
-		request.Delivery = policy.BodyShed
+		request.Delivery = httpbody.Shed
 	case err == nil:
-		if room.Size() > inflight.Free { // a sender that stalls must not keep the room
+		if room.Size() > httpbody.Free { // a sender that stalls must not keep the room
 			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(uploadTime)) // a server's own writer always can
 		}
 		body.Grow(int(max(r.ContentLength, 0)) + bytes.MinRead)
@@ -42,7 +42,7 @@ func (a api) read(w http.ResponseWriter, r *http.Request, via policy.Via) (polic
 		room.Resize(r.Context(), min(body.Len(), room.Size()))
 	}
 	if err != nil {
-		request.Delivery = policy.BodyPartial
+		request.Delivery = httpbody.Partial
 	}
 	_, _ = io.CopyN(io.Discard, r.Body, 2*limit) // or the client would see a reset, and not the answer
 	return request, &room

@@ -4,34 +4,36 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"toolgate.example/toolgate/internal/reply"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/headers"
+	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/policy/decision"
 )
 
 // call lets the application name the pack: it is the one that enforces the answer.
 func (a api) call(w http.ResponseWriter, r *http.Request) {
-	request, room := a.read(w, r, policy.ViaDispatch)
-	defer room.Leave()
+	request, room := a.read(w, r, engine.Transport{Dispatch: true})
+	defer room.Release()
 	request.Path = r.URL.Path
 	request.Pack = r.URL.Query().Get("pack")
-	writeDecision(w, a.engine.Check(r.Context(), request))
+	writeDecision(w, a.engine.Check(r.Context(), &request).Decision)
 }
 
 func (a api) result(w http.ResponseWriter, r *http.Request) {
-	request, room := a.read(w, r, policy.ViaDispatch)
-	defer room.Leave()
+	request, room := a.read(w, r, engine.Transport{Dispatch: true})
+	defer room.Release()
 	request.Path = r.URL.Path
-	writeDecision(w, a.engine.Report(r.Context(), r.PathValue("id"), request))
+	writeDecision(w, a.engine.Report(r.Context(), r.PathValue("id"), &request))
 }
 
-func writeDecision(w http.ResponseWriter, d policy.Decision) {
-	setHeaders(w, reply.ClientHeaders(&d))
+func writeDecision(w http.ResponseWriter, d decision.Decision) {
+	setHeaders(w, headers.ForClient(&d))
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(reply.ForApplication(d)) // fails only if the caller has gone
+	_ = json.NewEncoder(w).Encode(tool.Displayed(d)) // fails only if the caller has gone
 }
 
-func setHeaders(w http.ResponseWriter, headers []reply.Header) {
-	for _, header := range headers {
+func setHeaders(w http.ResponseWriter, list []headers.Header) {
+	for _, header := range list {
 		w.Header().Set(header.Name, header.Value)
 	}
 }

@@ -2,19 +2,18 @@ package httpapi
 
 import (
 	"cmp"
-	"io"
 	"net/http"
 	"strings"
 
-	"toolgate.example/toolgate/internal/reply"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/httpbody"
 )
 
 // forwardAuth answers Traefik at /authz itself, and Envoy's HTTP mode under it.
 // Only Traefik replaces a client's X-Forwarded-* headers, so only there do they count.
 func (a api) forwardAuth(w http.ResponseWriter, r *http.Request, rest string) {
-	request, room := a.read(w, r, policy.ViaForwardAuth)
-	defer room.Leave()
+	request, room := a.read(w, r, engine.Transport{HidesResponses: true, StatusOnly: true})
+	defer room.Release()
 	request.Path = rest
 	forwardedURI := r.Header.Get("X-Forwarded-Uri")
 	switch {
@@ -30,21 +29,18 @@ func (a api) forwardAuth(w http.ResponseWriter, r *http.Request, rest string) {
 	}
 	switch partial := r.Header.Get("X-Envoy-Auth-Partial-Body"); {
 	case partial == "true":
-		request.Delivery = policy.BodyPartial
-	case len(request.Body) == 0 && request.Delivery == policy.BodyExact && (partial == "" || r.URL.Path == "/authz"):
-		request.Delivery = policy.BodyUnstated
+		request.Delivery = httpbody.Partial
+	case len(request.Body) == 0 && request.Delivery == httpbody.Exact && (partial == "" || r.URL.Path == "/authz"):
+		request.Delivery = httpbody.Unstated
 	}
 
-	decision := a.engine.Check(r.Context(), request)
-	if decision.Allowed() {
-		setHeaders(w, reply.ClientHeaders(&decision))
-		if names := reply.HeadersToRemove(&decision, r.Header); len(names) > 0 {
+	answer := a.engine.Check(r.Context(), &request)
+	if answer.Allowed() {
+		setHeaders(w, answer.ClientHeaders())
+		if names := answer.HeadersToRemove(r.Header); len(names) > 0 {
 			w.Header().Set("X-Envoy-Auth-Headers-To-Remove", strings.Join(names, ","))
 		}
 		return
 	}
-	denial := reply.Denial(&decision)
-	setHeaders(w, denial.Headers)
-	w.WriteHeader(denial.Status)
-	_, _ = io.WriteString(w, denial.Body)
+	_ = answer.Reply.Write(w) // fails only if the proxy has gone
 }

@@ -7,14 +7,14 @@ import (
 	"net/http"
 	"strings"
 
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/engine"
 )
 
-type api struct{ engine *policy.Engine }
+type api struct{ engine *engine.Engine }
 
 // NewHandler serves the routes. ready says whether new requests are welcome.
-func NewHandler(engine *policy.Engine, metrics http.Handler, ready func() bool) http.Handler {
-	a := api{engine}
+func NewHandler(gate *engine.Engine, metrics http.Handler, ready func() bool) http.Handler {
+	a := api{gate}
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /v1/calls", a.call)
 	routes.HandleFunc("POST /v1/calls/{id}/result", a.result)

@@ -8,25 +8,26 @@ import (
 	"strings"
 	"testing"
 
+	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/httpapi"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/pack"
 )
 
-func serve(t *testing.T, pack string, ready bool) http.Handler {
+func serve(t *testing.T, loaded string, ready bool) http.Handler {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "pack.yaml")
-	if err := os.WriteFile(path, []byte(pack), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte(loaded), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	packs, err := policy.Load(path)
+	packs, err := pack.Load(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	engine, err := policy.NewEngine(packs, policy.Options{MaxBody: 200})
+	gate, err := engine.New(packs, engine.Options{MaxBody: 200})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return httpapi.NewHandler(engine, http.NotFoundHandler(), func() bool { return ready })
+	return httpapi.NewHandler(gate, http.NotFoundHandler(), func() bool { return ready })
 }
 
 func TestRoutes(t *testing.T) {

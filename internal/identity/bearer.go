@@ -5,16 +5,18 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"toolgate.example/toolgate/internal/tool"
 )
 
-// fromHeader returns the zero Caller if values hold no JWT of the issuer.
-func (i *Identifier) fromHeader(ctx context.Context, values []string, now time.Time) (Caller, error) {
+// fromHeader returns the zero tool.Caller if values hold no JWT of the issuer.
+func (i *Identifier) fromHeader(ctx context.Context, values []string, now time.Time) (tool.Caller, error) {
 	if len(values) != 1 || strings.Contains(values[0], ",") {
-		return Caller{}, i.refuseRepeats(values)
+		return tool.Caller{}, i.refuseRepeats(values)
 	}
 	text, isBearer := cutBearer(values[0])
 	if !isBearer && i.jwt.Header == "Authorization" {
-		return Caller{}, nil
+		return tool.Caller{}, nil
 	}
 	return i.fromToken(ctx, text, now)
 }
@@ -41,26 +43,26 @@ func cutBearer(value string) (text string, isBearer bool) {
 	return value, false
 }
 
-func (i *Identifier) fromToken(ctx context.Context, text string, now time.Time) (Caller, error) {
+func (i *Identifier) fromToken(ctx context.Context, text string, now time.Time) (tool.Caller, error) {
 	// Asking for the current keys on a hit is what keeps them fresh.
 	if known, signers := i.verified.get(text); known != nil {
 		if current, err := i.jwt.Keys.current(ctx, now); err != nil {
-			return Caller{}, err
+			return tool.Caller{}, err
 		} else if current == signers {
 			return known.at(now)
 		}
 	}
 	token, ours := tokenOf(i.jwt.Issuer, text)
 	if !ours {
-		return Caller{}, nil
+		return tool.Caller{}, nil
 	}
 	signers, err := token.verify(ctx, i.jwt.Keys, now)
 	if err != nil {
-		return Caller{}, err
+		return tool.Caller{}, err
 	}
 	proof, err := i.readClaims(token.payload)
 	if err != nil {
-		return Caller{}, err
+		return tool.Caller{}, err
 	}
 	i.verified.put(text, proof, signers)
 	return proof.at(now)

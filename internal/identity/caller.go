@@ -2,54 +2,16 @@ package identity
 
 import (
 	"encoding/json"
-	"slices"
 	"strconv"
 	"strings"
 
-	"toolgate.example/toolgate/internal/glob"
 	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/internal/tool"
 )
 
-// Anonymous is the name of a caller with no identity.
-const Anonymous = "anonymous"
-
-const groupPrefix = "group:"
-
-// A Caller is who sent a request. The zero Caller is anonymous. Its slices and
-// claims are shared between checks and must not be changed.
-type Caller struct {
-	ID             string
-	Scopes, Groups []string
-	Claims         map[string]strictjson.Tree
-}
-
-// Name is the ID, or Anonymous. A subject can be called "anonymous" too, so
-// only the ID tells callers apart.
-func (c *Caller) Name() string {
-	if c.ID == "" {
-		return Anonymous
-	}
-	return c.ID
-}
-
-// Is reports whether who names c. Ids, groups and the word "anonymous" are
-// kept apart, so that no choice of subject can claim the other two.
-func (c *Caller) Is(who glob.Pattern) bool {
-	if who.IsExact() && who.Prefix() == Anonymous {
-		return c.ID == ""
-	}
-	if c.ID == "" {
-		return false
-	}
-	if strings.HasPrefix(who.Prefix(), groupPrefix) {
-		return slices.ContainsFunc(c.Groups, func(group string) bool { return who.Match(groupPrefix + group) })
-	}
-	return who.Match(c.ID)
-}
-
 // callerOf reads verified claims, and keeps them.
-func callerOf(claims map[string]strictjson.Tree, groupsClaim string) Caller {
-	caller := Caller{ID: subject(claims), Groups: texts(claimAt(claims, groupsClaim)), Claims: claims}
+func callerOf(claims map[string]strictjson.Tree, groupsClaim string) tool.Caller {
+	caller := tool.Caller{ID: subject(claims), Groups: texts(claimAt(claims, groupsClaim)), Claims: claims}
 	for _, name := range []string{"scope", "scp"} {
 		if spaced, ok := claims[name].(string); ok {
 			caller.Scopes = append(caller.Scopes, strings.FieldsFunc(spaced, func(c rune) bool { return c == ' ' })...)

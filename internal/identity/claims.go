@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/internal/tool"
 )
 
 const clockSkew = 60 * time.Second
 
 // A proof is a token that has passed every check but the clock's.
 type proof struct {
-	caller             Caller
+	caller             tool.Caller
 	notBefore, expires float64 // in seconds since 1970
 }
 
@@ -54,12 +55,12 @@ func seconds(claim strictjson.Tree) (float64, bool) {
 }
 
 // at returns the caller if the token is valid at that time.
-func (p *proof) at(now time.Time) (Caller, error) {
+func (p *proof) at(now time.Time) (tool.Caller, error) {
 	switch {
 	case float64(now.Add(-clockSkew).Unix()) >= p.expires:
-		return Caller{}, refusal("it has expired; get a new one")
+		return tool.Caller{}, refusal("it has expired; get a new one")
 	case float64(now.Add(clockSkew).Unix()) < p.notBefore:
-		return Caller{}, refusal("it is not valid yet; wait, or check the clocks of the issuer and the gateway")
+		return tool.Caller{}, refusal("it is not valid yet; wait, or check the clocks of the issuer and the gateway")
 	}
 	return p.caller, nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"toolgate.example/toolgate/internal/glob"
 	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/internal/tool"
 )
 
 // The kinds of error that Identify wraps.
@@ -56,7 +57,7 @@ type Identifier struct {
 	groupsClaim string
 	peers       glob.Table[struct{}]
 	grants      []compiledGrant
-	anonymous   Caller
+	anonymous   tool.Caller
 	verified    tokenCache
 }
 
@@ -74,13 +75,13 @@ func New(config Config) *Identifier {
 	for _, grant := range config.Grants {
 		i.grants = append(i.grants, compiledGrant{glob.New(grant.Who), grant.Scopes})
 	}
-	i.anonymous = i.Grant(Caller{})
+	i.anonymous = i.Grant(tool.Caller{})
 	return i
 }
 
 // Identify returns the caller, with its grants. An error's text may be shown
 // and logged: it quotes neither the token nor the address of the keys.
-func (i *Identifier) Identify(ctx context.Context, e Evidence, now time.Time) (Caller, error) {
+func (i *Identifier) Identify(ctx context.Context, e Evidence, now time.Time) (tool.Caller, error) {
 	if i.jwt != nil {
 		if caller, err := i.fromHeader(ctx, e.Header[i.jwt.Header], now); err != nil || caller.ID != "" {
 			return caller, err
@@ -90,7 +91,7 @@ func (i *Identifier) Identify(ctx context.Context, e Evidence, now time.Time) (C
 		return i.Grant(callerOf(copyClaims(e.Claims), i.groupsClaim)), nil
 	}
 	if e.Peer != "" && i.peers.Has(e.Peer) {
-		return i.Grant(Caller{ID: strings.Clone(e.Peer)}), nil
+		return i.Grant(tool.Caller{ID: strings.Clone(e.Peer)}), nil
 	}
 	return i.anonymous, nil
 }
@@ -99,15 +100,15 @@ func (i *Identifier) Identify(ctx context.Context, e Evidence, now time.Time) (C
 func (i *Identifier) VerifiesTokens() bool { return i.jwt != nil }
 
 // FromToken is Identify for a token by itself.
-func (i *Identifier) FromToken(ctx context.Context, token string, now time.Time) (Caller, error) {
+func (i *Identifier) FromToken(ctx context.Context, token string, now time.Time) (tool.Caller, error) {
 	if i.jwt == nil {
-		return Caller{}, nil
+		return tool.Caller{}, nil
 	}
 	return i.fromHeader(ctx, []string{"Bearer " + token}, now)
 }
 
 // Grant returns c with its granted scopes added, all sorted and each once.
-func (i *Identifier) Grant(c Caller) Caller {
+func (i *Identifier) Grant(c tool.Caller) tool.Caller {
 	scopes := slices.Clone(c.Scopes)
 	for _, grant := range i.grants {
 		if c.Is(grant.who) {

@@ -9,11 +9,12 @@ import (
 	"unsafe"
 
 	"toolgate.example/toolgate/internal/glob"
-	"toolgate.example/toolgate/internal/identity/identitytest"
+	"toolgate.example/toolgate/internal/testutil/identitytest"
+	"toolgate.example/toolgate/internal/tool"
 )
 
 func TestIs(t *testing.T) {
-	callers := []Caller{{}, {ID: "anonymous"}, {ID: "group:dba"}, {ID: "ada", Groups: []string{"dba"}}}
+	callers := []tool.Caller{{}, {ID: "anonymous"}, {ID: "group:dba"}, {ID: "ada", Groups: []string{"dba"}}}
 	for who, want := range map[string][]bool{
 		"anonymous": {true, false, false, false},
 		"anon*":     {false, true, false, false},
@@ -30,7 +31,7 @@ func TestIs(t *testing.T) {
 			}
 		}
 	}
-	if callers[0].Name() != Anonymous || callers[3].Name() != "ada" {
+	if callers[0].Name() != tool.Anonymous || callers[3].Name() != "ada" {
 		t.Error("wrong names")
 	}
 }
@@ -51,7 +52,7 @@ func TestSourcesInOrder(t *testing.T) {
 	e.Claims = object{"scope": "send"}
 	wantCaller(t, i, e, start, "spiffe://news/agent")
 	e.Peer = "spiffe://gateway"
-	if caller := wantCaller(t, i, e, start, ""); !reflect.DeepEqual(caller, Caller{}) {
+	if caller := wantCaller(t, i, e, start, ""); !reflect.DeepEqual(caller, tool.Caller{}) {
 		t.Errorf("an anonymous caller has %+v", caller)
 	}
 }
@@ -83,7 +84,7 @@ func TestScopesAndGroups(t *testing.T) {
 
 func TestGrants(t *testing.T) {
 	i := New(Config{Peers: []string{"*"}, Grants: []Grant{
-		{"a*", []string{"write", "read"}}, {"group:dba", []string{"drop", "read"}}, {Anonymous, []string{"browse"}},
+		{"a*", []string{"write", "read"}}, {"group:dba", []string{"drop", "read"}}, {tool.Anonymous, []string{"browse"}},
 	}})
 	for _, c := range []struct {
 		e    Evidence
@@ -99,7 +100,7 @@ func TestGrants(t *testing.T) {
 		}
 	}
 	shared := []string{"z", "y", "", "", ""}
-	i.Grant(Caller{ID: "ada", Scopes: shared[:2]})
+	i.Grant(tool.Caller{ID: "ada", Scopes: shared[:2]})
 	if !slices.Equal(shared, []string{"z", "y", "", "", ""}) {
 		t.Errorf("Grant changed its argument to %q", shared)
 	}
@@ -138,10 +139,10 @@ func TestHeaderForms(t *testing.T) {
 		{"Authorization", []string{"Bearer sk-1", "Bearer " + foreign}, ""},
 		{"Authorization", []string{"Bearer sk-1", "Bearer " + token}, refused},
 		{"Authorization", []string{"Bearer " + token + ",Bearer sk-1"}, refused},
-		{"X-Caller", []string{token}, "ada"},
-		{"X-Caller", []string{"Bearer " + token}, "ada"},
-		{"X-Caller", []string{"ada"}, ""},
-		{"X-Caller", []string{"x, " + token}, refused},
+		{"X-tool.Caller", []string{token}, "ada"},
+		{"X-tool.Caller", []string{"Bearer " + token}, "ada"},
+		{"X-tool.Caller", []string{"ada"}, ""},
+		{"X-tool.Caller", []string{"x, " + token}, refused},
 	} {
 		config := trusting(static(issuer.JWKS()))
 		config.JWT.Header = c.name
@@ -157,7 +158,7 @@ func TestHeaderForms(t *testing.T) {
 func TestCommonPathsAllocateNothing(t *testing.T) {
 	issuer := identitytest.New(t)
 	config := trusting(static(issuer.JWKS()))
-	config.Grants = []Grant{{Anonymous, []string{"browse"}}}
+	config.Grants = []Grant{{tool.Anonymous, []string{"browse"}}}
 	i := New(config)
 	for name, e := range map[string]Evidence{
 		"no header": {Peer: "unlisted"}, "vendor key": bearing("sk-1"), "known token": bearing(issuer.Sign(claims(nil))),

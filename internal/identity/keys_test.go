@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"toolgate.example/toolgate/internal/identity/identitytest"
+	"toolgate.example/toolgate/internal/testutil/identitytest"
 )
 
 // A publisher serves a JWKS, or 503 while that is empty.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"toolgate.example/toolgate/internal/tool"
 )
 
 const issuerName = "https://id.example.org"
@@ -46,7 +48,7 @@ func bearing(token string) Evidence {
 	return Evidence{Header: http.Header{"Authorization": {"Bearer " + token}}}
 }
 
-func wantCaller(t *testing.T, i *Identifier, e Evidence, now time.Time, id string) Caller {
+func wantCaller(t *testing.T, i *Identifier, e Evidence, now time.Time, id string) tool.Caller {
 	t.Helper()
 	caller, err := i.Identify(t.Context(), e, now)
 	if err != nil || caller.ID != id {

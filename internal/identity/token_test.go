@@ -21,7 +21,7 @@ import (
 	"github.com/lestrrat-go/jwx/v3/jwk"
 	"github.com/lestrrat-go/jwx/v3/jws/jwsbb"
 
-	"toolgate.example/toolgate/internal/identity/identitytest"
+	"toolgate.example/toolgate/internal/testutil/identitytest"
 )
 
 var rsaKey = sync.OnceValue(func() *rsa.PrivateKey { return must(rsa.GenerateKey(rand.Reader, 2048)) })

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/protocol/wire"
 	"toolgate.example/toolgate/internal/reply"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/policy/decision"
@@ -61,22 +62,22 @@ func TestAnExplainedAnswerHasNoCalls(t *testing.T) {
 func TestAStreamEndsWithItsVendorsError(t *testing.T) {
 	for _, c := range []struct {
 		format              dialect.Format
-		api                 decision.API
+		api                 string
 		textAt, paths, want string
 	}{
-		{dialect.FormatChat, decision.Gemini, "error.message", "error.code", `"undeclared_tool"`},
+		{dialect.FormatChat, dialect.Gemini, "error.message", "error.code", `"undeclared_tool"`},
 		{dialect.FormatResponses, "", "message", "type,code,error.code", `error "error","undeclared_tool","undeclared_tool"`},
-		{dialect.FormatAnthropic, decision.Bedrock, "error.message", "error.type", `error "permission_error"`},
-		{dialect.FormatInteractions, decision.Gemini, "error.message", "event_type", `error "error"`},
+		{dialect.FormatAnthropic, dialect.Bedrock, "error.message", "error.type", `error "permission_error"`},
+		{dialect.FormatInteractions, dialect.Gemini, "error.message", "event_type", `error "error"`},
 		{"", "", "error.message", "type", `error "error"`},
-		{"", decision.Gemini, "error.message", "error.code", `403`},
-		{"", decision.Bedrock, "message", "none", `validationException`},
-		{"", decision.Cohere, "delta.error", "delta.finish_reason", `message-end "ERROR" | [DONE]`},
-		{"", decision.Ollama, "error", "@keys.#", `1`},
+		{"", dialect.Gemini, "error.message", "error.code", `403`},
+		{"", dialect.Bedrock, "message", "none", `validationException`},
+		{"", dialect.Cohere, "delta.error", "delta.finish_reason", `message-end "ERROR" | [DONE]`},
+		{"", dialect.Ollama, "error", "@keys.#", `1`},
 	} {
-		d := blocked(decision.UndeclaredTool, decision.Wire{API: c.api})
+		d := blocked(decision.UndeclaredTool, wire.Client{API: c.api})
 		events := reply.ErrorEvents(c.format, d)
-		if outline(t, events, c.paths) != c.want || gjson.Get(events[0].Data, c.textAt).Str != reply.Explain(d) {
+		if outline(t, events, c.paths) != c.want || gjson.Get(events[0].Data, c.textAt).Str != d.Reason() {
 			t.Errorf("%q, %q: got %+v", c.format, c.api, events)
 		}
 	}

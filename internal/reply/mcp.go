@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/protocol/wire"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -18,12 +19,12 @@ const (
 
 // mcpDenial answers a call with a tool error under HTTP 200, which the model
 // can act on and the session survives.
-func mcpDenial(d *decision.Decision, response Response) Response {
+func mcpDenial(d *wire.Denial, response Response) Response {
 	var answers []string
 	answersCall := false
-	text := strictjson.Quote(Explain(d))
-	needsStatus := d.Wire.StatusOnly || d.Code == decision.Unauthenticated // a 401 starts a client's sign-in
-	for _, request := range d.Wire.Requests {
+	text := strictjson.Quote(d.Reason())
+	needsStatus := d.Client.StatusOnly || d.Code == decision.Unauthenticated // a 401 starts a client's sign-in
+	for _, request := range d.Client.Requests {
 		switch {
 		case request.ID == "": // a notification takes no answer
 		case request.Method == dialect.MethodCall && !needsStatus:
@@ -36,7 +37,7 @@ func mcpDenial(d *decision.Decision, response Response) Response {
 	switch {
 	case len(answers) == 0:
 		response.Body = rpcError(d, "null", text)
-	case d.Wire.Batch:
+	case d.Client.Batch:
 		response.Body = "[" + strings.Join(answers, ",") + "]"
 	default:
 		response.Body = answers[0]
@@ -47,7 +48,7 @@ func mcpDenial(d *decision.Decision, response Response) Response {
 	return response
 }
 
-func toolError(d *decision.Decision, id, text string) string {
+func toolError(d *wire.Denial, id, text string) string {
 	return rpcResult(id, ownResult(d, text, `"isError":true,`))
 }
 
@@ -56,11 +57,11 @@ func rpcResult(id, result string) string {
 }
 
 // ownResult is a tool's result that toolgate writes. Each of the members ends in a comma.
-func ownResult(d *decision.Decision, text, members string) string {
+func ownResult(d *wire.Denial, text, members string) string {
 	return fmt.Sprintf(`{"resultType":"complete",%s"content":[{"type":"text","text":%s}],"_meta":{"toolgate/decision":%s}}`, members, text, summary(d))
 }
 
-func rpcError(d *decision.Decision, id, text string) string {
+func rpcError(d *wire.Denial, id, text string) string {
 	code := rpcInvalidRequest
 	if d.Code == decision.MalformedBody {
 		code = rpcParseError
@@ -69,7 +70,7 @@ func rpcError(d *decision.Decision, id, text string) string {
 }
 
 // summary is for programs, since MCP clients hide a response's headers.
-func summary(d *decision.Decision) string {
+func summary(d *wire.Denial) string {
 	text := fmt.Sprintf(`{"verdict":%q,"code":%q,"decision_id":%q`, d.Verdict, d.Code, d.ID)
 	if d.Effect != "" {
 		text += fmt.Sprintf(`,"effect":%q`, d.Effect)

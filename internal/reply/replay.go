@@ -6,22 +6,23 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"toolgate.example/toolgate/internal/headers"
+	"toolgate.example/toolgate/internal/protocol/wire"
 	"toolgate.example/toolgate/internal/strictjson"
-	"toolgate.example/toolgate/policy/decision"
 )
 
 // replay answers a repeated call with the first one's result.
-func replay(d *decision.Decision) Response {
+func replay(d *wire.Denial) Response {
 	notKept := strictjson.Quote("This call ran before and its action did happen, so toolgate did not run it again; do not repeat it. " +
 		"Its result was not stored: it was over 1 MiB or not text, or a person confirmed the action without one. Decision " + d.ID + ".")
-	response := Response{Status: http.StatusOK, Headers: ClientHeaders(d)}
-	stored := d.Wire.Stored
+	response := Response{Status: http.StatusOK, Headers: headers.ForClient(&d.Decision)}
+	stored := d.Stored
 	contentType := "application/json"
 	switch {
-	case len(d.Wire.Requests) > 0 && d.Wire.Requests[0].ID == "": // a notification takes no answer
+	case len(d.Client.Requests) > 0 && d.Client.Requests[0].ID == "": // a notification takes no answer
 		response.Status = http.StatusAccepted
-	case len(d.Wire.Requests) > 0:
-		response.Body = rpcResult(d.Wire.Requests[0].ID, toolResult(d, notKept))
+	case len(d.Client.Requests) > 0:
+		response.Body = rpcResult(d.Client.Requests[0].ID, toolResult(d, notKept))
 	case stored == nil || !utf8.Valid(stored.Body): // Envoy takes only text from a check
 		response.Body = `{"message":` + notKept + `}`
 	default:
@@ -29,19 +30,19 @@ func replay(d *decision.Decision) Response {
 		response.Body = string(stored.Body)
 		contentType = stored.ContentType
 	}
-	if d.Wire.StatusOnly {
+	if d.Client.StatusOnly {
 		response.Status = http.StatusConflict
 	}
 	if contentType != "" {
-		response.Headers = append(response.Headers, Header{"content-type", strings.ToValidUTF8(contentType, "")})
+		response.Headers = append(response.Headers, headers.Header{Name: "content-type", Value: strings.ToValidUTF8(contentType, "")})
 	}
 	return response
 }
 
 // toolResult is the stored result in a form that a client of any revision of MCP takes.
-func toolResult(d *decision.Decision, notKept string) string {
-	switch stored := d.Wire.Stored; {
-	case stored != nil && stored.IsMCP:
+func toolResult(d *wire.Denial, notKept string) string {
+	switch stored := d.Stored; {
+	case stored != nil && stored.IsRPC:
 		// The first call may have been of a revision that has no resultType, which later ones require.
 		result := strictjson.Value{Raw: string(stored.Body)}
 		if result.IsObject() && !at(result, "resultType").Present() {

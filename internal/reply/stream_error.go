@@ -5,44 +5,44 @@ import (
 	"net/http"
 
 	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/protocol/wire"
 	"toolgate.example/toolgate/internal/strictjson"
-	"toolgate.example/toolgate/policy/decision"
 )
 
 // formatOfAPI serves a stream that failed before it showed its format.
-var formatOfAPI = map[decision.API]dialect.Format{
-	decision.Anthropic: dialect.FormatAnthropic,
-	decision.Gemini:    dialect.FormatGemini,
-	decision.Bedrock:   dialect.FormatConverse,
-	decision.Cohere:    dialect.FormatCohere,
-	decision.Ollama:    dialect.FormatOllama,
+var formatOfAPI = map[string]dialect.Format{
+	dialect.Anthropic: dialect.FormatAnthropic,
+	dialect.Gemini:    dialect.FormatGemini,
+	dialect.Bedrock:   dialect.FormatConverse,
+	dialect.Cohere:    dialect.FormatCohere,
+	dialect.Ollama:    dialect.FormatOllama,
 }
 
 // ErrorEvents end a stream so that the vendor's SDK raises an error. With the
 // zero format, they go by the request's API. For Converse, the event's name is
 // the type of an exception.
-func ErrorEvents(format dialect.Format, d *decision.Decision) []dialect.Event {
-	format = cmp.Or(format, formatOfAPI[d.Wire.API])
+func ErrorEvents(format dialect.Format, d *wire.Denial) []dialect.Event {
+	format = cmp.Or(format, formatOfAPI[d.Client.API])
 	if format == dialect.FormatCohere {
 		return []dialect.Event{errorEvent(format, d), cohereDone}
 	}
 	return []dialect.Event{errorEvent(format, d)}
 }
 
-func errorEvent(format dialect.Format, d *decision.Decision) dialect.Event {
-	status := cmp.Or(d.Wire.Status, d.Code.Status())
-	message := strictjson.Quote(Explain(d))
+func errorEvent(format dialect.Format, d *wire.Denial) dialect.Event {
+	status := d.Status()
+	message := strictjson.Quote(d.Reason())
 	switch format {
 	case dialect.FormatChat:
 		return dialect.Event{Data: `{"error":` + openAIError(d, status) + `}`}
 	case dialect.FormatAnthropic:
-		return dialect.Event{Name: "error", Data: errorBody(decision.Anthropic, d, status)}
+		return dialect.Event{Name: "error", Data: errorBody(dialect.Anthropic, d, status)}
 	case dialect.FormatGemini:
-		return dialect.Event{Data: errorBody(decision.Gemini, d, status)}
+		return dialect.Event{Data: errorBody(dialect.Gemini, d, status)}
 	case dialect.FormatOllama:
-		return dialect.Event{Data: errorBody(decision.Ollama, d, status)}
+		return dialect.Event{Data: errorBody(dialect.Ollama, d, status)}
 	case dialect.FormatConverse:
-		return dialect.Event{Name: streamException(status), Data: errorBody(decision.Bedrock, d, status)}
+		return dialect.Event{Name: streamException(status), Data: errorBody(dialect.Bedrock, d, status)}
 	case dialect.FormatInteractions:
 		return eventf("error", `{"event_type":"error","error":{"code":%q,"message":%s}}`, d.Code, message)
 	case dialect.FormatCohere:

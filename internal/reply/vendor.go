@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"net/http"
 
+	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/protocol/wire"
 	"toolgate.example/toolgate/internal/strictjson"
-	"toolgate.example/toolgate/policy/decision"
 )
 
 // errorNames are each vendor's words for a status.
@@ -29,23 +30,23 @@ func namesFor(status int) errorNames {
 }
 
 // errorBody is what the vendor's own SDK raises a readable error from.
-func errorBody(api decision.API, d *decision.Decision, status int) string {
-	message := strictjson.Quote(Explain(d))
+func errorBody(api string, d *wire.Denial, status int) string {
+	message := strictjson.Quote(d.Reason())
 	names := namesFor(status)
 	switch api {
-	case decision.Anthropic:
+	case dialect.Anthropic:
 		return fmt.Sprintf(`{"type":"error","error":{"type":%q,"message":%s},"request_id":%q}`, names.anthropic, message, d.ID)
-	case decision.Gemini:
+	case dialect.Gemini:
 		return fmt.Sprintf(`{"error":{"code":%d,"message":%s,"status":%q}}`, status, message, names.gemini)
-	case decision.Bedrock, decision.Cohere:
+	case dialect.Bedrock, dialect.Cohere:
 		return `{"message":` + message + `}`
-	case decision.Ollama:
+	case dialect.Ollama:
 		return `{"error":` + message + `}`
 	default:
 		return `{"error":` + openAIError(d, status) + `}`
 	}
 }
 
-func openAIError(d *decision.Decision, status int) string {
-	return fmt.Sprintf(`{"message":%s,"type":%q,"param":null,"code":%q}`, strictjson.Quote(Explain(d)), namesFor(status).openAI, d.Code)
+func openAIError(d *wire.Denial, status int) string {
+	return fmt.Sprintf(`{"message":%s,"type":%q,"param":null,"code":%q}`, strictjson.Quote(d.Reason()), namesFor(status).openAI, d.Code)
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"toolgate.example/toolgate/internal/corpus"
 	"toolgate.example/toolgate/internal/schema"
+	"toolgate.example/toolgate/internal/testutil/corpus"
 )
 
 // These need the suite's remote files.

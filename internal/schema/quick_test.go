@@ -8,8 +8,8 @@ import (
 	"slices"
 	"testing"
 
-	"toolgate.example/toolgate/internal/corpus"
 	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/internal/testutil/corpus"
 )
 
 // agree fails if the quick check accepts what the library refuses, and counts what it accepts.

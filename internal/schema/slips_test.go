@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"toolgate.example/toolgate/internal/corpus"
 	"toolgate.example/toolgate/internal/schema"
+	"toolgate.example/toolgate/internal/testutil/corpus"
 )
 
 func TestMisspeltKeywordsAreFound(t *testing.T) {

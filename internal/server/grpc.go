@@ -11,19 +11,19 @@ import (
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
 
-	"toolgate.example/toolgate/extauthz"
-	"toolgate.example/toolgate/internal/extproc"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/envoy/authz"
+	"toolgate.example/toolgate/internal/envoy/extproc"
 )
 
 // grpcService is ready until ready ends.
-func grpcService(ready context.Context, listener net.Listener, engine *policy.Engine, notices io.Writer) service {
-	server := grpc.NewServer(append(extauthz.ServerOptions(),
+func grpcService(ready context.Context, listener net.Listener, gate *engine.Engine, notices io.Writer) service {
+	server := grpc.NewServer(append(authz.ServerOptions(),
 		grpc.ReadBufferSize(256<<10),
 		grpc.NumStreamWorkers(64), // a new goroutine would grow its stack again for each check
 	)...)
-	requests := extauthz.NewServer(engine)
-	responses := extproc.NewServer(engine)
+	requests := authz.NewServer(gate)
+	responses := extproc.NewServer(gate)
 	requests.AwaitResponse = warnUnseen(notices, responses.Used)
 	requests.Register(server)
 	responses.Register(server)

@@ -65,11 +65,12 @@ type Decision struct {
 	// Ticket lets any engine with the same packs judge the response. It is
 	// printable ASCII, and must be kept from the client, who could alter it.
 	Ticket string `json:"-"`
-	Wire   Wire   `json:"-"`
+	// Reply is the response to send if the request is not allowed, and nil if it is.
+	Reply *Reply `json:"-"`
 }
 
 // Allowed reports whether the request may go on to the upstream.
-func (d *Decision) Allowed() bool { return d.Verdict == Allow }
+func (d Decision) Allowed() bool { return d.Verdict == Allow }
 
 // A Finding is one thing that a policy objects to.
 type Finding struct {

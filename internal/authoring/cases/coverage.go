@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"toolgate.example/toolgate/internal/packfile"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/rules"
+	"toolgate.example/toolgate/policy/decision"
 )
 
-func (s *Suite) reach(d *policy.Decision) {
-	s.unreached = slices.DeleteFunc(s.unreached, func(rule policy.Rule) bool { return rule.ReachedBy(d) })
+func (s *Suite) reach(d *decision.Decision) {
+	s.unreached = slices.DeleteFunc(s.unreached, func(rule rules.Listed) bool { return rule.ReachedBy(d) })
 }
 
 // Unreached describes the rules that had a say in no case, unless only some cases ran.
@@ -42,7 +43,7 @@ func (s *Suite) excuse(file *packfile.File, unreachable []text) {
 		case slices.Contains(known[first+1:], about.Value):
 			file.Errorf(about.Position, "the pack has several rules called %q, so this cannot say which", about.Value)
 		default:
-			s.unreached = slices.DeleteFunc(s.unreached, func(rule policy.Rule) bool { return rule.About == about.Value })
+			s.unreached = slices.DeleteFunc(s.unreached, func(rule rules.Listed) bool { return rule.About == about.Value })
 		}
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/packfile"
-	"toolgate.example/toolgate/policy"
 )
 
 // Find loads the suites of a pack, a folder of packs, or one test file. Where a
@@ -22,7 +22,7 @@ func Find(path string) ([]*Suite, error) {
 	folder := filepath.Dir(path)
 	if info.IsDir() {
 		folder = path
-		if _, err := policy.Load(folder); err != nil { // a broken pack must not pass for some other file
+		if _, err := pack.Load(folder); err != nil { // a broken pack must not pass for some other file
 			return nil, err
 		}
 	}
@@ -33,11 +33,11 @@ func Find(path string) ([]*Suite, error) {
 	case !isTestFile(path):
 		return loadSuites([]string{path}, packs)
 	}
-	pack, err := ownerOf(path, packs)
+	p, err := ownerOf(path, packs)
 	if err != nil {
 		return nil, err
 	}
-	suite, err := loadSuite(pack, []string{path})
+	suite, err := loadSuite(p, []string{path})
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func isTestFile(path string) bool {
 // packsIn leaves out the schemas, keys and requests beside packs. A file that
 // cannot be parsed counts if it is YAML, so that its tests go to no other pack.
 func packsIn(folder, named string) []string {
-	packs := (&policy.Source{Paths: []string{folder}}).Files()
+	packs := (&pack.Source{Paths: []string{folder}}).Files()
 	packs = slices.DeleteFunc(packs, func(path string) bool {
 		file, err := packfile.Open(path)
 		if err != nil || file.Root == nil {
@@ -73,9 +73,9 @@ func ownerOf(test string, packs []string) (owner string, err error) {
 	if len(packs) == 1 {
 		return packs[0], nil
 	}
-	for _, pack := range packs {
-		if strings.HasPrefix(stem(test), stem(pack)+"_") && (owner == "" || len(stem(pack)) > len(stem(owner))) {
-			owner = pack
+	for _, p := range packs {
+		if strings.HasPrefix(stem(test), stem(p)+"_") && (owner == "" || len(stem(p)) > len(stem(owner))) {
+			owner = p
 		}
 	}
 	if owner == "" {
@@ -93,15 +93,15 @@ func loadSuites(wanted, packs []string) (suites []*Suite, err error) {
 	}
 	for _, entry := range entries {
 		if test := filepath.Join(folder, entry.Name()); isTestFile(test) {
-			pack, err := ownerOf(test, packs)
+			p, err := ownerOf(test, packs)
 			if err != nil {
 				return nil, err
 			}
-			tests[pack] = append(tests[pack], test)
+			tests[p] = append(tests[p], test)
 		}
 	}
-	for _, pack := range wanted {
-		suite, err := loadSuite(pack, tests[pack])
+	for _, p := range wanted {
+		suite, err := loadSuite(p, tests[p])
 		if err != nil {
 			return nil, err
 		}
@@ -110,12 +110,12 @@ func loadSuites(wanted, packs []string) (suites []*Suite, err error) {
 	return suites, nil
 }
 
-func loadSuite(pack string, tests []string) (*Suite, error) {
-	packs, err := policy.Load(pack)
+func loadSuite(p string, tests []string) (*Suite, error) {
+	packs, err := pack.Load(p)
 	if err != nil {
 		return nil, err
 	}
-	suite := &Suite{Path: pack, pack: packs[0], unreached: slices.Clone(packs[0].Rules())}
+	suite := &Suite{Path: p, pack: packs[0], unreached: slices.Clone(packs[0].Rules())}
 	var problems []string
 	for _, path := range tests {
 		file, err := packfile.Open(path)
@@ -130,7 +130,7 @@ func loadSuite(pack string, tests []string) (*Suite, error) {
 		}
 	}
 	if len(problems) > 0 {
-		return nil, &policy.LoadError{Problems: problems}
+		return nil, &pack.LoadError{Problems: problems}
 	}
 	return suite, nil
 }

@@ -11,9 +11,10 @@ import (
 	"strconv"
 	"strings"
 
+	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/strictjson"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/tool"
 )
 
 const anonymous = "anonymous"
@@ -25,8 +26,8 @@ type sending struct {
 	round int // of times, or 0
 }
 
-func (s *sending) request(pack string) (policy.Request, error) {
-	request := policy.Request{Method: strings.ToUpper(s.Method.Value), Host: s.Host.Value, Header: http.Header{}}
+func (s *sending) request(pack string) (engine.Request, error) {
+	request := engine.Request{Method: strings.ToUpper(s.Method.Value), Host: s.Host.Value, Header: http.Header{}}
 	if !s.Host.IsSet() {
 		request.Pack = pack
 	}
@@ -39,7 +40,7 @@ func (s *sending) request(pack string) (policy.Request, error) {
 	if s.step.action == "call" {
 		request.Path = strings.ReplaceAll(request.Path, "{tool}", url.PathEscape(s.step.Call.Value))
 		if s.Route.Value == "dispatch" {
-			request.Via = policy.ViaDispatch
+			request.Transport.Dispatch = true
 		}
 	}
 	if err == nil {
@@ -48,12 +49,12 @@ func (s *sending) request(pack string) (policy.Request, error) {
 	return request, err
 }
 
-func (s *sending) caller() (*policy.Caller, error) {
+func (s *sending) caller() (*tool.Caller, error) {
 	who := s.Caller.Value
 	if !s.Caller.IsSet() || who.ID == anonymous {
 		return nil, nil
 	}
-	given := &policy.Caller{ID: cmp.Or(who.ID, "someone"), Scopes: who.Scopes, Groups: who.Groups}
+	given := &tool.Caller{ID: cmp.Or(who.ID, "someone"), Scopes: who.Scopes, Groups: who.Groups}
 	if !who.Claims.IsSet() {
 		return given, nil
 	}

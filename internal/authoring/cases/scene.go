@@ -9,15 +9,15 @@ import (
 	"sync/atomic"
 	"time"
 
+	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/standin"
-	"toolgate.example/toolgate/policy"
 	"toolgate.example/toolgate/policy/decision"
 )
 
 // A scene is the state of one case.
 type scene struct {
 	suite    *Suite
-	engine   *policy.Engine
+	engine   *engine.Engine
 	now      atomic.Pointer[time.Time] // the store reads it in the background
 	sent     *sending
 	around   settings // those of the steps around sent
@@ -74,7 +74,7 @@ func (c *scene) playOnce(ctx context.Context, s *step, outer settings, round int
 }
 
 // act returns no decision for a step that only changes the scene.
-func (c *scene) act(ctx context.Context, s *step, outer settings, round int) (*policy.Decision, error) {
+func (c *scene) act(ctx context.Context, s *step, outer settings, round int) (*decision.Decision, error) {
 	switch s.action {
 	case "steps", "now":
 		return nil, nil
@@ -103,7 +103,7 @@ func (c *scene) act(ctx context.Context, s *step, outer settings, round int) (*p
 	}
 }
 
-func (c *scene) send(ctx context.Context, what sending, answer *step) (*policy.Decision, error) {
+func (c *scene) send(ctx context.Context, what sending, answer *step) (*decision.Decision, error) {
 	request, err := what.request(c.suite.pack.Name())
 	if err != nil {
 		return nil, err
@@ -111,25 +111,25 @@ func (c *scene) send(ctx context.Context, what sending, answer *step) (*policy.D
 	if given := what.Validator.Or("live"); given != "live" {
 		ctx = standin.With(ctx, standin.Answer(given))
 	}
-	d := c.engine.Check(ctx, request)
+	d := c.engine.Check(ctx, &request)
 	c.approval = cmp.Or(d.ApprovalID, c.approval)
 	if !d.Allowed() {
-		return &d, nil
+		return &d.Decision, nil
 	}
 	// On the wrong path the body is no call, and `expect: allow` would prove nothing.
-	isSeen := slices.ContainsFunc(d.Calls, func(call policy.Call) bool { return call.Name == what.step.Call.Value })
+	isSeen := slices.ContainsFunc(d.Calls, func(call decision.Call) bool { return call.Name == what.step.Call.Value })
 	if what.step.Call.IsSet() && what.Path.IsSet() && !isSeen {
 		return nil, fmt.Errorf("the pack does not read %s as a call of %s; check its routes", request.Path, what.step.Call.Value)
 	}
 	c.allowed = (&exchange{what, request, d})
 	if !answer.answers() {
-		return &d, nil
+		return &d.Decision, nil
 	}
-	c.suite.reach(&d)
+	c.suite.reach(&d.Decision)
 	return c.answer(ctx, answer)
 }
 
-func (c *scene) answer(ctx context.Context, s *step) (*policy.Decision, error) {
+func (c *scene) answer(ctx context.Context, s *step) (*decision.Decision, error) {
 	if c.allowed == nil {
 		return nil, errors.New("no request of this case was allowed, so there is none to answer")
 	}
@@ -138,7 +138,7 @@ func (c *scene) answer(ctx context.Context, s *step) (*policy.Decision, error) {
 }
 
 func (c *scene) answerApproval(ctx context.Context, s *step) (err error) {
-	switch desk := c.engine.AsOperator(); {
+	switch desk := c.engine.Approvals().AsOperator(); {
 	case c.approval == "":
 		err = errors.New("no call of this case has asked for an approval")
 	case s.action == "approve":
@@ -153,6 +153,6 @@ func (c *scene) resolve(ctx context.Context, s *step) error {
 	if c.allowed == nil {
 		return errors.New("no call of this case was allowed, so there is none to resolve")
 	}
-	_, err := c.engine.AsOperator().Resolve(ctx, c.allowed.decision.ID, decision.Effect(s.Resolve.Value), s.Result.Value.JSON())
+	_, err := c.engine.Approvals().AsOperator().Resolve(ctx, c.allowed.decision.ID, decision.Effect(s.Resolve.Value), s.Result.Value.JSON())
 	return err
 }

@@ -7,8 +7,11 @@ import (
 	"strconv"
 	"time"
 
+	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/packfile"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/rules"
+	"toolgate.example/toolgate/policy/decision"
 )
 
 // A Suite is a pack with its tests.
@@ -17,9 +20,9 @@ type Suite struct {
 	Partial bool   // some of its tests were not asked for
 	Results []Result
 
-	pack      *policy.Pack
+	pack      *pack.Pack
 	files     []loadedFile
-	unreached []policy.Rule
+	unreached []rules.Listed
 }
 
 type loadedFile struct {
@@ -79,7 +82,7 @@ func (s *Suite) runCase(ctx context.Context, file *testFile, one *step) (err err
 	c := &scene{suite: s}
 	c.now.Store(&start)
 	c.setClock(file.Now)
-	c.engine, err = policy.NewEngine([]*policy.Pack{s.pack}, policy.Options{Offline: true, Now: func() time.Time { return *c.now.Load() }})
+	c.engine, err = engine.New([]*pack.Pack{s.pack}, engine.Options{Offline: true, Now: func() time.Time { return *c.now.Load() }})
 	if err != nil {
 		return err
 	}
@@ -95,7 +98,7 @@ func (s *Suite) runCase(ctx context.Context, file *testFile, one *step) (err err
 // locate gives a rule the folder that findings leave out.
 func (s *Suite) locate(rule string) string { return filepath.Join(filepath.Dir(s.Path), rule) }
 
-func (s *Suite) describe(findings []policy.Finding) (lines []string) {
+func (s *Suite) describe(findings []decision.Finding) (lines []string) {
 	for _, finding := range findings {
 		line := finding.Message
 		if finding.Rule != "" {

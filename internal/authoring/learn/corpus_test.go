@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"toolgate.example/toolgate/internal/corpus"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/testutil/corpus"
 )
 
 // learnedFromCorpus also holds the pack and its warnings to be the same for the lines in another order.
@@ -39,7 +39,7 @@ func TestRecordedTraffic(t *testing.T) {
 	exchanges := corpus.Traffic(t)
 	g := enforce(t, learnedFromCorpus(t, "traffic.jsonl").pack)
 	for _, exchange := range exchanges {
-		if d := g.engine.Check(t.Context(), policy.Request{Path: exchange.Path, Body: []byte(exchange.Request)}); d.Code != "" {
+		if d := g.engine.Check(t.Context(), &engine.Request{Path: exchange.Path, Body: []byte(exchange.Request)}); d.Code != "" {
 			t.Errorf("%s: %+v", exchange.ID, d.Findings)
 		}
 	}

@@ -6,8 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/strictjson"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/policy/decision"
 )
 
 // printed is what the command would write.
@@ -30,10 +32,10 @@ func learned(t *testing.T, files ...string) printed {
 	return learnedBeside(t, &Old{}, files...)
 }
 
-func saved(t *testing.T, pack string) string {
+func saved(t *testing.T, text string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "pack.yaml")
-	if err := os.WriteFile(path, []byte(pack), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return path
@@ -41,27 +43,27 @@ func saved(t *testing.T, pack string) string {
 
 type gate struct {
 	*testing.T
-	engine *policy.Engine
+	engine *engine.Engine
 }
 
-func enforce(t *testing.T, pack string) gate {
+func enforce(t *testing.T, text string) gate {
 	t.Helper()
-	packs, err := policy.Load(saved(t, pack))
+	packs, err := pack.Load(saved(t, text))
 	if err != nil {
-		t.Fatalf("%v\n%.4000s", err, pack)
+		t.Fatalf("%v\n%.4000s", err, text)
 	}
-	engine, err := policy.NewEngine(packs, policy.Options{Offline: true})
+	made, err := engine.New(packs, engine.Options{Offline: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = engine.Close() })
-	return gate{t, engine}
+	t.Cleanup(func() { _ = made.Close() })
+	return gate{t, made}
 }
 
 // wants checks a body's code, which is empty if it is allowed.
-func (g gate) wants(code policy.Code, body string) {
+func (g gate) wants(code decision.Code, body string) {
 	g.Helper()
-	if d := g.engine.Check(g.Context(), policy.Request{Path: "/", Body: []byte(body)}); d.Code != code {
+	if d := g.engine.Check(g.Context(), &engine.Request{Path: "/", Body: []byte(body)}); d.Code != code {
 		g.Errorf("want %q for %.300s, got %q: %+v", code, body, d.Code, d.Findings)
 	}
 }

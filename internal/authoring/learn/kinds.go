@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/protocol/mcp"
 	"toolgate.example/toolgate/internal/strictjson"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/tool"
 )
 
 // value learns from one JSON value, of whichever kind it is.
@@ -98,12 +100,12 @@ func (l *Learner) definition(entry strictjson.Value) error {
 }
 
 func (l *Learner) request(path, body string) error {
-	request, fault := new(dialect.Reader).Read(path, nil, []byte(body), policy.DefaultMaxBody)
+	request, fault := new(dialect.Reader).Read(path, nil, []byte(body), engine.DefaultMaxBody)
 	if fault == nil {
 		fault = l.offers(request.Tools)
 	}
 	if fault != nil {
-		return fmt.Errorf("toolgate would refuse this request as %s: %s", fault.Code, fault.Message)
+		return fmt.Errorf("toolgate would refuse this request as %s: %s", tool.CodeOf(fault), fault.Error())
 	}
 	for _, call := range request.Calls {
 		l.useFunction(call.Name)
@@ -113,9 +115,9 @@ func (l *Learner) request(path, body string) error {
 
 // answer reads what an MCP server sent. A saved session has other results too.
 func (l *Learner) answer(text string) error {
-	messages, _, fault := dialect.ReadMessages(text)
+	messages, _, fault := mcp.ReadMessages(text)
 	if fault != nil {
-		return errors.New(fault.Message)
+		return fault
 	}
 	switch answer := &messages[0]; {
 	case answer.Error.Present():
@@ -129,7 +131,7 @@ func (l *Learner) answer(text string) error {
 	default:
 		l.pageFollows = member(answer.Result, "nextCursor").Text() != ""
 		if fault := l.listing(answer, false); fault != nil {
-			return errors.New(fault.Message)
+			return fault
 		}
 		return nil
 	}

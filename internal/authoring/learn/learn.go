@@ -8,13 +8,15 @@ import (
 	"strings"
 
 	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/protocol/mcp"
 	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/internal/tool"
 )
 
 // A Learner gathers tools. What it prints does not depend on their order.
 type Learner struct {
 	warn  func(string)
-	tools map[string]*tool
+	tools map[string]*learnedTool
 	notes map[string]bool // sentences for the top of the pack
 	seen  int             // offers and calls, repeats included
 	// pageFollows says that the last listing in the present file had a cursor.
@@ -25,13 +27,13 @@ type Learner struct {
 
 // New makes a Learner, which hands each warning to warn.
 func New(warn func(string)) *Learner {
-	return &Learner{warn: warn, tools: map[string]*tool{}, notes: map[string]bool{}}
+	return &Learner{warn: warn, tools: map[string]*learnedTool{}, notes: map[string]bool{}}
 }
 
 func (l *Learner) warnf(format string, args ...any) { l.warn(fmt.Sprintf(format, args...)) }
 
-// A tool is all that was seen under one name.
-type tool struct {
+// A learnedTool is all that was seen under one name.
+type learnedTool struct {
 	description     string
 	inputs, outputs shapes
 	pins            map[string]bool
@@ -41,10 +43,12 @@ type tool struct {
 	keyArgument     string
 }
 
-func newTool() *tool { return &tool{inputs: shapes{}, outputs: shapes{}, pins: map[string]bool{}} }
+func newTool() *learnedTool {
+	return &learnedTool{inputs: shapes{}, outputs: shapes{}, pins: map[string]bool{}}
+}
 
 // use notes a name. One that cannot be declared gets a tool that is not kept.
-func (l *Learner) use(name string) *tool {
+func (l *Learner) use(name string) *learnedTool {
 	l.seen++
 	if l.tools[name] == nil {
 		if objection := undeclarable(name); objection != "" {
@@ -59,8 +63,8 @@ func (l *Learner) use(name string) *tool {
 }
 
 // useFunction is use for a name that a client or a server chose freely.
-func (l *Learner) useFunction(name string) *tool {
-	if dialect.ReservedPrefix(name) == "" {
+func (l *Learner) useFunction(name string) *learnedTool {
+	if tool.ReservedPrefix(name) == "" {
 		return l.use(name)
 	}
 	l.notes[fmt.Sprintf("the function %s is left out: to declare it would also permit the vendor's tool of that name", quoted(name))] = true
@@ -68,7 +72,7 @@ func (l *Learner) useFunction(name string) *tool {
 	return newTool()
 }
 
-func (l *Learner) define(d dialect.Definition) *tool {
+func (l *Learner) define(d dialect.Definition) *learnedTool {
 	t := l.useFunction(d.Name)
 	t.description = max(t.description, summary(d.Description))
 	t.inputs[d.Input.Raw] = true
@@ -87,7 +91,7 @@ func (l *Learner) define(d dialect.Definition) *tool {
 }
 
 // offers learns the tools of a request, as the gate has named them.
-func (l *Learner) offers(tools []dialect.Tool) *dialect.Fault {
+func (l *Learner) offers(tools []tool.Tool) error {
 	byEntry := map[string][]string{}
 	for _, offered := range tools {
 		byEntry[offered.Entry] = append(byEntry[offered.Entry], offered.Name)
@@ -100,7 +104,7 @@ func (l *Learner) offers(tools []dialect.Tool) *dialect.Fault {
 	return nil
 }
 
-func (l *Learner) offer(entry string, names []string) *dialect.Fault {
+func (l *Learner) offer(entry string, names []string) error {
 	definitions, fault := dialect.Definitions(entry)
 	isDefined := map[string]bool{}
 	hasFunction := false
@@ -120,7 +124,7 @@ func (l *Learner) offer(entry string, names []string) *dialect.Fault {
 			continue
 		}
 		l.use(name)
-		if hasFunction && name == dialect.BuiltinPrefix+kind {
+		if hasFunction && name == tool.BuiltinPrefix+kind {
 			l.notes[quoted(name)+` comes from a function whose type is not "function"; check its spelling`] = true
 		}
 	}
@@ -129,7 +133,7 @@ func (l *Learner) offer(entry string, names []string) *dialect.Fault {
 
 // listing learns a page of tools/list. Only a live server's is pinned, since a
 // saved one may have been rewritten by the client that saved it.
-func (l *Learner) listing(page *dialect.Message, isLive bool) *dialect.Fault {
+func (l *Learner) listing(page *mcp.Message, isLive bool) error {
 	tools, fault := page.Listed()
 	if fault != nil {
 		return fault

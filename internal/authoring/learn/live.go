@@ -55,7 +55,7 @@ func (l *Learner) askPages(ctx context.Context, wire *tap) error {
 			return err
 		}
 		if fault := l.listing(page, true); fault != nil {
-			return errors.New(fault.Message)
+			return fault
 		}
 		cursor = answer.NextCursor
 		if cursor == "" {

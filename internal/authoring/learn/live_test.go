@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/tool"
 )
 
 func asked(t *testing.T, handler http.Handler, header http.Header) (string, error) {
@@ -74,7 +75,7 @@ func TestAPinIsOfTheWire(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	mentions(t, pack, (&dialect.Tool{Entry: entry}).Pin())
+	mentions(t, pack, (&tool.Tool{Entry: entry}).Pin())
 }
 
 func TestAServerThatMisleads(t *testing.T) {

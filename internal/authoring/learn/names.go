@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/tool"
 )
 
 // literal is the pattern that matches a name and nothing else.
@@ -17,10 +17,10 @@ func undeclarable(name string) string {
 	switch {
 	case name == "":
 		return "a tool with no name that can be read is left out: no pack allows one"
-	case strings.HasPrefix(name, dialect.MCPPrefix) && (strings.ContainsAny(name, "?#…") || dialect.WithoutSecrets(name) != name || withoutTokens(name) != name):
+	case strings.HasPrefix(name, tool.MCPPrefix) && (strings.ContainsAny(name, "?#…") || tool.WithoutSecrets(name) != name || withoutTokens(name) != name):
 		// A * in the secret's place would let in every account on that server.
 		return fmt.Sprintf("%s is left out: its URL may hold a secret. Move that to a header, or declare the URL yourself", quoted(name))
-	case dialect.LooksMistyped(name):
+	case tool.LooksMistyped(name):
 		return fmt.Sprintf("%s is left out: a pack takes no name with curly quotes, outer spaces or an invisible character. Rename the tool", quoted(name))
 	}
 	return ""
@@ -32,7 +32,7 @@ var longWord = regexp.MustCompile(`[\w=%+-]{20,}`)
 func withoutTokens(name string) string {
 	scheme, rest, _ := strings.Cut(name, "://")
 	host, path, hasPath := strings.Cut(rest, "/")
-	if !hasPath || !strings.HasPrefix(name, dialect.MCPPrefix) {
+	if !hasPath || !strings.HasPrefix(name, tool.MCPPrefix) {
 		return name
 	}
 	return scheme + "://" + host + "/" + longWord.ReplaceAllStringFunc(path, func(word string) string {
@@ -44,7 +44,7 @@ func withoutTokens(name string) string {
 }
 
 // quoted makes a name fit for a warning or a comment.
-func quoted(name string) string { return dialect.Quoted(withoutTokens(name)) }
+func quoted(name string) string { return tool.Quoted(withoutTokens(name)) }
 
 // oneLine keeps others' text from ending a comment, or steering a terminal.
 func oneLine(text string) string {

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/packfile"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/tool"
 )
 
 // Old is what an existing pack says about tools. The zero Old says nothing.
@@ -20,7 +20,7 @@ type Old struct {
 
 // ReadOld reads a pack, which must be valid.
 func ReadOld(path string) (*Old, error) {
-	if _, err := policy.Load(path); err != nil {
+	if _, err := pack.Load(path); err != nil {
 		return nil, err
 	}
 	file, err := packfile.Open(path)
@@ -77,7 +77,7 @@ func heldSchemas(file *packfile.File, written object) map[string]tree {
 // declares follows the pack's rule that a * reaches a reserved name only after its prefix.
 func (o *Old) declares(name string) bool {
 	for pattern := range o.declared.Matching(name) {
-		if strings.HasPrefix(pattern.Prefix(), dialect.ReservedPrefix(name)) {
+		if strings.HasPrefix(pattern.Prefix(), tool.ReservedPrefix(name)) {
 			return true
 		}
 	}

@@ -100,7 +100,7 @@ func (l *Learner) remark(section *strings.Builder, name, text string) {
 	section.WriteString(entryIndent + "# " + quoted(name) + " " + text + ".\n")
 }
 
-func (s *sections) suggest(name string, t *tool) {
+func (s *sections) suggest(name string, t *learnedTool) {
 	if t.destroys {
 		writeMember(&s.approvals, entryIndent, literal(name), object{"expires": "15m"})
 	}

@@ -6,6 +6,7 @@ import (
 	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/recording"
 	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -43,7 +44,7 @@ func (l *Learner) entry(entry *recording.Entry) {
 			d.Description = member(definition, "description").Text()
 			d.Annotations = member(definition, "annotations")
 			d.Input = member(definition, "inputSchema")
-		} else if dialect.ReservedPrefix(seen.Name) != "" && d.Input.Raw == "" {
+		} else if tool.ReservedPrefix(seen.Name) != "" && d.Input.Raw == "" {
 			l.use(seen.Name)
 			continue
 		}
@@ -51,7 +52,7 @@ func (l *Learner) entry(entry *recording.Entry) {
 	}
 	for _, call := range entry.Calls {
 		// A model's call to a vendor's tool goes by the name of its offer.
-		if !entry.IsResponse() || dialect.ReservedPrefix(call.Name) == "" {
+		if !entry.IsResponse() || tool.ReservedPrefix(call.Name) == "" {
 			l.useFunction(call.Name)
 		}
 	}

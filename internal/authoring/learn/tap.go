@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"toolgate.example/toolgate/internal/dialect"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/protocol/mcp"
 )
 
 // A tap sends the MCP client's requests, and keeps the answers as they came.
@@ -59,7 +59,7 @@ func (b *tappedBody) Read(buffer []byte) (int, error) {
 	b.tap.mu.Lock()
 	defer b.tap.mu.Unlock()
 	b.tap.size += n
-	if b.tap.size > policy.DefaultMaxBody {
+	if b.tap.size > engine.DefaultMaxBody {
 		return 0, errors.New("its answers come to over 32 MiB")
 	}
 	b.kept.Write(buffer[:n])
@@ -67,7 +67,7 @@ func (b *tappedBody) Read(buffer []byte) (int, error) {
 }
 
 // takeListing returns the page that has come since the last one was taken.
-func (t *tap) takeListing() (*dialect.Message, error) {
+func (t *tap) takeListing() (*mcp.Message, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	bodies := t.bodies
@@ -79,9 +79,9 @@ func (t *tap) takeListing() (*dialect.Message, error) {
 			texts = []string{body.kept.String()}
 		}
 		for _, text := range texts {
-			messages, _, fault := dialect.ReadMessages(text)
+			messages, _, fault := mcp.ReadMessages(text)
 			if fault != nil {
-				problem = fault.Message
+				problem = fault.Error()
 			} else if len(messages) == 1 && messages[0].Tools.Present() {
 				return &messages[0], nil
 			}

@@ -8,9 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/recording"
-	"toolgate.example/toolgate/policy"
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -53,18 +54,18 @@ type Example struct {
 
 // A Replay takes entries in their order, in bounded memory.
 type Replay struct {
-	engine   *policy.Engine
+	engine   *engine.Engine
 	report   Report
 	groups   map[kind]*Change
 	requests window
 }
 
 // New replays under the engine's packs.
-func New(engine *policy.Engine) *Replay {
-	r := &Replay{engine: engine, groups: map[kind]*Change{}}
+func New(gate *engine.Engine) *Replay {
+	r := &Replay{engine: gate, groups: map[kind]*Change{}}
 	r.report = Report{Changes: []*Change{}, Open: map[recording.Gap]int{}, Blind: []recording.BlindRule{}}
-	for _, pack := range engine.Packs() {
-		r.report.Blind = append(r.report.Blind, pack.BlindRules()...)
+	for _, loaded := range gate.Packs() {
+		r.report.Blind = append(r.report.Blind, loaded.Rehearsal().Blind...)
 	}
 	return r
 }
@@ -77,7 +78,7 @@ func (r *Replay) Add(ctx context.Context, entry *recording.Entry) error {
 			return nil
 		}
 		entry.Circumstances = asked.Circumstances
-	} else if entry.IsResponse() && !slices.ContainsFunc(r.engine.Packs(), func(p *policy.Pack) bool { return p.Name() == entry.Pack }) {
+	} else if entry.IsResponse() && !slices.ContainsFunc(r.engine.Packs(), func(p *pack.Pack) bool { return p.Name() == entry.Pack }) {
 		entry.Pack = "" // it has been renamed
 	}
 	now, err := r.engine.Replay(ctx, entry)
@@ -103,7 +104,7 @@ func (r *Replay) Add(ctx context.Context, entry *recording.Entry) error {
 }
 
 func (r *Replay) count(entry *recording.Entry, now *recording.Replayed) {
-	key := kind{entry.Stage, entry.Outcome, now.Outcome, dialect.Display(cmp.Or(now.Finding.Tool, loneTool(entry))), now.Finding.Rule}
+	key := kind{entry.Stage, entry.Outcome, now.Outcome, tool.Display(cmp.Or(now.Finding.Tool, loneTool(entry))), now.Finding.Rule}
 	key.Was.RestsOn = ""
 	if r.groups[key] == nil && len(r.groups) >= maxGroups {
 		key.Tool = ""

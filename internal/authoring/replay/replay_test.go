@@ -13,48 +13,53 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/authoring/replay"
+	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/recording"
-	"toolgate.example/toolgate/policy"
 )
 
-func engineFor(t testing.TB, pack string, options policy.Options) *policy.Engine {
+func engineFor(t testing.TB, loaded string, options engine.Options) *engine.Engine {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "pack.yaml")
-	if err := os.WriteFile(path, []byte(pack), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte(loaded), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	packs, err := policy.Load(path)
+	packs, err := pack.Load(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	engine, err := policy.NewEngine(packs, options)
+	gate, err := engine.New(packs, options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = engine.Close() })
-	return engine
+	t.Cleanup(func() { _ = gate.Close() })
+	return gate
 }
 
-func record(t testing.TB, pack string, requests ...policy.Request) []byte {
+func record(t testing.TB, loaded string, requests ...engine.Request) []byte {
 	t.Helper()
 	var lines []byte
-	engine := engineFor(t, pack, policy.Options{Offline: true, Record: func(entry *recording.Entry) {
-		line, err := entry.Line()
+	gate := engineFor(t, loaded, engine.Options{Offline: true, AuditEntries: true, Audit: func(event *audit.Event) {
+		if event.Entry == nil {
+			return
+		}
+		line, err := event.Entry.Line()
 		if err != nil {
 			t.Error(err)
 		}
 		lines = append(lines, line...)
 	}})
 	for _, request := range requests {
-		engine.Check(t.Context(), request)
+		gate.Check(t.Context(), &request)
 	}
 	return lines
 }
 
-func replayed(t *testing.T, pack string, lines []byte) *replay.Report {
+func replayed(t *testing.T, loaded string, lines []byte) *replay.Report {
 	t.Helper()
-	run := replay.New(engineFor(t, pack, policy.Options{}))
+	run := replay.New(engineFor(t, loaded, engine.Options{}))
 	for entry, err := range recording.Read("r", bytes.NewReader(lines), func(warning string) { t.Error(warning) }) {
 		if err == nil {
 			err = run.Add(t.Context(), entry)
@@ -66,8 +71,8 @@ func replayed(t *testing.T, pack string, lines []byte) *replay.Report {
 	return run.Report()
 }
 
-func from(body string) policy.Request {
-	return policy.Request{Path: "/x", Body: []byte(body), Claims: map[string]any{"sub": "a", "scope": "own", "team": "red"}}
+func from(body string) engine.Request {
+	return engine.Request{Path: "/x", Body: []byte(body), Claims: map[string]any{"sub": "a", "scope": "own", "team": "red"}}
 }
 
 func TestWhatChangesAndWhatCannotBeKnown(t *testing.T) {
@@ -93,13 +98,13 @@ func TestWhatChangesAndWhatCannotBeKnown(t *testing.T) {
 	validator := "policy: {tool-validation: {declared_tools: [t], semantic_validation: {enabled: true, endpoint: " + judge.URL + "}}}"
 	call := from(`{"name":"t","arguments":{"q":"word"}}`)
 	offer := from(`{"input":"word","tools":[{"name":"t"}]}`)
-	shell := func(where string) policy.Request {
+	shell := func(where string) engine.Request {
 		return from(`{"tools":[{"type":"shell","environment":{"type":"` + where + `"}}]}`)
 	}
 	const atProposal = "policy: {tool-validation: {enforce_at: proposal}}"
 	for name, c := range map[string]struct {
 		old, new string
-		request  policy.Request // it is sent twice
+		request  engine.Request // it is sent twice
 		want     string
 	}{
 		"tightened":              {open, closed, call, "2 block undeclared_tool"},
@@ -131,7 +136,7 @@ func TestWhatChangesAndWhatCannotBeKnown(t *testing.T) {
 		"hosted shell cannot":    {open, atProposal, shell("container_auto"), "2 block undeclared_tool"},
 		"issuer added": {
 			open, "identity: {required: true, jwt: {issuer: i, audience: a, jwks: " + judge.URL + "}}\n" + open,
-			policy.Request{Body: call.Body}, "map[tokens:2]",
+			engine.Request{Body: call.Body}, "map[tokens:2]",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -169,7 +174,7 @@ func TestNamesTheRulesThatItCannotJudge(t *testing.T) {
 }
 
 func TestGroupsAreBounded(t *testing.T) {
-	var requests []policy.Request
+	var requests []engine.Request
 	for i := range 1500 {
 		requests = append(requests, from(fmt.Sprintf(`{"name":"t%d","arguments":{}}`, i)))
 	}
@@ -183,12 +188,12 @@ func TestGroupsAreBounded(t *testing.T) {
 // in which every request has an id and a tool of its own, and awaits its response.
 func BenchmarkMemory(b *testing.B) {
 	line := string(record(b, "policy: {tool-validation: {enforce_at: proposal}}", from(`{"tools":[{"name":"NAME"}]}`)))
-	engine := engineFor(b, "policy: {tool-validation: {}}", policy.Options{})
+	gate := engineFor(b, "policy: {tool-validation: {}}", engine.Options{})
 	for _, lines := range []int{20_000, 100_000} {
 		b.Run(fmt.Sprint(lines), func(b *testing.B) {
 			var memory runtime.MemStats
 			for b.Loop() {
-				run := replay.New(engine)
+				run := replay.New(gate)
 				for i := range lines {
 					own := strings.NewReplacer("NAME", fmt.Sprint("t", i), `"decision_id":"`, fmt.Sprint(`"decision_id":"`, i)).Replace(line)
 					for entry, err := range recording.Read("r", strings.NewReader(own), nil) {

@@ -1,0 +1,22 @@
+// Package audit has the one event that the engine reports, and its sinks: the
+// log, recordings, metrics and traces.
+package audit
+
+import (
+	"toolgate.example/toolgate/internal/recording"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// An Event is a decision, or a person's action.
+type Event struct {
+	decision.Observation
+	// Entry is what the rules saw, if the engine was asked to keep that. It
+	// points into the body, so a sink must keep no part of it.
+	Entry *recording.Entry
+	// Interim marks one part of a response, which has only its Entry. The
+	// decision on the whole response follows as an event of its own.
+	Interim bool
+}
+
+// A Sink takes events from many goroutines. It must not change or keep them.
+type Sink func(*Event)

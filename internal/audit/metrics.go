@@ -1,0 +1,98 @@
+package audit
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// Metrics are for Prometheus. No label takes a client's text.
+type Metrics struct {
+	registry  *prometheus.Registry
+	decisions *prometheus.CounterVec
+	durations *prometheus.HistogramVec
+	effects   *prometheus.CounterVec
+	packs     *prometheus.GaugeVec
+	reloads   prometheus.Counter
+	failures  prometheus.Counter
+	stale     prometheus.Gauge
+}
+
+// NewMetrics includes those of the process and of Go.
+func NewMetrics() *Metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	add := promauto.With(registry)
+	return &Metrics{
+		registry: registry,
+		decisions: add.NewCounterVec(prometheus.CounterOpts{
+			Name: "toolgate_decisions_total", Help: "Decisions. With shadow, the code is that of what would have happened.",
+		}, []string{"pack", "stage", "verdict", "code", "shadow"}),
+		durations: add.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "toolgate_check_duration_seconds", Help: "Time from a request's body being in memory to its verdict.",
+			Buckets: prometheus.ExponentialBuckets(25e-6, 4, 11),
+		}, []string{"stage"}),
+		effects: add.NewCounterVec(prometheus.CounterOpts{
+			Name: "toolgate_effects_total", Help: "Results that were seen, by what they say of the action.",
+		}, []string{"pack", "effect"}),
+		packs: add.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "toolgate_pack_info", Help: "1 for each pack in force.",
+		}, []string{"pack", "digest"}),
+		reloads:  add.NewCounter(prometheus.CounterOpts{Name: "toolgate_reloads_total", Help: "Reloads that took effect."}),
+		failures: add.NewCounter(prometheus.CounterOpts{Name: "toolgate_reload_failures_total", Help: "Reloads that failed, and left the last good packs."}),
+		stale:    add.NewGauge(prometheus.GaugeOpts{Name: "toolgate_packs_stale", Help: "1 while the last reload has failed."}),
+	}
+}
+
+// Handler serves them.
+func (m *Metrics) Handler() http.Handler {
+	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
+}
+
+// Follow adds the values that others keep.
+func (m *Metrics) Follow(inFlight func() int, droppedLines func() uint64) {
+	add := promauto.With(m.registry)
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "toolgate_in_flight_bytes", Help: "Bytes that count against --max-in-flight."},
+		func() float64 { return float64(inFlight()) })
+	add.NewCounterFunc(prometheus.CounterOpts{Name: "toolgate_log_dropped_lines_total", Help: "Lines that a slow or broken log lost."},
+		func() float64 { return float64(droppedLines()) })
+}
+
+// Record counts a decision.
+func (m *Metrics) Record(seen *decision.Observation) {
+	stage := string(seen.Stage)
+	m.decisions.WithLabelValues(seen.Pack, stage, string(seen.Verdict), string(seen.Code), strconv.FormatBool(seen.ShadowVerdict != "")).Inc()
+	switch {
+	case seen.Stage == decision.StageOffer || seen.Stage == decision.StageCall:
+		m.durations.WithLabelValues(stage).Observe(seen.Took.Seconds())
+	case seen.Stage == decision.StageResult && seen.Effect != "":
+		m.effects.WithLabelValues(seen.Pack, string(seen.Effect)).Inc()
+	}
+}
+
+// SetPacks takes the digests of the packs in force, by name@version.
+func (m *Metrics) SetPacks(digests map[string]string) {
+	m.packs.Reset()
+	for pack, digest := range digests {
+		m.packs.WithLabelValues(pack, digest).Set(1)
+		// A series that starts at zero lets an alert see the first one.
+		m.effects.WithLabelValues(pack, string(decision.Unknown))
+	}
+}
+
+// Reloaded counts a reload.
+func (m *Metrics) Reloaded(failure error) {
+	if failure != nil {
+		m.failures.Inc()
+		m.stale.Set(1)
+		return
+	}
+	m.reloads.Inc()
+	m.stale.Set(0)
+}

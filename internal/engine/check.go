@@ -1,0 +1,231 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+
+	"toolgate.example/toolgate/internal/httpbody"
+	"toolgate.example/toolgate/internal/identity"
+	"toolgate.example/toolgate/internal/pack"
+	"toolgate.example/toolgate/internal/protocol"
+	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// A check is one request, as far as it could be routed, read and identified.
+type check struct {
+	subject
+	request *Request
+	route   pack.Route
+	read    *protocol.Request
+}
+
+// Check decides on a request. It has no error to return: whatever goes wrong
+// is a block with a code. It stops waiting for others before the deadline of ctx.
+func (e *Engine) Check(ctx context.Context, request *Request) Answer {
+	reader := protocol.NewReader()
+	defer reader.Release()
+	workspace := httpbody.NewWorkspace(ctx, e.decoding.Reserve())
+	defer workspace.Release()
+
+	c := e.prepare(ctx, request, reader, &workspace)
+	judged := e.evaluate(ctx, &c.subject)
+	answer := e.answer(ctx, c, &judged)
+	e.auditRequest(ctx, c, &answer)
+	return answer
+}
+
+// prepare routes a request, reads it and identifies its caller. What fails is
+// left in the check, for evaluate to refuse.
+func (e *Engine) prepare(ctx context.Context, request *Request, reader *protocol.Reader, workspace *httpbody.Workspace) (c *check) {
+	c = &check{request: request, read: &noRequest}
+	c.id = rand.Text()
+	c.input.Stage = decision.StageOffer
+	c.input.Now = e.options.Now()
+	defer func() {
+		if recover() != nil {
+			c.unread = false
+			c.readErr = panicError(c.id)
+		}
+	}()
+
+	c.target = pack.NewTarget(request.Host, request.Path)
+	c.route = e.route(&c.subject, request)
+	source := e.source(c, workspace)
+	if c.unread {
+		c.read = reader.Skip(&source)
+		return c
+	}
+	// Even with no pack, the body says how to address the denial.
+	c.read, c.readErr = e.readRequest(c, reader, &source)
+	c.describe()
+	if c.pack != nil {
+		c.input.Caller, c.identityErr = identify(ctx, c.pack, request, c.needsNoIdentity(), c.input.Now)
+	}
+	return c
+}
+
+// noRequest stands for a request until it is read.
+var noRequest protocol.Request
+
+// route chooses the pack for a request, and the route within it.
+func (e *Engine) route(s *subject, request *Request) pack.Route {
+	s.transport = request.Transport
+	s.pack, s.packErr = pack.Choose(e.Packs(), request.Pack, &s.target, request.Transport.AnyHost)
+	if s.pack == nil {
+		return pack.Route{}
+	}
+	s.shadow = s.pack.Shadow()
+	route := pack.Route{API: pack.Call}
+	if !request.Transport.Dispatch {
+		isBodiless := len(request.Body) == 0 && request.Delivery.IsComplete()
+		route = s.pack.Route(request.Method, &s.target, isBodiless)
+	}
+	s.unread = !s.pack.Enabled() || route.API == pack.None
+	if route.IsCall() {
+		s.routeMethod = cmp.Or(request.Method, http.MethodPost)
+	}
+	return route
+}
+
+func (e *Engine) source(c *check, workspace *httpbody.Workspace) protocol.Source {
+	source := protocol.Source{
+		Method:     c.request.Method,
+		Path:       c.target.Literal,
+		NormalPath: c.target.Normal,
+		Query:      c.target.Query,
+		Header:     c.request.Header,
+		Body:       c.request.Body,
+		Limit:      e.options.MaxBody,
+		Workspace:  workspace,
+	}
+	switch c.route.API {
+	case pack.REST:
+		source.Shape = protocol.Arguments
+		source.Tool = c.route.Tool
+	case pack.Call:
+		source.Shape = protocol.OneCall
+	default:
+	}
+	return source
+}
+
+func (e *Engine) readRequest(c *check, reader *protocol.Reader, source *protocol.Source) (*protocol.Request, error) {
+	if err := cmp.Or(c.request.checkInspectable(c.target.Sent, source.Limit), c.checkRoute()); err != nil {
+		return reader.Skip(source), err
+	}
+	read, err := reader.Read(source)
+	if err == nil && c.pack != nil && readsProposals(c.pack, c.transport, &read.Message) {
+		err = read.AliasErr
+	}
+	return read, err
+}
+
+// checkRoute refuses a request that the pack's routes cannot vouch for.
+func (c *check) checkRoute() error {
+	pathIsUnknown := c.transport.HidesResponses && c.request.Path == ""
+	if pathIsUnknown && c.pack != nil && c.pack.HasRoutes() {
+		return tool.Errorf(decision.BodyUnavailable, "the pack has routes, and the proxy did not say which path is asked for; send X-Forwarded-Uri")
+	}
+	return c.route.Err
+}
+
+// describe gives the rules what was read, and says what they will see of the response.
+func (c *check) describe() {
+	in := &c.input
+	in.Message = c.read.Message
+	if c.route.IsCall() || len(in.Calls) > 0 {
+		in.Stage = decision.StageCall
+	}
+	asksModel := in.Stage == decision.StageOffer && len(c.read.Client.Requests) == 0
+	in.SeesProposals = c.transport.showsResponses() && asksModel && !c.read.StoresTools
+	in.ResultUnavailable = c.read.ResultUnavailable
+	if c.transport.HidesResponses {
+		in.ResultUnavailable = "forward-auth shows no responses; use ext_authz with ext_proc, or the dispatch API"
+	}
+}
+
+// needsNoIdentity covers a browser's preflight and OAuth discovery, which come before any token.
+func (c *check) needsNoIdentity() bool {
+	if len(c.request.Body) > 0 || c.route.IsCall() {
+		return false
+	}
+	isWellKnown := !c.target.Respelled && strings.HasPrefix(c.target.Literal, "/.well-known/")
+	return c.request.Method == http.MethodOptions || (c.request.Method == http.MethodGet && isWellKnown)
+}
+
+// answer turns a judgement into what the front end gets. Nothing in it points into the body.
+func (e *Engine) answer(ctx context.Context, c *check, judged *judgement) Answer {
+	a := Answer{Decision: c.decision(judged), RunsOnce: judged.runsOnce}
+	if c.pack != nil {
+		a.TokenHeader = c.pack.TokenHeader()
+	}
+	switch {
+	case !a.Allowed():
+		if a.Effect == "" && a.Stage == decision.StageCall {
+			a.Effect = decision.Impossible
+		}
+		if a.Verdict != decision.Replay && judged.settlement.Effect == "" {
+			a.Effect = cmp.Or(e.lookupPriorEffect(ctx, c), a.Effect)
+		}
+		a.Reply = protocol.Deny(c.denial(&a.Decision, judged))
+	case !c.wasJudged():
+	case c.transport.Dispatch:
+		a.ID += dispatchSuffix(c.pack.Name(), c.input.Calls[0].Name, c.input.Caller.ID)
+	default:
+		a.Exchange = planResponse(c, judged)
+	}
+	if isProbe(c.request) {
+		e.answerProbe(c, &a)
+	}
+	return a
+}
+
+func (c *check) decision(judged *judgement) decision.Decision {
+	d := decision.Decision{
+		ID:         c.id,
+		Stage:      c.input.Stage,
+		Caller:     c.input.Caller.ID,
+		Findings:   judged.Findings,
+		Details:    judged.Details,
+		Effect:     judged.settlement.Effect,
+		ApprovalID: judged.settlement.ApprovalID,
+	}
+	if c.pack != nil {
+		d.Pack = c.pack.Label()
+	}
+	d.Details.RequestedTools = c.input.Names()
+	for _, call := range c.input.Calls {
+		d.Calls = append(d.Calls, decision.Call{Name: call.Name, Arguments: json.RawMessage(call.JSON)})
+	}
+	setVerdict(&d)
+	if judged.settlement.Verdict == decision.Replay {
+		d.Verdict = decision.Replay
+		d.Result = storedJSON(judged.settlement.Stored)
+	}
+	return d
+}
+
+func (c *check) denial(d *decision.Decision, judged *judgement) *protocol.Denial {
+	denial := &protocol.Denial{
+		Decision:   *d,
+		Client:     c.read.Client,
+		RetryAfter: judged.settlement.RetryAfter,
+		Stored:     judged.settlement.Stored,
+		BadToken:   errors.Is(c.identityErr, identity.ErrUnauthenticated),
+	}
+	denial.Client.StatusOnly = denial.Client.StatusOnly || c.transport.StatusOnly
+	asksModel := d.Stage == decision.StageOffer && !c.read.IsRPC
+	switch {
+	case asksModel && c.pack != nil && d.Code.Status() == http.StatusForbidden:
+		denial.StatusOverride = c.pack.DenyStatus()
+	case errors.Is(c.readErr, httpbody.ErrUpgrade):
+		denial.StatusOverride = http.StatusUpgradeRequired
+	}
+	return denial
+}

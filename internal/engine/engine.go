@@ -1,0 +1,121 @@
+// Package engine decides on requests and responses. Every stage of every way
+// in goes through one function, evaluate.
+//
+// To follow a request, start at [Engine.Check]. To follow a response, start at
+// [Engine.Respond].
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"toolgate.example/toolgate/internal/audit"
+	"toolgate.example/toolgate/internal/httpbody"
+	"toolgate.example/toolgate/internal/pack"
+)
+
+// The defaults of [Options].
+const (
+	DefaultMaxBody     = 32 << 20
+	DefaultMaxInFlight = 128 << 20
+	DefaultMaxHold     = 5 * time.Minute
+)
+
+// Options configure an [Engine]. The zero value is fine.
+type Options struct {
+	// Store is a file, or a redis:// or rediss:// URL. If it is empty, state is kept in memory.
+	Store string
+	// ConsoleURL is where people reach the console, for the link in a webhook.
+	ConsoleURL string
+	// Offline is for trying packs out: no webhook is sent, and no check waits for a person.
+	Offline bool
+	// MaxBody bounds a body in bytes, before and after decompression.
+	MaxBody int
+	// MaxInFlight bounds the bytes of large bodies that are held at once. Half
+	// as many again are for what they become: decompressed, and decoded.
+	MaxInFlight int
+	// MaxHold bounds how long a part of a response waits for its verdict.
+	MaxHold time.Duration
+	// Now replaces the clock.
+	Now func() time.Time
+	// Audit, if set, gets every event before the caller has the decision.
+	Audit audit.Sink
+	// AuditEntries adds to each event what the rules saw, for a recording.
+	AuditEntries bool
+}
+
+// An Engine applies packs to messages. It is safe for concurrent use.
+type Engine struct {
+	options   Options
+	packs     atomic.Pointer[[]*pack.Pack]
+	reloading sync.Mutex
+
+	// Bodies and what they are decoded into have a limiter each. With only
+	// one, bodies could fill it and then all wait for memory to be decoded in.
+	bodies   *httpbody.Limiter
+	decoding *httpbody.Limiter
+
+	state *state
+}
+
+// New makes an engine. Close it if a pack keeps state.
+func New(packs []*pack.Pack, options Options) (*Engine, error) {
+	if options.MaxBody < 0 || options.MaxInFlight < 0 {
+		return nil, errors.New("a limit on bodies cannot be negative")
+	}
+	options.MaxBody = cmp.Or(options.MaxBody, DefaultMaxBody)
+	options.MaxInFlight = cmp.Or(options.MaxInFlight, DefaultMaxInFlight)
+	options.MaxHold = cmp.Or(options.MaxHold, DefaultMaxHold)
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	e := &Engine{
+		options:  options,
+		bodies:   httpbody.NewLimiter(options.MaxInFlight),
+		decoding: httpbody.NewLimiter(options.MaxInFlight / 2),
+		state:    newState(&options),
+	}
+	if err := e.Reload(packs); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
+}
+
+// Reload replaces all the packs at once, or fails and changes nothing. A check
+// that has begun ends under the old ones.
+func (e *Engine) Reload(packs []*pack.Pack) error {
+	if len(packs) == 0 {
+		return errors.New("an engine needs at least one pack")
+	}
+	for i, p := range packs {
+		if pack.Named(packs[:i], p.Name()) != nil {
+			return fmt.Errorf("two packs are named %q; rename one", p.Name())
+		}
+	}
+	e.reloading.Lock()
+	defer e.reloading.Unlock()
+	if slices.ContainsFunc(packs, (*pack.Pack).KeepsState) {
+		if err := e.state.open(); err != nil {
+			return err
+		}
+	}
+	e.packs.Store(new(slices.Clone(packs)))
+	return nil
+}
+
+// Close waits for the writes and webhooks that are under way, and closes the store.
+func (e *Engine) Close() error { return e.state.close() }
+
+// Packs are those in force. The caller must not change the list.
+func (e *Engine) Packs() []*pack.Pack { return *e.packs.Load() }
+
+// Limiter is where a front end reserves memory before it reads a body.
+func (e *Engine) Limiter() *httpbody.Limiter { return e.bodies }
+
+// MaxBody is the largest body that the engine reads, in bytes.
+func (e *Engine) MaxBody() int { return e.options.MaxBody }

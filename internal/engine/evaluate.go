@@ -1,0 +1,152 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+
+	"toolgate.example/toolgate/internal/ledger"
+	"toolgate.example/toolgate/internal/pack"
+	"toolgate.example/toolgate/internal/rules"
+	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// A subject is one message to evaluate: a request, a part of a response, a
+// result that an application or a person gives, or a recorded entry.
+type subject struct {
+	id    string // of the decision
+	pack  *pack.Pack
+	input tool.Input
+
+	// Where a request goes, and how it came.
+	target      pack.Target
+	routeMethod string // the HTTP method, if the request is on a route of calls
+	transport   Transport
+
+	// What went wrong before the rules could run.
+	packErr, identityErr, readErr error
+
+	unread   bool // the pack is disabled, or passes this route unread
+	shadow   bool // every finding only reports
+	recorded bool // it comes from a recording, so the store is left alone
+}
+
+// wasJudged reports whether evaluate runs the rules on s.
+func (s *subject) wasJudged() bool {
+	return s.pack != nil && !s.unread && s.readErr == nil && (s.identityErr == nil || s.shadow)
+}
+
+// A judgement is what evaluate makes of a subject.
+type judgement struct {
+	tool.Outcome
+	// settlement is the ledger's answer, if a call needed state.
+	settlement ledger.Settlement
+	// runsOnce says that state was spent on the call, so it must not be retried.
+	runsOnce bool
+}
+
+func (j *judgement) passes() bool { return tool.Deciding(j.Findings) == nil }
+
+// refuse adds a finding that is no policy's. It does nothing if err is nil.
+func (j *judgement) refuse(err error) {
+	if err != nil {
+		j.Findings = append(j.Findings, decision.Finding{Code: tool.CodeOf(err), Message: err.Error()})
+	}
+}
+
+// evaluate is the one way to a verdict. It refuses what could not be routed,
+// identified or read, runs the pack's rules, and reserves the state that a
+// call which passes them needs.
+func (e *Engine) evaluate(ctx context.Context, s *subject) (j judgement) {
+	defer func() {
+		if recover() != nil {
+			j.refuse(panicError(s.id))
+		}
+		markShadow(s, j.Findings)
+	}()
+	if s.unread {
+		return j
+	}
+	if s.pack == nil {
+		j.refuse(cmp.Or(s.packErr, s.readErr))
+		return j
+	}
+	j.refuse(s.identityErr)
+	if s.identityErr != nil && !s.shadow {
+		return j
+	}
+	if s.readErr != nil {
+		j.refuse(s.readErr)
+		return j
+	}
+
+	s.input.AnonymousState = s.pack.AnonymousState()
+	chain := s.pack.Chain()
+	if s.recorded {
+		chain = &s.pack.Rehearsal().Chain
+	}
+	earlier := j.Findings
+	j.Outcome = chain.Run(ctx, &s.input)
+	j.Findings = append(earlier, j.Findings...)
+	markShadow(s, j.Findings)
+	if j.passes() {
+		j.refuse(cmp.Or(checkNamed(&s.input), checkResultIsDistinct(s, &j.Needs)))
+		markShadow(s, j.Findings)
+	}
+	if j.passes() {
+		e.reserve(ctx, s, &j)
+	}
+	return j
+}
+
+// checkNamed refuses a call with no name, which no rule could match.
+func checkNamed(in *tool.Input) error {
+	if !slices.ContainsFunc(in.Calls, func(call tool.Call) bool { return call.Name == "" }) {
+		return nil
+	}
+	switch in.Stage {
+	case decision.StageProposal:
+		return tool.Unreadable("a call has no name")
+	case decision.StageCall:
+		return tool.Errorf(decision.UndeclaredTool, "the call has no name that can be read")
+	default:
+		return nil
+	}
+}
+
+// checkResultIsDistinct refuses a call whose result must be judged, if the
+// response would not show which of its parts that result is.
+func checkResultIsDistinct(s *subject, needs *tool.Needs) error {
+	switch {
+	case !needs.Result, !s.transport.showsResponses(), s.input.AnswersHaveIDs:
+		return nil
+	case readsProposals(s.pack, s.transport, &s.input.Message):
+		return tool.Errorf(decision.AmbiguousBody, "the body reads both as a call and as a request to a model; send one")
+	case len(s.input.Calls) > 1:
+		return tool.Errorf(decision.UnsupportedBody, "the results of several calls cannot be told apart in one response; send each call alone")
+	}
+	return nil
+}
+
+// markShadow makes findings only report where nothing may be refused. That
+// includes a stage of a response that only rules in shadow asked for: turning
+// one of those on must not make another rule refuse what it did not see before.
+func markShadow(s *subject, findings []decision.Finding) {
+	stage := s.input.Stage
+	isRequest := stage == decision.StageOffer || stage == decision.StageCall
+	onlyWatched := !isRequest && s.pack != nil && s.pack.Chain().StageMode(stage) != rules.Enforces
+	for i := range findings {
+		if s.shadow || (onlyWatched && findings[i].Policy != "") {
+			findings[i].Shadow = true
+		}
+	}
+}
+
+// panicError logs the stack of a panic, but not its value, which may quote the message.
+func panicError(id string) error {
+	slog.Error("a check panicked", "decision_id", id, "stack", string(debug.Stack()))
+	return tool.Errorf(decision.InternalError, "toolgate failed on this message; its error log has the cause")
+}

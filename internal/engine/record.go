@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"toolgate.example/toolgate/internal/identity"
+	"toolgate.example/toolgate/internal/pack"
+	"toolgate.example/toolgate/internal/protocol"
+	"toolgate.example/toolgate/internal/recording"
+	"toolgate.example/toolgate/internal/rules"
+	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// A recording's names for the transports other than Envoy.
+const (
+	viaForwardAuth = "forward-auth"
+	viaDispatch    = "dispatch"
+)
+
+func recordedTransport(t Transport) string {
+	switch {
+	case t.Dispatch:
+		return viaDispatch
+	case t.HidesResponses:
+		return viaForwardAuth
+	}
+	return ""
+}
+
+// requestEntry is what a recording keeps of a request.
+func requestEntry(ctx context.Context, c *check, a *Answer) *recording.Entry {
+	in := &c.input
+	entry := &recording.Entry{
+		Version: recording.Version,
+		Time:    in.Now.UTC(),
+		ID:      a.ID,
+		Stage:   a.Stage,
+		Outcome: recordedOutcome(c.pack, &a.Decision),
+		Circumstances: recording.Circumstances{
+			Method: c.request.Method,
+			Host:   c.request.Host,
+			Path:   c.target.Sent,
+			Pack:   c.request.Pack,
+			Via:    recordedTransport(c.transport),
+			Route:  string(c.route.API),
+		},
+	}
+	if c.unread {
+		entry.Route = string(pack.None)
+		return entry
+	}
+	entry.Caller = recordedCaller(ctx, c)
+	if a.ApprovalID != "" && a.Allowed() {
+		entry.Outcome.RestsOn = recording.State
+	}
+	if c.readErr != nil {
+		entry.Unreadable = tool.CodeOf(c.readErr)
+		return entry
+	}
+	entry.Tools = recordedTools(in)
+	entry.Calls = recordedCalls(in.Calls)
+	entry.Shape = recording.Shape{
+		Prompts:       in.Prompts,
+		Batch:         in.Batch,
+		Lists:         in.Lists,
+		Resumes:       in.Resumes,
+		SeesProposals: in.SeesProposals,
+		Unseen:        in.ResultUnavailable,
+	}
+	if a.Exchange.ReadsResponse() {
+		entry.Awaits = awaitedStage(c.pack, entry)
+	}
+	return entry
+}
+
+// partEntry is what a recording keeps of one part of a response.
+func partEntry(x *Exchange, s *subject, findings []decision.Finding) *recording.Entry {
+	d := decision.Decision{Findings: findings}
+	setVerdict(&d)
+	entry := &recording.Entry{
+		Version: recording.Version,
+		Time:    s.input.Now.UTC(),
+		ID:      x.ID,
+		Stage:   s.input.Stage,
+		Tools:   recordedTools(&s.input),
+		Calls:   recordedCalls(s.input.Calls),
+		Outcome: recordedOutcome(s.pack, &d),
+		Circumstances: recording.Circumstances{
+			Host:   x.Host,
+			Path:   x.Path,
+			Pack:   x.Pack,
+			Caller: recording.Caller{ID: x.Caller, Scopes: x.Scopes, Groups: x.Groups},
+		},
+	}
+	if s.readErr != nil {
+		entry.Unreadable = tool.CodeOf(s.readErr)
+	}
+	return entry
+}
+
+// awaitedStage is the stage, of those that are recorded, at which a pack judges the response to a request.
+func awaitedStage(p *pack.Pack, entry *recording.Entry) decision.Stage {
+	switch {
+	case entry.Via != "":
+		return ""
+	case entry.Prompts && p.Chain().StageMode(decision.StageProposal) != rules.Ignores:
+		return decision.StageProposal
+	case entry.Lists && p.Chain().StageMode(decision.StageListing) != rules.Ignores:
+		return decision.StageListing
+	}
+	return ""
+}
+
+// withoutGrants finds the scopes that claims bring by themselves.
+var withoutGrants = identity.New(identity.Config{})
+
+func recordedCaller(ctx context.Context, c *check) recording.Caller {
+	caller := &c.input.Caller
+	own, _ := withoutGrants.Identify(ctx, identity.Evidence{Claims: caller.Claims}, c.input.Now) // with no issuer it cannot fail
+	if c.request.Caller != nil {
+		own = *c.request.Caller
+	}
+	recorded := recording.Caller{
+		ID:        caller.ID,
+		Scopes:    own.Scopes,
+		Groups:    caller.Groups,
+		Peer:      c.request.Peer,
+		NoIssuer:  c.pack == nil || !c.pack.Identifier().VerifiesTokens(),
+		NeedsNone: c.needsNoIdentity(),
+	}
+	if c.identityErr != nil && !errors.Is(c.identityErr, errNoIdentity) {
+		recorded.Fault = tool.CodeOf(c.identityErr)
+	}
+	return recorded
+}
+
+func recordedOutcome(p *pack.Pack, d *decision.Decision) recording.Outcome {
+	outcome := recording.Outcome{Verdict: d.Verdict, ShadowVerdict: d.ShadowVerdict, Code: d.Code}
+	if d.Verdict == decision.Replay {
+		outcome.RestsOn = recording.State
+	} else if cause := causeOf(d.Findings); cause != nil && p != nil {
+		outcome.RestsOn = p.Rehearsal().GapOf(cause)
+	}
+	return outcome
+}
+
+func recordedTools(in *tool.Input) []recording.Tool {
+	schemas := protocol.InputSchemas(in.Tools)
+	recorded := make([]recording.Tool, len(in.Tools))
+	for i := range in.Tools {
+		offered := &in.Tools[i]
+		definition := offered.Entry
+		if in.Stage != decision.StageListing {
+			definition = protocol.Outline(offered)
+		}
+		recorded[i] = recording.Tool{
+			Name:        tool.WithoutSecrets(offered.Name),
+			Path:        offered.Path(),
+			InputSchema: json.RawMessage(schemas[i]),
+			Definition:  json.RawMessage(definition),
+		}
+	}
+	return recorded
+}
+
+func recordedCalls(calls []tool.Call) []recording.Call {
+	recorded := make([]recording.Call, len(calls))
+	for i, call := range calls {
+		recorded[i] = recording.Call{Name: call.Name, Path: call.Path, Arguments: json.RawMessage(call.JSON), Broken: call.Broken}
+	}
+	return recorded
+}

@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"cmp"
+	"net/http"
+
+	"toolgate.example/toolgate/internal/httpbody"
+	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/internal/tool"
+)
+
+// A Request is an HTTP request to decide on. The engine changes none of it,
+// and keeps no reference to Header or Body.
+type Request struct {
+	Method   string // POST if empty
+	Host     string
+	Path     string      // as it was sent: percent-encoded, with its query
+	Header   http.Header // with canonical keys
+	Body     []byte
+	Delivery httpbody.Delivery
+
+	Transport Transport
+	// Pack names the pack to apply. If empty, the packs' match decides.
+	Pack string
+	// Trace is the proxy's span as a W3C traceparent, if not that in Header.
+	Trace string
+
+	// Peer is the client's mTLS principal, and Claims are those of a token
+	// that the proxy has verified.
+	Peer   string
+	Claims map[string]strictjson.Tree
+	// Caller, if set, is taken as given, and no other identity is looked for.
+	Caller *tool.Caller
+}
+
+// A Transport says what a front end cannot do. The zero value is a proxy that
+// shows responses, and can answer with any status.
+type Transport struct {
+	// HidesResponses says that the engine will not be shown the response.
+	HidesResponses bool
+	// StatusOnly says that the proxy takes any 2xx for an allow.
+	StatusOnly bool
+	// Dispatch says that the body is {name, arguments}, and that an
+	// application runs the call itself and then reports its result.
+	Dispatch bool
+	// AnyHost says that the proxy sends every Host to the same upstream, so
+	// the client's choice of Host must not choose the pack.
+	AnyHost bool
+}
+
+// showsResponses reports whether the response will pass through the engine.
+func (t Transport) showsResponses() bool { return !t.HidesResponses && !t.Dispatch }
+
+func (r *Request) trace() string {
+	return tool.Display(cmp.Or(r.Trace, r.Header.Get("Traceparent")))
+}
+
+// checkInspectable refuses a request that would bring the upstream more than the engine is shown.
+func (r *Request) checkInspectable(path string, limit int) error {
+	shown := httpbody.Request{Method: r.Method, Path: path, Header: r.Header, Body: r.Body, Delivery: r.Delivery}
+	return shown.CheckInspectable(limit)
+}

@@ -1,0 +1,250 @@
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"toolgate.example/toolgate/internal/httpbody"
+	"toolgate.example/toolgate/internal/pack"
+	"toolgate.example/toolgate/internal/protocol"
+	"toolgate.example/toolgate/internal/stream"
+	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// A Response judges one response as it arrives. Call Headers, and then Feed or
+// Abort as its Reading says. It is for one goroutine.
+type Response struct {
+	engine      *Engine
+	exchange    Exchange
+	exchangeErr error // why the exchange is of no use
+	pack        *pack.Pack
+	head        Head
+	decision    decision.Decision
+
+	shadow bool // every byte leaves at once, whatever is found
+	whole  bool // the body is buffered, and then judged
+	over   bool // nothing more is judged
+
+	body      []byte    // as far as it is buffered
+	events    *events   // nil for a direct call's result
+	heldSince time.Time // zero while nothing is held
+
+	argumentBytes int  // of the calls in the decision
+	inLedger      bool // a reported call should be there
+	callClosed    bool // the ledger has been told how the call ended
+}
+
+// Respond begins to judge the response to a request that was allowed.
+func (e *Engine) Respond(exchange Exchange) *Response { return e.respond(exchange, nil) }
+
+// Resume is [Engine.Respond] for an exchange that came as a ticket. The engine
+// need not be the one that issued it.
+func (e *Engine) Resume(ticket string) *Response { return e.respond(parseTicket(ticket)) }
+
+func (e *Engine) respond(exchange Exchange, err error) *Response {
+	r := &Response{engine: e, exchange: exchange, exchangeErr: err, pack: pack.Named(e.Packs(), exchange.Pack)}
+	r.decision = decision.Decision{ID: exchange.ID, Stage: exchange.stage(), Caller: exchange.Caller}
+	switch {
+	case err != nil:
+		r.decision.ID = rand.Text()
+	case !exchange.ReadsResponse():
+	case r.pack == nil:
+		r.exchangeErr = errors.New("the pack that judged its request is not loaded here; give every replica the same packs")
+	default:
+		r.decision.Pack = r.pack.Label()
+		r.shadow = exchange.Store == "" && (!exchange.Holds || r.pack.Shadow())
+	}
+	return r
+}
+
+// Headers says what to do with the body. With [Pass], the Release may still
+// have headers to add.
+func (r *Response) Headers(ctx context.Context, head Head) (Reading, Release) {
+	r.head = head
+	reading, release := r.chooseReading(ctx)
+	return reading, r.withProbeStatus(release)
+}
+
+func (r *Response) chooseReading(ctx context.Context) (Reading, Release) {
+	x := &r.exchange
+	head := &r.head
+	if r.exchangeErr != nil && head.succeeded() && head.HasBody {
+		return r.refuseHead(ctx, r.exchangeErr.Error())
+	}
+	if r.exchangeErr != nil || !x.ReadsResponse() || (!r.pack.Enabled() && x.Store == "") {
+		r.over = true
+		return Pass, Release{}
+	}
+	if !head.succeeded() || !head.HasBody {
+		return r.readWithoutResult(ctx)
+	}
+	media := stream.MediaOf(head.Header)
+	isFile := media == stream.MediaBinary && x.Tool == "" && !x.Offers && len(x.Requests) == 0
+	switch {
+	case isFile, head.Hidden != "" && x.Optional:
+		r.finish(ctx)
+		return Pass, Release{Header: r.effectHeader()}
+	case head.Hidden != "":
+		return r.refuseHead(ctx, head.Hidden)
+	}
+
+	compressed := httpbody.Encoding(head.Header["Content-Encoding"]) != ""
+	mayBeBulk := media == stream.MediaJSON && !compressed && x.Tool == "" && !x.Offers && !x.Messages
+	isBulk := mayBeBulk && protocol.PathReturnsBulk(x.Path)
+	if x.Tool == "" {
+		r.events = r.newEvents(media, isBulk)
+	}
+	r.whole = x.Tool != "" || compressed || (!isBulk && x.isOneAnswer(media))
+	if r.whole && !r.shadow {
+		return ReadWhole, Release{}
+	}
+	return ReadStream, Release{}
+}
+
+// readWithoutResult is for an error, and for a response that has no body.
+func (r *Response) readWithoutResult(ctx context.Context) (Reading, Release) {
+	x := &r.exchange
+	head := &r.head
+	failed := !head.succeeded()
+	if failed && x.ErrorBodies && head.HasBody && !head.Unreached && head.Hidden == "" {
+		r.whole = true
+		return ReadWhole, Release{}
+	}
+	if x.Tool != "" || (failed && x.Store != "") {
+		if release := r.finishResult(ctx, tool.Result{}, nil); release.Status != 0 {
+			return Refuse, release
+		}
+	}
+	r.finish(ctx)
+	return Pass, Release{Header: r.effectHeader()}
+}
+
+// isOneAnswer reports whether a body can wait for its end, so that a denial gets its status.
+func (x *Exchange) isOneAnswer(media stream.Media) bool {
+	switch {
+	case media == stream.MediaJSON: // under this label, only the path can ask for a stream
+		return !protocol.PathStreams(x.Path)
+	case len(x.Requests) > 0:
+		return media != stream.MediaSSE && !x.Streams
+	default:
+		return media == stream.MediaOther && x.Offers && !x.Streams
+	}
+}
+
+func (r *Response) refuseHead(ctx context.Context, cause string) (Reading, Release) {
+	r.refuse(tool.Errorf(decision.ResponseUnavailable, "the response cannot be judged: %s", cause))
+	r.finish(ctx)
+	if r.shadow {
+		return Pass, Release{}
+	}
+	return Refuse, r.denialRelease()
+}
+
+// Feed takes the next bytes of the body, and returns what may leave now. After
+// a block, the rest is swallowed.
+func (r *Response) Feed(ctx context.Context, chunk []byte, last bool) (release Release) {
+	defer func() {
+		if recover() != nil {
+			release = r.stop(ctx, panicError(r.decision.ID))
+		}
+		if r.shadow {
+			release = Release{Body: chunk}
+		} else if r.whole { // the headers have waited
+			release = r.withProbeStatus(release)
+		}
+	}()
+	deadline, holding := r.Deadline()
+	switch {
+	case r.over:
+		return Release{}
+	case holding && r.engine.options.Now().After(deadline):
+		return r.Expire(ctx)
+	case r.whole:
+		return r.feedWhole(ctx, chunk, last)
+	}
+	return r.feedStream(ctx, chunk, last)
+}
+
+// Deadline is when the present hold ends, if anything is held.
+func (r *Response) Deadline() (time.Time, bool) {
+	return r.heldSince.Add(r.engine.options.MaxHold), !r.heldSince.IsZero() && !r.over && !r.shadow
+}
+
+// Expire drops what is held past its deadline, and returns the error to send.
+func (r *Response) Expire(ctx context.Context) Release {
+	return r.stop(ctx, tool.Unreadable("a part of it was not whole after "+r.engine.options.MaxHold.String()))
+}
+
+// Shed drops what is held, for want of memory, and returns the error to send.
+func (r *Response) Shed(ctx context.Context) Release { return r.stop(ctx, tool.ErrOverloaded) }
+
+// Abort says that the exchange ended early. What is held is dropped.
+func (r *Response) Abort(ctx context.Context) {
+	if !r.over && !r.heldSince.IsZero() && !r.callClosed {
+		r.refuse(tool.Unreadable("it ended before it was whole"))
+	}
+	r.finish(ctx)
+}
+
+// Decision is the verdict on what has come so far. It has the request's id.
+func (r *Response) Decision() decision.Decision {
+	d := r.decision
+	setVerdict(&d)
+	if len(d.Details.HiddenTools) > 0 && d.Effect == "" && !r.events.stopped {
+		d.Verdict = decision.Allow // a tool that is left out is no refusal of the listing
+	}
+	return d
+}
+
+// stop ends the response with an error, and drops what is held.
+func (r *Response) stop(ctx context.Context, err error) Release {
+	if r.over {
+		return Release{}
+	}
+	r.refuse(err)
+	if r.whole {
+		r.finish(ctx)
+		return r.denialRelease()
+	}
+	r.endStream()
+	r.finish(ctx)
+	return Release{Body: r.events.gate.Take()}
+}
+
+// finish closes the exchange, once.
+func (r *Response) finish(ctx context.Context) {
+	if r.over {
+		return
+	}
+	r.over = true
+	r.closeUnansweredCall(ctx)
+	r.audit()
+}
+
+func (r *Response) workspace(ctx context.Context) httpbody.Workspace {
+	return httpbody.NewWorkspace(ctx, r.engine.decoding.ReserveResponse())
+}
+
+// denial is a decision on the response, with all that its reply needs.
+func (r *Response) denial(d decision.Decision) *protocol.Denial {
+	denial := &protocol.Denial{Decision: d, Client: r.exchange.Client}
+	if r.pack != nil && d.Stage == decision.StageProposal && d.Code.Status() == http.StatusForbidden {
+		denial.StatusOverride = r.pack.DenyStatus()
+	}
+	return denial
+}
+
+// explains reports whether the model is told the reason as text. That leaves
+// out toolgate's own faults, which the model cannot mend.
+func (r *Response) explains(d *decision.Decision) bool {
+	return r.pack.Explains() && d.Stage == decision.StageProposal && d.Policy != ""
+}
+
+func overLimit(limit int) error {
+	return tool.Unreadable(fmt.Sprintf("over %d bytes of it would have to be held; raise --max-body", limit))
+}

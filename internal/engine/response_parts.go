@@ -1,0 +1,170 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"toolgate.example/toolgate/internal/pack"
+	"toolgate.example/toolgate/internal/protocol"
+	"toolgate.example/toolgate/internal/rules"
+	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// readerOptions say which parts of the response the pack's rules read.
+func (r *Response) readerOptions() protocol.ResponseOptions {
+	x := &r.exchange
+	options := protocol.ResponseOptions{Proposals: x.Proposals, Explain: r.pack.Explains(), Limit: r.engine.options.MaxBody}
+	if !x.Messages {
+		return options
+	}
+	chain := r.pack.Chain()
+	results := chain.StageMode(decision.StageResult)
+	listings := chain.StageMode(decision.StageListing)
+	options.Messages = &protocol.MessageOptions{
+		Results:         results != rules.Ignores || x.Store != "",
+		OwnResultsOnly:  results == rules.Enforces,
+		Listings:        listings != rules.Ignores,
+		PrivateListings: listings == rules.Enforces && chain.ListsByCaller(),
+	}
+	return options
+}
+
+// judgeParts judges what one event brings, and reports whether the stream goes
+// on. A model's call that fails ends it. A result that fails is replaced by its
+// denial, and a listed tool that fails is removed: those are the edits.
+func (r *Response) judgeParts(ctx context.Context, parts []protocol.Part) (edits []tool.Edit, passes bool) {
+	for i := range parts {
+		part := &parts[i]
+		switch {
+		case part.Stage == decision.StageProposal:
+			if !r.judgeProposal(ctx, part) {
+				return nil, false
+			}
+		case part.Stage == decision.StageListing:
+			if !r.judgeListed(ctx, part) {
+				edits = append(edits, tool.Edit{Path: part.Path})
+			}
+		case part.Missing:
+			if !r.judgeMissingResult(ctx, part) {
+				return nil, false
+			}
+		default:
+			earlier := len(r.decision.Findings)
+			if !r.judgeResult(ctx, part) {
+				edits = append(edits, tool.Edit{Path: part.Path, Value: r.denyResult(part, r.decision.Findings[earlier:])})
+			}
+		}
+	}
+	return edits, true
+}
+
+// judgeProposal also keeps the first calls for the decision.
+func (r *Response) judgeProposal(ctx context.Context, part *protocol.Part) bool {
+	d := &r.decision
+	for _, call := range part.Calls {
+		r.argumentBytes += len(call.JSON)
+		if len(d.Calls) == tool.MaxCalls || r.argumentBytes > r.engine.options.MaxBody {
+			break
+		}
+		d.Calls = append(d.Calls, decision.Call{Name: call.Name, Arguments: json.RawMessage(call.JSON)})
+		d.Details.RequestedTools = appendNew(d.Details.RequestedTools, call.Name)
+	}
+	return r.judge(ctx, part)
+}
+
+func (r *Response) judgeListed(ctx context.Context, part *protocol.Part) bool {
+	passes := r.judge(ctx, part)
+	details := &r.decision.Details
+	if len(details.RequestedTools) < tool.MaxTools {
+		name := part.Tools[0].Name
+		details.RequestedTools = append(details.RequestedTools, name)
+		if !passes {
+			details.HiddenTools = append(details.HiddenTools, name)
+		}
+	}
+	return passes
+}
+
+// judgeMissingResult refuses a body that comes in place of a result, if a rule would have read that result.
+func (r *Response) judgeMissingResult(ctx context.Context, part *protocol.Part) bool {
+	judged := r.engine.evaluate(ctx, r.subject(part))
+	wouldRefuse := r.shadow && len(judged.Findings) > 0
+	if judged.passes() && !wouldRefuse {
+		return true
+	}
+	r.refuse(tool.Unreadable("it is no JSON-RPC answer to the call, which may have run"))
+	return false
+}
+
+// denyResult is the answer that takes the place of a result.
+func (r *Response) denyResult(part *protocol.Part, findings []decision.Finding) string {
+	d := r.decision
+	d.Findings = findings
+	setVerdict(&d)
+	return protocol.DenyRequest(*r.denial(d), part.Request)
+}
+
+// judge evaluates a part, adds what was found to the decision, and reports whether the part may pass.
+func (r *Response) judge(ctx context.Context, part *protocol.Part) bool {
+	s := r.subject(part)
+	judged := r.engine.evaluate(ctx, s)
+	r.auditPart(s, judged.Findings)
+
+	d := &r.decision
+	d.Stage = part.Stage
+	mergeDetails(&d.Details, &judged.Details)
+	// A long stream must not grow the decision without bound, but a refusal needs its cause.
+	isRefusal := !judged.passes() && part.Stage != decision.StageListing
+	if len(d.Findings) < tool.MaxTools || isRefusal {
+		d.Findings = append(d.Findings, judged.Findings...)
+	}
+	return judged.passes()
+}
+
+// refuse adds a finding that is no policy's.
+func (r *Response) refuse(err error) {
+	finding := decision.Finding{Code: tool.CodeOf(err), Message: err.Error(), Shadow: r.shadow}
+	r.decision.Findings = append(r.decision.Findings, finding)
+	s := r.subject(&protocol.Part{Stage: r.decision.Stage})
+	s.readErr = err
+	r.auditPart(s, []decision.Finding{finding})
+}
+
+func (r *Response) subject(part *protocol.Part) *subject {
+	x := &r.exchange
+	return &subject{
+		id:     r.decision.ID,
+		pack:   r.pack,
+		target: pack.NewTarget(x.Host, x.Path),
+		shadow: r.shadow,
+		input: tool.Input{
+			Message:     part.Message,
+			Stage:       part.Stage,
+			Now:         r.engine.options.Now(),
+			Caller:      x.caller(),
+			StoredTools: x.StoredTools,
+		},
+	}
+}
+
+// mergeDetails adds what the rules saw in one part to what they saw in the earlier ones.
+func mergeDetails(all, part *decision.Details) {
+	for _, name := range part.UndeclaredTools {
+		if len(all.UndeclaredTools) < tool.MaxTools {
+			all.UndeclaredTools = append(all.UndeclaredTools, name)
+		}
+	}
+	for _, scope := range part.RequiredScopes {
+		all.RequiredScopes = appendNew(all.RequiredScopes, scope)
+		all.GrantedScopes = part.GrantedScopes
+	}
+}
+
+func appendNew(list []string, entry string) []string {
+	if slices.Contains(list, entry) {
+		return list
+	}
+	return append(list, entry)
+}

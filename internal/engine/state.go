@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"toolgate.example/toolgate/internal/approvals"
+	"toolgate.example/toolgate/internal/ledger"
+	"toolgate.example/toolgate/internal/retry"
+	"toolgate.example/toolgate/internal/store"
+)
+
+const storeTimeout = 5 * time.Second
+
+// state is the engine's ledgers, and the work on them that outlives a check.
+type state struct {
+	address string // of the store; empty for memory
+	now     func() time.Time
+
+	durable atomic.Pointer[ledger.Ledger] // nil until a pack keeps state
+	shadow  *ledger.Ledger                // counts for budgets in shadow, in this replica's memory
+
+	writes   sync.WaitGroup
+	retries  *retry.Queue
+	webhooks *approvals.Webhooks
+}
+
+func newState(options *Options) *state {
+	return &state{
+		address:  options.Store,
+		now:      options.Now,
+		shadow:   ledger.New(store.Memory(options.Now)),
+		retries:  retry.NewQueue("writes"),
+		webhooks: approvals.NewWebhooks(options.ConsoleURL, options.Now),
+	}
+}
+
+// open opens the store, unless it is open.
+func (s *state) open() error {
+	if s.durable.Load() != nil {
+		return nil
+	}
+	if s.address == "" {
+		s.durable.Store(ledger.New(store.Memory(s.now)))
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+	defer cancel()
+	opened, err := store.Open(ctx, s.address, s.now)
+	if err != nil {
+		return err
+	}
+	s.durable.Store(ledger.New(opened))
+	return nil
+}
+
+// ledger has no approvals or attempts if no pack keeps state.
+func (s *state) ledger() *ledger.Ledger {
+	if durable := s.durable.Load(); durable != nil {
+		return durable
+	}
+	return s.shadow
+}
+
+func (s *state) close() error {
+	s.writes.Wait()
+	s.retries.Close()
+	s.webhooks.Close()
+	_ = s.shadow.Close() // it is in memory
+	if durable := s.durable.Load(); durable != nil {
+		return durable.Close()
+	}
+	return nil
+}

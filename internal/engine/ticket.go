@@ -1,0 +1,54 @@
+package engine
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"strings"
+)
+
+// A ticket is an [Exchange] as text, for its way from ext_authz to ext_proc:
+// the version, a dot and the JSON in base64, and then a mark if it is a probe's.
+const (
+	ticketVersion = "1" // by itself, the ticket of a response that needs no look
+	probeMark     = "?"
+)
+
+var errNoTicket = errors.New("ext_proc got no ticket from ext_authz; list envoy.filters.http.ext_authz under its " +
+	"metadata_options.forwarding_namespaces.untyped, and turn ext_proc off wherever ext_authz is off")
+
+// Ticket encodes the exchange. It is not signed, so it must be kept from the client.
+func (x *Exchange) Ticket() string {
+	ticket := ticketVersion
+	if x.ReadsResponse() {
+		content, _ := json.Marshal(x) // the claims came from JSON, and the rest is plain
+		ticket += "." + base64.RawURLEncoding.EncodeToString(content)
+	}
+	if x.Probe {
+		ticket += probeMark
+	}
+	return ticket
+}
+
+// parseTicket undoes [Exchange.Ticket]. Beside an error, only Probe is set.
+func parseTicket(ticket string) (Exchange, error) {
+	if ticket == "" {
+		return Exchange{}, errNoTicket
+	}
+	ticket, isProbe := strings.CutSuffix(ticket, probeMark)
+	empty := Exchange{Probe: isProbe}
+	version, content, hasContent := strings.Cut(ticket, ".")
+	if version != ticketVersion {
+		return empty, errors.New("its ticket is of another version of toolgate; finish the upgrade")
+	}
+	if !hasContent {
+		return empty, nil
+	}
+	x := empty
+	decoder := json.NewDecoder(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(content)))
+	decoder.UseNumber()
+	if decoder.Decode(&x) != nil || !x.ReadsResponse() {
+		return empty, errors.New("its ticket is damaged; let no other filter write ext_authz's metadata")
+	}
+	return x, nil
+}

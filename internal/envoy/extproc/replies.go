@@ -1,0 +1,82 @@
+package extproc
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	corev3 "github.com/envoyproxy/go-control-plane/envoy/config/core/v3"
+	filterv3 "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/http/ext_proc/v3"
+	procv3 "github.com/envoyproxy/go-control-plane/envoy/service/ext_proc/v3"
+	typev3 "github.com/envoyproxy/go-control-plane/envoy/type/v3"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"toolgate.example/toolgate/internal/engine"
+)
+
+func headersReply(change *procv3.HeaderMutation, override *filterv3.ProcessingMode) *procv3.ProcessingResponse {
+	return &procv3.ProcessingResponse{ModeOverride: override, Response: &procv3.ProcessingResponse_ResponseHeaders{
+		ResponseHeaders: &procv3.HeadersResponse{Response: &procv3.CommonResponse{HeaderMutation: change}},
+	}}
+}
+
+// unchanged answers most chunks of a stream.
+var unchanged = &procv3.ProcessingResponse{Response: &procv3.ProcessingResponse_ResponseBody{ResponseBody: &procv3.BodyResponse{}}}
+
+func bodyReply(header *procv3.HeaderMutation, body *procv3.BodyMutation) *procv3.ProcessingResponse {
+	if header == nil && body == nil {
+		return unchanged
+	}
+	return &procv3.ProcessingResponse{Response: &procv3.ProcessingResponse_ResponseBody{
+		ResponseBody: &procv3.BodyResponse{Response: &procv3.CommonResponse{HeaderMutation: header, BodyMutation: body}},
+	}}
+}
+
+func duplexChunk(body []byte, end bool) *procv3.BodyMutation {
+	return &procv3.BodyMutation{Mutation: &procv3.BodyMutation_StreamedResponse{
+		StreamedResponse: &procv3.StreamedBodyResponse{Body: body, EndOfStream: end},
+	}}
+}
+
+func immediateReply(release engine.Release) *procv3.ProcessingResponse {
+	return &procv3.ProcessingResponse{Response: &procv3.ProcessingResponse_ImmediateResponse{ImmediateResponse: &procv3.ImmediateResponse{
+		Status:  &typev3.HttpStatus{Code: typev3.StatusCode(cmp.Or(release.Status, http.StatusBadGateway))},
+		Headers: mutation(release.Header),
+		Body:    release.Body,
+		Details: "toolgate_refused_response",
+	}}}
+}
+
+// mutation sets each header over the upstream's, and removes those with no value.
+// After even an empty one, Envoy fails a response that is over its limits on headers.
+func mutation(header http.Header) *procv3.HeaderMutation {
+	if len(header) == 0 {
+		return nil
+	}
+	change := &procv3.HeaderMutation{}
+	for name, values := range header {
+		name = strings.ToLower(name)
+		if len(values) == 0 {
+			change.RemoveHeaders = append(change.RemoveHeaders, name)
+		}
+		for i, value := range values {
+			change.SetHeaders = append(change.SetHeaders, &corev3.HeaderValueOption{
+				Header: &corev3.HeaderValue{Key: name, RawValue: []byte(value)},
+				Append: wrapperspb.Bool(i > 0), // ext_proc ignores its successor, append_action
+			})
+		}
+	}
+	return change
+}
+
+// resized is the mutation for a body that may change. With no length, it is sent in chunks.
+func (e *exchange) resized(header http.Header, length ...string) *procv3.HeaderMutation {
+	if stated := e.head.Header["Content-Length"]; stated == nil || slices.Equal(stated, length) {
+		return mutation(header)
+	}
+	all := http.Header{"Content-Length": length}
+	maps.Copy(all, header)
+	return mutation(all)
+}

@@ -1,0 +1,37 @@
+package grpcwire
+
+import (
+	"math/bits"
+	"sync"
+
+	"google.golang.org/grpc/mem"
+)
+
+// Buffers hold what gRPC receives. Its own pool zeroes each one on every use,
+// and gives a whole MiB to anything over 32 KiB.
+var Buffers mem.BufferPool = new(bufferPool)
+
+// A bufferPool has four sizes between one power of two and the next.
+type bufferPool [4 * 32]sync.Pool
+
+// sizeClass rounds a length up to the capacity that serves it.
+func sizeClass(length int) (class, capacity int) {
+	last := max(length, 256) - 1
+	shift := bits.Len(uint(last)) - 3
+	return 4*shift + last>>shift - 4, (last>>shift + 1) << shift
+}
+
+func (p *bufferPool) Get(length int) *[]byte {
+	class, capacity := sizeClass(length)
+	if buffer, ok := p[class].Get().(*[]byte); ok {
+		*buffer = (*buffer)[:length]
+		return buffer
+	}
+	return new(make([]byte, length, capacity))
+}
+
+func (p *bufferPool) Put(buffer *[]byte) {
+	if class, capacity := sizeClass(cap(*buffer)); capacity == cap(*buffer) {
+		p[class].Put(buffer)
+	}
+}

@@ -1,0 +1,90 @@
+// Package httpbody turns the bytes of a body into JSON that has one reading,
+// and bounds the memory that bodies take at once.
+package httpbody
+
+import (
+	"net/http"
+	"strings"
+
+	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// PassUnread is the cure for traffic that toolgate cannot read.
+const PassUnread = "to pass this route unread, give it `api: none` in the pack"
+
+// A Delivery is the way in which a proxy handed over a body.
+type Delivery int
+
+// The deliveries.
+const (
+	Exact    Delivery = iota // byte for byte
+	AsText                   // with bytes that are not UTF-8 replaced
+	Partial                  // only its start
+	Withheld                 // not at all, though the request has one
+	Unstated                 // not at all, and the proxy does not say whether there is one
+	OverSize                 // it was over the limit, and was dropped
+	Shed                     // there was no memory for it, and it was dropped
+)
+
+// A Request is an HTTP request as a proxy showed it.
+type Request struct {
+	Method   string
+	Path     string // as it was sent, without the query
+	Header   http.Header
+	Body     []byte
+	Delivery Delivery
+}
+
+// ErrUpgrade refuses a WebSocket. Answered with 426, clients fall back to HTTP.
+var ErrUpgrade = tool.Errorf(decision.UnsupportedBody, "a WebSocket or other upgrade cannot be inspected; use plain HTTP or, %s", PassUnread)
+
+// CheckInspectable refuses a request that would bring the upstream more than
+// toolgate has seen. limit bounds the body, in bytes.
+func (r *Request) CheckInspectable(limit int) error {
+	switch {
+	case isUpgrade(r.Header):
+		return ErrUpgrade
+	case strings.EqualFold(r.Method, http.MethodConnect):
+		return tool.Errorf(decision.UnsupportedBody, "a CONNECT tunnel cannot be inspected; use plain HTTP or, %s", PassUnread)
+	case r.Delivery == Withheld, r.Delivery == Unstated && r.looksToHaveBody():
+		return tool.Errorf(decision.BodyUnavailable, "the proxy did not pass on the request's body; set with_request_body (Envoy), "+
+			"includeRequestBodyInCheck (Istio), bodyToExtAuth (Envoy Gateway) or forwardBody (Traefik). If there is no body, send no content type")
+	case r.Delivery == Partial:
+		return tool.Errorf(decision.TooLarge, "the proxy cut the body short; raise its max_request_bytes, and turn allow_partial_message off")
+	case r.Delivery == Shed:
+		return tool.ErrOverloaded
+	case r.Delivery == OverSize, len(r.Body) > limit:
+		return TooLong(limit)
+	case r.Delivery == AsText && len(r.Body) > 0 && Encoding(r.Header["Content-Encoding"]) != "":
+		return tool.Errorf(decision.UnsupportedBody, "the proxy passed a compressed body as text, which damages it; "+
+			"set pack_as_bytes in the proxy, send it uncompressed or, %s", PassUnread)
+	}
+	return nil
+}
+
+// isUpgrade leaves out h2c, which Java's client offers on ordinary requests, and proxies decline.
+func isUpgrade(header http.Header) bool {
+	for _, protocol := range header["Upgrade"] {
+		if !strings.EqualFold(protocol, "h2c") {
+			return true
+		}
+	}
+	return len(header["Sec-Websocket-Key"]) > 0 // forward-auth drops Upgrade itself
+}
+
+// looksToHaveBody has only the method and the content type to go by, since
+// proxies drop transfer-encoding. Vendors' curl examples send a content type
+// and no body to cancel a job.
+func (r *Request) looksToHaveBody() bool {
+	switch r.Method {
+	case http.MethodPost, http.MethodPut, http.MethodPatch:
+		cancels := strings.HasSuffix(r.Path, "/cancel") || strings.HasSuffix(r.Path, ":cancel")
+		return (r.Header.Get("Content-Type") != "" && !cancels) || r.Header.Get("Transfer-Encoding") != ""
+	default:
+		return false
+	}
+}
+
+// IsComplete reports whether the proxy has shown all of the body, if there is one.
+func (d Delivery) IsComplete() bool { return d == Exact || d == AsText || d == Unstated }

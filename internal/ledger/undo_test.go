@@ -1,0 +1,53 @@
+package ledger
+
+import (
+	"testing"
+	"time"
+
+	"toolgate.example/toolgate/internal/store"
+	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+func TestUndoLeavesACallWhereItWas(t *testing.T) {
+	l := New(store.Memory(time.Now))
+	ctx := t.Context()
+	source := func(code decision.Code, _ string, _ ...any) decision.Finding { return decision.Finding{Code: code} }
+	needs := tool.State{
+		Keys:     []tool.Key{{Source: source, Value: "k", Deadline: time.Hour, Keep: time.Hour, UpstreamIdempotent: true}},
+		Budgets:  []tool.Budget{{Source: source, MaxCalls: 1, Per: time.Hour}},
+		Approval: &tool.Approval{Source: source, Expires: time.Hour},
+	}
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	anyone := func(*decision.Subject) error { return nil }
+	// run gives a first try up, and lets a second end with an outcome.
+	run := func(id string, continues bool, outcome *Outcome) {
+		t.Helper()
+		for _, try := range []string{"given up " + id, id} {
+			claim := &Claim{ID: try, State: needs, Continues: continues}
+			settled, err := l.Settle(ctx, claim, ctx.Err)
+			must(err)
+			if settled.Verdict != decision.Allow {
+				t.Fatalf("%s: got %+v", try, settled)
+			}
+			if try != id {
+				must(l.Undo(ctx, claim, &settled))
+			}
+		}
+		_, err := l.Record(ctx, id, "", outcome)
+		must(err)
+	}
+
+	asked, err := l.Settle(ctx, &Claim{ID: "ask", State: needs}, ctx.Err)
+	must(err)
+	_, err = l.Answer(ctx, asked.ApprovalID, decision.StateApproved, "bob", "", anyone)
+	must(err)
+	run("first", false, &Outcome{})
+	run("continuation", true, &Outcome{Effect: decision.Unknown})
+	run("retry", false, &Outcome{Effect: decision.Committed})
+}

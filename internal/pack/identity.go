@@ -1,0 +1,97 @@
+package pack
+
+import (
+	"cmp"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"toolgate.example/toolgate/internal/identity"
+	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/internal/tool"
+)
+
+type identitySettings struct {
+	Required       bool                                `key:"required" about:"Refuses anonymous callers."`
+	AnonymousState bool                                `key:"anonymous_state" about:"Lets anonymous callers keep state, all as one."`
+	Peers          []string                            `key:"peers" about:"Patterns for the mTLS principals that count as callers."`
+	JWT            *jwtSettings                        `key:"jwt" about:"The issuer whose tokens name callers."`
+	Grants         packfile.Map[[]packfile.At[string]] `key:"grants" about:"Scopes to add, by a caller's id or group:NAME."`
+}
+
+type jwtSettings struct {
+	Position    packfile.Position
+	Issuer      packfile.At[string]   `key:"issuer" is:"required" about:"The exact iss of the tokens to verify."`
+	Audience    []packfile.At[string] `key:"audience" is:"required,lone" about:"One audience, or a list."`
+	JWKS        packfile.At[string]   `key:"jwks" is:"required" about:"The issuer's public keys: a file beside the pack, or a URL."`
+	Header      string                `key:"header" about:"The header with the token. By default, authorization."`
+	GroupsClaim string                `key:"groups_claim" about:"The claim with the groups. By default, groups."`
+}
+
+// callers is a pack's way of telling who calls.
+type callers struct {
+	*identity.Identifier
+	required       bool
+	anonymousState bool
+	tokenHeader    string // to keep from the upstream, which may be a vendor
+}
+
+func newCallers(file *packfile.File, settings identitySettings) callers {
+	c := callers{required: settings.Required, anonymousState: settings.AnonymousState}
+	config := identity.Config{Peers: settings.Peers}
+	for _, grant := range settings.Grants {
+		config.Grants = append(config.Grants, identity.Grant{Who: grant.Key.Value, Scopes: packfile.Values(grant.Value)})
+	}
+	if jwt := settings.JWT; jwt != nil {
+		header := strings.ToLower(cmp.Or(jwt.Header, "authorization"))
+		if header != "authorization" {
+			c.tokenHeader = header
+		}
+		if jwt.JWKS.IsSet() && (jwt.Issuer.Value == "" || len(jwt.Audience) == 0) {
+			file.Errorf(jwt.Position, "jwt needs an issuer and an audience, or tokens meant for others would pass")
+		}
+		reviewClaim(file, "issuer", jwt.Issuer)
+		reviewClaim(file, "audience", jwt.Audience...)
+		config.GroupsClaim = jwt.GroupsClaim
+		config.JWT = &identity.JWT{
+			Issuer: jwt.Issuer.Value, Audiences: packfile.Values(jwt.Audience),
+			Header: http.CanonicalHeaderKey(header), Keys: loadKeys(file, jwt.JWKS),
+		}
+	}
+	c.Identifier = identity.New(config)
+	return c
+}
+
+// reviewClaim warns of a value that no token will have.
+func reviewClaim(file *packfile.File, name string, values ...packfile.At[string]) {
+	for _, written := range values {
+		if tool.LooksMistyped(written.Value) {
+			file.Warnf(written.Position, "the %s %+q has curly quotes, outer spaces or an invisible character; retype it", name, written.Value)
+		} else if strings.Contains(written.Value, "${") {
+			file.Warnf(written.Position, "the %s %q is taken as written, since a pack expands no variables; write the value", name, written.Value)
+		}
+	}
+}
+
+func loadKeys(file *packfile.File, source packfile.At[string]) *identity.Keys {
+	if !source.IsSet() {
+		return nil
+	}
+	if address, err := url.Parse(source.Value); err == nil && address.Host != "" {
+		host, _ := netip.ParseAddr(address.Hostname())
+		if local := host.IsLoopback() || address.Hostname() == "localhost"; address.Scheme != "https" && (address.Scheme != "http" || !local) {
+			file.Errorf(source.Position, "whoever can change the keys can be anyone; use https://, or a file")
+		}
+		return identity.RemoteKeys(source.Value)
+	}
+	var keys *identity.Keys
+	document, err := file.JSONBeside(source.Value)
+	if err == nil {
+		keys, err = identity.StaticKeys(document)
+	}
+	if err != nil {
+		file.Errorf(source.Position, "jwks: %v", err)
+	}
+	return keys
+}

@@ -1,0 +1,5 @@
+// Package cohere is Cohere's chat APIs.
+package cohere
+
+// Protocol implements wire.Protocol.
+type Protocol struct{}

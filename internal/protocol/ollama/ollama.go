@@ -1,0 +1,5 @@
+// Package ollama is Ollama's own chat API.
+package ollama
+
+// Protocol implements wire.Protocol.
+type Protocol struct{}

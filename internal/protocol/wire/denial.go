@@ -1,0 +1,46 @@
+package wire
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+const maxReasons = 10
+
+// A Denial is a decision that does not allow, with all that its reply needs.
+type Denial struct {
+	decision.Decision
+	Client Client
+
+	// StatusOverride, if set, replaces the code's own status.
+	StatusOverride int
+	// RetryAfter, if set, is when the call may pass.
+	RetryAfter time.Duration
+	// BadToken says that a token came and was refused, so the client needs another.
+	BadToken bool
+	// Stored is what a replay answers with. It is nil if the result was not kept.
+	Stored *tool.StoredResult
+}
+
+// Status is the HTTP status, unless the protocol has its own.
+func (d *Denial) Status() int { return cmp.Or(d.StatusOverride, d.Code.Status()) }
+
+// Reason words the refusal for a person or a model.
+func (d *Denial) Reason() string {
+	var reasons []string
+	for _, finding := range d.Findings {
+		if finding.Enforced() {
+			reasons = append(reasons, strings.TrimSuffix(finding.Message, "."))
+		}
+	}
+	if more := len(reasons) - maxReasons; more > 0 {
+		reasons = append(reasons[:maxReasons], fmt.Sprintf("and %d more", more))
+	}
+	text := fmt.Sprintf("Blocked by toolgate (%s): %s. Decision %s.", d.Code, strings.Join(reasons, "; "), d.ID)
+	return strings.ToValidUTF8(text, "\uFFFD")
+}

@@ -1,0 +1,12 @@
+package wire
+
+// MessageOptions say which of a tool server's messages the rules read.
+type MessageOptions struct {
+	Results bool
+	// OwnResultsOnly refuses the result of a call that is not the client's in
+	// this exchange, since nothing says which tool gave it.
+	OwnResultsOnly bool
+	Listings       bool
+	// PrivateListings says that callers may be shown different tools, so no cache may share a listing.
+	PrivateListings bool
+}

@@ -1,0 +1,4 @@
+package wire
+
+// A RequestProtocol reads requests, and writes denials.
+type RequestProtocol interface{}

@@ -1,0 +1,147 @@
+package rules
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/ext"
+	"github.com/tidwall/gjson"
+
+	"toolgate.example/toolgate/internal/deadline"
+	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// The caller's parts are declared one by one, so that a misspelt one fails at load.
+var environment = sync.OnceValues(func() (*cel.Env, error) {
+	texts := cel.ListType(cel.StringType)
+	members := cel.MapType(cel.StringType, cel.DynType)
+	return cel.NewEnv(
+		cel.Variable("args", members), cel.Variable("tool", cel.StringType), cel.Variable("now", cel.TimestampType),
+		cel.Variable("caller.id", cel.StringType), cel.Variable("caller.claims", members),
+		cel.Variable("caller.scopes", texts), cel.Variable("caller.groups", texts),
+		cel.CrossTypeNumericComparisons(true), cel.OptionalTypes(), ext.Strings(), ext.Lists(), linearDistinct(), boundPairs,
+	)
+})
+
+// A condition is a CEL expression about a call.
+type condition struct {
+	program cel.Program
+	fields  []field               // the arguments that it names
+	paths   []packfile.At[string] // the same, as a pack would write them
+}
+
+// condition returns nil if none is written.
+func (l *Loader) condition(written packfile.At[string]) *condition {
+	if !written.IsSet() {
+		return nil
+	}
+	l.chain.readsClaims = l.chain.readsClaims || strings.Contains(written.Value, "claims")
+	program, checked := l.program(environment, "args, tool, caller and now", written)
+	c := &condition{program: program}
+	if program != nil {
+		c.fields = namedArguments(checked.NativeRep().Expr())
+	}
+	for _, f := range c.fields {
+		if len(f.steps) == 1 { // deeper ones repeat their start
+			c.paths = append(c.paths, packfile.At[string]{Value: gjson.Escape(f.steps[0]), Position: written.Position})
+		}
+	}
+	return c
+}
+
+// program compiles an expression that is true or false, or returns nil.
+func (l *Loader) program(declarations func() (*cel.Env, error), variables string, written packfile.At[string]) (cel.Program, *cel.Ast) {
+	env, err := declarations()
+	if err != nil {
+		panic(err) // they are toolgate's own
+	}
+	checked, issues := env.Compile(written.Value)
+	for _, issue := range issues.Errors() {
+		l.File.Errorf(written.Position, "the condition, at its column %d: %s", issue.Location.Column()+1, explainIssue(issue.Message, written.Value, variables))
+	}
+	if issues.Err() != nil {
+		return nil, nil
+	}
+	if kind := checked.OutputType(); kind != cel.BoolType && kind != cel.DynType {
+		l.File.Errorf(written.Position, "the condition must be true or false, and is of type %s", kind)
+	}
+	program, err := env.Program(checked, append(costLimit(env), cel.InterruptCheckFrequency(100), cel.EvalOptions(cel.OptOptimize))...)
+	if err != nil {
+		l.File.Errorf(written.Position, "the condition: %v", err)
+	}
+	return program, checked
+}
+
+// explainIssue says what exists, where an expression names a variable that does not.
+func explainIssue(message, expression, variables string) string {
+	rest, isUndeclared := strings.CutPrefix(message, "undeclared reference to '")
+	switch name, _, _ := strings.Cut(rest, "'"); {
+	case !isUndeclared || strings.Contains(expression, name+"("):
+		return message
+	case name == "caller" && strings.Contains(variables, name):
+		return "caller has only id, scopes, groups and claims"
+	default:
+		return message + "; the variables are " + variables
+	}
+}
+
+// evaluate returns findings where it cannot tell whether the condition holds.
+func (c *condition) evaluate(ctx context.Context, source *rule, in *Input, call *tool.Call) (bool, []decision.Finding) {
+	if _, findings := source.look(c.fields, call); findings != nil {
+		return false, findings
+	}
+	ctx, cancel := deadline.Before(ctx)
+	defer cancel()
+	result, _, err := c.program.ContextEval(ctx, map[string]tree{
+		"args": forCEL(call.Arguments), "tool": call.Name, "now": in.Now,
+		"caller.id": in.Caller.Name(), "caller.claims": forCEL(in.Caller.Claims),
+		"caller.scopes": in.Caller.Scopes, "caller.groups": in.Caller.Groups,
+	})
+	cause := "a value has the wrong type, or is too large" // CEL's own words may quote an argument
+	if err == nil {
+		if holds, isBool := result.Value().(bool); isBool {
+			return holds, nil
+		}
+	} else if isTooCostly(err) {
+		cause = "the arguments are too large for its cost limit; send shorter lists or less text"
+	} else if key, absent := strings.CutPrefix(err.Error(), "no such key: "); absent &&
+		slices.ContainsFunc(c.fields, func(f field) bool { return slices.Contains(f.steps, key) }) {
+		cause = "the argument " + key + " is missing"
+	} else if absent {
+		cause = "a key that it needs is missing"
+	}
+	return false, []decision.Finding{source.finding(decision.ConditionFailed, call.Name, "",
+		"the condition at %s cannot be evaluated for %s: %s", source.place, tool.Quoted(call.Name), cause)}
+}
+
+// forCEL turns whole numbers into ints, and the others into doubles.
+func forCEL(value tree) tree {
+	switch value := value.(type) {
+	case json.Number:
+		if whole, err := value.Int64(); err == nil {
+			return whole
+		}
+		fraction, _ := value.Float64() // out of range is an infinity, which compares rightly
+		return fraction
+	case []tree:
+		list := make([]tree, len(value))
+		for i, entry := range value {
+			list[i] = forCEL(entry)
+		}
+		return list
+	case object:
+		members := make(object, len(value))
+		for key, member := range value {
+			members[key] = forCEL(member)
+		}
+		return members
+	default:
+		return value
+	}
+}

@@ -1,0 +1,65 @@
+package stream
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
+
+	"github.com/aws/smithy-go/eventstream"
+
+	"toolgate.example/toolgate/internal/tool"
+)
+
+// A frame opens with two lengths and their checksum.
+const (
+	lengthSize  = 4
+	preludeSize = 12
+)
+
+func opensAsAWS(data []byte) bool {
+	const lengths = 2 * lengthSize
+	return len(data) >= preludeSize && crc32.ChecksumIEEE(data[:lengths]) == binary.BigEndian.Uint32(data[lengths:])
+}
+
+// aws is the binary framing of AWS's event streams.
+type aws struct{}
+
+func (*aws) cut(data []byte, last bool) (int, Event, error) {
+	if len(data) < lengthSize || len(data) < int(binary.BigEndian.Uint32(data)) {
+		if last {
+			return 0, Event{}, tool.Unreadable("it ends in the middle of a frame")
+		}
+		return 0, Event{}, nil
+	}
+	frame := data[:binary.BigEndian.Uint32(data)]
+	message, err := eventstream.NewDecoder().Decode(bytes.NewReader(frame), nil)
+	if err != nil {
+		return 0, Event{}, tool.Unreadable("a frame of the event stream is damaged")
+	}
+	event := Event{Data: string(message.Payload)}
+	if name := message.Headers.Get(":event-type"); name != nil {
+		event.Name = name.String()
+	} else if message.Headers.Get(":exception-type") != nil {
+		event.Name = ExceptionEvent
+	}
+	return len(frame), event, nil
+}
+
+// rewrite is for MCP, which never comes in this framing.
+func (*aws) rewrite([]byte, string) []byte { return nil }
+
+func (*aws) ending(_ sent, events []Event, isError bool) []byte {
+	var out bytes.Buffer
+	for _, event := range events {
+		kind := "exception"
+		if !isError {
+			kind = "event"
+		}
+		message := eventstream.Message{Payload: []byte(event.Data)}
+		message.Headers.Set(":message-type", eventstream.StringValue(kind))
+		message.Headers.Set(":"+kind+"-type", eventstream.StringValue(event.Name))
+		message.Headers.Set(":content-type", eventstream.StringValue("application/json"))
+		_ = eventstream.NewEncoder().Encode(&out, message) // a buffer takes every write
+	}
+	return out.Bytes()
+}

@@ -1,0 +1,57 @@
+package stream
+
+import (
+	"encoding/json"
+	"strings"
+
+	"toolgate.example/toolgate/internal/tool"
+)
+
+// maxWord is longer than any key or type that marks a call, with each letter escaped.
+const maxWord = 512
+
+// bulk is JSON that should be data alone, and may be of any size. It leaves as
+// it comes, and is cut off at the first key or type that could mark a call.
+type bulk struct {
+	values           // for its ending
+	escaped   bool   // by the byte before
+	word      []byte // the last string, up to maxWord
+	afterType bool   // the last key ends in "type"
+}
+
+func (b *bulk) cut(data []byte, _ bool) (int, Event, error) {
+	for _, c := range data {
+		if !b.step(c) {
+			return 0, Event{}, tool.Unreadable("it should be embeddings or images, and may hold a call")
+		}
+	}
+	return len(data), Event{}, nil
+}
+
+// step reports false where a call may begin, or where the strings cannot be told apart.
+func (b *bulk) step(c byte) bool {
+	switch {
+	case b.inString:
+		if len(b.word) < maxWord {
+			b.word = append(b.word, c)
+		}
+		b.inString = b.escaped || c != '"'
+		b.escaped = !b.escaped && c == '\\'
+		return c >= ' ' && (b.inString || !b.afterType || !MayHoldCall(b.text()))
+	case c == '"':
+		b.inString = true
+		b.word = append(b.word[:0], c)
+	case c == ':':
+		key := strings.ToLower(b.text())
+		b.afterType = strings.HasSuffix(key, "type")
+		b.word = b.word[:0]
+		return !MayHoldCall(key)
+	}
+	return true
+}
+
+// text is empty for a string that is too long to be a word.
+func (b *bulk) text() (word string) {
+	_ = json.Unmarshal(b.word, &word)
+	return word
+}

@@ -1,0 +1,46 @@
+package tool
+
+import (
+	"slices"
+	"strings"
+
+	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/strictjson"
+)
+
+// Anonymous is the name of a caller with no identity.
+const Anonymous = "anonymous"
+
+const groupPrefix = "group:"
+
+// A Caller is who sent a request. The zero Caller is anonymous. Its slices and
+// claims are shared between checks and must not be changed.
+type Caller struct {
+	ID             string
+	Scopes, Groups []string
+	Claims         map[string]strictjson.Tree
+}
+
+// Name is the ID, or Anonymous. A subject can be called "anonymous" too, so
+// only the ID tells callers apart.
+func (c *Caller) Name() string {
+	if c.ID == "" {
+		return Anonymous
+	}
+	return c.ID
+}
+
+// Is reports whether who names c. Ids, groups and the word "anonymous" are
+// kept apart, so that no choice of subject can claim the other two.
+func (c *Caller) Is(who glob.Pattern) bool {
+	if who.IsExact() && who.Prefix() == Anonymous {
+		return c.ID == ""
+	}
+	if c.ID == "" {
+		return false
+	}
+	if strings.HasPrefix(who.Prefix(), groupPrefix) {
+		return slices.ContainsFunc(c.Groups, func(group string) bool { return who.Match(groupPrefix + group) })
+	}
+	return who.Match(c.ID)
+}
