@@ -18,7 +18,7 @@ import (
 )
 
 func serve(t *testing.T, options ...grpc.ServerOption) (*engine.Engine, func(body, p string, options ...grpc.CallOption) *authv3.CheckResponse) {
-	packs, err := pack.Load("../examples/quickstart/pack.yaml")
+	packs, err := pack.Load("../../../examples/quickstart/pack.yaml")
 	must(err)
 	gate, err := engine.New(packs, engine.Options{MaxBody: 4 << 20, MaxInFlight: 4 << 20})
 	must(err)

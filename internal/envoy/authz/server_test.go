@@ -21,7 +21,7 @@ type (
 
 func check(t *testing.T, request *httpRequest) *authv3.CheckResponse {
 	t.Helper()
-	packs, err := pack.Load("../examples/quickstart/pack.yaml")
+	packs, err := pack.Load("../../../examples/quickstart/pack.yaml")
 	must(err)
 	gate, err := engine.New(packs, engine.Options{})
 	must(err)
