@@ -17,8 +17,8 @@ const (
 	window     = 3 // bytes of a word that the pass hashes
 	stride     = 6 // windows in eight bytes
 	hashBits   = 14
-	caseBits   = 0x202020
-	multiplier = 0x9E3779B1
+	caseBits   = 0x202020   // turn a window's letters to lower case
+	multiplier = 0x9E3779B1 // spreads a window over the hash
 )
 
 // A Set is safe for concurrent use once all its expressions are added.
@@ -31,6 +31,7 @@ type Set struct {
 	table       *[1 << hashBits]uint16 // from a hash to its bucket, plus one
 }
 
+// A word is text without which an expression cannot match.
 type word struct {
 	text       string
 	expression int
@@ -41,7 +42,7 @@ func (s *Set) Add(expression *regexp.Regexp) {
 	index := len(s.expressions)
 	s.expressions = append(s.expressions, expression)
 	parsed, _ := syntax.Parse(expression.String(), syntax.Perl) // as regexp.Compile has done
-	words := needed(parsed)
+	words := requiredWords(parsed)
 	shape := shapeOf(parsed)
 	s.shapes = append(s.shapes, shape)
 	if index == 0 || shape.shortest < s.shortest {
@@ -51,16 +52,21 @@ func (s *Set) Add(expression *regexp.Regexp) {
 		s.always = append(s.always, index)
 	}
 	for _, text := range words {
-		if s.table == nil {
-			s.table = new([1 << hashBits]uint16)
-		}
-		slot := &s.table[hash(trigram(text))]
-		if *slot == 0 {
-			s.buckets = append(s.buckets, nil)
-			*slot = uint16(len(s.buckets))
-		}
-		s.buckets[*slot-1] = append(s.buckets[*slot-1], word{text, index})
+		s.addWord(word{text, index})
 	}
+}
+
+func (s *Set) addWord(w word) {
+	if s.table == nil {
+		s.table = new([1 << hashBits]uint16)
+	}
+	slot := &s.table[hash(trigram(w.text))]
+	if *slot == 0 {
+		s.buckets = append(s.buckets, nil)
+		*slot = uint16(len(s.buckets))
+	}
+	bucket := *slot - 1
+	s.buckets[bucket] = append(s.buckets[bucket], w)
 }
 
 // Len is the number of expressions.
@@ -75,8 +81,11 @@ func (s *Set) matches(index int, text string) bool {
 
 func trigram(text string) uint32 { return uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16 }
 
-// hash ignores the fourth byte.
-func hash(recent uint32) uint32 { return ((recent | caseBits) << 8) * multiplier >> (32 - hashBits) }
+// hash maps the window in the three low bytes to a slot of the table.
+func hash(bytes uint32) uint32 {
+	folded := (bytes | caseBits) << 8
+	return (folded * multiplier) >> (32 - hashBits)
+}
 
 // Matching yields the index of each expression that matches text, once.
 func (s *Set) Matching(text string) iter.Seq[int] {
@@ -86,54 +95,58 @@ func (s *Set) Matching(text string) iter.Seq[int] {
 				return
 			}
 		}
-		for index, hinted := range s.hints(text) {
-			if hinted && s.matches(index, text) && !yield(index) {
+		for index, hasWord := range s.candidates(text) {
+			if hasWord && s.matches(index, text) && !yield(index) {
 				return
 			}
 		}
 	}
 }
 
-// hints marks the expressions whose word is in text. It is nil if none is.
-func (s *Set) hints(text string) (hinted []bool) {
+// candidates marks the expressions whose word is in text. It is nil if none is.
+func (s *Set) candidates(text string) (marked []bool) {
 	if s.table == nil {
 		return nil
 	}
 	for rest := s.skip(text); len(rest) >= window; rest = s.skip(rest) {
 		for range min(stride, len(rest)-window+1) {
 			if bucket := s.table[hash(trigram(rest))]; bucket != 0 {
-				hinted = s.confirm(hinted, s.buckets[bucket-1], rest)
+				marked = s.markWords(marked, s.buckets[bucket-1], rest)
 			}
 			rest = rest[1:]
 		}
 	}
-	// Under (?i) these two match "s" and "k", which the pass does not see.
+	// Under (?i), the long s and the Kelvin sign match "s" and "k", which the pass does not see.
 	if strings.Contains(text, "\u017F") || strings.Contains(text, "\u212A") {
-		return s.hints(strings.NewReplacer("\u017F", "s", "\u212A", "k").Replace(text))
+		return s.candidates(strings.NewReplacer("\u017F", "s", "\u212A", "k").Replace(text))
 	}
-	return hinted
+	return marked
 }
 
-// skip drops the start of a text where no word begins.
+// skip drops the start of a text where no word begins, six windows at a time.
 func (s *Set) skip(text string) string {
-	for table := s.table; len(text) >= 8; text = text[stride:] {
+	table := s.table
+	for len(text) >= 8 {
 		w := binary.LittleEndian.Uint64([]byte(text[:8]))
-		if table[hash(uint32(w))]|table[hash(uint32(w>>8))]|table[hash(uint32(w>>16))]|
-			table[hash(uint32(w>>24))]|table[hash(uint32(w>>32))]|table[hash(uint32(w>>40))] != 0 {
+		firstThree := table[hash(uint32(w))] | table[hash(uint32(w>>8))] | table[hash(uint32(w>>16))]
+		lastThree := table[hash(uint32(w>>24))] | table[hash(uint32(w>>32))] | table[hash(uint32(w>>40))]
+		if firstThree|lastThree != 0 {
 			break
 		}
+		text = text[stride:]
 	}
 	return text
 }
 
-func (s *Set) confirm(hinted []bool, candidates []word, rest string) []bool {
-	for _, candidate := range candidates {
-		if len(rest) >= len(candidate.text) && strings.EqualFold(rest[:len(candidate.text)], candidate.text) {
-			if hinted == nil {
-				hinted = make([]bool, len(s.expressions))
+// markWords marks the expressions of the words that rest starts with.
+func (s *Set) markWords(marked []bool, words []word, rest string) []bool {
+	for _, w := range words {
+		if len(rest) >= len(w.text) && strings.EqualFold(rest[:len(w.text)], w.text) {
+			if marked == nil {
+				marked = make([]bool, len(s.expressions))
 			}
-			hinted[candidate.expression] = true
+			marked[w.expression] = true
 		}
 	}
-	return hinted
+	return marked
 }

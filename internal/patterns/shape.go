@@ -21,7 +21,8 @@ func shapeOf(expression *syntax.Regexp) *shape {
 	return s
 }
 
-// add takes in a part of the expression, and returns the least that it matches.
+// add takes in a part of the expression, and returns the length of its shortest
+// match. certain says that every match of the whole goes through this part.
 func (s *shape) add(part *syntax.Regexp, certain bool) (shortest int) {
 	switch part.Op {
 	case syntax.OpLiteral:
@@ -30,7 +31,8 @@ func (s *shape) add(part *syntax.Regexp, certain bool) (shortest int) {
 			for other := unicode.SimpleFold(c); other != c; other = unicode.SimpleFold(other) {
 				s.allow(other, other)
 			}
-			if certain && c < utf8.RuneSelf && !unicode.IsLetter(c) && !strings.ContainsRune(s.marks, c) {
+			isMark := c < utf8.RuneSelf && !unicode.IsLetter(c)
+			if certain && isMark && !strings.ContainsRune(s.marks, c) {
 				s.marks += string(c)
 			}
 		}
@@ -58,6 +60,7 @@ func (s *shape) add(part *syntax.Regexp, certain bool) (shortest int) {
 	return shortest
 }
 
+// allow adds a range to the alphabet. Any character beyond ASCII adds all the high bytes.
 func (s *shape) allow(first, last rune) {
 	if last >= utf8.RuneSelf {
 		first = min(first, utf8.RuneSelf)
@@ -68,14 +71,17 @@ func (s *shape) allow(first, last rune) {
 	}
 }
 
-// mayBeIn looks at a run from its end, so that one stray byte skips the whole of it.
+// mayBeIn reports whether text has the marks, and a long enough run of the alphabet.
+// It reads each run backwards, so that one stray byte skips the whole of it.
 func (s *shape) mayBeIn(text string) bool {
 	for _, mark := range []byte(s.marks) {
 		if strings.IndexByte(text, mark) < 0 {
 			return false
 		}
 	}
-	for start, known := 0, 0; start+s.shortest <= len(text); {
+	start := 0
+	known := 0 // the bytes from start up to here are in the alphabet
+	for start+s.shortest <= len(text) {
 		end := start + s.shortest
 		i := end
 		for i > known && s.alphabet[text[i-1]] {

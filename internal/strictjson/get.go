@@ -11,36 +11,43 @@ import (
 // twice or in another letter case, because servers disagree on both: most
 // take the last of two keys, some the first, and Go's ignore case.
 func (v Value) Get(key string) (Value, error) {
-	var found Value
-	if o := v.outline; o != nil && v.IsObject() {
-		if o.nodes[v.index].keys&keyBit(key) == 0 {
-			return found, nil
-		}
-		for i, end := v.index+1, o.nodes[v.index].next; i < end; i = o.nodes[i].next {
-			n := &o.nodes[i]
-			if n.plainKey && int(n.keyEnd-n.keyStart) != len(key)+2 {
-				continue
-			}
-			if name := o.key(n); name == key || SameKey(name, key) {
-				if name != key || found.Raw != "" {
-					return Value{}, ambiguousKey(name, key)
-				}
-				found = o.at(i)
-			}
-		}
-		return found, nil
+	o := v.outline
+	if o == nil || !v.IsObject() {
+		return v.search(key)
 	}
-	return v.search(key)
+	object := &o.nodes[v.index]
+	if object.keys&keyBit(key) == 0 {
+		return Value{}, nil
+	}
+	var found Value
+	for i := v.index + 1; i < object.next; i = o.nodes[i].next {
+		member := &o.nodes[i]
+		if member.plainKey && int(member.keyEnd-member.keyStart) != len(key)+len(`""`) {
+			continue
+		}
+		name := o.key(member)
+		if name != key && !SameKey(name, key) {
+			continue
+		}
+		if name != key || found.Raw != "" {
+			return Value{}, ambiguousKey(name, key)
+		}
+		found = o.at(i)
+	}
+	return found, nil
 }
 
-func (v Value) search(key string) (found Value, err error) {
+// search is [Value.Get] for a value that the outline does not cover.
+func (v Value) search(key string) (Value, error) {
+	var found Value
 	for name, value := range v.Members() {
-		if SameKey(name, key) {
-			if name != key || found.Raw != "" {
-				return Value{}, ambiguousKey(name, key)
-			}
-			found = value
+		if !SameKey(name, key) {
+			continue
 		}
+		if name != key || found.Raw != "" {
+			return Value{}, ambiguousKey(name, key)
+		}
+		found = value
 	}
 	return found, nil
 }
@@ -69,7 +76,7 @@ func SameKey(a, b string) bool {
 // Fold gives the same text for any two keys that [SameKey] accepts.
 func Fold(key string) string {
 	for _, c := range []byte(key) {
-		if c >= utf8.RuneSelf || c-'A' < 26 {
+		if c >= utf8.RuneSelf || ('A' <= c && c <= 'Z') {
 			return strings.Map(foldRune, key)
 		}
 	}

@@ -2,6 +2,7 @@ package strictjson
 
 import (
 	"math"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -15,25 +16,31 @@ const (
 	noNode       = -1
 )
 
+// An outline is the index of a text that the scanner builds.
 type outline struct {
 	text  string
 	nodes []node // in the order of the text, each followed by its descendants
 }
 
+// A node is the offsets of one value, and of its key if it has one.
 type node struct {
 	keyStart, keyEnd int32 // with the quotes
 	start, end       int32
-	next             int32 // the first node that is not a descendant
-	plainKey         bool
+	next             int32  // the first node that is not a descendant
+	plainKey         bool   // ASCII with no escapes
 	keys             uint64 // the keyBit of each member, since most keys that are asked for are absent
 }
+
+// lowerCaseBit turns an ASCII letter to lower case.
+const lowerCaseBit = 0x20
 
 // keyBit is the same for two ASCII keys that differ only in case.
 func keyBit(key string) uint64 {
 	if key == "" {
 		return 1
 	}
-	return 1 << ((uint(len(key))*11 + uint(key[0]|0x20)) % 64)
+	hash := uint(len(key))*11 + uint(key[0]|lowerCaseBit)
+	return 1 << (hash % 64)
 }
 
 // add appends a member or an element of the node at parent.
@@ -47,6 +54,7 @@ func (o *outline) add(parent int, child node) int {
 	return len(o.nodes) - 1
 }
 
+// close records where a value lies, once its descendants are added.
 func (o *outline) close(index, start, end int) {
 	n := &o.nodes[index]
 	n.start = int32(start)
@@ -54,6 +62,7 @@ func (o *outline) close(index, start, end int) {
 	n.next = int32(len(o.nodes))
 }
 
+// at returns a node's value. It carries the outline only if its children are in it.
 func (o *outline) at(index int32) Value {
 	n := &o.nodes[index]
 	value := Value{Raw: o.text[n.start:n.end]}
@@ -80,7 +89,8 @@ func (v Value) Indexed() Value {
 	o := &outline{text: v.Raw, nodes: make([]node, 1, 8)}
 	gjson.Parse(v.Raw).ForEach(func(key, value gjson.Result) bool {
 		member := node{keyStart: int32(key.Index), keyEnd: int32(key.Index + len(key.Raw)), plainKey: isPlain(key.Raw)}
-		o.close(o.add(0, member), value.Index, value.Index+len(value.Raw))
+		index := o.add(0, member)
+		o.close(index, value.Index, value.Index+len(value.Raw))
 		return true
 	})
 	o.close(0, 0, len(v.Raw))
@@ -89,7 +99,7 @@ func (v Value) Indexed() Value {
 
 func isPlain(quoted string) bool {
 	for i := range len(quoted) {
-		if quoted[i] == '\\' || quoted[i] >= 0x80 {
+		if quoted[i] == '\\' || quoted[i] >= utf8.RuneSelf {
 			return false
 		}
 	}

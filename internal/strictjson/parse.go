@@ -33,16 +33,14 @@ func (p *Parser) Parse(data []byte) (Value, error) {
 		return Value{}, fmt.Errorf("%w: it is longer than 2 GiB", ErrTooLarge)
 	}
 	s := &p.scanner
-	*s = scanner{data: data, outline: outline{
-		text:  unsafe.String(unsafe.SliceData(data), len(data)), //nolint:gosec // read only
-		nodes: append(s.nodes[:0], node{}),
-	}}
-	start := s.space(0)
+	s.nodes = append(s.nodes[:0], node{}) // the root
+	*s = scanner{data: data, outline: outline{text: stringOf(data), nodes: s.nodes}}
+	start := s.skipSpace(0)
 	end := s.value(start, 0, 0)
 	if end == failed {
 		return Value{}, s.err
 	}
-	if rest := s.space(end); rest < len(data) {
+	if rest := s.skipSpace(end); rest < len(data) {
 		s.fail(rest, "data after the value")
 		return Value{}, s.err
 	}
@@ -63,6 +61,11 @@ func Parse(data []byte) (Value, error) { return new(Parser).Parse(data) }
 
 // ParseString is [Parse] for a string.
 func ParseString(text string) (Value, error) { return Parse(bytesOf(text)) }
+
+// stringOf and bytesOf convert without a copy. Neither side may be changed while the other is in use.
+func stringOf(data []byte) string {
+	return unsafe.String(unsafe.SliceData(data), len(data)) //nolint:gosec // read only
+}
 
 func bytesOf(text string) []byte {
 	return unsafe.Slice(unsafe.StringData(text), len(text)) //nolint:gosec // read only

@@ -138,3 +138,16 @@ func TestFullOutlineLosesNothing(t *testing.T) {
 		checkWalk(t, got)
 	}
 }
+
+func TestQuoteAgreesWithJSONText(t *testing.T) {
+	g := newGenerator(5)
+	for range 5000 {
+		text := string(g.mutate(g.text()))
+		for _, part := range append(strings.Split(text, `"`), text) {
+			want, _ := jsontext.AppendQuote(nil, part)
+			if got := Quote(part); got != string(want) {
+				t.Fatalf("%q: got %s, want %s", part, got, want)
+			}
+		}
+	}
+}

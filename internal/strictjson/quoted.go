@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 )
 
+// The lowest and the highest bit of each byte in a word.
 const (
 	ones  = 0x0101010101010101
 	highs = 0x8080808080808080
@@ -14,7 +15,10 @@ const (
 // special sets the high bit of the first byte in word that is a quote, a
 // backslash, a control character or not ASCII. Bits above it mean nothing.
 func special(word uint64) uint64 {
-	return (word | (word - ones*' ') | ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones)) & highs
+	controls := word - ones*' '
+	quotes := (word ^ ones*'"') - ones
+	backslashes := (word ^ ones*'\\') - ones
+	return (word | controls | quotes | backslashes) & highs
 }
 
 // quoted scans the string at i, sixteen bytes at a time: most of a request is
@@ -22,24 +26,27 @@ func special(word uint64) uint64 {
 func (s *scanner) quoted(i int) (end int, plain bool) {
 	data := s.data
 	plain = true
-	for i++; ; {
+	i++
+	for {
 		for i+16 <= len(data) {
 			words := (*[16]byte)(data[i : i+16])
 			first := special(binary.LittleEndian.Uint64(words[:8]))
 			second := special(binary.LittleEndian.Uint64(words[8:]))
 			if first|second != 0 {
-				// With no branch, which the length of a key would make hard to predict.
-				inFirst := bits.TrailingZeros64(first) / 8
-				i += inFirst + inFirst/8*(bits.TrailingZeros64(second)/8)
+				// Move to the special byte without a branch, which would be hard to predict.
+				inFirst := bits.TrailingZeros64(first) / 8 // 8 if it is not there
+				inSecond := bits.TrailingZeros64(second) / 8
+				i += inFirst + (inFirst/8)*inSecond
 				break
 			}
 			i += 16
 		}
-		switch c := s.peek(i); {
+		c := s.peek(i)
+		switch {
 		case c == '"':
 			return i + 1, plain
 		case c == '\\' && isShortEscape[s.peek(i+1)]:
-			i = i + 2
+			i += 2
 			plain = false
 			continue
 		case c == '\\':
@@ -61,17 +68,22 @@ func (s *scanner) quoted(i int) (end int, plain bool) {
 
 var isShortEscape = [256]bool{'"': true, '\\': true, '/': true, 'b': true, 'f': true, 'n': true, 'r': true, 't': true}
 
-// escape lets a lone surrogate pass: clients that cut prose in the middle of
+// escape scans a \u escape. It lets a lone surrogate pass: clients that cut prose in the middle of
 // an emoji send them, and vendors accept them.
 func (s *scanner) escape(i int) int {
-	if s.peek(i+1) == 'u' && isHex(s.peek(i+2)) && isHex(s.peek(i+3)) && isHex(s.peek(i+4)) && isHex(s.peek(i+5)) {
+	hasFourDigits := isHex(s.peek(i+2)) && isHex(s.peek(i+3)) && isHex(s.peek(i+4)) && isHex(s.peek(i+5))
+	if s.peek(i+1) == 'u' && hasFourDigits {
 		return i + 6
 	}
 	return s.fail(i, "an invalid escape")
 }
 
-func isHex(c byte) bool { return c-'0' <= 9 || (c|0x20)-'a' <= 5 }
+func isHex(c byte) bool {
+	lower := c | lowerCaseBit
+	return isDigit(c) || ('a' <= lower && lower <= 'f')
+}
 
+// runes scans a run of characters that are not ASCII.
 func (s *scanner) runes(i int) int {
 	for s.peek(i) >= utf8.RuneSelf {
 		_, size := utf8.DecodeRune(s.data[i:])

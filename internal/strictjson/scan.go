@@ -5,7 +5,9 @@ import "fmt"
 // failed is what the scanner's methods return in place of an end offset.
 const failed = -1
 
-// A scanner checks the grammar and draws the outline in the same pass.
+// A scanner checks the grammar and builds the outline in the same pass. Its
+// methods take the offset at which something starts, and return where it ends.
+// BenchmarkParse compares it with jsontext, to which a property test holds it equal.
 type scanner struct {
 	outline
 	data []byte
@@ -21,7 +23,7 @@ func (s *scanner) fail(offset int, found string) int {
 	return failed
 }
 
-func (s *scanner) space(i int) int {
+func (s *scanner) skipSpace(i int) int {
 	for i < len(s.data) && s.data[i] <= ' ' && isSpace(s.data[i]) {
 		i++
 	}
@@ -40,7 +42,8 @@ func (s *scanner) peek(i int) byte {
 
 // value scans the value at i. self is its node in the outline, or noNode.
 func (s *scanner) value(i, depth, self int) int {
-	switch c := s.peek(i); c {
+	c := s.peek(i)
+	switch c {
 	case '"':
 		end, _ := s.quoted(i)
 		return end
@@ -61,10 +64,11 @@ func (s *scanner) value(i, depth, self int) int {
 	}
 }
 
+// container scans an object or an array.
 func (s *scanner) container(i, depth, self int, isObject bool) int {
 	closer := s.data[i] + 2 // ']' and '}' both stand two after their openers
-	drawing := self != noNode && depth < outlineDepth
-	i = s.space(i + 1)
+	outlining := self != noNode && depth < outlineDepth
+	i = s.skipSpace(i + 1)
 	if s.peek(i) == closer {
 		return i + 1
 	}
@@ -76,17 +80,20 @@ func (s *scanner) container(i, depth, self int, isObject bool) int {
 				return failed
 			}
 		}
-		// Only lists of objects are walked by readers; a vector of numbers is not.
-		if drawing && (len(s.nodes) == maxNodes || (!isObject && s.peek(i) != '{')) {
-			s.nodes = s.nodes[:self+1]
-			drawing = false
-		}
 		index := noNode
-		if drawing {
-			index = s.add(self, child)
+		if outlining {
+			// Readers walk lists of objects, and not vectors of numbers.
+			isWalked := isObject || s.peek(i) == '{'
+			if isWalked && len(s.nodes) < maxNodes {
+				index = s.add(self, child)
+			} else {
+				// The outline has all of a value's children, or none.
+				s.nodes = s.nodes[:self+1]
+				outlining = false
+			}
 		}
 		var end int
-		if s.peek(i) == '"' { // most values, for which a call less counts
+		if s.peek(i) == '"' { // most values are strings, and this saves them a call
 			end, _ = s.quoted(i)
 		} else {
 			end = s.value(i, depth+1, index)
@@ -94,13 +101,13 @@ func (s *scanner) container(i, depth, self int, isObject bool) int {
 		if end == failed {
 			return failed
 		}
-		if drawing {
+		if outlining {
 			s.close(index, i, end)
 		}
-		i = s.space(end)
+		i = s.skipSpace(end)
 		switch s.peek(i) {
 		case ',':
-			i = s.space(i + 1)
+			i = s.skipSpace(i + 1)
 		case closer:
 			return i + 1
 		default:
@@ -121,15 +128,16 @@ func (s *scanner) key(i int, member *node) int {
 	member.keyStart = int32(i)
 	member.keyEnd = int32(end)
 	member.plainKey = plain
-	i = s.space(end)
+	i = s.skipSpace(end)
 	if s.peek(i) != ':' {
 		return s.fail(i, "expected ':'")
 	}
-	return s.space(i + 1)
+	return s.skipSpace(i + 1)
 }
 
 func (s *scanner) word(i int, word string) int {
-	if end := i + len(word); end <= len(s.data) && string(s.data[i:end]) == word {
+	end := i + len(word)
+	if end <= len(s.data) && string(s.data[i:end]) == word {
 		return end
 	}
 	return s.fail(i, "expected a value")
@@ -141,7 +149,10 @@ func (s *scanner) number(i int) int {
 	}
 	if s.peek(i) == '0' {
 		i++
-	} else if i = s.digits(i, "expected a value"); i == failed {
+	} else {
+		i = s.digits(i, "expected a value")
+	}
+	if i == failed {
 		return failed
 	}
 	if s.peek(i) == '.' {
@@ -150,7 +161,7 @@ func (s *scanner) number(i int) int {
 			return failed
 		}
 	}
-	if s.peek(i)|0x20 != 'e' {
+	if s.peek(i)|lowerCaseBit != 'e' {
 		return i
 	}
 	i++
@@ -160,13 +171,16 @@ func (s *scanner) number(i int) int {
 	return s.digits(i, "expected a digit")
 }
 
-func (s *scanner) digits(start int, otherwise string) int {
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// digits scans one or more digits, or fails with the complaint.
+func (s *scanner) digits(start int, complaint string) int {
 	i := start
-	for s.peek(i)-'0' <= 9 {
+	for isDigit(s.peek(i)) {
 		i++
 	}
 	if i == start {
-		return s.fail(i, otherwise)
+		return s.fail(i, complaint)
 	}
 	return i
 }

@@ -31,6 +31,8 @@ func (v Value) Decode(budget *int) (Tree, error) {
 	return tree, d.err
 }
 
+// A decoder builds a tree from text that is known to be valid. Unlike
+// encoding/json, it keeps to a budget, and its strings share the text's memory.
 type decoder struct {
 	scanner
 	raw    string
@@ -40,12 +42,16 @@ type decoder struct {
 
 // skip moves to the next token that is not a separator, and returns its first byte.
 func (d *decoder) skip() byte {
-	for c := d.peek(d.offset); isSpace(c) || c == ',' || c == ':'; c = d.peek(d.offset) {
+	for {
+		c := d.peek(d.offset)
+		if !isSpace(c) && c != ',' && c != ':' {
+			return c
+		}
 		d.offset++
 	}
-	return d.peek(d.offset)
 }
 
+// scalar passes a string, a number or a word, and returns it as written.
 func (d *decoder) scalar() string {
 	start := d.offset
 	d.offset = d.value(start, 0, noNode)
@@ -54,9 +60,10 @@ func (d *decoder) scalar() string {
 
 func (d *decoder) next() Tree {
 	c := d.skip()
-	*d.budget--
 	if c == '{' {
-		*d.budget -= ObjectCost - 1
+		*d.budget -= ObjectCost
+	} else {
+		*d.budget--
 	}
 	if *d.budget < 0 {
 		d.err = fmt.Errorf("%w: it holds too many values", ErrTooLarge)
@@ -66,13 +73,7 @@ func (d *decoder) next() Tree {
 	case '{':
 		return d.object()
 	case '[':
-		list := []Tree{}
-		d.offset++
-		for d.err == nil && d.skip() != ']' {
-			list = append(list, d.next())
-		}
-		d.offset++
-		return list
+		return d.array()
 	case '"':
 		return unquote(d.scalar())
 	case 't', 'f':
@@ -85,6 +86,16 @@ func (d *decoder) next() Tree {
 		d.err = checkNumber(number)
 		return json.Number(number)
 	}
+}
+
+func (d *decoder) array() []Tree {
+	array := []Tree{}
+	d.offset++
+	for d.err == nil && d.skip() != ']' {
+		array = append(array, d.next())
+	}
+	d.offset++
+	return array
 }
 
 func (d *decoder) object() map[string]Tree {
@@ -106,11 +117,13 @@ func checkNumber(number string) error {
 	mantissa := number
 	if at := strings.IndexAny(number, "eE"); at >= 0 {
 		mantissa = number[:at]
-		if exponent, err := strconv.Atoi(number[at+1:]); err != nil || exponent > maxExponent || exponent < -maxExponent {
+		exponent, err := strconv.Atoi(number[at+1:])
+		if err != nil || exponent > maxExponent || exponent < -maxExponent {
 			return fmt.Errorf("%w: a number has an exponent past %d", ErrTooLarge, maxExponent)
 		}
 	}
-	if len(strings.TrimPrefix(mantissa, "-"))-strings.Count(mantissa, ".") > maxDigits {
+	digits := len(strings.TrimPrefix(mantissa, "-")) - strings.Count(mantissa, ".")
+	if digits > maxDigits {
 		return fmt.Errorf("%w: a number has over %d digits", ErrTooLarge, maxDigits)
 	}
 	return nil

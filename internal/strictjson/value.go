@@ -38,7 +38,7 @@ func (v Value) Text() string {
 	return unquote(v.Raw)
 }
 
-// unquote is not gjson's, which drops the character after a lone surrogate.
+// unquote decodes a JSON string. It avoids gjson, which drops the character after a lone surrogate.
 func unquote(quoted string) string {
 	if strings.IndexByte(quoted, '\\') < 0 {
 		return quoted[1 : len(quoted)-1]
@@ -60,17 +60,24 @@ func (v Value) Members() iter.Seq2[string, Value] {
 // Elements yields an array's values.
 func (v Value) Elements() iter.Seq2[int, Value] {
 	return func(yield func(int, Value) bool) {
-		if i := -1; v.IsArray() {
-			v.children(func(_ string, element Value) bool { i++; return yield(i, element) })
+		if !v.IsArray() {
+			return
 		}
+		index := -1
+		v.children(func(_ string, element Value) bool {
+			index++
+			return yield(index, element)
+		})
 	}
 }
 
+// children yields an object's members, or an array's elements with empty keys.
 func (v Value) children(yield func(string, Value) bool) {
 	isObject := v.IsObject()
 	name := ""
 	if o := v.outline; o != nil {
-		for i, end := v.index+1, o.nodes[v.index].next; i < end; i = o.nodes[i].next {
+		end := o.nodes[v.index].next
+		for i := v.index + 1; i < end; i = o.nodes[i].next {
 			if isObject {
 				name = o.key(&o.nodes[i])
 			}
@@ -98,27 +105,33 @@ func (v Value) Objects() iter.Seq2[int, Value] {
 			return
 		}
 		for i, element := range v.Elements() {
-			if element.IsObject() && !yield(i, element) {
-				return
+			wantsMore := true
+			if element.IsObject() {
+				wantsMore = yield(i, element)
+			} else if element.IsArray() {
+				wantsMore = element.flatten(func(object Value) bool { return yield(i, object) })
 			}
-			if element.IsArray() && !element.flatten(func(object Value) bool { return yield(i, object) }) {
+			if !wantsMore {
 				return
 			}
 		}
 	}
 }
 
-// flatten takes one pass, where recursion would take one for each level.
+// flatten yields the objects in nested arrays, and reports whether yield wants
+// more. It takes one pass, where recursion would take one for each level.
 func (v Value) flatten(yield func(Value) bool) bool {
 	s := scanner{data: bytesOf(v.Raw)}
 	for i := 0; i < len(v.Raw); i++ {
-		if c := v.Raw[i]; c == '"' || c == '{' {
-			end := s.value(i, 0, noNode)
-			if c == '{' && !yield(Value{Raw: v.Raw[i:end]}) {
-				return false
-			}
-			i = end - 1
+		c := v.Raw[i]
+		if c != '"' && c != '{' {
+			continue
 		}
+		end := s.value(i, 0, noNode)
+		if c == '{' && !yield(Value{Raw: v.Raw[i:end]}) {
+			return false
+		}
+		i = end - 1
 	}
 	return true
 }

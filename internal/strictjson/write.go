@@ -14,9 +14,12 @@ func Quote(text string) string { return string(AppendQuote(make([]byte, 0, len(t
 // AppendQuote is [Quote] into a buffer.
 func AppendQuote(out []byte, text string) []byte {
 	if needsNoEscape(text) {
-		return append(append(append(out, '"'), text...), '"')
+		out = append(out, '"')
+		out = append(out, text...)
+		return append(out, '"')
 	}
-	quoted, _ := jsontext.AppendQuote(nil, text) // not into out, which would then never be on a stack
+	// Passing out to jsontext would move every caller's buffer to the heap.
+	quoted, _ := jsontext.AppendQuote(nil, text)
 	return append(out, quoted...)
 }
 
@@ -38,7 +41,10 @@ func AppendText(out []byte, key, text string) []byte {
 	if text == "" {
 		return out
 	}
-	return AppendQuote(append(append(append(out, `,"`...), key...), `":`...), text)
+	out = append(out, `,"`...)
+	out = append(out, key...)
+	out = append(out, `":`...)
+	return AppendQuote(out, text)
 }
 
 // With returns an object in which key, however it was spelt, has another value.

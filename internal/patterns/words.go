@@ -4,18 +4,21 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
+// maxWords is the most words that one expression adds to a set.
 const maxWords = 64
 
-// needed returns ASCII words of which every match holds one, letter case
-// aside, or nil if it knows of none.
-func needed(expression *syntax.Regexp) []string {
+// requiredWords returns ASCII words such that every match holds at least one
+// of them, in some letter case. It returns nil if it finds no such words.
+func requiredWords(expression *syntax.Regexp) []string {
 	switch expression.Op {
 	case syntax.OpLiteral:
 		var best []string
-		for run := range strings.FieldsFuncSeq(string(expression.Rune), func(c rune) bool { return c >= 0x80 }) {
-			if len(run) >= window && len(run) > shortest(best) {
+		isNotASCII := func(c rune) bool { return c >= utf8.RuneSelf }
+		for run := range strings.FieldsFuncSeq(string(expression.Rune), isNotASCII) {
+			if len(run) >= window && len(run) > shortestLength(best) {
 				best = []string{run}
 			}
 		}
@@ -24,11 +27,12 @@ func needed(expression *syntax.Regexp) []string {
 		if expression.Min == 0 {
 			return nil
 		}
-		return needed(expression.Sub[0])
+		return requiredWords(expression.Sub[0])
 	case syntax.OpCapture, syntax.OpPlus, syntax.OpConcat:
 		var best []string
 		for _, part := range expression.Sub {
-			if words := needed(part); shortest(words) > shortest(best) {
+			words := requiredWords(part)
+			if shortestLength(words) > shortestLength(best) {
 				best = words
 			}
 		}
@@ -36,7 +40,7 @@ func needed(expression *syntax.Regexp) []string {
 	case syntax.OpAlternate:
 		var all []string
 		for _, branch := range expression.Sub {
-			words := needed(branch)
+			words := requiredWords(branch)
 			all = append(all, words...)
 			if words == nil || len(all) > maxWords {
 				return nil
@@ -48,7 +52,7 @@ func needed(expression *syntax.Regexp) []string {
 	}
 }
 
-func shortest(words []string) int {
+func shortestLength(words []string) int {
 	if len(words) == 0 {
 		return 0
 	}
