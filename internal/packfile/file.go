@@ -49,7 +49,7 @@ type File struct {
 	Sources  []string // the file itself and those that it refers to
 
 	digest hash.Hash
-	beside map[string][]byte
+	beside map[string][]byte // the JSON of the files that it refers to, by name
 }
 
 // Open parses a file. It fails only if the file cannot be read.
@@ -63,6 +63,7 @@ func Open(path string) (*File, error) {
 	return f, nil
 }
 
+// read returns a file's bytes, and adds it to the Sources and the digest.
 func (f *File) read(path string) ([]byte, error) {
 	f.Sources = append(f.Sources, path)
 	file, err := os.Open(path)

@@ -1,7 +1,7 @@
 package packfile
 
 import (
-	"bytes"
+	"strings"
 	"unicode/utf8"
 
 	"toolgate.example/toolgate/internal/strictjson"
@@ -15,16 +15,21 @@ type jsonReader struct {
 	at     Position
 }
 
-// pass moves over the separators before the next token, and then over length
-// bytes of it. It returns where the token starts.
-func (r *jsonReader) pass(length int) Position {
-	for ; bytes.IndexByte([]byte(" \t\r\n,:]}"), r.data[r.offset]) >= 0; r.offset++ {
+// skipSeparators moves to the start of the next key or value.
+func (r *jsonReader) skipSeparators() {
+	for strings.IndexByte(" \t\r\n,:]}", r.data[r.offset]) >= 0 {
 		r.at.Column++
 		if r.data[r.offset] == '\n' {
-			r.at.Line = r.at.Line + 1
+			r.at.Line++
 			r.at.Column = 1
 		}
+		r.offset++
 	}
+}
+
+// pass moves over the next token, which has that length, and returns where it starts.
+func (r *jsonReader) pass(length int) Position {
+	r.skipSeparators()
 	start := r.at
 	r.at.Column += utf8.RuneCount(r.data[r.offset : r.offset+length])
 	r.offset += length
@@ -33,12 +38,13 @@ func (r *jsonReader) pass(length int) Position {
 
 // key passes the string that comes next.
 func (r *jsonReader) key(name string) *Node {
-	r.pass(0)
+	r.skipSeparators()
 	end := r.offset + 1
-	for ; r.data[end] != '"'; end++ {
+	for r.data[end] != '"' {
 		if r.data[end] == '\\' {
 			end++
 		}
+		end++
 	}
 	return &Node{Position: r.pass(end + 1 - r.offset), kind: text, text: name}
 }
@@ -49,7 +55,8 @@ func (r *jsonReader) node(value strictjson.Value) *Node {
 		node := &Node{Position: r.pass(1), kind: mapping}
 		seen := map[string]int{}
 		for name, member := range value.Members() {
-			r.file.addMember(node, seen, r.key(name), r.node(member))
+			key := r.key(name)
+			r.file.addMember(node, seen, key, r.node(member))
 		}
 		return node
 	case value.IsArray():

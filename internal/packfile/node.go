@@ -34,10 +34,14 @@ type Node struct {
 	children []*Node
 }
 
-// Child returns the value under a key, or nil.
+// Child returns the value under a key or at an index, or nil.
 func (n *Node) Child(key string) *Node {
 	for i, child := range n.children {
-		if (n.kind == mapping && child.Key.Value == key) || (n.kind == list && strconv.Itoa(i) == key) {
+		name := child.Key.Value
+		if n.kind == list {
+			name = strconv.Itoa(i)
+		}
+		if name == key {
 			return child
 		}
 	}
@@ -52,6 +56,8 @@ func (n *Node) IsMapping() bool { return n.kind == mapping }
 
 // IsNull reports whether the value is null, or left out after its key.
 func (n *Node) IsNull() bool { return n.kind == null }
+
+func (n *Node) isScalar() bool { return n.kind == text || n.kind == literal }
 
 // Locate follows a JSON pointer as far as it leads.
 func (n *Node) Locate(pointer string) Position {
@@ -77,25 +83,31 @@ func (n *Node) appendJSON(out []byte) []byte {
 		return append(out, strictjson.Quote(n.text)...)
 	case literal:
 		return append(out, n.json...)
+	case list:
+		return n.appendChildren(out, '[', ']')
 	default:
+		return n.appendChildren(out, '{', '}')
 	}
-	brackets := map[kind]string{list: "[]", mapping: "{}"}[n.kind]
-	out = append(out, brackets[0])
+}
+
+func (n *Node) appendChildren(out []byte, opener, closer byte) []byte {
+	out = append(out, opener)
 	for i, child := range n.children {
 		if i > 0 {
 			out = append(out, ',')
 		}
 		if n.kind == mapping {
-			out = append(append(out, strictjson.Quote(child.Key.Value)...), ':')
+			out = append(out, strictjson.Quote(child.Key.Value)...)
+			out = append(out, ':')
 		}
 		out = child.appendJSON(out)
 	}
-	return append(out, brackets[1])
+	return append(out, closer)
 }
 
 // addMember puts a value under a key. seen holds the lines of the keys so far.
 func (f *File) addMember(parent *Node, seen map[string]int, key, value *Node) {
-	if key.kind != text && key.kind != literal {
+	if !key.isScalar() {
 		f.Errorf(key.Position, "a key must be text, found %s", key.kind)
 		return
 	}
@@ -105,7 +117,7 @@ func (f *File) addMember(parent *Node, seen map[string]int, key, value *Node) {
 	}
 	seen[key.text] = key.Position.Line
 	value.Key = At[string]{key.text, key.Position}
-	if value.kind != text && value.kind != literal {
+	if !value.isScalar() {
 		value.Position = key.Position
 	}
 	parent.children = append(parent.children, value)

@@ -14,6 +14,7 @@ import (
 	"toolgate.example/toolgate/internal/strictjson"
 )
 
+// parse reads JSON or YAML. It returns nil, and records why, if there is no value to decode.
 func (f *File) parse(data []byte) *Node {
 	top := Position{f.Path, 1, 1}
 	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
@@ -23,23 +24,32 @@ func (f *File) parse(data []byte) *Node {
 	}
 	// YAML's parser refuses some JSON, such as an emoji written as two escapes.
 	if value, err := strictjson.Parse(data); err == nil {
-		return (&jsonReader{file: f, data: data, at: top}).node(value)
+		reader := jsonReader{file: f, data: data, at: top}
+		return reader.node(value)
 	}
+	return f.parseYAML(data)
+}
 
+func (f *File) parseYAML(data []byte) *Node {
 	var root *Node
 	reader := yamlReader{file: f}
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	for {
 		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			f.syntaxError(data, err)
 			return nil
 		}
-		switch next := reader.node(document.Content[0], 0, false); {
-		case reader.exploded:
+		next := reader.node(document.Content[0], 0, false)
+		switch {
+		case reader.pastLimit:
 			return nil
 		case next.kind == null:
+			// An empty document, such as one after a final "---".
 		case root != nil:
 			f.Errorf(next.Position, "this is a second YAML document; give it a file of its own")
 		default:
@@ -48,7 +58,7 @@ func (f *File) parse(data []byte) *Node {
 	}
 	f.Empty = root == nil
 	if f.Empty {
-		f.Errorf(top, "the file is empty")
+		f.Errorf(Position{f.Path, 1, 1}, "the file is empty")
 	}
 	return root
 }
@@ -61,7 +71,8 @@ func (f *File) syntaxError(data []byte, err error) {
 		at.Column = max(cause.Mark.Column, 1)
 		message = cause.Message
 		if cause.Mark.Line == 0 { // the bytes are not text, and only their offset is known
-			at.Line = 1 + bytes.Count(data[:min(cause.Mark.Index, len(data))], []byte("\n"))
+			before := data[:min(cause.Mark.Index, len(data))]
+			at.Line = 1 + bytes.Count(before, []byte("\n"))
 			message += "; save the file as UTF-8"
 		}
 		if lines := bytes.Split(data, []byte("\n")); at.Line <= len(lines) {
@@ -71,8 +82,10 @@ func (f *File) syntaxError(data []byte, err error) {
 	f.Errorf(at, "not valid YAML: %s", message)
 }
 
+// syntaxHint gives the cure for a common mistake, to follow the parser's message.
 func syntaxHint(message string, line, file []byte) string {
-	switch indent := len(line) - len(bytes.TrimLeft(line, " \t")); {
+	indent := len(line) - len(bytes.TrimLeft(line, " \t"))
+	switch {
 	case strings.Contains(message, "escape character"):
 		return "; put a value that has a backslash in single quotes"
 	case bytes.ContainsRune(line[:indent], '\t'):

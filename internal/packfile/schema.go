@@ -19,7 +19,7 @@ type Schema struct {
 	Required    []string           `json:"required,omitempty"`
 	Properties  map[string]*Schema `json:"properties,omitempty"`
 	Others      *Schema            `json:"additionalProperties,omitempty"`
-	none        bool
+	none        bool               // nothing fits
 }
 
 // MarshalJSON writes the schema that nothing fits as false, for which editors have the clearest message.
@@ -47,16 +47,22 @@ func (*Map[T]) schema(field) *Schema {
 
 func (*Node) schema(field) *Schema { return &Schema{} }
 
+// A selfDescriber is a [selfDecoder]'s other half: it gives the schema of what it takes.
+type selfDescriber interface {
+	schema(place field) *Schema
+}
+
 func schemaOf(settings reflect.Type, place field) *Schema {
-	if custom, ok := reflect.New(settings).Interface().(interface{ schema(field) *Schema }); ok {
+	if custom, ok := reflect.New(settings).Interface().(selfDescriber); ok {
 		return custom.schema(place)
 	}
-	switch kind := settings.Kind(); {
+	kind := settings.Kind()
+	switch {
 	case kind == reflect.Pointer:
 		return schemaOf(settings.Elem(), place)
 	case kind == reflect.Struct:
 		return structSchema(settings)
-	case kind == reflect.Slice && strings.Contains(place.is, "lone"):
+	case kind == reflect.Slice && place.lone:
 		return &Schema{Type: []string{"array", "string"}, Items: schemaOf(settings.Elem(), field{})}
 	case kind == reflect.Slice:
 		return &Schema{Type: []string{"array", "null"}, Items: schemaOf(settings.Elem(), field{})}
@@ -78,10 +84,10 @@ func structSchema(settings reflect.Type) *Schema {
 		member := schemaOf(settings.FieldByIndex(f.index).Type, f)
 		s.Properties[f.key] = member
 		member.Description = f.about
-		if strings.Contains(f.is, "required") {
+		if f.required {
 			s.Required = append(s.Required, f.key)
 		}
-		if strings.Contains(f.is, "short") {
+		if f.short {
 			s.Type = append(s.Type, member.Type...)
 		}
 	}

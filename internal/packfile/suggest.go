@@ -11,11 +11,11 @@ func (f *File) Unknown(word At[string], what string, choices []string) {
 	f.Errorf(word.Position, "unknown %s %+q; use one of: %s", what, word.Value, strings.Join(choices, ", "))
 }
 
-// Closest returns the choice that word is probably a slip for, or "".
+// Closest returns the choice that word is probably a misspelling of, or "".
 func Closest(word string, choices []string) string {
 	word = strings.ToLower(word)
 	closest := ""
-	least := min(len(word)/3+2, 5)
+	least := min(len(word)/3+2, 5) // the distance to beat; a longer word may have more mistakes
 	for _, choice := range choices {
 		if len(word) > len(choice)+least {
 			continue
@@ -28,6 +28,7 @@ func Closest(word string, choices []string) string {
 	return closest
 }
 
+// editDistance is the Levenshtein distance, computed one row at a time.
 func editDistance(a, b string) int {
 	row := make([]int, len(b)+1)
 	for j := range row {
@@ -37,10 +38,12 @@ func editDistance(a, b string) int {
 		diagonal := row[0]
 		row[0]++
 		for j := range len(b) {
+			replace := diagonal
 			if a[i] != b[j] {
-				diagonal++
+				replace++
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			diagonal = row[j+1]
+			row[j+1] = min(replace, row[j]+1, row[j+1]+1)
 		}
 	}
 	return row[len(b)]

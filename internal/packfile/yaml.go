@@ -15,10 +15,11 @@ const (
 	bytesPerValue = maxFileSize / maxAliased
 )
 
+// A yamlReader turns the YAML parser's nodes into ours, resolving aliases and merges.
 type yamlReader struct {
-	file     *File
-	aliased  int
-	exploded bool
+	file      *File
+	aliased   int // values that were reached through an alias
+	pastLimit bool
 }
 
 func (r *yamlReader) node(source *yaml.Node, depth int, aliased bool) *Node {
@@ -48,7 +49,8 @@ func (r *yamlReader) node(source *yaml.Node, depth int, aliased bool) *Node {
 // isPastLimit reports the first excess, after which nothing more is read.
 func (r *yamlReader) isPastLimit(at Position, depth int) bool {
 	switch {
-	case r.exploded:
+	case r.pastLimit:
+		return true
 	case r.aliased > maxAliased:
 		r.file.Errorf(at, "the file's aliases expand to over %d values or %d MiB; repeat less", maxAliased, maxFileSize>>20)
 	case depth > strictjson.MaxDepth:
@@ -56,7 +58,7 @@ func (r *yamlReader) isPastLimit(at Position, depth int) bool {
 	default:
 		return false
 	}
-	r.exploded = true
+	r.pastLimit = true
 	return true
 }
 
@@ -68,7 +70,7 @@ func (r *yamlReader) mapping(node *Node, source *yaml.Node, depth int, aliased b
 		key := r.node(source.Content[i], depth+1, aliased)
 		value := r.node(source.Content[i+1], depth+1, aliased)
 		switch {
-		case r.exploded:
+		case r.pastLimit:
 			return
 		case source.Content[i].ShortTag() != "!!merge":
 			r.file.addMember(node, seen, key, value)
@@ -78,7 +80,12 @@ func (r *yamlReader) mapping(node *Node, source *yaml.Node, depth int, aliased b
 			merged = append(merged, value)
 		}
 	}
-	for _, base := range merged {
+	r.merge(node, seen, merged)
+}
+
+// merge adds the members of the mappings under "<<" whose keys are not yet in node.
+func (r *yamlReader) merge(node *Node, seen map[string]int, bases []*Node) {
+	for _, base := range bases {
 		if base.kind != mapping {
 			r.file.Errorf(base.Position, "<< takes a mapping, found %s", base.kind)
 			continue
@@ -100,17 +107,27 @@ func (r *yamlReader) scalar(node *Node, source *yaml.Node) {
 	case "!!null":
 		node.kind = null
 	case "!!bool", "!!int", "!!float":
-		var decoded strictjson.Tree
-		if json.Valid([]byte(source.Value)) { // as written, so that long numbers stay exact
+		node.json = literalJSON(source)
+		if node.json != "" {
 			node.kind = literal
-			node.json = source.Value
-		} else if source.Decode(&decoded) == nil {
-			if encoded, err := json.Marshal(decoded); err == nil {
-				node.kind = literal
-				node.json = string(encoded)
-			}
 		}
 	default:
 		r.file.Errorf(node.Position, "the tag %s is not supported; a value that starts with ! needs quotes", tag)
 	}
+}
+
+// literalJSON spells a number or a boolean as JSON. It returns "" for one that JSON lacks, such as .inf.
+func literalJSON(source *yaml.Node) string {
+	if json.Valid([]byte(source.Value)) {
+		return source.Value // as written, so that long numbers stay exact
+	}
+	var decoded strictjson.Tree
+	if err := source.Decode(&decoded); err != nil {
+		return ""
+	}
+	encoded, err := json.Marshal(decoded)
+	if err != nil {
+		return ""
+	}
+	return string(encoded)
 }
