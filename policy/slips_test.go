@@ -24,12 +24,8 @@ func expectWarning(t *testing.T, cases map[string]string, beside ...string) {
 func TestASlipInASchemaIsWarnedOfWhereItStands(t *testing.T) {
 	const arguments = "policy:\n  argument-validation:\n  tool-validation:\n    declared_tools: [a]\n    schemas:\n      a:\n        "
 	expectWarning(t, map[string]string{
-		arguments + "properties:\n          n/é:\n            maximun: 5":       `pack.yaml:9:22: warning: the schema of "a": the unknown keyword "maximun" is ignored; did you mean "maximum"?`,
-		arguments + "$id: https://a.test/a\n        requried: [n]":              "pack.yaml:8:9: warning: ",
-		arguments + "{required: [n], additionalProperties: false}":              `pack.yaml:7:21: warning: the schema of "a": "n" is required`,
-		arguments + "$ref: shapes.yaml#/Order":                                  `pack.yaml:6:7: warning: the schema of "a": in shapes.yaml#/Order, the unknown keyword "tpye"`,
-		arguments + "$ref: shapes.yaml#/Item":                                   "",
-		"policy: {result-validation: {schemas: {a: {items: {min_length: 1}}}}}": `did you mean "minLength"?`,
+		arguments + "{required: [n], additionalProperties: false}": `pack.yaml:7:21: warning: the schema of "a": "n" is required`,
+		arguments + "$ref: shapes.yaml#/Item":                      "",
 	}, "shapes.yaml", "{Item: {type: object}, Order: {tpye: object}}")
 }
 

@@ -13,6 +13,19 @@ import (
 // spellings holds a schema's property names, from all its levels, by their folded form.
 type spellings map[string][]string
 
+func (g *graph) spellings() spellings {
+	all := spellings{}
+	for _, n := range g.nodes {
+		for name := range n.properties {
+			all.add(name)
+		}
+		for _, name := range n.assertions.Required {
+			all.add(name)
+		}
+	}
+	return all
+}
+
 func (s spellings) add(name string) {
 	folded := strictjson.Fold(name)
 	if at, known := slices.BinarySearch(s[folded], name); !known {
@@ -25,7 +38,8 @@ func (s spellings) recasedIn(value strictjson.Tree) bool {
 	members, _ := value.(object)
 	for key, member := range members {
 		names := s[strictjson.Fold(key)]
-		if len(names) > 1 || (len(names) == 1 && names[0] != key) || s.recasedIn(member) {
+		hasOtherSpelling := len(names) > 1 || (len(names) == 1 && names[0] != key)
+		if hasOtherSpelling || s.recasedIn(member) {
 			return true
 		}
 	}
@@ -38,17 +52,23 @@ func (s spellings) recasedIn(value strictjson.Tree) bool {
 // the wrong case that carries past the schema a value that it would refuse.
 // The second is not reported of a value that [Schema.Validate] refuses anyway.
 func (s *Schema) Ambiguity(value strictjson.Tree) *Violation {
-	if !s.spellings.recasedIn(value) || s.tooCostly(value) != nil {
+	if !s.spellings.recasedIn(value) {
 		return nil
 	}
-	for choice, choices := 0, 1; choice < choices; choice++ {
+	asWritten := validation{maxHops: s.nodeCount}
+	isValid := asWritten.passes(s.root, value, route{})
+	if asWritten.refusal != "" {
+		return nil
+	}
+	choices := 1
+	for choice := 0; choice < choices; choice++ {
 		r := respeller{spellings: s.spellings, choice: choice}
 		respelled := r.respell([]*node{s.root}, value)
 		if r.clash != nil || len(r.changes) == 0 {
 			return r.clash
 		}
 		if faults := s.Validate(respelled); len(faults) > 0 {
-			if len(s.Validate(value)) > 0 {
+			if !isValid {
 				return nil
 			}
 			return r.blame(faults[0])
@@ -61,12 +81,14 @@ func (s *Schema) Ambiguity(value strictjson.Tree) *Violation {
 // A respeller copies a value as a server that ignores case would see it.
 type respeller struct {
 	spellings spellings
-	// A key may fold to several declared names; a server could pick any.
-	choice, choices int
-	changes         []change
-	clash           *Violation
+	// A key may fold to several declared names, and a server could pick any.
+	choice  int // which of them this copy takes
+	choices int // the most that one key had
+	changes []change
+	clash   *Violation // two keys for one property
 }
 
+// A change is a key that was read as a declared name.
 type change struct{ key, name string }
 
 func (r *respeller) respell(nodes []*node, value strictjson.Tree) strictjson.Tree {
@@ -75,21 +97,17 @@ func (r *respeller) respell(nodes []*node, value strictjson.Tree) strictjson.Tre
 	}
 	switch value := value.(type) {
 	case object:
-		return r.members(placeOf(nodes, value), value)
+		return r.members(expand(nodes, value), value)
 	case []strictjson.Tree:
-		return r.items(placeOf(nodes, nil), value)
+		return r.items(expand(nodes, nil), value)
 	}
 	return value
 }
 
-func (r *respeller) items(here place, items []strictjson.Tree) []strictjson.Tree {
+func (r *respeller) items(here nodeSet, items []strictjson.Tree) []strictjson.Tree {
 	copied := make([]strictjson.Tree, len(items))
 	for i, item := range items {
-		var below []*node
-		for _, n := range here {
-			below = appendForIndex(below, n, i)
-		}
-		copied[i] = r.respell(below, item)
+		copied[i] = r.respell(here.forIndex(i), item)
 		if r.clash != nil {
 			r.clash.Pointer = "/" + strconv.Itoa(i) + r.clash.Pointer
 			break
@@ -98,7 +116,7 @@ func (r *respeller) items(here place, items []strictjson.Tree) []strictjson.Tree
 	return copied
 }
 
-func (r *respeller) members(here place, members object) object {
+func (r *respeller) members(here nodeSet, members object) object {
 	copied := make(object, len(members))
 	seen := map[string]string{} // a key for each folded form
 	recased := map[string]bool{}
@@ -111,11 +129,7 @@ func (r *respeller) members(here place, members object) object {
 			break
 		}
 		seen[folded] = key
-		var below []*node
-		for _, n := range here {
-			below = appendForKey(below, n, name)
-		}
-		copied[name] = r.respell(below, members[key])
+		copied[name] = r.respell(here.forKey(name), members[key])
 		if r.clash != nil {
 			r.clash.Pointer = strictjson.Step(key) + r.clash.Pointer
 			break
@@ -125,7 +139,7 @@ func (r *respeller) members(here place, members object) object {
 }
 
 // nameOf is the declared property that a key would be bound to, or else the key.
-func (r *respeller) nameOf(here place, key, folded string) string {
+func (r *respeller) nameOf(here nodeSet, key, folded string) string {
 	names := slices.DeleteFunc(slices.Clone(r.spellings[folded]), func(name string) bool { return !here.declares(name) })
 	if len(names) == 0 || slices.Contains(names, key) {
 		return key
@@ -142,7 +156,13 @@ func (r *respeller) blame(fault Violation) *Violation {
 	for step := range strings.SplitSeq(fault.Pointer, "/") {
 		steps["/"+step] = true
 	}
-	cause := r.changes[max(0, slices.IndexFunc(r.changes, func(c change) bool { return steps[strictjson.Step(c.name)] }))]
+	cause := r.changes[0]
+	for _, c := range r.changes {
+		if steps[strictjson.Step(c.name)] {
+			cause = c
+			break
+		}
+	}
 	fault.Message += fmt.Sprintf("; some servers read the key %.80q as %.80q, so spell it that way", cause.key, cause.name)
 	return &fault
 }

@@ -52,13 +52,13 @@ func TestAmbiguity(t *testing.T) {
 	}
 }
 
-func TestMirroredHeaders(t *testing.T) {
+func TestHeaderParams(t *testing.T) {
 	got := compile(t, `{"$ref":"#/definitions/call","definitions":{"call":{"properties":{
 		"region":{"type":"string","x-mcp-header":"REGION"},
 		"to":{"properties":{"id":{"x-mcp-header":"tenant-id"}}},
 		"list":{"items":{"x-mcp-header":"Item"}},
-		"next":{"$ref":"#/definitions/call"}}}}}`).MirroredHeaders()
-	want := []schema.Mirror{
+		"next":{"$ref":"#/definitions/call"}}}}}`).HeaderParams()
+	want := []schema.HeaderParam{
 		{Header: "Mcp-Param-Region", Keys: []string{"region"}},
 		{Header: "Mcp-Param-Tenant-Id", Keys: []string{"to", "id"}},
 	}
@@ -75,7 +75,7 @@ func TestSharedDefinitionsDoNotMultiplyTheSearchForHeaders(t *testing.T) {
 		}
 		return `{"definitions":{` + levels.String() + `"d60":` + last + `},"properties":{"region":{"x-mcp-header":"Region"},"rest":{"$ref":"#/definitions/d0"}}}`
 	}
-	if got := compile(t, doubling(`{"$ref":"#"}`)).MirroredHeaders(); len(got) != 1 {
+	if got := compile(t, doubling(`{"$ref":"#"}`)).HeaderParams(); len(got) != 1 {
 		t.Errorf("got %v", got)
 	}
 	if _, faults := schema.Compile([]byte(doubling(`{"x-mcp-header":"Deep"}`)), noFiles); !strings.Contains(worded(faults...), "over 1000 paths") {

@@ -1,119 +1,139 @@
-// Package schema compiles JSON Schemas and words their verdicts for a model.
+// Package schema compiles JSON Schemas, validates values against them, and
+// words each violation so that a model can mend its call.
+//
+// The jsonschema library reads a schema, resolves its references, and checks
+// the keywords that look at a single value. This package applies the
+// subschemas itself, because the library's time and memory grow exponentially
+// under a recursive anyOf, and it cannot be stopped.
 package schema
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"net/url"
 	"path/filepath"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
-
-	"toolgate.example/toolgate/internal/strictjson"
 )
 
-// References resolve inside this made-up folder, which stands for the pack's.
+// References resolve inside a made-up folder, which stands for the pack's.
 const (
-	folder = "file:///pack/"
-	inline = folder + "(inline)"
+	folderURL = "file:///pack/"
+	inlineURL = folderURL + "(inline)"
 )
 
 // A Schema is ready to validate, from any number of goroutines.
 type Schema struct {
-	root      *node
-	spellings spellings
-	mirrors   []Mirror
+	root         *node
+	nodeCount    int
+	spellings    spellings
+	headerParams []HeaderParam
+	warnings     []Violation
 }
 
 // A Violation is one fault of a value, or of a schema.
 type Violation struct {
 	Pointer string
 	Message string
+	// Unenforced marks a fault of a schema that is cured by deleting the
+	// keyword at Pointer: it reads as a restriction, but cannot be enforced.
+	Unenforced bool
 }
 
-// Compile takes a schema as JSON, and as Draft 7 unless it names another.
-// beside returns the JSON of a file that a $ref names.
-func Compile(document []byte, beside func(name string) ([]byte, error)) (*Schema, []Violation) {
+// Compile compiles a schema from JSON, as Draft 7 unless it names another
+// draft. Every keyword that restricts is enforced, whichever draft it is from,
+// or else is a fault. readFile returns the JSON of a file that a $ref names.
+func Compile(document []byte, readFile func(name string) ([]byte, error)) (*Schema, []Violation) {
+	files := loader{inline: document, readFile: readFile}
+	var sources extension
+
 	compiler := jsonschema.NewCompiler()
 	compiler.Draft = jsonschema.Draft7
 	compiler.AssertFormat = true
+	compiler.AssertContent = true
 	compiler.Formats = formats
-	own := keywordCompiler{spellings: spellings{}, anchors: dynamicAnchors{}}
-	compiler.RegisterExtension(ownPrefix, nil, &own)
-	var loaded []string
-	compiler.LoadURL = func(address string) (_ io.ReadCloser, err error) {
-		data := document
-		if address != inline {
-			loaded = append(loaded, strings.TrimPrefix(address, folder))
-			data, err = referenced(address, beside)
-			if err != nil {
-				return nil, err
-			}
-		}
-		data, err = prepare(data)
-		return io.NopCloser(bytes.NewReader(data)), err
-	}
-	root, err := compiler.Compile(inline)
+	compiler.LoadURL = files.load
+	compiler.RegisterExtension(extensionName, nil, &sources)
+	compiled, err := compiler.Compile(inlineURL)
 	if err != nil {
-		return nil, explain(err, loaded)
+		return nil, files.faultsOf(err)
 	}
-	own.anchors.dropUnreachable(root)
-	compiled := &Schema{root: root, spellings: own.spellings}
-	var faults []Violation
-	compiled.mirrors, faults = mirrorsOf(root)
+
+	graph := buildGraph(compiled, sources.dynamicAnchors)
+	if faults := graph.unenforced(); faults != nil {
+		return nil, faults
+	}
+	headerParams, faults := findHeaderParams(graph.root)
 	if faults != nil {
 		return nil, faults
 	}
-	return compiled, nil
+	return &Schema{
+		root:         graph.root,
+		nodeCount:    len(graph.nodes),
+		spellings:    graph.spellings(),
+		headerParams: headerParams,
+		warnings:     graph.warnings(),
+	}, nil
 }
 
-func referenced(address string, beside func(string) ([]byte, error)) ([]byte, error) {
-	escaped, inFolder := strings.CutPrefix(address, folder)
+// Warnings lists what compiles and is enforced, but is probably not what the author meant.
+func (s *Schema) Warnings() []Violation { return s.warnings }
+
+// Slips is the former name of [Schema.Warnings].
+func (s *Schema) Slips() []Violation { return s.warnings }
+
+// A loader gives the library the schema and the files that it refers to.
+type loader struct {
+	inline   []byte
+	readFile func(name string) ([]byte, error)
+	lastFile string
+}
+
+func (l *loader) load(address string) (io.ReadCloser, error) {
+	document, err := l.read(address)
+	if err != nil {
+		return nil, err
+	}
+	adapted, err := adaptDocument(document)
+	if err != nil {
+		return nil, err
+	}
+	return io.NopCloser(bytes.NewReader(adapted)), nil
+}
+
+func (l *loader) read(address string) ([]byte, error) {
+	if address == inlineURL {
+		return l.inline, nil
+	}
+	escaped, inFolder := strings.CutPrefix(address, folderURL)
+	l.lastFile = escaped
 	name, err := url.PathUnescape(escaped)
 	if !inFolder || err != nil || !filepath.IsLocal(name) {
 		return nil, fmt.Errorf("%q is outside the pack's folder; copy the schema beside the pack", address)
 	}
-	return beside(name)
+	return l.readFile(name)
 }
 
-// prepare checks a document's numbers, and adapts its keywords.
-func prepare(document []byte) ([]byte, error) {
-	value, err := strictjson.Parse(document)
-	if err != nil {
-		return nil, err
-	}
-	unlimited := math.MaxInt
-	tree, err := value.Decode(&unlimited)
-	if err != nil {
-		return nil, err
-	}
-	if err := adapt(tree, ""); err != nil {
-		return nil, err
-	}
-	return json.Marshal(tree)
-}
-
-// explain finds the place of a fault, which is in the last file that was loaded.
-func explain(err error, loaded []string) []Violation {
+// faultsOf words the library's error. A fault that has a place is in the last file that was loaded.
+func (l *loader) faultsOf(err error) []Violation {
 	var faults []Violation
 	if invalid, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
-		faults = violations(invalid)
-	} else if pattern, ok := errors.AsType[*patternError](err); ok {
-		faults = []Violation{pattern.Violation}
+		faults = libraryViolations(invalid)
+	} else if keyword, ok := errors.AsType[*keywordError](err); ok {
+		faults = []Violation{keyword.Violation}
 	} else {
-		tidy := strings.NewReplacer("jsonschema: ", "", inline, "", folder, "")
+		tidy := strings.NewReplacer("jsonschema: ", "", inlineURL, "", folderURL, "", extensionName, "")
 		return []Violation{{Message: tidy.Replace(errors.Unwrap(err).Error())}}
 	}
 	for i, fault := range faults {
-		faults[i].Message = strings.TrimSpace(fault.Pointer + " " + fault.Message)
-		if len(loaded) > 0 {
-			faults[i] = Violation{Message: "in " + loaded[len(loaded)-1] + ", " + faults[i].Message}
+		fault.Message = strings.TrimSpace(fault.Pointer + " " + fault.Message)
+		if l.lastFile != "" {
+			fault = Violation{Message: "in " + l.lastFile + ", " + fault.Message}
 		}
+		faults[i] = fault
 	}
 	return faults
 }

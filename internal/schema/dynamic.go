@@ -8,59 +8,108 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 )
 
-// dynamicAnchors holds the nodes that have $dynamicAnchor, by the root of their resource.
-type dynamicAnchors map[*node][]*node
+// recursiveAnchor stands for "$recursiveAnchor": true, which is a dynamic anchor without a name.
+const recursiveAnchor = "#"
 
-func (d dynamicAnchors) add(ctx jsonschema.CompilerContext, name string) {
-	// Before 2020-12 the keyword means nothing, and the name does not resolve.
-	if anchor, err := ctx.CompileRef("#"+name, "$dynamicAnchor", false); err == nil {
-		if resource, err := ctx.CompileRef("#", "$dynamicAnchor", false); err == nil {
-			d[resource] = append(d[resource], anchor)
+// A resource is a file, or a subschema with an id of its own.
+type resource struct {
+	anchors map[string]*node // its dynamic anchors, by name
+}
+
+// A dynamicRef is a $dynamicRef or a $recursiveRef. It leads to the anchor of
+// that name in the outermost resource that validation has entered.
+type dynamicRef struct {
+	anchor     string
+	fallback   *node
+	candidates []*node // wherever it could lead
+}
+
+// A scope lists the resources with dynamic anchors that validation has
+// entered, innermost first. It is nil for all but a few schemas.
+type scope struct {
+	resource *resource
+	outer    *scope
+}
+
+func (s *scope) resolve(ref *dynamicRef) *node {
+	target := ref.fallback
+	for ; s != nil; s = s.outer {
+		if anchor := s.resource.anchors[ref.anchor]; anchor != nil {
+			target = anchor
 		}
+	}
+	return target
+}
+
+// enter returns the scope inside n. Equal scopes are one pointer, so that they can be part of a key.
+func (v *validation) enter(outer *scope, n *node) *scope {
+	if len(n.resource.anchors) == 0 {
+		return outer
+	}
+	for s := outer; s != nil; s = s.outer {
+		if s.resource == n.resource {
+			return outer
+		}
+	}
+	inner := scope{n.resource, outer}
+	if v.scopes == nil {
+		v.scopes = map[scope]*scope{}
+	}
+	if v.scopes[inner] == nil {
+		v.scopes[inner] = new(inner)
+	}
+	return v.scopes[inner]
+}
+
+func (g *graph) setResource(n *node, compiled *jsonschema.Schema, written *source) {
+	location := fileOf(compiled) + "#"
+	if written.resource != nil {
+		location = written.resource.Location
+	}
+	if g.resources[location] == nil {
+		g.resources[location] = &resource{anchors: map[string]*node{}}
+	}
+	n.resource = g.resources[location]
+	if compiled.DynamicAnchor != "" {
+		n.resource.anchors[compiled.DynamicAnchor] = n
+	}
+	if compiled.RecursiveAnchor && compiled.Location == location {
+		n.resource.anchors[recursiveAnchor] = n
 	}
 }
 
-// dropUnreachable disarms the anchors of resources that validation can never
-// enter. The library lets a $dynamicRef land on any anchor in the document.
-func (d dynamicAnchors) dropUnreachable(root *node) {
-	seen := map[*node]bool{}
-	entered := map[*node]bool{}
-	for pending := []*node{root}; len(d) > 0 && len(pending) > 0; pending = pending[1:] {
-		if n := pending[0]; !seen[n] {
-			resource := d.resourceOf(n)
-			seen[n] = true
-			entered[resource] = true
-			pending = append(appendEvery(pending, n), d[resource]...)
+func fileOf(compiled *jsonschema.Schema) string {
+	file, _, _ := strings.Cut(compiled.Location, "#")
+	return file
+}
+
+// linkDynamicRefs treats a reference whose target has no matching anchor as a plain $ref.
+func (g *graph) linkDynamicRefs(n *node, compiled *jsonschema.Schema, written *source) {
+	link := func(target *jsonschema.Schema, anchor string, isDynamic bool) {
+		if !isDynamic {
+			n.allOf = append(n.allOf, g.node(target))
+			return
 		}
+		ref := &dynamicRef{anchor: anchor, fallback: g.node(target)}
+		n.dynamicRefs = append(n.dynamicRefs, ref)
+		g.dynamicRefs = append(g.dynamicRefs, ref)
 	}
-	for resource, anchors := range d {
-		for _, anchor := range anchors {
-			if !entered[resource] {
-				anchor.DynamicAnchor = ""
-			}
-		}
+	if target := compiled.RecursiveRef; target != nil {
+		link(target, recursiveAnchor, target.RecursiveAnchor)
+	}
+	if target := compiled.DynamicRef; target != nil {
+		address, isWritten := written.keywords["$dynamicRef"].(string)
+		namesAnchor := !isWritten || strings.HasSuffix(address, "#"+target.DynamicAnchor)
+		link(target, target.DynamicAnchor, target.DynamicAnchor != "" && namesAnchor)
 	}
 }
 
-func (d dynamicAnchors) resourceOf(n *node) (innermost *node) {
-	for resource := range d {
-		if strings.HasPrefix(n.Location+"/", resource.Location+"/") && (innermost == nil || len(resource.Location) > len(innermost.Location)) {
-			innermost = resource
+func (g *graph) findCandidates() {
+	locations := slices.Sorted(maps.Keys(g.resources))
+	for _, ref := range g.dynamicRefs {
+		ref.candidates = []*node{ref.fallback}
+		for _, location := range locations {
+			ref.candidates = appendPresent(ref.candidates, g.resources[location].anchors[ref.anchor])
 		}
 	}
-	return innermost
-}
-
-// appendEvery adds the subschemas that n could apply to any value.
-func appendEvery(to []*node, n *node) []*node {
-	to = appendPresent(appendInPlace(to, n, nil), n.If, n.Then, n.Else, n.PropertyNames,
-		n.UnevaluatedProperties, n.Items2020, n.Contains, n.UnevaluatedItems)
-	to = slices.AppendSeq(append(to, n.PrefixItems...), maps.Values(n.Properties))
-	to = slices.AppendSeq(slices.AppendSeq(to, maps.Values(n.PatternProperties)), maps.Values(n.DependentSchemas))
-	for _, field := range slices.AppendSeq([]any{n.AdditionalProperties, n.Items, n.AdditionalItems}, maps.Values(n.Dependencies)) {
-		one, _ := field.(*node)
-		several, _ := field.([]*node)
-		to = append(appendPresent(to, one), several...)
-	}
-	return to
 }

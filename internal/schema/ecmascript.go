@@ -31,26 +31,28 @@ var (
 func translate(source string) string {
 	var out strings.Builder
 	inClass := false
+	dotMatchesAll := dotAllFlag.MatchString(source)
 	tokens := patternToken.FindAllString(source, -1)
 	for i := 0; i < len(tokens); i++ {
 		token := tokens[i]
 		ahead := strings.Join(tokens[i:min(i+3, len(tokens))], "")
+		isDashBeforeSpaces := strings.HasPrefix(ahead, `-\s`) || strings.HasPrefix(ahead, `-\S`)
 		switch {
 		case token[0] == '\\':
 			token = translateEscape(token, inClass)
-		case inClass && (token == "[" || (token == "-" && strings.HasPrefix(strings.ToLower(ahead), `-\s`))):
+		case inClass && (token == "[" || isDashBeforeSpaces):
 			token = `\` + token
 		case inClass:
 			inClass = token != "]"
 		case strings.HasPrefix(ahead, "[]"):
 			token = "[^" + anyCharacter + "]"
-			i = i + 1
+			i++
 		case ahead == "[^]":
 			token = "[" + anyCharacter + "]"
-			i = i + 2
+			i += 2
 		case token == "[":
 			inClass = true
-		case token == "." && !dotAllFlag.MatchString(source):
+		case token == "." && !dotMatchesAll:
 			token = "[^" + lineEnds + "]"
 		}
 		out.WriteString(token)
@@ -75,18 +77,19 @@ func translateEscape(escape string, inClass bool) string {
 	case escape[1] == 'u':
 		return translateCodePoint(escape)
 	case escape[1] == 'p' || escape[1] == 'P':
-		name := escape[strings.LastIndexAny(escape, "{=")+1 : len(escape)-1]
-		if strings.Contains(escape, "=") && !hasPropertyPrefix(escape[3:]) {
-			return escape
-		}
-		return escape[:3] + cmp.Or(unicode.CategoryAliases[name], name) + "}"
+		return translateProperty(escape)
 	}
 	return escape
 }
 
-func hasPropertyPrefix(property string) bool {
-	kind, _, _ := strings.Cut(property, "=")
-	return kind == "Script" || kind == "sc" || kind == "General_Category" || kind == "gc"
+// translateProperty shortens \p{Script=Greek} to \p{Greek}, and \p{Letter} to \p{L}.
+func translateProperty(escape string) string {
+	opening := escape[:len(`\p{`)]
+	name := escape[len(opening) : len(escape)-1]
+	for _, prefix := range []string{"Script=", "sc=", "General_Category=", "gc="} {
+		name = strings.TrimPrefix(name, prefix)
+	}
+	return opening + cmp.Or(unicode.CategoryAliases[name], name) + "}"
 }
 
 func translateCodePoint(escape string) string {

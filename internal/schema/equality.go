@@ -18,7 +18,7 @@ type choices struct {
 	sentence string
 }
 
-func choicesOf(values ...strictjson.Tree) *choices {
+func newChoices(values ...strictjson.Tree) *choices {
 	c := &choices{values: map[string]bool{}, sentence: "must be left out"}
 	var lines strings.Builder
 	encoder := json.NewEncoder(&lines)
@@ -36,6 +36,14 @@ func choicesOf(values ...strictjson.Tree) *choices {
 	return c
 }
 
+func (c *choices) has(value strictjson.Tree) bool {
+	if text, isText := value.(string); isText {
+		var buffer [64]byte
+		return c.values[string(appendCanonicalText(buffer[:0], text))]
+	}
+	return c.values[string(appendCanonical(nil, value))]
+}
+
 // appendCanonical gives two values the same bytes exactly when they are equal.
 func appendCanonical(to []byte, value strictjson.Tree) []byte {
 	switch value := value.(type) {
@@ -43,8 +51,11 @@ func appendCanonical(to []byte, value strictjson.Tree) []byte {
 		return appendCanonicalText(to, value)
 	case json.Number:
 		exact, _ := new(big.Rat).SetString(string(value))
-		to = append(exact.Num().Append(append(to, '#'), 16), '/')
-		return append(exact.Denom().Append(to, 16), ',')
+		to = append(to, '#')
+		to = exact.Num().Append(to, 16)
+		to = append(to, '/')
+		to = exact.Denom().Append(to, 16)
+		return append(to, ',')
 	case []strictjson.Tree:
 		to = append(to, '[')
 		for _, item := range value {
@@ -54,7 +65,8 @@ func appendCanonical(to []byte, value strictjson.Tree) []byte {
 	case object:
 		to = append(to, '{')
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			to = appendCanonical(appendCanonical(to, key), value[key])
+			to = appendCanonicalText(to, key)
+			to = appendCanonical(to, value[key])
 		}
 		return append(to, '}')
 	}
@@ -62,5 +74,8 @@ func appendCanonical(to []byte, value strictjson.Tree) []byte {
 }
 
 func appendCanonicalText(to []byte, text string) []byte {
-	return append(append(strconv.AppendInt(append(to, '"'), int64(len(text)), 10), ':'), text...)
+	to = append(to, '"')
+	to = strconv.AppendInt(to, int64(len(text)), 10)
+	to = append(to, ':')
+	return append(to, text...)
 }

@@ -1,18 +1,28 @@
 package schema
 
 import (
+	"encoding/json"
+	"math"
+	"math/big"
 	"net/netip"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"toolgate.example/toolgate/internal/strictjson"
 )
 
-// formats replaces the library's checkers for what tool schemas use most.
-// Those lean on lenient parsers: its email takes a display name, its uri a space.
-var formats = map[string]func(strictjson.Tree) bool{
+// A formatCheck passes any value of a type that its format is not about.
+type formatCheck = func(strictjson.Tree) bool
+
+// formats adds to the library's formats, and replaces some.
+var formats = map[string]formatCheck{
+	// The library leans on lenient parsers: its email takes a display name, its uri a space.
 	"date":      ofText(isDate),
 	"time":      ofText(isTime),
 	"date-time": ofText(isDateTime),
@@ -20,13 +30,74 @@ var formats = map[string]func(strictjson.Tree) bool{
 	"uri":       ofText(isURI),
 	"ipv4":      ofText(isIPv4),
 	"uuid":      ofText(uuidSyntax.MatchString),
+
+	// The library refuses valid ones: lookaround, and a template such as {?query}.
+	"regex":        ofText(isRegex),
+	"uri-template": ofText(isURITemplate),
+
+	// The library lacks these two of the standard's.
+	"idn-email":    ofText(international(isEmail)),
+	"idn-hostname": ofText(international(hostSyntax.MatchString)),
+
+	// OpenAPI's, and those that generators write for a language's integers.
+	"byte":   ofText(base64Syntax.MatchString),
+	"int":    ofIntegers(math.MinInt64, math.MaxInt64),
+	"int8":   ofIntegers(math.MinInt8, math.MaxInt8),
+	"int16":  ofIntegers(math.MinInt16, math.MaxInt16),
+	"int32":  ofIntegers(math.MinInt32, math.MaxInt32),
+	"int64":  ofIntegers(math.MinInt64, math.MaxInt64),
+	"uint":   ofIntegers(0, math.MaxUint64),
+	"uint8":  ofIntegers(0, math.MaxUint8),
+	"uint16": ofIntegers(0, math.MaxUint16),
+	"uint32": ofIntegers(0, math.MaxUint32),
+	"uint64": ofIntegers(0, math.MaxUint64),
 }
 
-func ofText(valid func(string) bool) func(strictjson.Tree) bool {
+// descriptiveFormats say how a value is stored or shown, and rule none out.
+var descriptiveFormats = []string{
+	"", "binary", "directory-path", "double", "enum", "file-path", "float", "html", "markdown", "password", "path", "text", "textarea",
+}
+
+// formatNamed returns nil for a format that cannot be checked.
+func formatNamed(name string) formatCheck {
+	if check := formats[name]; check != nil {
+		return check
+	}
+	return jsonschema.Formats[name]
+}
+
+// commonFormats are the ones that a message suggests.
+const commonFormats = "date, time, date-time, duration, email, hostname, ipv4, ipv6, uri, uri-reference, uuid, regex"
+
+func ofText(isValid func(string) bool) formatCheck {
 	return func(value strictjson.Tree) bool {
 		text, isText := value.(string)
-		return !isText || valid(text)
+		return !isText || isValid(text)
 	}
+}
+
+func ofIntegers(least int64, most uint64) formatCheck {
+	low := new(big.Rat).SetInt64(least)
+	high := new(big.Rat).SetUint64(most)
+	return func(value strictjson.Tree) bool {
+		text, isNumber := value.(json.Number)
+		if !isNumber {
+			return true
+		}
+		number, _ := new(big.Rat).SetString(string(text))
+		return number.IsInt() && number.Cmp(low) >= 0 && number.Cmp(high) <= 0
+	}
+}
+
+// international widens a check of ASCII text, by reading any other visible character as a letter.
+func international(isValid func(string) bool) func(string) bool {
+	toASCII := func(r rune) rune {
+		if r >= utf8.RuneSelf && !unicode.IsSpace(r) && !unicode.IsControl(r) {
+			return 'a'
+		}
+		return r
+	}
+	return func(text string) bool { return isValid(strings.Map(toASCII, text)) }
 }
 
 // Parts of RFC 5321's Mailbox and RFC 3986's URI.
@@ -48,6 +119,8 @@ var (
 	hostSyntax  = regexp.MustCompile(`^` + label + `(?:\.` + label + `)*$`)
 	uriSyntax   = regexp.MustCompile(`^[[:alpha:]][[:alnum:]+.-]*:(?://` + authority + segments +
 		`|/?(?:` + pathChar + `+` + segments + `)?)(?:\?` + query + `)?(?:#` + query + `)?$`)
+	base64Syntax   = regexp.MustCompile(`^[\w+/-]*={0,2}$`) // in either alphabet
+	templateSyntax = regexp.MustCompile(`^(?:[^{}\x00-\x20]|\{[+#./;?&]?[\w%.,:*]+\})*$`)
 	futureIPSyntax = regexp.MustCompile(`^[vV][[:xdigit:]]+\.[\w.~!$&'()*+,;=:-]+$`)
 )
 
@@ -58,15 +131,19 @@ func isDate(text string) bool {
 
 func isTime(text string) bool {
 	parts := timeSyntax.FindStringSubmatch(text)
-	if parts == nil || parts[3] != "60" {
-		return parts != nil
+	if parts == nil {
+		return false
+	}
+	if second := parts[3]; second != "60" {
+		return true
 	}
 	// A leap second ends a day of UTC.
+	local := minutes(parts[1], parts[2])
 	offset := minutes(parts[5], parts[6])
-	if parts[4] == "-" {
+	if sign := parts[4]; sign == "-" {
 		offset = -offset
 	}
-	return (minutes(parts[1], parts[2])-offset+1)%(24*60) == 0
+	return (local-offset+1)%(24*60) == 0
 }
 
 func minutes(hour, minute string) int {
@@ -98,7 +175,29 @@ func isEmail(text string) bool {
 
 func isURI(text string) bool {
 	parts := uriSyntax.FindStringSubmatch(text)
-	return parts != nil && (parts[1] == "" || isIPv6(parts[1]) || futureIPSyntax.MatchString(parts[1]))
+	if parts == nil {
+		return false
+	}
+	inBrackets := parts[1]
+	return inBrackets == "" || isIPv6(inBrackets) || futureIPSyntax.MatchString(inBrackets)
+}
+
+func isURITemplate(text string) bool {
+	return templateSyntax.MatchString(text) || jsonschema.Formats["uri-template"](text)
+}
+
+// maxECMAScriptRegex bounds the text that a caller can have translated and compiled a second time.
+const maxECMAScriptRegex = 1024
+
+func isRegex(text string) bool {
+	if _, err := regexp.Compile(text); err == nil {
+		return true
+	}
+	if len(text) > maxECMAScriptRegex {
+		return false
+	}
+	_, err := compilePattern(text)
+	return err == nil
 }
 
 func isIPv4(text string) bool {

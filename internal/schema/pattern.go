@@ -14,14 +14,17 @@ const maxMatchTime = 250 * time.Millisecond
 // backreference. Then it runs on a backtracking engine, with a time limit.
 type pattern struct {
 	source       string
+	sentence     string // for text that does not match
 	linear       *regexp.Regexp
 	backtracking *regexp2.Regexp
 }
 
 func compilePattern(source string) (*pattern, error) {
+	p := &pattern{source: source, sentence: "must match the pattern '" + source + "'"}
 	expression := translate(source)
 	if linear, err := regexp.Compile(expression); err == nil {
-		return &pattern{source: source, linear: linear}, nil
+		p.linear = linear
+		return p, nil
 	}
 	compiled, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode)
 	// Without the Unicode flag, ECMAScript allows more escapes, such as \_, but reads \p as a letter.
@@ -32,20 +35,6 @@ func compilePattern(source string) (*pattern, error) {
 		return nil, err
 	}
 	compiled.MatchTimeout = maxMatchTime
-	return &pattern{source: source, backtracking: compiled}, nil
-}
-
-func (p *pattern) matches(text string) bool {
-	if p.linear != nil {
-		return p.linear.MatchString(text)
-	}
-	matches, err := p.backtracking.MatchString(text)
-	if err != nil {
-		panic(p.tooSlow())
-	}
-	return matches
-}
-
-func (p *pattern) tooSlow() refusal {
-	return refusal("must hold less text, since matching it against the pattern '" + p.source + "' takes too long")
+	p.backtracking = compiled
+	return p, nil
 }

@@ -28,6 +28,11 @@ func TestSentences(t *testing.T) {
 		{`"anyOf":[{"type":"null"},{"items":{"maximum":1}}]`, `[0,4711]`, "/1 must be <= 1"},
 		{`"anyOf":[{"required":["a"]},{"properties":{"b":false}}]`, `{"b":1}`,
 			"must fit one of the allowed forms (must have the property 'a'; or /b must be left out)"},
+		{`"oneOf":[{"properties":{"op":{"const":"a"}}},{"properties":{"op":{"const":"b"},"n":{"maximum":1}}}]`, `{"op":"b","n":2}`, "/n must be <= 1"},
+		{`"contains":{"const":1},"maxContains":1`, `[1,1]`, "must have 1 or fewer items that fit the schema's 'contains', not 2"},
+		{`"minLength":1e30`, `""`, "must have a length of at least 9223372036854775807, not 0"},
+		{`"properties":{"p":{"$ref":"#/$defs/b"}},"dependentSchemas":{"a":{"$ref":"#/$defs/b"}},"$defs":{"b":{"$ref":"#"}}`, `{"a":1}`,
+			"cannot be checked, because the schema refers to itself without end"},
 		{`"properties":{"format":false,"anyOf":{"type":"null"}}`, `{"format":"secret","anyOf":1}`,
 			"/anyOf must be of type null, not number\n/format must be left out"},
 	} {

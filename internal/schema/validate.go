@@ -1,115 +1,212 @@
 package schema
 
 import (
-	"cmp"
-	"errors"
-	"net/url"
-	"path"
+	"reflect"
 	"slices"
-	"strings"
-
-	"github.com/santhosh-tekuri/jsonschema/v5"
+	"time"
 
 	"toolgate.example/toolgate/internal/strictjson"
 )
 
-const (
-	maxViolations = 50
-	maxSentence   = 500
-)
+// stepsWorthSaving is the least work whose verdict is saved. So any verdict
+// can be had again in fewer steps, and a small call allocates nothing.
+const stepsWorthSaving = 64
 
 // Validate returns what is wrong with a value, in a stable order. The
 // sentences never quote the value, since they are logged.
 func (s *Schema) Validate(value strictjson.Tree) []Violation {
-	if new(quick).accepts(s.root, value) {
+	v := validation{maxHops: s.nodeCount}
+	if v.passes(s.root, value, route{}) && v.refusal == "" {
 		return nil
 	}
-	return s.validateFully(value)
+	return violations(v, s.root, value)
 }
 
-func (s *Schema) validateFully(value strictjson.Tree) (found []Violation) {
-	found = s.tooCostly(value)
-	if found != nil {
-		return found
-	}
-	defer catchRefusal(&found)
-	err := s.root.Validate(value)
-	if invalid, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
-		return violations(invalid)
-	} else if err != nil {
-		return []Violation{{Message: "cannot be checked, because the schema refers to itself without end"}}
-	}
-	return nil
+// A validation is the state of one call of [Schema.Validate].
+type validation struct {
+	// Once refusal is set, verdicts mean nothing, and the walk only unwinds.
+	refusal          string
+	steps            int
+	unsavedSteps     int // those that no saved verdict covers
+	backtrackingTime time.Duration
+	maxHops          int
+
+	// Several branches can lead to one subschema for one value. Saving its
+	// verdict keeps the work from multiplying at each level.
+	verdicts     map[application]bool
+	explanations map[explanationKey][]finding
+	scopes       map[scope]*scope
 }
 
-func violations(invalid *jsonschema.ValidationError) []Violation {
-	found := leaves(invalid, nil)
-	slices.SortFunc(found, func(a, b Violation) int {
-		return cmp.Or(cmp.Compare(a.Pointer, b.Pointer), cmp.Compare(a.Message, b.Message))
-	})
-	return slices.Compact(found)
+// A route is how the walk came to a subschema.
+type route struct {
+	scope *scope
+	hops  int // subschemas that were applied to the same value on the way
 }
 
-func leaves(invalid *jsonschema.ValidationError, found []Violation) []Violation {
-	if len(found) >= maxViolations {
-		return found
+// down is the route to a member or an item.
+func (r route) down() route { return route{scope: r.scope} }
+
+// through is the route from n to its subschemas for the same value.
+func (v *validation) through(r route, n *node) route {
+	if r.hops > v.maxHops {
+		v.refuse(endless)
 	}
-	pointer, err := url.PathUnescape(invalid.InstanceLocation)
-	if err != nil {
-		pointer = invalid.InstanceLocation
+	return route{scope: v.enter(r.scope, n), hops: r.hops + 1}
+}
+
+// An application is one subschema applied to one value.
+type application struct {
+	node  *node
+	scope *scope
+	value any // comparable: a scalar, or the address of an object or an array
+}
+
+func applicationOf(n *node, value strictjson.Tree, r route) application {
+	switch value.(type) {
+	case object, []strictjson.Tree:
+		return application{n, r.scope, reflect.ValueOf(value).UnsafePointer()}
+	default:
+		return application{n, r.scope, value}
 	}
-	switch {
-	case len(invalid.Causes) == 0 || strings.HasPrefix(invalid.Message, "valid must be"): // contains
-		message := sentence(path.Base(invalid.KeywordLocation), invalid.Message)
-		if isAboutName(invalid.KeywordLocation) {
-			message = "has a name that " + message
+}
+
+// passes reports whether a value fits n.
+func (v *validation) passes(n *node, value strictjson.Tree, r route) bool {
+	if n.isLeaf {
+		return v.passesAssertions(n, value)
+	}
+	if v.verdicts != nil {
+		if verdict, saved := v.verdicts[applicationOf(n, value, r)]; saved {
+			v.spend(1)
+			return verdict
 		}
-		return append(found, Violation{pointer, clip(message)})
-	case invalid.Message == "anyOf failed" || invalid.Message == "oneOf failed":
-		return choice(invalid, pointer, found)
 	}
-	// The library meets an object's members in no fixed order.
-	slices.SortFunc(invalid.Causes, func(a, b *jsonschema.ValidationError) int {
-		return cmp.Or(cmp.Compare(len(a.InstanceLocation), len(b.InstanceLocation)),
-			cmp.Compare(a.InstanceLocation, b.InstanceLocation), cmp.Compare(a.KeywordLocation, b.KeywordLocation))
-	})
-	for _, cause := range invalid.Causes {
-		found = leaves(cause, found)
-	}
-	return found
-}
-
-func isAboutName(keywordLocation string) bool {
-	before, _, found := strings.Cut(keywordLocation, "/propertyNames/")
-	return found && path.Base(before) != "properties"
-}
-
-// choice words a failed anyOf or oneOf. If the value has the type of just one
-// branch, as with an optional argument, that branch's faults are the answer.
-func choice(invalid *jsonschema.ValidationError, pointer string, found []Violation) []Violation {
-	branches := slices.DeleteFunc(slices.Clone(invalid.Causes), func(branch *jsonschema.ValidationError) bool {
-		for len(branch.Causes) == 1 {
-			branch = branch.Causes[0]
+	unsavedBefore := v.unsavedSteps
+	verdict := v.evaluate(n, value, v.through(r, n))
+	if v.unsavedSteps-unsavedBefore >= stepsWorthSaving {
+		if v.verdicts == nil {
+			v.verdicts = map[application]bool{}
 		}
-		return branch.InstanceLocation == invalid.InstanceLocation && strings.HasPrefix(branch.Message, "expected ")
-	})
-	if len(branches) == 1 {
-		return leaves(branches[0], found)
+		v.verdicts[applicationOf(n, value, r)] = verdict
+		v.unsavedSteps = unsavedBefore + 1
 	}
-	if len(branches) == 0 {
-		branches = invalid.Causes
-	}
-	reasons := make([]string, len(branches))
-	for i, branch := range branches {
-		first := violations(branch)[0]
-		reasons[i] = strings.TrimSpace(clip(strings.TrimPrefix(first.Pointer, pointer)) + " " + first.Message)
-	}
-	return append(found, Violation{pointer, clip("must fit one of the allowed forms (" + strings.Join(slices.Compact(reasons), "; or ") + ")")})
+	return verdict
 }
 
-func clip(text string) string {
-	if len(text) <= maxSentence {
-		return text
+func (v *validation) evaluate(n *node, value strictjson.Tree, r route) bool {
+	if !v.passesAssertions(n, value) || !v.passesInPlace(n, value, r) {
+		return false
 	}
-	return strings.ToValidUTF8(text[:maxSentence], "") + "…"
+	switch container := value.(type) {
+	case object:
+		return v.membersPass(n, container, r)
+	case []strictjson.Tree:
+		return v.itemsPass(n, container, value, r)
+	default:
+		return true
+	}
+}
+
+// passesInPlace applies the subschemas for the value itself.
+func (v *validation) passesInPlace(n *node, value strictjson.Tree, r route) bool {
+	for _, required := range v.requiredInPlace(n, value, r) {
+		if !v.passes(required, value, r) {
+			return false
+		}
+	}
+	if n.not != nil && v.passes(n.not, value, r) {
+		return false
+	}
+	if n.anyOf != nil && v.nextFit(n.anyOf, 0, value, r) < 0 {
+		return false
+	}
+	if n.oneOf != nil {
+		first := v.nextFit(n.oneOf, 0, value, r)
+		return first >= 0 && v.nextFit(n.oneOf, first+1, value, r) < 0
+	}
+	return true
+}
+
+// requiredInPlace returns the subschemas that the value itself must fit, every one.
+func (v *validation) requiredInPlace(n *node, value strictjson.Tree, r route) []*node {
+	required := slices.Clip(n.allOf) // so that appending makes a copy
+	for _, ref := range n.dynamicRefs {
+		required = append(required, r.scope.resolve(ref))
+	}
+	members, _ := value.(object)
+	for _, d := range n.dependents {
+		if _, present := members[d.key]; present {
+			required = append(required, d.schema)
+		}
+	}
+	if n.condition == nil {
+		return required
+	}
+	if v.passes(n.condition, value, r) {
+		return appendPresent(required, n.then)
+	}
+	return appendPresent(required, n.otherwise)
+}
+
+// nextFit returns the index of the first branch from start on that the value fits, or -1.
+func (v *validation) nextFit(branches []*node, start int, value strictjson.Tree, r route) int {
+	for i := start; i < len(branches); i++ {
+		if v.passes(branches[i], value, r) {
+			return i
+		}
+	}
+	return -1
+}
+
+// membersPass goes on after a member that fails, so that whether a limit is
+// reached does not depend on the order of a map.
+func (v *validation) membersPass(n *node, members object, r route) bool {
+	evaluated := v.evaluatedBy(n, n.unevaluatedProperties, members, r)
+	verdict := true
+	var buffer [4]*node
+	for key, member := range members {
+		if n.propertyNames != nil && !v.passes(n.propertyNames, key, r.down()) {
+			verdict = false
+		}
+		for _, below := range v.appendForMember(buffer[:0], n, key, evaluated) {
+			if !v.passes(below, member, r.down()) {
+				verdict = false
+			}
+		}
+		if v.refusal != "" {
+			return false
+		}
+	}
+	return verdict
+}
+
+// itemsPass takes the array also as a Tree, since converting it back would allocate.
+func (v *validation) itemsPass(n *node, items []strictjson.Tree, array strictjson.Tree, r route) bool {
+	evaluated := v.evaluatedBy(n, n.unevaluatedItems, array, r)
+	verdict := true
+	for i, item := range items {
+		below := v.forItem(n, i, item, evaluated)
+		if below != nil && !v.passes(below, item, r.down()) {
+			verdict = false
+		}
+		if v.refusal != "" {
+			return false
+		}
+	}
+	if !verdict || n.contains == nil {
+		return verdict
+	}
+	count := v.countContained(n, items, r)
+	return n.minContains <= count && count <= n.maxContains
+}
+
+func (v *validation) countContained(n *node, items []strictjson.Tree, r route) int {
+	count := 0
+	for _, item := range items {
+		if v.passes(n.contains, item, r.down()) {
+			count++
+		}
+	}
+	return count
 }

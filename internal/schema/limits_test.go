@@ -49,8 +49,12 @@ func loads() []load {
 		{"100,000 extra keys", `{"additionalProperties":false}`, members(100_000), "must not have the properties"},
 		{"deep pass", tree, nested(`"a"`, 255), ""},
 		{"deep fail", tree, nested("1", 255), "/0/0/0"},
-		{"deep and wide", tree, nested(list("1", 10_000), 250), refused},
-		{"branches that double", `{"anyOf":[` + branch + `,` + branch + `]}`, nested("1", 100), refused},
+		{"deep and wide", tree, nested(list("1", 10_000), 250), "/0/0/0"},
+		{"deep and too wide", tree, nested(list("1", 200_000), 250), refused},
+		{"branches that double", `{"anyOf":[` + branch + `,` + branch + `]}`, nested("1", 100), "/0/0/0"},
+		{"branches that double, and pass", `{"oneOf":[{"allOf":[` + branch + `,false]},` + branch + `]}`, nested("", 100), ""},
+		{"unevaluated at each level", `{"anyOf":[` + branch + `,` + branch + `],"unevaluatedItems":false}`, nested("", 100), ""},
+		{"too large under not", `{"not":` + texts + `}`, list("1", 1_000_000), refused},
 		{"one branch of two", `{"if":{"minItems":2},"then":` + branch + `,"else":` + branch + `}`, nested("[]", 100), ""},
 		{"long key", `{"additionalProperties":` + texts + `}`, `{"` + strings.Repeat("k", 1<<20) + `":` + list("1", 10_000) + `}`, refused},
 		{"1,000 huge numbers", numbers, list(huge, 1000), ""},
@@ -87,5 +91,31 @@ func BenchmarkLimits(b *testing.B) {
 				s.Validate(value)
 			}
 		})
+	}
+}
+
+const (
+	typicalSchema = `{"type":"object","required":["city"],"additionalProperties":false,"properties":{
+		"city":{"type":"string","maxLength":80},"unit":{"enum":["celsius","fahrenheit"]},
+		"days":{"type":"integer","minimum":1,"maximum":14},"fields":{"type":"array","items":{"type":"string"}}}}`
+	typicalCall = `{"city":"Paris","unit":"celsius","days":3,"fields":["wind","rain"]}`
+)
+
+func BenchmarkTypicalCall(b *testing.B) {
+	s := compile(b, typicalSchema)
+	value := decode(b, typicalCall)
+	b.ReportAllocs()
+	for b.Loop() {
+		if s.Validate(value) != nil {
+			b.Fatal("refused")
+		}
+	}
+}
+
+func TestATypicalCallAllocatesNothing(t *testing.T) {
+	s := compile(t, typicalSchema)
+	value := decode(t, typicalCall)
+	if allocations := testing.AllocsPerRun(10, func() { s.Validate(value) }); allocations > 0 {
+		t.Errorf("it allocates %v times", allocations)
 	}
 }
