@@ -142,3 +142,19 @@ func TestCallsThatFailDeepInARecursiveChoiceAreCheap(t *testing.T) {
 		}
 	}
 }
+
+func TestACallThatIsWrongAllOverIsCheap(t *testing.T) {
+	const bytesPerByte = 100
+	filter := `{"field":1}`
+	for range 12 {
+		filter = `{"op":"and","args":[` + filter + `,` + filter + `]}`
+	}
+	engine := engineFor(t, packWithSchema(filterSchema("anyOf", false)))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	expect(t, post(engine, mcpCall("t", filter)), "invalid_arguments")
+	runtime.ReadMemStats(&after)
+	if allocated := int(after.TotalAlloc - before.TotalAlloc); allocated > bytesPerByte*len(filter) {
+		t.Errorf("a call of %d bytes allocates %d", len(filter), allocated)
+	}
+}

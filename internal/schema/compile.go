@@ -79,12 +79,6 @@ func Compile(document []byte, readFile func(name string) ([]byte, error)) (*Sche
 	}, nil
 }
 
-// Warnings lists what compiles and is enforced, but is probably not what the author meant.
-func (s *Schema) Warnings() []Violation { return s.warnings }
-
-// Slips is the former name of [Schema.Warnings].
-func (s *Schema) Slips() []Violation { return s.warnings }
-
 // A loader gives the library the schema and the files that it refers to.
 type loader struct {
 	inline   []byte

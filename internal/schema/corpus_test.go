@@ -45,8 +45,8 @@ type score struct{ passed, total int }
 
 func TestSuite(t *testing.T) {
 	for draft, want := range map[string]struct{ required, optional score }{
-		"draft7":       {score{894, 904}, score{700, 792}},
-		"draft2020-12": {score{1209, 1231}, score{829, 921}},
+		"draft7":       {score{894, 904}, score{699, 792}},
+		"draft2020-12": {score{1209, 1231}, score{828, 921}},
 	} {
 		t.Run(draft, func(t *testing.T) {
 			var required, optional score

@@ -14,7 +14,12 @@ import (
 	"toolgate.example/toolgate/internal/strictjson"
 )
 
-const maxViolations = 50
+const (
+	maxViolations = 50
+	// maxExplanations bounds the memory for a value that is wrong all over.
+	// Past it, each subschema stops at its first finding.
+	maxExplanations = 1000
+)
 
 // A finding is a violation, and what it says about the branch that it is in.
 type finding struct {
@@ -84,7 +89,13 @@ type explanation struct {
 	found []finding
 }
 
-func (e *explanation) isFull() bool { return len(e.found) >= maxViolations || e.refusal != "" }
+func (e *explanation) isFull() bool {
+	room := maxViolations
+	if len(e.explanations) > maxExplanations {
+		room = 1
+	}
+	return len(e.found) >= room || e.refusal != ""
+}
 
 func (e *explanation) add(findings ...finding) {
 	for _, f := range findings {

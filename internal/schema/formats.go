@@ -100,7 +100,7 @@ func international(isValid func(string) bool) func(string) bool {
 	return func(text string) bool { return isValid(strings.Map(toASCII, text)) }
 }
 
-// Parts of RFC 5321's Mailbox and RFC 3986's URI.
+// Parts of RFC 5321's Mailbox, RFC 3986's URI and RFC 6570's template.
 const (
 	atom  = "[\\w!#$%&'*+/=?^`{|}~-]+"
 	label = `[[:alnum:]](?:[[:alnum:]-]{0,61}[[:alnum:]])?`
@@ -110,6 +110,8 @@ const (
 	authority = `(?:(?:` + plain + `|:)*@)?(?:\[([^\]]+)\]|(?:` + plain + `)*)(?::\d*)?`
 	segments  = `(?:/` + pathChar + `*)*`
 	query     = `(?:` + pathChar + `|[/?])*`
+
+	variable = `[\w%]+(?:\.[\w%]+)*(?::[1-9]\d{0,3}|\*)?`
 )
 
 var (
@@ -120,7 +122,7 @@ var (
 	uriSyntax   = regexp.MustCompile(`^[[:alpha:]][[:alnum:]+.-]*:(?://` + authority + segments +
 		`|/?(?:` + pathChar + `+` + segments + `)?)(?:\?` + query + `)?(?:#` + query + `)?$`)
 	base64Syntax   = regexp.MustCompile(`^[\w+/-]*={0,2}$`) // in either alphabet
-	templateSyntax = regexp.MustCompile(`^(?:[^{}\x00-\x20]|\{[+#./;?&]?[\w%.,:*]+\})*$`)
+	templateSyntax = regexp.MustCompile(`^(?:[^{}\x00-\x20]|\{[+#./;?&]?` + variable + `(?:,` + variable + `)*\})*$`)
 	futureIPSyntax = regexp.MustCompile(`^[vV][[:xdigit:]]+\.[\w.~!$&'()*+,;=:-]+$`)
 )
 
