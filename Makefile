@@ -32,6 +32,7 @@ test-programs:
 	scripts/need node nodejs=22.22.3
 	command -v redis-server >/dev/null || scripts/need valkey-server valkey-server=9.1.0
 	scripts/need-python
+	scripts/need-node
 	scripts/need-chromium
 
 fuzz:
