@@ -47,6 +47,9 @@ type Exchange struct {
 	// Store is the id of the store, if the call is in the ledger.
 	Store       string `json:"store,omitempty"`
 	ErrorBodies bool   `json:"error_bodies,omitempty"`
+	// Round names a call with no key that has paid with an approval or a
+	// budget. If the tool asks for input, the call's next round is free.
+	Round string `json:"round,omitempty"`
 
 	// Probe marks a request of `toolgate doctor`.
 	Probe bool `json:"-"`

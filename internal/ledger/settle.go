@@ -26,6 +26,7 @@ type Settlement struct {
 	Stored     *tool.StoredResult // of a replay
 	Asked      *decision.Approval // if this call is the first to ask for it
 	StoreID    string
+	Round      string // of a call with no key, for the case that the tool asks for input
 
 	spentAt time.Time // zero if neither budget nor approval was spent
 	before  Outcome   // what Undo takes the attempt back to

@@ -31,6 +31,12 @@ type Message struct {
 	// Cancels are those of the calls that it gives up.
 	CallID  string
 	Cancels []string
+	// Session is empty if the client has none. EndsSession gives up all its calls.
+	Session     string
+	EndsSession bool
+	// CancelsQueue says that the client sends one message at a time, so it
+	// cannot cancel a call while that call is held.
+	CancelsQueue bool
 }
 
 // A HeaderParam is a header that repeats an argument of a call, for proxies to route by.

@@ -38,6 +38,7 @@ const (
 	BudgetExceeded        Code = "budget_exceeded"
 	StoreUnavailable      Code = "store_unavailable"
 	UnknownCall           Code = "unknown_call"
+	CallCancelled         Code = "call_cancelled"
 	PinMismatch           Code = "pin_mismatch"
 	Overloaded            Code = "overloaded"
 )
@@ -56,6 +57,7 @@ var statuses = map[Code]int{
 	MissingIdempotencyKey: http.StatusBadRequest,
 	KeyReused:             http.StatusConflict,
 	InFlight:              http.StatusConflict,
+	CallCancelled:         http.StatusConflict,
 	EffectUnknown:         http.StatusConflict,
 	BudgetExceeded:        http.StatusTooManyRequests,
 	StoreUnavailable:      http.StatusServiceUnavailable,
