@@ -26,9 +26,14 @@ static_resources:
                 route_config:
                   virtual_hosts:
                     - name: upstream
-                      # A client writes its own Host. If packs differ by match.hosts, list here
-                      # only the hosts of this upstream, or a client could choose its pack.
                       domains: ["*"]
+                      typed_per_filter_config:
+                        envoy.filters.http.ext_authz:
+                          "@type": type.googleapis.com/envoy.extensions.filters.http.ext_authz.v3.ExtAuthzPerRoute
+                          check_settings:
+                            # This takes any Host that a client writes, so toolgate must not
+                            # choose a pack by it. Remove this once domains lists your hosts.
+                            context_extensions: {hosts: any}
                       routes:
                         - match: {prefix: /}
                           route:
