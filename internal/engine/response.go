@@ -33,6 +33,7 @@ type Response struct {
 	body      []byte    // as far as it is buffered
 	events    *events   // nil for a direct call's result
 	heldSince time.Time // zero while nothing is held
+	outbox    outbox
 
 	argumentBytes int  // of the calls in the decision
 	inLedger      bool // a reported call should be there
@@ -213,7 +214,7 @@ func (r *Response) stop(ctx context.Context, err error) Release {
 	}
 	r.endStream()
 	r.finish(ctx)
-	return Release{Body: r.events.gate.Take()}
+	return Release{Body: r.events.take()}
 }
 
 // finish closes the exchange, once.
@@ -222,6 +223,7 @@ func (r *Response) finish(ctx context.Context) {
 		return
 	}
 	r.over = true
+	r.outbox.close()
 	r.closeUnansweredCall(ctx)
 	r.audit()
 }

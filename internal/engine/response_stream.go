@@ -34,9 +34,10 @@ func (r *Response) newEvents(media stream.Media, isBulk bool) *events {
 func (r *Response) feedStream(ctx context.Context, chunk []byte, last bool) Release {
 	r.readEvents(ctx, chunk, last)
 	gate := r.events.gate
-	released := gate.Take()
+	r.outbox.moveTo(gate)
+	released := r.events.take()
 	switch {
-	case gate.Held() == 0:
+	case gate.Size() == 0:
 		r.heldSince = time.Time{}
 	case r.heldSince.IsZero() || len(released) > 0:
 		r.heldSince = r.engine.options.Now()
@@ -71,7 +72,7 @@ func (r *Response) readEvents(ctx context.Context, chunk []byte, last bool) {
 	case last:
 		step, err := r.events.reader.End(gate.Framing())
 		r.takeStep(ctx, step, err)
-	case gate.Held() > limit:
+	case gate.Held()+gate.Partial() > limit:
 		r.takeStep(ctx, protocol.Step{}, overLimit(limit))
 	}
 }
@@ -99,15 +100,39 @@ func (r *Response) takeStep(ctx context.Context, step protocol.Step, err error) 
 		e.gate.Rewrite(data)
 		e.rewritten = true
 	}
-	switch step.Action {
+	e.apply(step.Action)
+}
+
+// apply does with the present event what the reader says.
+func (e *events) apply(action protocol.Action) {
+	switch action {
 	case protocol.Release:
 		e.gate.Release()
 		e.reader.Released()
+	case protocol.Hold:
+		e.gate.Hold()
+	case protocol.PassAhead:
+		e.gate.PassAhead()
+	case protocol.Withhold:
+		e.gate.DropHeld()
+		e.gate.Drop()
+		e.rewritten = true
+	case protocol.ReleaseOnly:
+		e.gate.DropHeld()
+		e.gate.Release()
+		e.reader.Released()
+		e.rewritten = true
 	case protocol.Fail: // the call will never be whole, and the client must learn the true cause
-		e.gate.EndWithLast()
+		e.gate.DropHeld()
+		e.gate.Release()
+		e.gate.Close()
 		e.stopped = true
-	default:
 	}
+}
+
+func (e *events) take() []byte {
+	released := e.gate.Take()
+	return released.Bytes()
 }
 
 // endStream drops what is held, and ends the stream in the caller's protocol.

@@ -52,7 +52,7 @@ func (r *Response) finishEvents(ctx context.Context, body []byte) Release {
 	case !events.stopped && !events.rewritten:
 		return Release{Body: r.body, Header: r.effectHeader()}
 	case !events.stopped || events.gate.Framing().IsEvents():
-		return r.replacement(events.gate.Take())
+		return r.replacement(events.take())
 	}
 	if d := r.Decision(); r.explains(&d) {
 		if explained, ok := events.reader.Explain(body, r.denial(d)); ok {

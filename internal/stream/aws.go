@@ -48,7 +48,7 @@ func (*aws) cut(data []byte, last bool) (int, Event, error) {
 // rewrite is for MCP, which never comes in this framing.
 func (*aws) rewrite([]byte, string) []byte { return nil }
 
-func (*aws) ending(_ sent, events []Event, isError bool) []byte {
+func (*aws) encode(_ trail, events []Event, isError bool) []byte {
 	var out bytes.Buffer
 	for _, event := range events {
 		kind := "exception"

@@ -10,7 +10,7 @@ const (
 
 // sniff goes by the first bytes, as clients that ignore the label do. It
 // returns nil while they could still be more than one framing.
-func sniff(data []byte, last, mayBeOpaque bool) framing {
+func sniff(data []byte, last, mayBeOpaque bool) framer {
 	opening := bytes.TrimLeft(bytes.TrimPrefix(data, []byte(byteOrderMark)), whitespace)
 	if opensAsAWS(data) {
 		return &aws{}
@@ -42,4 +42,4 @@ func (opaque) cut(data []byte, _ bool) (int, Event, error) {
 	return len(data), Event{}, nil
 }
 func (opaque) rewrite(frame []byte, _ string) []byte { return frame }
-func (opaque) ending(sent, []Event, bool) []byte     { return nil }
+func (opaque) encode(trail, []Event, bool) []byte    { return nil }

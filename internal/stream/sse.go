@@ -120,7 +120,7 @@ func (*sse) rewrite(frame []byte, data string) []byte {
 	return appendData(out, data)
 }
 
-func (*sse) ending(_ sent, events []Event, _ bool) (out []byte) {
+func (*sse) encode(_ trail, events []Event, _ bool) (out []byte) {
 	for _, event := range events {
 		if event.Name != "" {
 			out = append(out, "event: "+event.Name+"\n"...)

@@ -52,7 +52,7 @@ func (v *values) valueSize(data []byte) int {
 
 func (*values) rewrite(_ []byte, data string) []byte { return []byte(data) }
 
-func (v *values) ending(after sent, events []Event, _ bool) (out []byte) {
+func (v *values) encode(after trail, events []Event, _ bool) (out []byte) {
 	if !v.isArray || after.lastVisible == ']' {
 		if after.last != 0 && after.last != '\n' {
 			out = append(out, '\n')

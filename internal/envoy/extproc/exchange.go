@@ -26,6 +26,7 @@ type exchange struct {
 	server *Server
 	stream procv3.ExternalProcessor_ProcessServer
 	ctx    context.Context
+	wake   func()                        // has flushPushed called soon
 	room   httpbody.Reservation          // for the goroutine that receives
 	config *procv3.ProtocolConfiguration // nil from an Envoy too old to send it
 
@@ -74,6 +75,9 @@ func (e *exchange) headers(message *procv3.ProcessingRequest) error {
 		return misconfigured("the response came without its status; leave forward_rules unset")
 	}
 	e.head.Hidden = hidden(e.config)
+	if e.mode == duplex {
+		e.judge.OnPush(e.wake)
+	}
 	var release engine.Release
 	e.reading, release = e.judge.Headers(e.ctx, e.head)
 	switch {
@@ -117,6 +121,14 @@ func (e *exchange) replace(release engine.Release) error {
 	e.reading = engine.Refuse
 	e.judged = true
 	return e.stream.Send(immediateReply(release))
+}
+
+// flushPushed sends the events that the engine has added to the stream.
+func (e *exchange) flushPushed() error {
+	if e.judged || e.reading != engine.ReadStream {
+		return nil
+	}
+	return e.sendDuplex(e.judge.Flush().Body, false)
 }
 
 // lastWord is how long a hold that has ended waits for one more chunk. In

@@ -26,6 +26,8 @@ type judge interface {
 	Expire(context.Context) engine.Release
 	Shed(context.Context) engine.Release
 	Abort(context.Context)
+	OnPush(wake func())
+	Flush() engine.Release
 }
 
 // errPassed ends a stream whose response needs no further look.
@@ -57,6 +59,7 @@ func (s *Server) Used() bool { return s.used.Load() }
 func (s *Server) Process(stream procv3.ExternalProcessor_ProcessServer) error {
 	e := &exchange{server: s, stream: stream, ctx: stream.Context(), room: s.limit.ReserveResponse()}
 	p := &pump{exchange: e, ended: make(chan error, 1)}
+	e.wake = func() { go p.step(e.flushPushed) }
 	// Recv cannot be interrupted but by returning from here, which the end of a hold may call for.
 	go func() {
 		defer e.room.Release()

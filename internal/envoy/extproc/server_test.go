@@ -47,6 +47,8 @@ func (h *holder) Expire(context.Context) engine.Release {
 
 func (h *holder) Shed(ctx context.Context) engine.Release { return h.Expire(ctx) }
 
+func (h *holder) OnPush(func())               {}
+func (h *holder) Flush() engine.Release       { return engine.Release{} }
 func (h *holder) Deadline() (time.Time, bool) { return h.deadline, !h.deadline.IsZero() }
 func (h *holder) Abort(context.Context)       { h.aborted = true }
 
