@@ -12,12 +12,13 @@ import (
 )
 
 // protocols is every protocol. A new one is a package, and a row here.
+// A caller is taken to speak the first that recognises it.
 var protocols = []wire.Protocol{
 	mcp.Protocol{},
 	openai.Protocol{},
 	anthropic.Protocol{},
-	gemini.Protocol{},
 	bedrock.Protocol{},
-	cohere.Protocol{},
+	gemini.Protocol{},
 	ollama.Protocol{},
+	cohere.Protocol{},
 }

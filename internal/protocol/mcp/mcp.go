@@ -7,5 +7,11 @@ const (
 	MethodList = "tools/list"
 )
 
+// Name is the protocol's name in a wire.Client.
+const Name = "mcp"
+
 // Protocol implements wire.Protocol.
 type Protocol struct{}
+
+// Name implements wire.RequestProtocol.
+func (Protocol) Name() string { return Name }
