@@ -83,6 +83,7 @@ func define[S interface{ common() Entry }](name, about string, compile func(*Loa
 type Chain struct {
 	steps         []step
 	stageMode     map[decision.Stage]StageMode
+	required      []decision.Stage
 	readsClaims   bool
 	exceptions    []exception
 	keepsState    bool
@@ -129,7 +130,7 @@ func (c *Chain) Run(ctx context.Context, input *tool.Input) tool.Outcome {
 }
 
 // Requires reports whether the chain cannot do its work unless it is shown a stage of a response.
-func (c *Chain) Requires(stage decision.Stage) bool { return c.stageMode[stage] != Ignores }
+func (c *Chain) Requires(stage decision.Stage) bool { return slices.Contains(c.required, stage) }
 
 // Chain compiles the blocks, in the written order if there is one.
 func (l *Loader) Chain(order packfile.At[[]packfile.At[string]], blocks packfile.Map[packfile.Node]) *Chain {

@@ -27,6 +27,12 @@ const (
 
 // needs records that the block which is being compiled looks at a stage.
 func (l *Loader) needs(stage decision.Stage, enforced bool) {
+	l.chain.required = append(l.chain.required, stage)
+	l.reads(stage, enforced)
+}
+
+// reads is needs for a block that also works where the stage is not shown.
+func (l *Loader) reads(stage decision.Stage, enforced bool) {
 	stageMode := Watches
 	if enforced {
 		stageMode = Enforces

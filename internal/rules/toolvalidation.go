@@ -48,6 +48,7 @@ func newToolValidation(l *Loader, settings *toolValidationSettings) policy {
 		l.needs(decision.StageProposal, !l.block.shadow)
 	}
 	if !v.allowUndeclared {
+		l.reads(decision.StageProposal, !l.block.shadow)
 		l.list(v.undeclared, "declared_tools", nil)
 	}
 	if !v.allowUndeclared && (l.Shadow || !l.block.shadow) { // else the rules after it do meet undeclared tools
@@ -57,6 +58,7 @@ func newToolValidation(l *Loader, settings *toolValidationSettings) policy {
 	for _, toolName := range settings.DeniedTools {
 		source := l.rule(toolName.Entry)
 		v.denied.Add(plainName(l.toolPattern(toolName.Name)), source)
+		l.reads(decision.StageProposal, !source.shadow)
 		l.list(source, "denial of", nil, toolName.Name)
 	}
 	for _, entry := range settings.Schemas {
@@ -71,7 +73,7 @@ func (v *toolValidation) check(ctx context.Context, in *Input) []decision.Findin
 	var findings []decision.Finding
 	var undeclared map[string]bool
 	judge := func(name string, path func() string, mayWait func() bool) {
-		isDeclared := name != "" && v.declared.covers(name)
+		isDeclared := name != "" && (in.StoredTools || v.declared.covers(name))
 		reported, listed := undeclared[name]
 		if reported || (isDeclared && !v.denied.Has(plainName(name))) {
 			return

@@ -111,7 +111,7 @@ func TestWhatChangesAndWhatCannotBeKnown(t *testing.T) {
 		"no name":                {open, open, from(`{"tools":[{}]}`), ""},
 		"loosened":               {closed, open, call, "2 allow "},
 		"now enforced":           {shadow + closed, closed, offer, "2 block undeclared_tool"},
-		"tightened in shadow":    {shadow + open, shadow + closed, offer, "2 allow undeclared_tool"},
+		"tightened in shadow":    {shadow + open, shadow + closed, offer, "2 allow undeclared_toolmap[responses:2]"},
 		"pattern in arguments":   {open, patterns, call, "2 block blocked_pattern"},
 		"pattern in a prompt":    {patterns, patterns, offer, "map[prompts:2]"},
 		"pattern now in shadow":  {patterns, shadow + patterns, offer, "2 allow map[responses:2]"},

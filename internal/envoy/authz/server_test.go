@@ -79,7 +79,7 @@ func TestTheUpstreamGetsOnlyOurOwnHeaders(t *testing.T) {
 	for _, option := range ok.GetHeaders() {
 		set = append(set, option.GetHeader().GetKey())
 	}
-	if got := fmt.Sprint(set, ok.GetHeadersToRemove()); got != "[x-toolgate-verdict x-toolgate-decision-id] [x-toolgate-code]" {
+	if got := fmt.Sprint(set, ok.GetHeadersToRemove()); got != "[x-toolgate-verdict x-toolgate-decision-id accept-encoding] [x-toolgate-code]" {
 		t.Errorf("set and removed: %s", got)
 	}
 	for _, option := range append(ok.GetHeaders(), ok.GetResponseHeadersToAdd()...) {

@@ -29,8 +29,9 @@ func proposing(api string, c call) object {
 
 // holdsProposals reports whether anything that is enforced asks for responses.
 func (p pack) holdsProposals() bool {
+	restrictsNames := !p.allowUndeclared || slices.ContainsFunc(p.denied, func(e entry) bool { return !e.shadow })
 	return !p.shadow && slices.ContainsFunc(p.chain, func(name string) bool {
-		return !p.shadowed[name] && (name != toolValidation || p.atProposal)
+		return !p.shadowed[name] && (name != toolValidation || p.atProposal || restrictsNames)
 	})
 }
 
@@ -54,7 +55,9 @@ func TestAProposalIsJudgedAsTheCallWouldBe(t *testing.T) {
 			}
 			var want []string
 			if p.holdsProposals() {
-				want = p.rule(request{caller: r.caller, calls: []call{c}}, extAuthz).blocks
+				judging := p
+				judging.allowUndeclared = p.allowUndeclared || slices.ContainsFunc(r.offered, func(name string) bool { return prefixOf(name) == "stored:" })
+				want = judging.rule(request{caller: r.caller, calls: []call{c}}, extAuthz).blocks
 			}
 			if got := rulingOf(response.Decision()).blocks; !reflect.DeepEqual(got, want) || arrives != (want == nil) {
 				t.Errorf("%+v, answered with %+v\n got %q, arrives: %v\nwant %q", r, c, got, arrives, want)
