@@ -23,9 +23,9 @@ func TestAKeepAliveNeedsNoBlankLine(t *testing.T) {
 	}
 }
 
-func TestACallThatWaitsForASignInMayRunAgainIfThePackSaysSo(t *testing.T) {
+func TestACallThatWaitsForASignInMayRunAgain(t *testing.T) {
 	const signIn = `{"jsonrpc":"2.0","id":1,"error":{"code":-32042,"message":"Sign in.","data":{"elicitations":[]}}}`
-	for setting, want := range map[string]string{"": effectUnknown, `, not_run_when: "result.code == -32042"`: "allow"} {
+	for setting, want := range map[string]string{"": "allow", `, not_run_when: "result.code == -32042"`: "allow"} {
 		a := agentFor(t, overMCP, "policy: {idempotency: {tools: {send: {key: key"+setting+"}}}}")
 		a.end(a.call(hello, "allow"), http.StatusOK, signIn, "")
 		a.call(hello, want)

@@ -10,6 +10,25 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
+// reply is the answer to a request that is not allowed.
+func (e *Engine) reply(c *check, d *decision.Decision, judged *judgement) *decision.Reply {
+	denial := c.denial(d, judged)
+	if session := e.sessions.find(c); session != nil {
+		if accepted := session.deny(denial); accepted != nil {
+			return accepted
+		}
+		denial.Client.StatusOnly = true
+	}
+	challenge, isChallenged := c.challenge(denial)
+	if !isChallenged {
+		return protocol.Deny(denial)
+	}
+	denial.Client.StatusOnly = true // only the status starts a client's sign-in
+	reply := protocol.Deny(denial)
+	reply.Header.Set("Www-Authenticate", challenge.String())
+	return reply
+}
+
 // denial is the decision on a request that is not allowed, with all that its reply needs.
 func (c *check) denial(d *decision.Decision, judged *judgement) *protocol.Denial {
 	denial := &protocol.Denial{

@@ -61,6 +61,8 @@ type Engine struct {
 	decoding *httpbody.Limiter
 
 	state *state
+
+	sessions sseSessions
 }
 
 // New makes an engine. Close it if a pack keeps state.

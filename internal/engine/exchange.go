@@ -2,12 +2,14 @@ package engine
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"strings"
 
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/protocol"
 	"toolgate.example/toolgate/internal/rules"
+	"toolgate.example/toolgate/internal/stream"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
@@ -34,6 +36,14 @@ type Exchange struct {
 	Proposals bool   `json:"proposals,omitempty"`
 	Messages  bool   `json:"messages,omitempty"`
 	Tool      string `json:"tool,omitempty"`
+	// Listens says that the request may open a stream of a tool server's
+	// messages. The response's content type tells whether it does.
+	Listens bool `json:"listens,omitempty"`
+	// Metadata, if set, answers a request for OAuth metadata that the upstream does not have.
+	Metadata string `json:"metadata,omitempty"`
+
+	// ResultOptional says that no rule needs the result of the calls, so it is read only where it can be.
+	ResultOptional bool `json:"result_optional,omitempty"`
 	// Holds says that a rule which is not in shadow wants it.
 	Holds bool `json:"holds,omitempty"`
 	// Optional says that the pack works without the response, so one that
@@ -56,31 +66,23 @@ type Exchange struct {
 }
 
 // ReadsResponse reports whether the response must be judged too.
-func (x *Exchange) ReadsResponse() bool { return x.Proposals || x.Messages || x.Tool != "" }
+func (x *Exchange) ReadsResponse() bool {
+	return x.Proposals || x.Messages || x.Tool != "" || x.Listens || x.Metadata != ""
+}
 
 // NeedsResponse reports whether the pack's rules fail to work if the engine is never shown the response.
 func (x *Exchange) NeedsResponse() bool { return x.ReadsResponse() && !x.Optional }
 
 // planResponse says what must be judged in the response to an allowed request.
 func planResponse(c *check, judged *judgement) Exchange {
-	in := &c.input
-	chain := c.pack.Chain()
-	x := Exchange{Client: c.read.Client, Proposals: readsProposals(c.pack, c.transport, &in.Message)}
-	if x.Proposals {
-		x.Holds = chain.StageMode(decision.StageProposal) == rules.Enforces
-		x.StoredTools = slices.ContainsFunc(in.Tools, func(t tool.Tool) bool { return strings.HasPrefix(t.Name, tool.StoredPrefix) })
+	x := Exchange{Client: c.read.Client}
+	if !c.transport.showsResponses() {
+		return x
 	}
-	// A client matches an answer by its id, whichever stream brings it.
-	messageMode := max(chain.StageMode(decision.StageResult), chain.StageMode(decision.StageListing))
-	switch {
-	case !c.transport.showsResponses():
-	case in.AnswersHaveIDs && messageMode != rules.Ignores:
-		x.Messages = true
-		x.Holds = x.Holds || messageMode == rules.Enforces
-	case judged.Needs.Result:
-		x.Tool = in.Calls[0].Name
-		x.Holds = judged.Needs.HoldResult
-	}
+	x.planProposals(c, judged)
+	x.planResults(c, judged)
+	x.planStream(c)
+	x.Metadata = c.resourceMetadata()
 	if !x.ReadsResponse() {
 		return Exchange{Client: x.Client}
 	}
@@ -92,17 +94,90 @@ func planResponse(c *check, judged *judgement) Exchange {
 	x.RequestID = tool.Display(c.request.Header.Get("X-Request-Id"))
 	x.Trace = c.request.trace()
 	x.IsRPC = c.read.IsRPC
-	x.Optional = !x.Messages && x.Tool == "" && !chain.Requires(decision.StageProposal)
 	x.Requests = x.Awaiting()
 	if !x.Messages {
 		x.Requests = nil
 	}
-	x.setCaller(&in.Caller, x.Proposals && chain.ReadsClaims())
-	if len(judged.Needs.Keys) > 0 {
-		x.Store = judged.settlement.StoreID
-		x.ErrorBodies = judged.Needs.ErrorBodies
-	}
+	x.setCaller(&c.input.Caller, x.Proposals && c.pack.Chain().ReadsClaims())
 	return x
+}
+
+// planProposals plans to read a model's calls.
+func (x *Exchange) planProposals(c *check, _ *judgement) {
+	chain := c.pack.Chain()
+	x.Proposals = readsProposals(c.pack, c.transport, &c.input.Message)
+	x.Optional = !x.Proposals || !chain.Requires(decision.StageProposal)
+	if !x.Proposals {
+		return
+	}
+	isStored := func(offered tool.Tool) bool { return strings.HasPrefix(offered.Name, tool.StoredPrefix) }
+	x.Holds = chain.StageMode(decision.StageProposal) == rules.Enforces
+	x.StoredTools = slices.ContainsFunc(c.input.Tools, isStored)
+}
+
+// planResults plans to read a tool server's messages, or a direct call's result.
+func (x *Exchange) planResults(c *check, judged *judgement) {
+	needs := &judged.Needs
+	mode := messageMode(c.pack)
+	switch {
+	case c.input.AnswersHaveIDs && mode != rules.Ignores:
+		// A client matches an answer by its id, whichever stream brings it.
+		x.Messages = true
+		x.Optional = false
+		x.Holds = x.Holds || mode == rules.Enforces
+	case needs.Result:
+		x.Tool = c.input.Calls[0].Name
+		x.Optional = false
+		x.Holds = needs.HoldResult
+	}
+	if len(needs.Keys) > 0 {
+		x.Store = judged.settlement.StoreID
+		x.ErrorBodies = needs.ErrorBodies
+	}
+	if c.input.AnswersHaveIDs && judged.settlement.Round != "" {
+		x.Round = judged.settlement.Round
+		x.Messages = true
+	}
+	// A rule in shadow must not make a response that is held for others fail.
+	isOnlyWatched := x.Holds && !needs.HoldResult
+	x.ResultOptional = x.Messages && x.Store == "" && (!needs.Result || isOnlyWatched)
+}
+
+// planStream plans for a request that could open a stream of messages, whatever
+// it says that it accepts: servers of HTTP+SSE do not look.
+func (x *Exchange) planStream(c *check) {
+	method := c.request.Method
+	asksForContent := len(c.request.Body) == 0 && method != http.MethodOptions && method != http.MethodHead
+	mayOpen := (method == http.MethodGet || asksForContent) && !c.route.IsCall() && x.Tool == ""
+	isWanted := x.Proposals || x.Sessionless || messageMode(c.pack) != rules.Ignores
+	x.Listens = mayOpen && isWanted && !x.Messages
+}
+
+// listenIfEvents has a tool server's messages read, if the response turns out
+// to be a stream. Any other, such as a download, is left as it was planned.
+func (r *Response) listenIfEvents() {
+	x := &r.exchange
+	if !x.Listens || r.exchangeErr != nil {
+		return
+	}
+	x.Listens = false
+	if stream.MediaOf(r.head.Header) != stream.MediaSSE {
+		return
+	}
+	mode := messageMode(r.pack)
+	x.Messages = true
+	x.Sessionless = x.Sessionless || !x.IsRPC
+	x.Optional = x.Optional && mode == rules.Ignores
+	// Denials cannot be sent on a stream that is only watched.
+	isForDenials := mode == rules.Ignores && !x.Proposals
+	if mode == rules.Enforces || isForDenials {
+		r.shadow = r.pack.Shadow()
+	}
+}
+
+// messageMode says how a pack's rules read a tool server's results and listings.
+func messageMode(p *pack.Pack) rules.StageMode {
+	return max(p.Chain().StageMode(decision.StageResult), p.Chain().StageMode(decision.StageListing))
 }
 
 // readsProposals reports whether the response to a request is read for a model's calls.

@@ -35,6 +35,8 @@ type Response struct {
 	heldSince time.Time // zero while nothing is held
 	outbox    outbox
 
+	session *sseSession // if the body is the stream of an HTTP+SSE session
+
 	argumentBytes int  // of the calls in the decision
 	inLedger      bool // a reported call should be there
 	callClosed    bool // the ledger has been told how the call ended
@@ -72,6 +74,10 @@ func (r *Response) Headers(ctx context.Context, head Head) (Reading, Release) {
 }
 
 func (r *Response) chooseReading(ctx context.Context) (Reading, Release) {
+	if release, ok := r.ownMetadata(); ok {
+		return Refuse, release
+	}
+	r.listenIfEvents()
 	x := &r.exchange
 	head := &r.head
 	if r.exchangeErr != nil && head.succeeded() && head.HasBody {
@@ -224,6 +230,7 @@ func (r *Response) finish(ctx context.Context) {
 	}
 	r.over = true
 	r.outbox.close()
+	r.closeSession()
 	r.closeUnansweredCall(ctx)
 	r.audit()
 }

@@ -23,7 +23,8 @@ func (r *Response) readerOptions() protocol.ResponseOptions {
 	results := chain.StageMode(decision.StageResult)
 	listings := chain.StageMode(decision.StageListing)
 	options.Messages = &protocol.MessageOptions{
-		Results:         results != rules.Ignores || x.Store != "",
+		Results:         results != rules.Ignores || x.Store != "" || x.Round != "",
+		ResultsOptional: x.ResultOptional,
 		OwnResultsOnly:  results == rules.Enforces,
 		Listings:        listings != rules.Ignores,
 		PrivateListings: listings == rules.Enforces && chain.ListsByCaller(),
@@ -38,6 +39,12 @@ func (r *Response) judgeParts(ctx context.Context, parts []protocol.Part) (edits
 	for i := range parts {
 		part := &parts[i]
 		switch {
+		case part.OpensSession:
+			r.openSession(part.Session)
+		case part.HandshakeID != "":
+			if refusal := r.refuseHandshake(part.HandshakeID); refusal != "" {
+				edits = append(edits, tool.Edit{Path: part.Path, Value: refusal})
+			}
 		case part.Stage == decision.StageProposal:
 			if !r.judgeProposal(ctx, part) {
 				return nil, false

@@ -35,7 +35,12 @@ type callers struct {
 	required       bool
 	anonymousState bool
 	tokenHeader    string // to keep from the upstream, which may be a vendor
+	signInIssuer   string
 }
+
+// SignInIssuer is the URL of the issuer at which an OAuth client can get a token
+// for this pack, or "". Such a client sends its token in no header but authorization.
+func (p *Pack) SignInIssuer() string { return p.callers.signInIssuer }
 
 func newCallers(file *packfile.File, settings identitySettings) callers {
 	c := callers{required: settings.Required, anonymousState: settings.AnonymousState}
@@ -43,24 +48,36 @@ func newCallers(file *packfile.File, settings identitySettings) callers {
 	for _, grant := range settings.Grants {
 		config.Grants = append(config.Grants, identity.Grant{Who: grant.Key.Value, Scopes: packfile.Values(grant.Value)})
 	}
-	if jwt := settings.JWT; jwt != nil {
-		header := strings.ToLower(cmp.Or(jwt.Header, "authorization"))
-		if header != "authorization" {
-			c.tokenHeader = header
-		}
-		if jwt.JWKS.IsSet() && (jwt.Issuer.Value == "" || len(jwt.Audience) == 0) {
-			file.Errorf(jwt.Position, "jwt needs an issuer and an audience, or tokens meant for others would pass")
-		}
-		reviewClaim(file, "issuer", jwt.Issuer)
-		reviewClaim(file, "audience", jwt.Audience...)
-		config.GroupsClaim = jwt.GroupsClaim
-		config.JWT = &identity.JWT{
-			Issuer: jwt.Issuer.Value, Audiences: packfile.Values(jwt.Audience),
-			Header: http.CanonicalHeaderKey(header), Keys: loadKeys(file, jwt.JWKS),
+	if settings.JWT != nil {
+		config.JWT = newJWT(file, settings.JWT)
+		config.GroupsClaim = settings.JWT.GroupsClaim
+		if config.JWT.Header != "Authorization" {
+			c.tokenHeader = strings.ToLower(config.JWT.Header)
+		} else if isWebAddress(config.JWT.Issuer) {
+			c.signInIssuer = config.JWT.Issuer
 		}
 	}
 	c.Identifier = identity.New(config)
 	return c
+}
+
+func newJWT(file *packfile.File, settings *jwtSettings) *identity.JWT {
+	isIncomplete := settings.Issuer.Value == "" || len(settings.Audience) == 0
+	if settings.JWKS.IsSet() && isIncomplete {
+		file.Errorf(settings.Position, "jwt needs an issuer and an audience, or tokens meant for others would pass")
+	}
+	reviewClaim(file, "issuer", settings.Issuer)
+	reviewClaim(file, "audience", settings.Audience...)
+	return &identity.JWT{
+		Issuer:    settings.Issuer.Value,
+		Audiences: packfile.Values(settings.Audience),
+		Header:    http.CanonicalHeaderKey(cmp.Or(settings.Header, "authorization")),
+		Keys:      loadKeys(file, settings.JWKS),
+	}
+}
+
+func isWebAddress(text string) bool {
+	return strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "http://")
 }
 
 // reviewClaim warns of a value that no token will have.
@@ -79,19 +96,26 @@ func loadKeys(file *packfile.File, source packfile.At[string]) *identity.Keys {
 		return nil
 	}
 	if address, err := url.Parse(source.Value); err == nil && address.Host != "" {
-		host, _ := netip.ParseAddr(address.Hostname())
-		if local := host.IsLoopback() || address.Hostname() == "localhost"; address.Scheme != "https" && (address.Scheme != "http" || !local) {
+		isSafe := address.Scheme == "https" || (address.Scheme == "http" && IsLoopback(address.Hostname()))
+		if !isSafe {
 			file.Errorf(source.Position, "whoever can change the keys can be anyone; use https://, or a file")
 		}
 		return identity.RemoteKeys(source.Value)
 	}
-	var keys *identity.Keys
 	document, err := file.JSONBeside(source.Value)
-	if err == nil {
-		keys, err = identity.StaticKeys(document)
+	if err != nil {
+		file.Errorf(source.Position, "jwks: %v", err)
+		return nil
 	}
+	keys, err := identity.StaticKeys(document)
 	if err != nil {
 		file.Errorf(source.Position, "jwks: %v", err)
 	}
 	return keys
+}
+
+// IsLoopback reports whether a host's name or address is that of this machine.
+func IsLoopback(hostname string) bool {
+	address, _ := netip.ParseAddr(hostname) // the zero address is not loopback
+	return address.IsLoopback() || hostname == "localhost"
 }

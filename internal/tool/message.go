@@ -15,7 +15,7 @@ type Message struct {
 	Calls  []Call // made or proposed
 	Result Result // of the one call, at the result stage
 
-	// The rest is set only for a request.
+	// Of a request.
 	Body         strictjson.Value
 	HeaderParams []HeaderParam
 
@@ -37,6 +37,12 @@ type Message struct {
 	// CancelsQueue says that the client sends one message at a time, so it
 	// cannot cancel a call while that call is held.
 	CancelsQueue bool
+
+	// These two are set only on a stream that brings all the answers of a
+	// session. It begins with OpensSession, which comes with a Session.
+	// HandshakeID is the id, as JSON, of the answer that starts the conversation.
+	OpensSession bool
+	HandshakeID  string
 }
 
 // A HeaderParam is a header that repeats an argument of a call, for proxies to route by.

@@ -1,12 +1,18 @@
 package mcp
 
 import (
+	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
 	"toolgate.example/toolgate/internal/protocol/wire"
+	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/internal/tool"
 )
+
+// codeSignInFirst is the error of a tool that will not start until its user has visited a URL.
+const codeSignInFirst = "-32042"
 
 // A Message is what an MCP server sends.
 type Message struct {
@@ -15,24 +21,116 @@ type Message struct {
 	Result wire.Value // absent in a request
 	Error  wire.Value
 	Tools  wire.Value // of a listing
-	// IsToolResult says that a client could take it for the answer to a call.
-	IsToolResult bool
+
+	// err says that a key is repeated or misspelt, so that clients disagree on the fields above.
+	err error
+
+	// What any client could make of it, whichever of two keys it takes.
+	ids          []string // each in its plain spelling
+	hasResult    bool
+	hasError     bool
+	hasTools     bool
+	isToolResult bool
 }
 
-// ReadMessages reads an event from an MCP server, and reports whether it is a batch.
+// ReadMessages reads an event from an MCP server, and reports whether it is a
+// batch. It fails for a message that clients could read in different ways.
 func ReadMessages(data string) (messages []Message, isBatch bool, err error) {
-	if strings.IndexByte(data, '{') < 0 {
-		return nil, false, nil
+	read, err := readEvent(data)
+	for i := 0; i < len(read.messages) && err == nil; i++ {
+		err = read.messages[i].err
 	}
-	var c wire.Cursor
-	root := c.Parse(data)
+	return read.messages, read.isBatch, err
+}
+
+// A payload is the data of one event.
+type payload struct {
+	messages  []Message
+	isBatch   bool
+	isLenient bool // the strict pass refuses it, and clients take it
+}
+
+func readEvent(data string) (payload, error) {
+	if !strings.Contains(data, "{") {
+		return payload{}, nil
+	}
+	root, err := strictjson.ParseString(data)
+	if err != nil {
+		return readLenient(data, tool.Unreadable(err.Error()))
+	}
+	read := payload{isBatch: root.IsArray()}
 	for _, object := range root.Objects() {
-		m := Message{Raw: object, ID: c.Get(object, "id").Raw, Result: c.Get(object, "result"), Error: c.Get(object, "error")}
-		m.Tools = c.Get(m.Result, "tools")
-		m.IsToolResult = c.Get(m.Result, "content").Present() || c.Get(m.Result, "structuredContent").Present()
-		messages = append(messages, m)
+		read.messages = append(read.messages, readMessage(object))
 	}
-	return messages, root.IsArray(), c.Unreadable()
+	return read, nil
+}
+
+// readLenient returns strictErr if data is not even lenient JSON.
+func readLenient(data string, strictErr error) (payload, error) {
+	if !isLenientJSON(data) {
+		return payload{}, strictErr
+	}
+	root := wire.Value{Raw: strings.TrimSpace(data)}
+	read := payload{isBatch: root.IsArray(), isLenient: true}
+	if root.IsObject() {
+		read.messages = []Message{readMessage(root)}
+	}
+	for _, element := range root.Elements() {
+		if !element.IsObject() {
+			return payload{}, strictErr
+		}
+		read.messages = append(read.messages, readMessage(element))
+	}
+	return read, nil
+}
+
+var errOddKey = errors.New("a key has invalid UTF-8 or a control character")
+
+func readMessage(object wire.Value) Message {
+	var c wire.Cursor
+	m := Message{Raw: object}
+	m.ID = c.Get(object, "id").Raw
+	m.Result = c.Get(object, "result")
+	m.Error = c.Get(object, "error")
+	m.Tools = c.Get(m.Result, "tools")
+	if hasOddKey(object) || hasOddKey(m.Result) {
+		c.Fail(errOddKey)
+	}
+	m.err = c.Unreadable()
+
+	for _, id := range readings("id", object) {
+		m.ids = append(m.ids, plainID(id.Raw))
+	}
+	results := readings("result", object)
+	m.hasResult = len(results) > 0
+	m.hasError = len(readings("error", object)) > 0
+	m.hasTools = len(readings("tools", results...)) > 0
+	m.isToolResult = len(readings("content", results...)) > 0 || len(readings("structuredContent", results...)) > 0
+	return m
+}
+
+func hasOddKey(object wire.Value) bool {
+	for key := range object.Members() {
+		if withoutOddBytes(key) != key {
+			return true
+		}
+	}
+	return false
+}
+
+// isEnvelope reports whether m is JSON-RPC, and has nothing else at its top.
+func (m *Message) isEnvelope() bool {
+	for key := range m.Raw.Members() {
+		if !slices.Contains([]string{"jsonrpc", "id", "method", "params", "result", "error"}, key) {
+			return false
+		}
+	}
+	return len(readings("jsonrpc", m.Raw)) > 0
+}
+
+// isHandshake reports whether m answers initialize.
+func (m *Message) isHandshake() bool {
+	return m.ID != "" && len(readings("protocolVersion", m.Result)) > 0
 }
 
 // plainID is the same for two JSON-RPC ids that a client could match: some turn "1" into 1.
@@ -48,14 +146,24 @@ func plainID(id string) string {
 
 // CallResult reads m as the answer to a tools/call.
 func (m *Message) CallResult() (tool.Result, error) {
+	if m.err != nil {
+		return tool.Result{}, m.err
+	}
+	if !m.Result.Present() {
+		return m.errorResult(), nil
+	}
 	var c wire.Cursor
 	kind := c.Get(m.Result, "resultType").Text()
 	structured := c.Get(m.Result, "structuredContent")
-	result := tool.Result{Broken: "has neither structuredContent nor one text block of JSON"}
-	var blocks []wire.Value
-	for _, block := range c.Get(m.Result, "content").Objects() {
-		blocks = append(blocks, block)
+	content := c.Get(m.Result, "content")
+	if c.Get(m.Result, "isError").Raw == "true" {
+		result := tool.ParseResult(m.Result.Raw)
+		result.Status = tool.Failed
+		return result, c.Unreadable()
 	}
+
+	blocks := objectsOf(&c, content)
+	result := tool.Result{Broken: "has neither structuredContent nor one text block of JSON"}
 	if structured.Present() {
 		result = tool.ParseResult(structured.Raw)
 	} else if len(blocks) == 1 && c.Get(blocks[0], "type").Text() == "text" {
@@ -66,12 +174,6 @@ func (m *Message) CallResult() (tool.Result, error) {
 		result = tool.Result{}
 	}
 	switch {
-	case !m.Result.Present():
-		result = tool.ParseResult(m.Error.Raw)
-		result.Status = tool.Failed
-	case c.Get(m.Result, "isError").Raw == "true":
-		result = tool.ParseResult(m.Result.Raw)
-		result.Status = tool.Failed
 	case structured.Present() || len(blocks) > 0: // an older client takes it for the result, whatever its type
 	case kind == "input_required":
 		result.Status = tool.NeedsInput
@@ -81,32 +183,29 @@ func (m *Message) CallResult() (tool.Result, error) {
 	return result, c.Unreadable()
 }
 
-// Listed returns the tools of a listing.
-func (m *Message) Listed() ([]tool.Tool, error) {
-	var c wire.Cursor
-	var tools []tool.Tool
-	for i, entry := range m.Tools.Objects() {
-		tools = append(tools, tool.Tool{Name: c.Get(entry, "name").Text(), Entry: entry.Raw, List: "/result/tools", Index: i})
+func (m *Message) errorResult() tool.Result {
+	result := tool.ParseResult(m.Error.Raw)
+	result.Status = tool.Failed
+	if code, err := m.Error.Get("code"); err == nil && code.Raw == codeSignInFirst {
+		result.Status = tool.NotRun
 	}
-	return tools, c.Unreadable()
+	return result
 }
 
-// WithTools returns the listing with only some tools. It marks it private, so
-// that no cache shows it to another caller.
-func (m *Message) WithTools(tools []tool.Tool) string {
-	entries := make([]string, len(tools))
-	for i := range tools {
-		entries[i] = tools[i].Entry
+// objectsOf returns what a lenient client could take for the objects of a list.
+// Lists within it are searched by the strict pass, so they must be strict JSON.
+func objectsOf(c *wire.Cursor, list wire.Value) []wire.Value {
+	if list.IsObject() {
+		return []wire.Value{list}
 	}
-	result := wire.Value{Raw: m.Result.With("tools", "["+strings.Join(entries, ",")+"]")}
-	if m.IsShared() {
-		result.Raw = result.With("cacheScope", `"private"`)
+	var objects []wire.Value
+	for _, element := range list.Elements() {
+		if element.IsArray() {
+			element = c.Parse(element.Raw)
+		}
+		for _, object := range element.Objects() {
+			objects = append(objects, object)
+		}
 	}
-	return m.Raw.With("result", result.Raw)
-}
-
-// IsShared reports whether a listing invites caches to share it.
-func (m *Message) IsShared() bool {
-	scope, err := m.Result.Get("cacheScope")
-	return err != nil || (scope.Present() && scope.Text() != "private")
+	return objects
 }

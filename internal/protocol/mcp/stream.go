@@ -12,19 +12,20 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// A Stream finds the results and the listings in a server's response.
+// A Stream finds the results and the listings in a server's response. It
+// refuses a message that it cannot read only if a rule would have read it.
 type Stream struct {
 	client  *wire.Client
 	options wire.MessageOptions
 
-	byID      map[string][]int // the indexes of the client's requests
-	answered  []bool           // by the same indexes
-	isHTTPSSE bool             // it is the GET of an HTTP+SSE transport
-	sawError  bool             // of JSON-RPC's, which may have no id
+	byID     map[string][]int // the indexes of the client's requests
+	answered []bool           // by the same indexes
+	sawError bool             // of JSON-RPC's, which may have no id
 
-	// Of the last event.
-	messages []Message
-	isBatch  bool
+	isHTTPSSE       bool // it is the GET of an HTTP+SSE transport
+	awaitsHandshake bool // and has brought no result yet
+
+	last payload // of the last event
 }
 
 // NewStream reads the response to a client's requests.
@@ -37,87 +38,173 @@ func NewStream(client *wire.Client, options wire.MessageOptions) *Stream {
 	return s
 }
 
-// Read returns an event's results and listed tools.
+// Read returns an event's results and listed tools, and the start of an HTTP+SSE session.
 func (s *Stream) Read(event stream.Event, framing stream.Framing, workspace *httpbody.Workspace) ([]wire.Part, error) {
-	if s.client.Sessionless && event.Name == "endpoint" {
-		s.isHTTPSSE = true
-	}
-	var err error
-	s.messages, s.isBatch, err = ReadMessages(event.Data)
-	if err != nil {
-		return nil, err
-	}
+	s.last = payload{}
 	var parts []wire.Part
-	for i := range s.messages {
-		results, err := s.results(i, framing, workspace)
+	if event.Name == "endpoint" && s.client.Sessionless && !s.isHTTPSSE {
+		s.isHTTPSSE = true
+		s.awaitsHandshake = true
+		opening := tool.Message{OpensSession: true, Session: SessionKey(strings.TrimSpace(event.Data))}
+		parts = append(parts, wire.Part{Message: opening})
+	}
+	isWanted := s.options.Results || s.options.Listings || s.awaitsHandshake
+	if !isWanted && (s.isHTTPSSE || !strings.Contains(event.Data, "jsonrpc")) {
+		return parts, nil
+	}
+
+	var err error
+	s.last, err = readEvent(event.Data)
+	if err != nil && s.mayHideFromRules(event.Data, framing) {
+		return parts, err
+	}
+	for i := range s.last.messages {
+		found, err := s.readMessage(i, framing, workspace)
 		if err != nil {
 			return parts, err
 		}
-		listed, err := s.listed(i)
-		parts = slices.Concat(parts, results)
-		if err != nil {
-			return parts, err
-		}
-		parts = append(parts, listed...)
+		parts = append(parts, found...)
 	}
 	return parts, nil
 }
 
-// results reads a message as the answer to each call that has its id.
-func (s *Stream) results(index int, framing stream.Framing, workspace *httpbody.Workspace) ([]wire.Part, error) {
-	m := &s.messages[index]
-	if !m.Result.Present() && !m.Error.Present() {
+// mayHideFromRules reports whether some client could find what a rule reads in data that is no JSON.
+func (s *Stream) mayHideFromRules(data string, framing stream.Framing) bool {
+	// Outside SSE, where one broken value ends and the next begins is a guess.
+	mayHold := func(word string) bool { return framing != stream.SSE || maySpell(data, word) }
+	switch {
+	case s.requiresResult():
+		return true
+	case s.refusesStrayResults() && mayHold("result"):
+		return true
+	default:
+		return s.options.Listings && mayHold("tools")
+	}
+}
+
+func (s *Stream) requiresResult() bool {
+	return s.options.Results && !s.options.ResultsOptional && s.client.CalledTool() != ""
+}
+
+// refusesStrayResults leaves out HTTP+SSE, where a call whose result a rule reads is never let through.
+func (s *Stream) refusesStrayResults() bool { return s.options.OwnResultsOnly && !s.isHTTPSSE }
+
+// OwnsEvent reports whether the last event is MCP's alone, so that it holds no model's call.
+func (s *Stream) OwnsEvent() bool {
+	if s.isHTTPSSE {
+		return true
+	}
+	isOther := func(m Message) bool { return !m.isEnvelope() }
+	messages := s.last.messages
+	return s.last.isLenient && len(messages) > 0 && !slices.ContainsFunc(messages, isOther)
+}
+
+func (s *Stream) readMessage(index int, framing stream.Framing, workspace *httpbody.Workspace) ([]wire.Part, error) {
+	m := &s.last.messages[index]
+	if !m.hasResult && !m.hasError {
 		return nil, nil
 	}
 	s.sawError = s.sawError || m.Error.IsObject()
-	requests := s.byID[plainID(m.ID)]
-	// On a call's own stream, the Python SDK takes any result for the call's, whatever its id.
-	isOnCallStream := m.Result.Present() && framing.IsEvents() && s.client.CalledTool() != ""
-	mayAnswerCall := m.IsToolResult || isOnCallStream
-	if len(requests) == 0 && mayAnswerCall && s.options.OwnResultsOnly && !s.isHTTPSSE {
+	if s.isStrayResult(m, framing) {
 		return nil, tool.Unreadable("it holds the result of another request")
 	}
+	parts, err := s.results(index, workspace)
+	if err != nil {
+		return nil, err
+	}
+	if s.awaitsHandshake && m.isHandshake() {
+		s.awaitsHandshake = false
+		parts = append(parts, wire.Part{Message: tool.Message{HandshakeID: strings.Clone(m.ID)}, Path: messagePath(index)})
+	}
+	listed, err := s.listed(index)
+	if err != nil {
+		return nil, err
+	}
+	for _, request := range s.requestsOf(m) {
+		s.answered[request] = true
+	}
+	return append(parts, listed...), nil
+}
+
+// requestsOf returns the indexes of the requests that m may answer.
+func (s *Stream) requestsOf(m *Message) []int {
+	var requests []int
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(m.ids))) {
+		requests = append(requests, s.byID[id]...)
+	}
+	return requests
+}
+
+// isOwn reports whether m answers one of this exchange's requests, by every reading of its id.
+func (s *Stream) isOwn(m *Message) bool {
+	isUnknown := func(id string) bool { return len(s.byID[id]) == 0 }
+	return len(m.ids) > 0 && !slices.ContainsFunc(m.ids, isUnknown)
+}
+
+func (s *Stream) isStrayResult(m *Message, framing stream.Framing) bool {
+	// On a call's own stream, the Python SDK takes any result for the call's, whatever its id.
+	isOnCallStream := m.hasResult && framing.IsEvents() && s.client.CalledTool() != ""
+	return s.refusesStrayResults() && !s.isOwn(m) && (m.isToolResult || isOnCallStream)
+}
+
+// results reads a message as the answer to each call that has its id.
+func (s *Stream) results(index int, workspace *httpbody.Workspace) ([]wire.Part, error) {
+	if !s.options.Results {
+		return nil, nil
+	}
+	m := &s.last.messages[index]
 	var parts []wire.Part
-	for _, i := range requests {
-		if name := s.client.Requests[i].Tool; name != "" && s.options.Results {
-			if err := workspace.GrowForTree(m.Raw.Raw); err != nil {
-				return nil, err
-			}
-			result, err := m.CallResult()
-			if err != nil {
-				return nil, err
-			}
-			parts = append(parts, wire.Part{
-				Stage:   decision.StageResult,
-				Message: tool.Message{Calls: []tool.Call{{Name: name}}, Result: result},
-				Path:    messagePath(index),
-				Request: i,
-				Stored:  &tool.StoredResult{IsRPC: true, Body: []byte(m.Result.Raw)},
-			})
+	for _, request := range s.requestsOf(m) {
+		name := s.client.Requests[request].Tool
+		if name == "" {
+			continue
 		}
-		s.answered[i] = true
+		result, err := readResult(m, workspace)
+		if err != nil && s.options.ResultsOptional {
+			return nil, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		part := wire.Part{Stage: decision.StageResult, Path: messagePath(index), Request: request}
+		part.Calls = []tool.Call{{Name: name}}
+		part.Result = result
+		if !s.last.isLenient { // a replay must be JSON for every client
+			part.Stored = &tool.StoredResult{IsRPC: true, Body: []byte(m.Result.Raw)}
+		}
+		parts = append(parts, part)
 	}
 	return parts, nil
+}
+
+func readResult(m *Message, workspace *httpbody.Workspace) (tool.Result, error) {
+	if err := workspace.GrowForTree(m.Raw.Raw); err != nil {
+		return tool.Result{}, err
+	}
+	return m.CallResult()
 }
 
 // isListing leaves out the answer to a lone request of another method.
 func (s *Stream) isListing(m *Message) bool {
 	requests := s.client.Requests
-	answersOther := len(requests) == 1 && requests[0].Method != MethodList && len(s.byID[plainID(m.ID)]) > 0
-	return s.options.Listings && m.Tools.Present() && !answersOther
+	answersOther := len(requests) == 1 && requests[0].Method != MethodList && s.isOwn(m)
+	return s.options.Listings && m.hasTools && !answersOther
 }
 
 func (s *Stream) listed(index int) ([]wire.Part, error) {
-	m := &s.messages[index]
+	m := &s.last.messages[index]
 	if !s.isListing(m) {
 		return nil, nil
 	}
 	tools, err := m.Listed()
+	if err != nil {
+		return nil, err
+	}
 	parts := make([]wire.Part, len(tools))
 	for i := range tools {
 		parts[i] = wire.Part{Stage: decision.StageListing, Message: tool.Message{Tools: tools[i : i+1]}, Path: toolPath(index, i)}
 	}
-	return parts, err
+	return parts, nil
 }
 
 // messagePath counts a lone message as the first of a batch.
@@ -134,45 +221,45 @@ func (s *Stream) Apply(edits []tool.Edit) (string, bool) {
 	for _, edit := range edits {
 		byPath[edit.Path] = edit.Value
 	}
-	texts := make([]string, len(s.messages))
+	last := s.last
+	s.last = payload{}
+	texts := make([]string, len(last.messages))
 	changed := false
-	for i := range s.messages {
-		texts[i] = s.edited(i, byPath)
-		changed = changed || texts[i] != s.messages[i].Raw.Raw
+	for i := range last.messages {
+		texts[i] = s.edited(&last.messages[i], i, byPath)
+		changed = changed || texts[i] != last.messages[i].Raw.Raw
 	}
-	s.messages = nil
 	switch {
 	case !changed:
 		return "", false
-	case s.isBatch:
+	case last.isBatch:
 		return "[" + strings.Join(texts, ",") + "]", true
 	default:
 		return texts[0], true
 	}
 }
 
-func (s *Stream) edited(index int, edits map[string]string) string {
-	m := &s.messages[index]
+func (s *Stream) edited(m *Message, index int, edits map[string]string) string {
 	if replacement, isReplaced := edits[messagePath(index)]; isReplaced {
 		return replacement
 	}
 	if !s.isListing(m) {
 		return m.Raw.Raw
 	}
-	listed, _ := m.Listed() // Read has returned its error
-	var kept []tool.Tool
-	for i := range listed {
+	entries := objectsOf(new(wire.Cursor), m.Tools) // Read has returned any error
+	var kept []string
+	for i, entry := range entries {
 		if _, isRemoved := edits[toolPath(index, i)]; !isRemoved {
-			kept = append(kept, listed[i])
+			kept = append(kept, entry.Raw)
 		}
 	}
 	// Another caller may be shown less, on this page or a later one, and
 	// clients cache all pages under the first one's scope.
-	mustBePrivate := s.options.PrivateListings && m.IsShared()
-	if len(kept) == len(listed) && !mustBePrivate {
+	mustBePrivate := s.options.PrivateListings && m.isShared()
+	if len(kept) == len(entries) && !mustBePrivate {
 		return m.Raw.Raw
 	}
-	return m.WithTools(kept)
+	return m.withEntries(kept)
 }
 
 // End reports a body that came in place of a call's result. A stream may end

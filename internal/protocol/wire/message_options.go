@@ -3,6 +3,8 @@ package wire
 // MessageOptions say which of a tool server's messages the rules read.
 type MessageOptions struct {
 	Results bool
+	// ResultsOptional says that no rule needs them, so one that cannot be read passes.
+	ResultsOptional bool
 	// OwnResultsOnly refuses the result of a call that is not the client's in
 	// this exchange, since nothing says which tool gave it.
 	OwnResultsOnly bool

@@ -1,0 +1,21 @@
+package protocol
+
+import "toolgate.example/toolgate/internal/protocol/mcp"
+
+// The types of a tool server's sign-in.
+type (
+	// A Resource is a tool server as its OAuth clients address it.
+	Resource = mcp.Resource
+	// A Challenge asks a client to sign in, or to get more scopes.
+	Challenge = mcp.Challenge
+)
+
+// ResourcePath returns the path of the resource whose OAuth metadata is at
+// path, and reports whether any is.
+func ResourcePath(path string) (string, bool) { return mcp.ResourcePath(path) }
+
+// SessionKey returns what names an HTTP+SSE session in the URL of a request, or "".
+func SessionKey(uri string) string { return mcp.SessionKey(uri) }
+
+// ToolServer is the API of a [Client] that speaks to one.
+const ToolServer = "mcp"
