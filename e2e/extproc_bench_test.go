@@ -19,7 +19,7 @@ var streamSetUps = []struct {
 	{"envoy-alone", []harness.Edit{routeWithout("/v1", "ext_authz", "ext_proc")}},
 	{"requests-only", []harness.Edit{harness.NoExtProc}},
 	{"shipped", nil},
-	{"full-duplex", []harness.Edit{harness.FullDuplex}},
+	{"buffered", []harness.Edit{harness.Buffered}},
 }
 
 // inLockstep sends each event once the client has the one before, so that every

@@ -62,7 +62,7 @@ func TestStreamThatEnvoyBuffers(t *testing.T) {
 	t.Parallel()
 	resume := make(chan struct{})
 	close(resume)
-	gate := proposalGate(t, pausing(resume), harness.Set("allow_mode_override", "false"))
+	gate := proposalGate(t, pausing(resume), harness.Buffered, harness.Set("allow_mode_override", "false"))
 	wantBody(t, gate.Proxy.Send(t, askFor(declared)), http.StatusOK, textDelta("Hello")+openCall(declared)+closeCall)
 	blocked := gate.Proxy.Send(t, askFor(undeclared))
 	wantNoLeak(t, blocked.Body)

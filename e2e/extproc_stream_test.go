@@ -179,7 +179,7 @@ func TestTrailers(t *testing.T) {
 			return gate.Proxy.Open(t, sent)
 		}
 		bodies := map[string]string{"whole": wholeCall(declared), "closed": textDelta("Hello") + openCall(declared) + closeCall}
-		if duplex := len(edits) > 0; duplex {
+		if duplex := len(edits) == 0; duplex {
 			bodies["unclosed"] = textDelta("Hello") + openCall(declared)
 		} else { // STREAMED has no chunk left to carry what is held.
 			wantCutOff(t, open("unclosed", declared))

@@ -64,10 +64,11 @@ static_resources:
                       processing_mode:
                         request_header_mode: SKIP
                         response_header_mode: SEND
-                        # toolgate switches a stream to STREAMED, and a body that it
-                        # need not read to NONE. FULL_DUPLEX_STREAMED works too.
-                        response_body_mode: BUFFERED
+                        # Lets toolgate send at any time: a keep-alive while it holds
+                        # a call, or an error when the upstream stalls.
+                        response_body_mode: FULL_DUPLEX_STREAMED
                         response_trailer_mode: SEND
+                      # Needed only if you change the body mode to BUFFERED.
                       allow_mode_override: true
                       # For each answer of toolgate's. The default is 200 ms.
                       message_timeout: 30s
@@ -78,8 +79,9 @@ static_resources:
                       metadata_options:
                         forwarding_namespaces:
                           untyped: [envoy.filters.http.ext_authz]
-                      # Tell a call that never reached its handler from one that may have run.
-                      response_attributes: [response.code_details, upstream.request_attempt_count]
+                      # Tell a call that never reached its handler from one that may have run,
+                      # and a stream that only listens, which need not delay a shutdown.
+                      response_attributes: [response.code_details, upstream.request_attempt_count, request.method]
                   - name: envoy.filters.http.ext_authz
                     typed_config:
                       "@type": type.googleapis.com/envoy.extensions.filters.http.ext_authz.v3.ExtAuthz

@@ -53,7 +53,7 @@ static_resources:
                       processing_mode:
                         request_header_mode: SKIP
                         response_header_mode: SEND
-                        response_body_mode: BUFFERED
+                        response_body_mode: FULL_DUPLEX_STREAMED
                         response_trailer_mode: SEND
                       allow_mode_override: true
                       message_timeout: 30s
@@ -61,7 +61,7 @@ static_resources:
                       metadata_options:
                         forwarding_namespaces:
                           untyped: [envoy.filters.http.ext_authz]
-                      response_attributes: [response.code_details, upstream.request_attempt_count]
+                      response_attributes: [response.code_details, upstream.request_attempt_count, request.method]
                   - name: envoy.filters.http.ext_authz
                     typed_config:
                       "@type": type.googleapis.com/envoy.extensions.filters.http.ext_authz.v3.ExtAuthz

@@ -8,18 +8,18 @@ import (
 
 // Changes to the ext_proc filter of the shipped Envoy.
 var (
-	// FullDuplex is the other set-up that the docs describe.
-	FullDuplex = Set("response_body_mode", "FULL_DUPLEX_STREAMED")
+	// Buffered is the other set-up that the docs describe.
+	Buffered = Set("response_body_mode", "BUFFERED")
 	// NoExtProc takes the filter out.
 	NoExtProc = Edit{Pattern: `(?s)- name: envoy.filters.http.ext_proc\n.*?(- name: envoy.filters.http.ext_authz\n)`, With: "${1}"}
 )
 
-// InEachMode runs a test under the shipped set-up and in full duplex. The test
+// InEachMode runs a test under the shipped set-up and with [Buffered]. The test
 // passes the edits on to Envoy.
 func InEachMode(t *testing.T, test func(t *testing.T, edits ...Edit)) {
 	t.Helper()
 	t.Run("shipped", func(t *testing.T) { test(t) })
-	t.Run("full duplex", func(t *testing.T) { test(t, FullDuplex) })
+	t.Run("buffered", func(t *testing.T) { test(t, Buffered) })
 }
 
 // ResponsesTo sends ext_proc's streams to another host:port than the checks.
