@@ -53,6 +53,7 @@ func TestAReplayIsAddressedToTheNewRequest(t *testing.T) {
 		t.Errorf("got %s in %+v, want %s", got, d, want)
 	}
 
+	a = a.as("bob")
 	a.way = overREST
 	a.respond(a.call(hello, "allow"), policy.Head{Status: http.StatusCreated}, `{ "sent": 1 }`)
 	d = a.call(hello, "replay committed")

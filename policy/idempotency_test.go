@@ -18,8 +18,8 @@ func TestWhatAKeyBelongsTo(t *testing.T) {
 	a.calling("send_other").call(hello, "allow")
 	for _, c := range []struct{ pack, host, path, want string }{
 		{"other", "a.test", "/mcp", "allow"},
-		{"", "b.test", "/mcp", "allow"},
-		{"", "a.test", "/mcp2", "allow"},
+		{"", "b.test", "/mcp", inFlight},
+		{"", "a.test", "/mcp2", inFlight},
 		{"", "A.test.:8443", "/mcp", inFlight},
 		{"", "a.test", "/x/..//%6dcp/?q=1", inFlight},
 	} {
@@ -30,12 +30,14 @@ func TestWhatAKeyBelongsTo(t *testing.T) {
 		a.check(request, c.want)
 	}
 
+	a = a.as("carol")
 	a.way = overREST
 	a.call(hello, "allow")
 	respelled := a.request(hello)
 	respelled.Path = "/TOOLS/send/"
 	a.check(respelled, inFlight)
 
+	a = a.as("dave")
 	a.way = overDispatch
 	a.call(hello, "allow")
 	a.host = "replica-2.test"
@@ -114,14 +116,14 @@ func TestAnEntryAndItsApprovalWaitForTheContinuation(t *testing.T) {
 		first := a.approvedCall(hello)
 		a.call(hello+inputGiven, inFlight) // nothing has been asked yet
 		a.askForInput(first)
-		a.call(hello, inFlight)
+		a.call(hello, overBudget) // a fresh call pays
 		a.call(helloAnew+inputGiven, inFlight)
 		a.call(goodbye+inputGiven, "key_reused unknown")
 		second := a.call(hello+inputGiven, "allow")
 		a.call(hello+inputGiven, inFlight)
 		a.askForInput(second)
 		a.sleep(10 * time.Minute) // a person fills in a form
-		a.call(hello, effectUnknown)
+		a.call(hello, overBudget)
 		a.saw(a.succeed(a.call(hello+inputGiven, "allow"), validResult), "allow committed")
 		a.says(a.replayed(hello+inputGiven), validResult)
 	}
@@ -139,7 +141,7 @@ func TestAContinuationRunsOnce(t *testing.T) {
 	a.call(numberedCall(1)+inputGiven, effectUnknown)
 }
 
-func TestWithNoKeyAContinuationNeedsItsOwnApproval(t *testing.T) {
+func TestAContinuationThatWasNotAskedForNeedsItsOwnApproval(t *testing.T) {
 	a := agentFor(t, overMCP, approvalWith(""))
 	a.approvedCall(hello)
 	a.call(hello+inputGiven, waitsForPerson)

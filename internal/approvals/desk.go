@@ -35,12 +35,13 @@ const storeTimeout = 5 * time.Second
 type Desk struct {
 	service *Service
 	name    string
-	// as says who the person is to each pack that verifies their token. It is nil for the operator.
-	as map[string]tool.Caller
+	// identities says who the person is to each pack that verifies their token.
+	identities map[string]tool.Caller
+	isOperator bool
 }
 
 // AsOperator may see and do everything. The program must have checked who asks.
-func (s *Service) AsOperator() *Desk { return &Desk{service: s, name: "admin-token"} }
+func (s *Service) AsOperator() *Desk { return &Desk{service: s, name: "admin-token", isOperator: true} }
 
 // VerifiesTokens reports whether [Service.AsBearer] can ever succeed.
 func (s *Service) VerifiesTokens() bool {
@@ -50,21 +51,23 @@ func (s *Service) VerifiesTokens() bool {
 // AsBearer is for the holder of a JWT, in the packs that verify it and for the
 // tools whose approvers it has a scope of.
 func (s *Service) AsBearer(ctx context.Context, token string) (*Desk, error) {
-	desk := &Desk{service: s, as: map[string]tool.Caller{}}
+	desk := &Desk{service: s, identities: map[string]tool.Caller{}}
 	refused := &decision.Refusal{Status: http.StatusUnauthorized, Message: "the token is neither the admin token nor a valid JWT of a pack's issuer"}
 	for _, p := range s.Packs() {
-		switch caller, err := p.Identifier().FromToken(ctx, token, s.Now()); {
+		caller, err := p.Identifier().FromToken(ctx, token, s.Now())
+		switch {
 		case errors.Is(err, identity.ErrUnavailable):
 			refused = &decision.Refusal{Status: http.StatusServiceUnavailable, Message: err.Error()}
 		case err != nil || caller.ID == "":
+			continue // another pack may verify it
 		case p.Chain().MayApproveSome(caller.Scopes):
 			desk.name = cmp.Or(desk.name, caller.ID)
-			desk.as[p.Name()] = caller
+			desk.identities[p.Name()] = caller
 		default:
 			refused = &decision.Refusal{Status: http.StatusForbidden, Message: "the token has no approver's scope, such as toolgate:approve"}
 		}
 	}
-	if len(desk.as) == 0 {
+	if len(desk.identities) == 0 {
 		return nil, refused
 	}
 	return desk, nil
@@ -75,9 +78,12 @@ func (d *Desk) Name() string { return d.name }
 
 // MaySee reports whether the person is an approver of a tool.
 func (d *Desk) MaySee(packName, toolName string) bool {
+	if d.isOperator {
+		return true
+	}
 	p := pack.Named(d.service.Packs(), packName)
-	caller, verified := d.as[packName]
-	return d.as == nil || (verified && p != nil && p.Chain().MayApprove(toolName, caller.Scopes))
+	caller, verified := d.identities[packName]
+	return verified && p != nil && p.Chain().MayApprove(toolName, caller.Scopes)
 }
 
 func (d *Desk) mayRead(call *decision.Subject) error {
@@ -88,26 +94,29 @@ func (d *Desk) mayRead(call *decision.Subject) error {
 }
 
 func (d *Desk) mayAct(call *decision.Subject) error {
-	if caller, verified := d.as[call.Pack]; verified && caller.ID == call.Caller {
+	caller, verified := d.identities[call.Pack]
+	if verified && caller.ID == call.Caller {
 		return &decision.Refusal{Status: http.StatusForbidden, Message: "this call is your own; someone else must answer for it"}
 	}
 	return d.mayRead(call)
 }
 
-// refusalOf keeps the store's own words, which may name its address, in the log.
+// refusalOf turns the ledger's error into a refusal. The store's own words may
+// name its address, so they stay in the log.
 func refusalOf[T any](value T, err error) (T, error) {
-	if _, worded := errors.AsType[*decision.Refusal](err); err != nil && !worded {
-		slog.Error("the store failed", "error", err)
-		err = &decision.Refusal{Status: http.StatusServiceUnavailable, Message: "the store does not answer; try again, and see toolgate's error log"}
+	_, isRefusal := errors.AsType[*decision.Refusal](err)
+	if err == nil || isRefusal {
+		return value, err
 	}
-	return value, err
+	slog.Error("the store failed", "error", err)
+	return value, &decision.Refusal{Status: http.StatusServiceUnavailable, Message: "the store does not answer; try again, and see toolgate's error log"}
 }
 
 func badRequest(message string) error {
 	return &decision.Refusal{Status: http.StatusBadRequest, Message: message}
 }
 
-// log writes to the error log too, since the decision log may be off.
+// log audits a person's action. It writes to the error log too, since the decision log may be off.
 func (d *Desk) log(action string, call *decision.Subject, about decision.Decision) {
 	slog.Info("admin action", "action", action, "actor", d.name, "id", cmp.Or(about.ID, about.ApprovalID), "effect", about.Effect)
 	if d.service.Audit == nil {
@@ -127,8 +136,12 @@ func (d *Desk) log(action string, call *decision.Subject, about decision.Decisio
 		about.Verdict = decision.Block
 		about.Code = decision.ApprovalDenied
 	}
-	d.service.Audit(&audit.Event{Observation: decision.Observation{
-		Time: d.service.Now(), Host: call.Host, Path: call.Path, Decision: about,
-		Action: &decision.Action{Name: action, Actor: d.name},
-	}})
+	observation := decision.Observation{
+		Time:     d.service.Now(),
+		Host:     call.Host,
+		Path:     call.Path,
+		Decision: about,
+		Action:   &decision.Action{Name: action, Actor: d.name},
+	}
+	d.service.Audit(&audit.Event{Observation: observation})
 }

@@ -18,14 +18,24 @@ const (
 	maxReason   = 1000
 )
 
+var approvalStates = []decision.State{decision.StatePending, decision.StateApproved, decision.StateDenied, decision.StateSpent}
+
 func (d *Desk) query(state decision.State, cursor string, limit int) ledger.Query {
-	return ledger.Query{State: state, Cursor: cursor, Limit: min(cmp.Or(max(limit, 0), defaultPage), maxPage), Guard: d.mayRead}
+	if limit <= 0 {
+		limit = defaultPage
+	}
+	return ledger.Query{State: state, Cursor: cursor, Limit: min(limit, maxPage), Guard: d.mayRead}
+}
+
+// writeContext outlives the request, or an action could be stored and not logged.
+func writeContext(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 }
 
 // Approvals lists those in a state, by default the pending ones, oldest first.
 func (d *Desk) Approvals(ctx context.Context, state decision.State, cursor string, limit int) (decision.Page[decision.Approval], error) {
 	state = cmp.Or(state, decision.StatePending)
-	if !slices.Contains([]decision.State{decision.StatePending, decision.StateApproved, decision.StateDenied, decision.StateSpent}, state) {
+	if !slices.Contains(approvalStates, state) {
 		return decision.Page[decision.Approval]{}, badRequest("state must be pending, approved, denied or spent")
 	}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
@@ -54,7 +64,7 @@ func (d *Desk) answer(ctx context.Context, id, action string, state decision.Sta
 	if len(reason) > maxReason {
 		return decision.Approval{}, badRequest("the reason is over 1000 bytes; shorten it")
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout) // or it could be stored and not logged
+	ctx, cancel := writeContext(ctx)
 	defer cancel()
 	answered, err := d.service.Ledger().Answer(ctx, id, state, d.name, reason, d.mayAct)
 	if err == nil {
@@ -88,15 +98,17 @@ func (d *Desk) Resolve(ctx context.Context, id string, effect decision.Effect, r
 		return decision.Attempt{}, badRequest("effect must be committed or impossible")
 	}
 	attempt, err := d.Attempt(ctx, id)
-	var stored *tool.StoredResult
-	if err == nil && len(result) > 0 && string(result) != "null" {
-		stored = &tool.StoredResult{Status: http.StatusOK, ContentType: "application/json", Body: result}
-		err = d.checkResult(ctx, &attempt.Subject, effect, result)
-	}
 	if err != nil {
 		return decision.Attempt{}, err
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
+	var stored *tool.StoredResult
+	if len(result) > 0 && string(result) != "null" {
+		if err := d.checkResult(ctx, &attempt.Subject, effect, result); err != nil {
+			return decision.Attempt{}, err
+		}
+		stored = &tool.StoredResult{Status: http.StatusOK, ContentType: "application/json", Body: result}
+	}
+	ctx, cancel := writeContext(ctx)
 	defer cancel()
 	attempt, err = d.service.Ledger().Resolve(ctx, id, decision.State(effect), d.name, stored, d.mayAct)
 	if err == nil {

@@ -18,7 +18,7 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// An announcement has "text", which is what chat tools show of a webhook.
+// An announcement is the body of a webhook. Chat tools show its Text.
 type announcement struct {
 	Text       string          `json:"text"`
 	ApprovalID string          `json:"approval_id"`
@@ -31,8 +31,8 @@ type announcement struct {
 	Sent       time.Time       `json:"sent_at"`
 }
 
-// inert keeps a caller's words from becoming a link or a mention in a chat.
-var inert = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "`", "'")
+// chatEscaper keeps a caller's words from becoming a link or a mention in a chat.
+var chatEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "`", "'")
 
 // Webhooks posts approvals on a queue of its own, so that an endpoint which
 // is down delays no write to the ledger.
@@ -44,7 +44,7 @@ type Webhooks struct {
 
 // NewWebhooks links each post to the console, if consoleURL is set.
 func NewWebhooks(consoleURL string, now func() time.Time) *Webhooks {
-	return &Webhooks{consoleURL: consoleURL, now: now, queue: retry.NewQueue("webhooks")}
+	return &Webhooks{consoleURL: consoleURL, now: now, queue: retry.NewQueue("webhook")}
 }
 
 // Close waits for the posts that are under way.
@@ -56,30 +56,46 @@ func (w *Webhooks) Announce(p *pack.Pack, asked *decision.Approval) {
 	if hook == nil {
 		return
 	}
-	a := announcement{
-		ApprovalID: asked.ID, Pack: asked.Pack, Caller: cmp.Or(asked.Caller, tool.Anonymous),
-		Tool: asked.Tool, Arguments: asked.Arguments, Expires: asked.Expires,
-	}
-	where := "toolgate approvals show " + asked.ID
-	if console := w.consoleURL; console != "" {
-		a.URL = strings.TrimSuffix(console, "/") + "/approvals/" + asked.ID
-		where = a.URL
-	}
-	a.Text = fmt.Sprintf("`%s` asks to call `%s`. Review it: %s", inert.Replace(tool.Quoted(a.Caller)), inert.Replace(tool.Quoted(a.Tool)), where)
+	a := w.newAnnouncement(asked)
 	w.queue.Go(asked.ID, func(ctx context.Context) error {
 		a.Sent = w.now()
-		body, err := json.Marshal(a)
-		header := http.Header{"Content-Type": {"application/json"}}
-		if signature := hmac.New(sha256.New, []byte(hook.Secret)); hook.Secret != "" {
-			signature.Write(body)
-			header.Set("X-Toolgate-Signature", fmt.Sprintf("sha256=%x", signature.Sum(nil)))
-		}
-		if err == nil {
-			_, err = outbound.Fetch(ctx, http.MethodPost, hook.Endpoint, header, string(body))
-		}
-		if err != nil {
-			return fmt.Errorf("the approval webhook: %w", err)
-		}
-		return nil
+		return post(ctx, hook.Endpoint, hook.Secret, a)
 	})
+}
+
+func (w *Webhooks) newAnnouncement(asked *decision.Approval) *announcement {
+	a := &announcement{
+		ApprovalID: asked.ID,
+		Pack:       asked.Pack,
+		Caller:     cmp.Or(asked.Caller, tool.Anonymous),
+		Tool:       asked.Tool,
+		Arguments:  asked.Arguments,
+		Expires:    asked.Expires,
+	}
+	if w.consoleURL != "" {
+		a.URL = strings.TrimSuffix(w.consoleURL, "/") + "/approvals/" + asked.ID
+	}
+	caller := chatEscaper.Replace(tool.Quoted(a.Caller))
+	name := chatEscaper.Replace(tool.Quoted(a.Tool))
+	where := cmp.Or(a.URL, "toolgate approvals show "+asked.ID)
+	a.Text = fmt.Sprintf("`%s` asks to call `%s`. Review it: %s", caller, name, where)
+	return a
+}
+
+// post sends an announcement once, signed if there is a secret.
+func post(ctx context.Context, endpoint, secret string, a *announcement) error {
+	body, err := json.Marshal(a)
+	if err != nil {
+		return err
+	}
+	header := http.Header{"Content-Type": {"application/json"}}
+	if secret != "" {
+		signature := hmac.New(sha256.New, []byte(secret))
+		signature.Write(body)
+		header.Set("X-Toolgate-Signature", fmt.Sprintf("sha256=%x", signature.Sum(nil)))
+	}
+	if _, err := outbound.Fetch(ctx, http.MethodPost, endpoint, header, string(body)); err != nil {
+		return fmt.Errorf("the approval webhook: %w", err)
+	}
+	return nil
 }

@@ -35,7 +35,7 @@ func (e *Engine) lookupPriorEffect(ctx context.Context, c *check) decision.Effec
 		if !callerIsKnown {
 			return decision.Unknown
 		}
-		effect, err := e.state.ledger().EffectSoFar(ctx, newClaim(&c.subject, call, tool.State{Keys: keys}))
+		effect, err := e.state.ledger().PriorEffect(ctx, newClaim(&c.subject, call, tool.State{Keys: keys}))
 		if err != nil {
 			return decision.Unknown
 		}
@@ -56,5 +56,6 @@ func (c *check) mayHideKey() bool {
 	if name != "" {
 		return len(chain.Keys(&tool.Call{Name: name})) > 0
 	}
-	return chain.HasKeys() && (c.input.Stage == decision.StageCall || c.read.IsRPC)
+	mayBeCall := c.input.Stage == decision.StageCall || c.read.IsRPC
+	return mayBeCall && chain.HasKeys()
 }

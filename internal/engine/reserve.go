@@ -2,11 +2,8 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
-	"net/http"
-	"strings"
 	"time"
 
 	"toolgate.example/toolgate/internal/deadline"
@@ -21,6 +18,7 @@ import (
 const pollInterval = 100 * time.Millisecond
 
 // reserve asks the ledger for what a call needs, once every rule has passed it.
+// It also tells the ledger of the calls that a message cancels.
 func (e *Engine) reserve(ctx context.Context, s *subject, j *judgement) {
 	needs := &j.Needs
 	if s.recorded {
@@ -30,23 +28,28 @@ func (e *Engine) reserve(ctx context.Context, s *subject, j *judgement) {
 		}
 		return
 	}
+	e.cancelCalls(ctx, s)
 	if !needs.IsEmpty() {
 		e.reserveDurable(ctx, s, j)
 		if j.settlement.Verdict != decision.Allow {
 			return
 		}
 	}
-	if len(needs.ShadowBudgets) > 0 {
+	// A budget in shadow reads no results, so it takes a continuation at its word.
+	if len(needs.ShadowBudgets) > 0 && !s.input.Continues {
 		claim := newClaim(s, &s.input.Calls[0], tool.State{Budgets: needs.ShadowBudgets})
-		settled, err := e.state.shadow.Settle(ctx, claim, ctx.Err)
-		if err == nil && settled.Verdict != decision.Allow {
-			j.Findings = append(j.Findings, settled.Finding)
+		reserved, err := e.state.shadow.Reserve(ctx, claim, ctx.Err)
+		if err == nil && reserved.Verdict != decision.Allow {
+			j.Findings = append(j.Findings, reserved.Finding)
 		}
 	}
 }
 
 func (e *Engine) reserveDurable(ctx context.Context, s *subject, j *judgement) {
-	settled, err := e.await(ctx, s.pack, newClaim(s, &s.input.Calls[0], j.Needs.State))
+	call := &s.input.Calls[0]
+	claim := newClaim(s, call, j.Needs.State)
+	claim.Digest = roundDigest(s, call, &j.Needs.State)
+	reserved, err := e.reserveOrWait(ctx, s, claim)
 	if err != nil {
 		if !errors.Is(ctx.Err(), context.Canceled) { // a client that leaves is no fault of the store's
 			slog.Error("the store failed", "decision_id", s.id, "error", err)
@@ -58,88 +61,88 @@ func (e *Engine) reserveDurable(ctx context.Context, s *subject, j *judgement) {
 		}
 		return
 	}
-	j.settlement = settled
-	j.runsOnce = settled.Verdict == decision.Allow
-	if settled.Verdict != decision.Allow && settled.Verdict != decision.Replay {
-		j.Findings = append(j.Findings, settled.Finding)
+	j.settlement = reserved
+	j.runsOnce = reserved.Verdict == decision.Allow
+	if reserved.Verdict != decision.Allow && reserved.Verdict != decision.Replay {
+		j.Findings = append(j.Findings, reserved.Finding)
 	} else if j.Needs.Approval != nil {
-		j.Details.ApprovalPresent = new(settled.ApprovalID != "")
+		j.Details.ApprovalPresent = new(reserved.ApprovalID != "")
 	}
 }
 
-// newClaim gives the spellings of one address one form, or each would have keys of its own.
-func newClaim(s *subject, call *tool.Call, needs tool.State) *ledger.Claim {
-	claim := &ledger.Claim{ID: s.id, State: needs, Continues: s.input.Continues}
-	claim.Subject = decision.Subject{Pack: s.pack.Name(), Caller: s.input.Caller.ID, Tool: call.Name, Arguments: json.RawMessage(call.JSON)}
-	if s.transport.Dispatch { // whose address is that of a replica
-		claim.ID += dispatchSuffix(claim.Pack, claim.Tool, claim.Caller)
-	} else {
-		claim.Host = strings.Clone(s.target.Hostname)
-		claim.Path = strings.Clone(s.target.Normal)
-	}
-	if s.routeMethod != "" {
-		claim.Path = strictjson.Fold(claim.Path)
-		if s.routeMethod != http.MethodPost {
-			claim.Method = strings.Clone(s.routeMethod)
-		}
-	}
-	return claim
-}
-
-// await settles a claim and, while it is pending, again for as long as its rule waits.
-func (e *Engine) await(ctx context.Context, p *pack.Pack, claim *ledger.Claim) (ledger.Settlement, error) {
+// reserveOrWait asks the ledger once and then, while the call is pending, again
+// for as long as its rule waits. A wait ends as soon as it could miss a
+// cancellation, so that nothing runs for a client that has given up.
+func (e *Engine) reserveOrWait(ctx context.Context, s *subject, claim *ledger.Claim) (ledger.Reservation, error) {
 	ctx, cancel := deadline.Before(ctx)
 	defer cancel()
-	settled, err := e.settleOnce(ctx, p, claim)
-	if err != nil || settled.Verdict != decision.Pending || e.options.Offline {
-		return settled, err
+	reserved, err := e.reserveOnce(ctx, s.pack, claim)
+	mayWait := !e.options.Offline && !s.input.CancelsQueue
+	if err != nil || reserved.Verdict != decision.Pending || !mayWait {
+		return reserved, err
 	}
+
 	waiting, stop := context.WithTimeout(ctx, claim.Approval.Wait)
 	defer stop()
-	for settled.Verdict == decision.Pending {
+	for reserved.Verdict == decision.Pending && reserved.Watch != nil {
 		select {
 		case <-waiting.Done():
-			return settled, nil
+			return reserved, nil
 		case <-time.After(pollInterval):
 		}
-		if again, err := e.settleOnce(ctx, p, claim); err == nil {
-			settled = again
+		claim.Waiting = reserved.Watch
+		again, err := e.reserveOnce(ctx, s.pack, claim)
+		if err != nil && ctx.Err() == nil {
+			slog.Error("the store failed, so a call stops waiting for its approval", "decision_id", s.id, "error", err)
 		}
+		mayBeCancelled := again.Verdict == decision.Pending && again.Watch == nil
+		if err != nil || mayBeCancelled {
+			break
+		}
+		reserved = again
 	}
-	return settled, nil
+	return reserved, nil
 }
 
-// settleOnce lets a write run to its end even if the check is given up, so that
-// it is known what there is to give back.
-func (e *Engine) settleOnce(ctx context.Context, p *pack.Pack, claim *ledger.Claim) (ledger.Settlement, error) {
-	type answer struct {
-		ledger.Settlement
-		err error
+// reserveOnce lets a write run to its end even if the check is given up, so
+// that it is known what there is to give back.
+func (e *Engine) reserveOnce(ctx context.Context, p *pack.Pack, claim *ledger.Claim) (ledger.Reservation, error) {
+	type result struct {
+		reserved ledger.Reservation
+		err      error
 	}
-	answered := make(chan answer)
+	done := make(chan result)
 	e.state.writes.Go(func() {
 		writing, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 		defer cancel()
-		settled, err := e.state.ledger().Settle(writing, claim, ctx.Err)
-		if err == nil && settled.Asked != nil && !e.options.Offline {
-			e.state.webhooks.Announce(p, settled.Asked)
+		reserved, err := e.state.ledger().Reserve(writing, claim, ctx.Err)
+		if err == nil && reserved.Asked != nil && !e.options.Offline {
+			e.state.webhooks.Announce(p, reserved.Asked)
 		}
 		if ctx.Err() == nil {
 			select {
-			case answered <- answer{settled, err}:
+			case done <- result{reserved, err}:
 				return
 			case <-ctx.Done():
 			}
 		}
-		if err == nil && settled.Verdict == decision.Allow {
-			e.state.retries.Go(claim.ID, func(ctx context.Context) error { return e.state.ledger().Undo(ctx, claim, &settled) })
-		}
+		e.giveBack(claim, &reserved, err)
 	})
 	select {
-	case one := <-answered:
-		return one.Settlement, one.err
+	case r := <-done:
+		return r.reserved, r.err
 	case <-ctx.Done():
-		return ledger.Settlement{}, ctx.Err()
+		return ledger.Reservation{}, ctx.Err()
+	}
+}
+
+// giveBack undoes a reservation whose check was given up.
+func (e *Engine) giveBack(claim *ledger.Claim, reserved *ledger.Reservation, err error) {
+	switch {
+	case err == nil && reserved.Verdict == decision.Allow:
+		e.state.retries.Go(claim.ID, func(ctx context.Context) error { return e.state.ledger().Undo(ctx, claim, reserved) })
+	case err != nil && !errors.Is(err, context.Canceled):
+		slog.Error("the store failed on a check that was given up, which may have spent its key, budget or approval", "decision_id", claim.ID, "error", err)
 	}
 }
 

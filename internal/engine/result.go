@@ -12,6 +12,7 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
+// resultPart is a result that came with no envelope of a protocol's.
 func resultPart(toolName string, result tool.Result, stored *tool.StoredResult) *protocol.Part {
 	message := tool.Message{Calls: []tool.Call{{Name: toolName}}, Result: result}
 	return &protocol.Part{Stage: decision.StageResult, Message: message, Stored: stored}
@@ -20,41 +21,55 @@ func resultPart(toolName string, result tool.Result, stored *tool.StoredResult) 
 // judgeResult judges a call's result, enters in the ledger how the call ended,
 // and reports whether the result may reach the caller.
 func (r *Response) judgeResult(ctx context.Context, part *protocol.Part) bool {
-	toolName := part.Calls[0].Name
-	if details := &r.decision.Details; len(details.RequestedTools) < tool.MaxCalls {
-		details.RequestedTools = append(details.RequestedTools, toolName)
+	details := &r.decision.Details
+	if len(details.RequestedTools) < tool.MaxCalls {
+		details.RequestedTools = append(details.RequestedTools, part.Calls[0].Name)
 	}
 	passes := r.judge(ctx, part)
-	outcome := r.outcomeOf(ctx, toolName, &part.Result)
-	if outcome.Effect == decision.Committed {
-		outcome.Malformed = !passes
-		outcome.Stored = part.Stored
+	isFirstAnswer := !r.callClosed
+	if part.Result.Status == tool.NeedsInput && passes && isFirstAnswer {
+		r.allowRound(ctx)
 	}
+	outcome := r.outcomeOf(ctx, part, passes)
 	isEntered := r.closeCall(ctx, &outcome)
 	return passes && isEntered
 }
 
 // outcomeOf says what an answer proves of the call's action.
-func (r *Response) outcomeOf(ctx context.Context, toolName string, result *tool.Result) ledger.Outcome {
+func (r *Response) outcomeOf(ctx context.Context, part *protocol.Part, isValid bool) ledger.Outcome {
 	head := &r.head
-	unknown := func(cause string) ledger.Outcome { return ledger.Outcome{Effect: decision.Unknown, Cause: cause} }
+	result := &part.Result
 	switch {
 	case result.Status == tool.Succeeded:
-		return ledger.Outcome{Effect: decision.Committed}
+		return ledger.Committed(part.Stored, isValid)
 	case result.Status == tool.NeedsInput:
 		return ledger.Outcome{}
 	case result.Status == tool.Deferred:
-		return unknown("the tool answered with a task")
+		return ledger.Unknown("the tool answered with a task")
 	case result.Status == tool.NotRun, head.Unreached:
 		return ledger.Outcome{Effect: decision.Impossible}
-	case !head.BrokenOff && r.pack.Chain().DidNotRun(ctx, toolName, head.Status, result.Value):
+	case !head.BrokenOff && r.pack.Chain().DidNotRun(ctx, part.Calls[0].Name, head.Status, result.Value):
 		return ledger.Outcome{Effect: decision.Impossible}
 	case !head.succeeded():
-		return unknown(fmt.Sprintf("the answer was HTTP %d", head.Status))
+		return ledger.Unknown(fmt.Sprintf("the answer was HTTP %d", head.Status))
 	case result.Value == "timeout":
-		return unknown("the call timed out")
+		return ledger.Unknown("the call timed out")
+	default:
+		return ledger.Unknown("the tool answered with an error")
 	}
-	return unknown("the tool answered with an error")
+}
+
+// allowRound makes the next round of a call with no key free. The write is not
+// retried: if only its answer was lost, a second one could admit a second round.
+func (r *Response) allowRound(ctx context.Context) {
+	if r.exchange.Round == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
+	defer cancel()
+	if err := r.engine.state.ledger().AllowRound(ctx, r.decision.ID, r.exchange.Round); err != nil {
+		slog.Error("the store failed, so this call's next round will count as a new call", "decision_id", r.decision.ID, "error", err)
+	}
 }
 
 // closeCall enters an outcome in the ledger, if the call is in it. A result
@@ -63,20 +78,18 @@ func (r *Response) closeCall(ctx context.Context, outcome *ledger.Outcome) (mayP
 	d := &r.decision
 	d.Effect = outcome.Effect
 	r.callClosed = true
-	storeID := r.exchange.Store
-	if storeID == "" && !r.inLedger {
+	isProxied := r.exchange.Store != ""
+	if !isProxied && !r.inLedger {
 		return true
 	}
-	id := d.ID
-	state := r.engine.state
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 	defer cancel()
-	effect, err := state.ledger().Record(ctx, id, storeID, outcome)
+	effect, err := r.engine.state.ledger().CloseCall(ctx, d.ID, r.exchange.Store, outcome)
 	switch {
 	case err == nil:
 		d.Effect = effect
 		return true
-	case errors.Is(err, ledger.ErrNoAttempt) && storeID != "": // it was resolved long ago
+	case errors.Is(err, ledger.ErrNoAttempt) && isProxied: // it was resolved long ago
 		return true
 	case errors.Is(err, ledger.ErrNoAttempt):
 		d.Effect = ""
@@ -88,14 +101,11 @@ func (r *Response) closeCall(ctx context.Context, outcome *ledger.Outcome) (mayP
 		return false
 	}
 
-	slog.Error("the store failed", "decision_id", id, "error", err)
-	state.retries.Go(id, func(ctx context.Context) error {
-		_, err := state.ledger().Record(ctx, id, storeID, outcome)
-		return err
-	})
+	slog.Error("the store failed", "decision_id", d.ID, "error", err)
+	r.closeCallLater(outcome)
 	if outcome.Effect != decision.Committed {
 		d.Effect = decision.Unknown
-		if storeID != "" {
+		if isProxied { // an error promises no replay
 			return true
 		}
 	}
@@ -104,9 +114,21 @@ func (r *Response) closeCall(ctx context.Context, outcome *ledger.Outcome) (mayP
 	return false
 }
 
+// closeCallLater retries in the background. If that fails too, the call becomes unknown at its deadline.
+func (r *Response) closeCallLater(outcome *ledger.Outcome) {
+	state := r.engine.state
+	id := r.decision.ID
+	storeID := r.exchange.Store
+	state.retries.Go(id, func(ctx context.Context) error {
+		_, err := state.ledger().CloseCall(ctx, id, storeID, outcome)
+		return err
+	})
+}
+
 // closeUnansweredCall makes the effect of a call unknown, if the response has ended without its result.
 func (r *Response) closeUnansweredCall(ctx context.Context) {
 	if r.exchange.Store != "" && !r.callClosed {
-		r.closeCall(ctx, &ledger.Outcome{Effect: decision.Unknown, Cause: "the exchange ended with no result that could be read"})
+		outcome := ledger.Unknown("the exchange ended with no result that could be read")
+		r.closeCall(ctx, &outcome)
 	}
 }

@@ -22,8 +22,11 @@ type state struct {
 	durable atomic.Pointer[ledger.Ledger] // nil until a pack keeps state
 	shadow  *ledger.Ledger                // counts for budgets in shadow, in this replica's memory
 
-	writes   sync.WaitGroup
-	retries  *retry.Queue
+	writes sync.WaitGroup // that go on if their check is given up
+
+	// Each kind of work has its own queue, so that none can crowd out another.
+	retries  *retry.Queue // of outcomes and refunds
+	cancels  *retry.Queue
 	webhooks *approvals.Webhooks
 }
 
@@ -32,7 +35,8 @@ func newState(options *Options) *state {
 		address:  options.Store,
 		now:      options.Now,
 		shadow:   ledger.New(store.Memory(options.Now)),
-		retries:  retry.NewQueue("writes"),
+		retries:  retry.NewQueue("ledger write"),
+		cancels:  retry.NewQueue("cancellation"),
 		webhooks: approvals.NewWebhooks(options.ConsoleURL, options.Now),
 	}
 }
@@ -56,7 +60,7 @@ func (s *state) open() error {
 	return nil
 }
 
-// ledger has no approvals or attempts if no pack keeps state.
+// ledger returns the durable one or, if no pack keeps state, one with no approvals or attempts.
 func (s *state) ledger() *ledger.Ledger {
 	if durable := s.durable.Load(); durable != nil {
 		return durable
@@ -67,6 +71,7 @@ func (s *state) ledger() *ledger.Ledger {
 func (s *state) close() error {
 	s.writes.Wait()
 	s.retries.Close()
+	s.cancels.Close()
 	s.webhooks.Close()
 	_ = s.shadow.Close() // it is in memory
 	if durable := s.durable.Load(); durable != nil {

@@ -15,59 +15,107 @@ const (
 	pendingPrefix  = store.Ordered + "pending/"
 )
 
+// An approval is a person's answer to one call, or the wait for it. Its JSON is a stored format.
+//
+// It admits the call only at the address that the person was shown. A denial
+// holds at every address, so that another spelling does not ask again.
 type approval struct {
 	decision.Approval
-	Slot  string        `json:"slot"`
-	Lasts time.Duration `json:"lasts"` // from the request, and again from the answer
+	Slot       string        `json:"slot"`
+	DeniedSlot string        `json:"denied_slot,omitempty"`
+	Lasts      time.Duration `json:"lasts"` // from the request, and again from the answer
 }
 
-func (b *book) approval(id string) *approval { return load[approval](b, approvalPrefix+id) }
+// approval returns nil if there is none.
+func (tx *txn) approval(id string) *approval { return load[approval](tx, approvalPrefix+id) }
 
-// byApproval spends the call's approval, or asks for one.
-func (c *Claim) byApproval(b *book) Settlement {
-	needed := c.Approval
-	name := tool.Quoted(c.Tool)
-	if needed == nil {
-		return Settlement{Verdict: decision.Allow}
+// approvalIn returns the approval that holds a slot, or nil.
+func (tx *txn) approvalIn(slot string) *approval {
+	id := tx.Get(slot)
+	if id == nil {
+		return nil
 	}
-	slot := "asked/" + slotOf(&c.Subject, c.Method+needed.Digest)
-	var a *approval
-	if id := b.Get(slot); id != nil {
-		a = b.approval(string(id))
+	return tx.approval(string(id))
+}
+
+func (c *Claim) askedSlot(at address) string {
+	return "asked/" + hashAt(at, &c.Subject, c.Method+c.Approval.Digest)
+}
+
+func (c *Claim) deniedSlot() string {
+	return "denied/" + hashInPack(&c.Subject, c.Method+c.Approval.Digest)
+}
+
+// findApproval returns the answer at the call's own address, or else a denial
+// at another, or else what is pending. It returns nil if nobody has been asked.
+func (c *Claim) findApproval(tx *txn) *approval {
+	own := tx.approvalIn(c.askedSlot(addressOf(&c.Subject)))
+	if own != nil && own.State != decision.StatePending {
+		return own
 	}
-	settled := Settlement{Verdict: decision.Pending, Effect: decision.Impossible}
-	pending := pendingPrefix + groupOf(&c.Subject) + "/"
-	switch {
-	case a != nil && a.State == decision.StateApproved:
-		a.become(b, decision.StateSpent, a.Expires)
-		return Settlement{Verdict: decision.Allow, ApprovalID: a.ID}
-	case a != nil && a.State == decision.StateDenied:
-		reason := ""
-		if a.Reason != "" {
-			reason = " (" + a.Reason + ")"
+	slots := []string{c.deniedSlot()}
+	for _, at := range c.oldAddresses(tx) {
+		slots = append(slots, c.askedSlot(at))
+	}
+	for _, slot := range slots {
+		other := tx.approvalIn(slot)
+		if other != nil && other.State == decision.StateDenied {
+			return other
 		}
-		settled = blocked(needed.Source(decision.ApprovalDenied, "a person has refused this call to %s%s; do not repeat it", name, reason), decision.Impossible)
-		settled.ApprovalID = a.ID
-		return settled
-	case a != nil:
-	case len(c.Arguments) > MaxStored:
-		return blocked(needed.Source(decision.TooLarge, "a person cannot review arguments of over 1 MiB; send less"), decision.Impossible)
-	case b.Count(afterAll(pending+stamp(b.Now())), afterAll(pending), MaxPending) == MaxPending:
-		settled = blocked(needed.Source(decision.BudgetExceeded,
-			"this caller has %d calls to %s that wait for approval; wait for some to be answered", MaxPending, name), decision.Impossible)
-		settled.RetryAfter = min(time.Minute, needed.Expires)
-		return settled
-	default:
-		a = &approval{Slot: slot, Lasts: needed.Expires, Approval: decision.Approval{
-			ID: rand.Text(), Subject: c.Subject, Message: needed.Message, Requested: b.Now(),
-		}}
-		a.become(b, decision.StatePending, b.Now().Add(a.Lasts))
-		settled.Asked = &a.Approval
 	}
-	settled.ApprovalID = a.ID
-	settled.Finding = needed.Source(decision.ApprovalRequired,
-		"the call to %s has not run, and waits for a person's approval (%s); once they have given it, repeat the identical call", name, a.ID)
-	return settled
+	return own
+}
+
+// spendApproval spends the call's approval, or asks for one.
+func (c *Claim) spendApproval(tx *txn) Reservation {
+	if c.Approval == nil {
+		return Reservation{Verdict: decision.Allow}
+	}
+	a := c.findApproval(tx)
+	switch {
+	case a == nil:
+		return c.askApproval(tx)
+	case a.State == decision.StateApproved:
+		a.setState(tx, decision.StateSpent, a.Expires)
+		return Reservation{Verdict: decision.Allow, ApprovalID: a.ID}
+	case a.State == decision.StateDenied:
+		return c.denied(a)
+	default:
+		return c.pending(a.ID)
+	}
+}
+
+func (c *Claim) askApproval(tx *txn) Reservation {
+	if refused, isFull := c.overApprovalLimits(tx); isFull {
+		return refused
+	}
+	a := &approval{
+		Approval:   decision.Approval{ID: rand.Text(), Subject: c.Subject, Message: c.Approval.Message, Requested: tx.Now()},
+		Slot:       c.askedSlot(addressOf(&c.Subject)),
+		DeniedSlot: c.deniedSlot(),
+		Lasts:      c.Approval.Expires,
+	}
+	a.setState(tx, decision.StatePending, tx.Now().Add(a.Lasts))
+	reserved := c.pending(a.ID)
+	reserved.Asked = &a.Approval
+	return reserved
+}
+
+func (c *Claim) pending(id string) Reservation {
+	finding := c.Approval.Source(decision.ApprovalRequired,
+		"the call to %s has not run, and waits for a person's approval (%s); once they have given it, repeat the identical call", tool.Quoted(c.Tool), id)
+	return Reservation{Verdict: decision.Pending, Finding: finding, Effect: decision.Impossible, ApprovalID: id}
+}
+
+func (c *Claim) denied(a *approval) Reservation {
+	reason := ""
+	if a.Reason != "" {
+		reason = " (" + a.Reason + ")"
+	}
+	finding := c.Approval.Source(decision.ApprovalDenied, "a person has refused this call to %s%s; do not repeat it", tool.Quoted(c.Tool), reason)
+	refused := blocked(finding, decision.Impossible)
+	refused.ApprovalID = a.ID
+	return refused
 }
 
 func (a *approval) indexKeys() []string {
@@ -78,32 +126,40 @@ func (a *approval) indexKeys() []string {
 	return keys
 }
 
-// become writes the approval in a new state, with all that points at it.
-func (a *approval) become(b *book, state decision.State, expires time.Time) {
+// setState writes the approval in a new state, with all that points at it.
+func (a *approval) setState(tx *txn, state decision.State, expires time.Time) {
 	if a.State != "" {
 		for _, key := range a.indexKeys() {
-			b.Delete(key)
+			tx.Delete(key)
 		}
 	}
 	a.State = state
 	a.Expires = expires
 	for _, key := range a.indexKeys() {
-		b.Put(key, []byte(a.ID), expires)
+		tx.Put(key, []byte(a.ID), expires)
 	}
+
+	sizeKey := unspentPrefix + callerOf(&a.Subject) + "/" + a.ID
 	if state == decision.StateSpent {
-		b.Delete(a.Slot)
+		tx.Delete(a.Slot)
+		tx.Delete(sizeKey)
 	} else {
-		b.Put(a.Slot, []byte(a.ID), expires)
+		tx.Put(a.Slot, []byte(a.ID), expires)
+		putSize(tx, sizeKey, &a.Subject, expires)
 	}
-	save(b, approvalPrefix+a.ID, a, expires)
+	if state == decision.StateDenied && a.DeniedSlot != "" {
+		tx.Put(a.DeniedSlot, []byte(a.ID), expires)
+	}
+	save(tx, approvalPrefix+a.ID, a, expires)
 }
 
 // refundApproval does nothing if the call has asked again meanwhile.
-func (c *Claim) refundApproval(b *book, id string) {
+func (c *Claim) refundApproval(tx *txn, id string) {
 	if c.Approval == nil {
 		return
 	}
-	if a := b.approval(id); a != nil && a.State == decision.StateSpent && b.Get(a.Slot) == nil {
-		a.become(b, decision.StateApproved, a.Expires)
+	a := tx.approval(id)
+	if a != nil && a.State == decision.StateSpent && tx.Get(a.Slot) == nil {
+		a.setState(tx, decision.StateApproved, a.Expires)
 	}
 }

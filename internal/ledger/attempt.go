@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"slices"
 	"time"
 
 	"toolgate.example/toolgate/internal/store"
@@ -14,30 +13,42 @@ const (
 	openPrefix    = store.Ordered + "open/"
 )
 
-// An attempt is a call that was let through.
+// An attempt is a call that was let through under a key. Its JSON is a stored format.
 type attempt struct {
 	decision.Attempt
 	// SameAs is all that is set for a later run, which shares the first one's record.
 	SameAs string `json:"same_as,omitempty"`
 
-	KeySlots      []string           `json:"key_slots"`
-	ArgumentSlots []string           `json:"argument_slots"`
-	Allowed       time.Duration      `json:"allowed"` // until the deadline
-	Keep          time.Duration      `json:"keep"`
-	Latest        string             `json:"latest"`                 // the id of the last run
-	MayHaveRun    bool               `json:"may_have_run,omitempty"` // whatever is reported next
-	NeedsInput    bool               `json:"needs_input,omitempty"`
-	Malformed     bool               `json:"malformed,omitempty"`
-	Stored        *tool.StoredResult `json:"stored,omitempty"`
+	KeySlots      []string      `json:"key_slots"`
+	ArgumentSlots []string      `json:"argument_slots"`
+	Timeout       time.Duration `json:"allowed"` // from the start of a run to its deadline
+	Keep          time.Duration `json:"keep"`
+	LatestRun     string        `json:"latest"` // the id of its decision
+
+	// MayHaveRun says that no later answer can prove the effect impossible.
+	MayHaveRun bool `json:"may_have_run,omitempty"`
+	// NeedsInput says that the latest run asked for input, so one continuation may run.
+	NeedsInput bool `json:"needs_input,omitempty"`
+	// Paused adds that no run has acted. Such an attempt never becomes unknown,
+	// and gives way to a fresh call.
+	Paused bool `json:"paused,omitempty"`
+
+	Malformed bool               `json:"malformed,omitempty"`
+	Stored    *tool.StoredResult `json:"stored,omitempty"`
 }
 
-// attempt reads "unknown" from the deadline, so a crash needs no recovery.
-func (b *book) attempt(id string) *attempt {
-	a := load[attempt](b, attemptPrefix+id)
+// attempt returns nil if there is none. It derives the state unknown from the
+// deadline, so a crash needs no recovery.
+func (tx *txn) attempt(id string) *attempt {
+	a := load[attempt](tx, attemptPrefix+id)
 	if a != nil && a.SameAs != "" {
-		a = load[attempt](b, attemptPrefix+a.SameAs)
+		a = load[attempt](tx, attemptPrefix+a.SameAs)
 	}
-	if a != nil && a.State == decision.StateInFlight && !b.Now().Before(a.Deadline) {
+	if a == nil {
+		return nil
+	}
+	isOverdue := a.State == decision.StateInFlight && !a.Paused && !tx.Now().Before(a.Deadline)
+	if isOverdue {
 		a.State = decision.StateUnknown
 		a.Effect = decision.Unknown
 		a.Cause = "no answer came before the deadline"
@@ -48,89 +59,146 @@ func (b *book) attempt(id string) *attempt {
 	return a
 }
 
-func (c *Claim) start(b *book, approvalID string) {
+// attemptIn returns the attempt that holds a slot, or nil.
+func (tx *txn) attemptIn(slot string) *attempt {
+	id := tx.Get(slot)
+	if id == nil {
+		return nil
+	}
+	return tx.attempt(string(id))
+}
+
+// startAttempt enters a new call, if it has a key.
+func (c *Claim) startAttempt(tx *txn, approvalID string) {
 	if len(c.Keys) == 0 {
 		return
 	}
-	a := &attempt{Latest: c.ID, Attempt: decision.Attempt{ID: c.ID, Subject: c.Subject, ApprovalID: approvalID, Started: b.Now()}}
-	if len(a.Arguments) > MaxStored {
-		a.Arguments = nil
+	a := &attempt{
+		Attempt:   decision.Attempt{ID: c.ID, Subject: c.Subject, ApprovalID: approvalID, Started: tx.Now()},
+		LatestRun: c.ID,
 	}
+	a.Arguments = argumentsToKeep(tx, &c.Subject)
 	for i := range c.Keys {
 		key := &c.Keys[i]
-		a.KeySlots = append(a.KeySlots, c.keySlot(key))
-		a.ArgumentSlots = append(a.ArgumentSlots, c.argumentSlot(key))
-		a.Allowed = max(a.Allowed, key.Deadline)
+		a.KeySlots = append(a.KeySlots, c.slots(byKey, key)...)
+		a.ArgumentSlots = append(a.ArgumentSlots, c.slots(byArguments, key)...)
+		a.Timeout = max(a.Timeout, key.Deadline)
 		a.Keep = max(a.Keep, key.Keep)
 		if a.Key == "" {
 			a.Key = tool.Display(key.Value)
 		}
 	}
-	a.become(b, decision.StateInFlight)
+	a.setState(tx, decision.StateInFlight)
 }
 
-// resumedBy has no deadline: while a person gives the input, the handler is not running.
-func (a *attempt) resumedBy(c *Claim) bool { return a.NeedsInput && c.Continues }
-
-func (a *attempt) runAgain(b *book, c *Claim) {
-	a.MayHaveRun = a.MayHaveRun || (a.State == decision.StateUnknown && !a.resumedBy(c))
-	a.Latest = c.ID
+// runAgain starts a later run of the attempt.
+func (a *attempt) runAgain(tx *txn, c *Claim) {
+	if a.Paused {
+		a.Arguments = argumentsToKeep(tx, &c.Subject)
+	}
+	a.LatestRun = c.ID
 	a.NeedsInput = false
+	a.Paused = false
 	a.Cause = ""
-	a.become(b, decision.StateInFlight)
-	save(b, attemptPrefix+c.ID, attempt{SameAs: a.ID}, a.Deadline.Add(max(a.Keep, 24*time.Hour)))
+	a.setState(tx, decision.StateInFlight)
+	expires := a.Deadline.Add(max(a.Keep, 24*time.Hour))
+	save(tx, attemptPrefix+c.ID, attempt{SameAs: a.ID}, expires)
+}
+
+// setState writes the attempt in a new state, with all that points at it.
+func (a *attempt) setState(tx *txn, state decision.State) {
+	if a.State != "" {
+		a.unindex(tx)
+	}
+	a.State = state
+	a.Effect = decision.Effect(state)
+	if state != decision.StateInFlight {
+		a.NeedsInput = false
+		a.Paused = false
+	}
+
+	now := tx.Now()
+	expires := never
+	switch {
+	case a.Paused:
+		a.Effect = ""
+		a.Arguments = nil
+		expires = now.Add(max(a.Keep, inputTimeout))
+	case state == decision.StateInFlight:
+		a.Effect = ""
+		a.Deadline = now.Add(a.Timeout)
+		a.index(tx)
+	case state == decision.StateUnknown:
+		if now.Before(a.Deadline) {
+			a.Deadline = now
+		}
+		a.index(tx)
+	default:
+		a.Arguments = nil
+		a.Cause = ""
+		expires = now.Add(a.Keep)
+	}
+
+	a.updateSlots(tx, a.KeySlots, state != decision.StateImpossible, expires)
+	a.updateSlots(tx, a.ArgumentSlots, a.isOpen() || a.Malformed, expires)
+	save(tx, attemptPrefix+a.ID, a, expires)
+}
+
+// isOpen reports whether the effect is still to be learnt.
+func (a *attempt) isOpen() bool {
+	return a.State == decision.StateInFlight || a.State == decision.StateUnknown
 }
 
 func (a *attempt) openKey() string {
 	return openPrefix + groupOf(&a.Subject) + "/" + stamp(a.Deadline) + "/" + a.ID
 }
 
-// become writes the attempt in a new state, with all that points at it.
-func (a *attempt) become(b *book, state decision.State) {
-	if a.State != "" {
-		b.Delete(a.openKey())
-	}
-	var expires time.Time
-	a.NeedsInput = a.NeedsInput && state == decision.StateInFlight
-	a.State = state
-	a.Effect = decision.Effect(state)
-	switch state {
-	case decision.StateInFlight:
-		a.Effect = ""
-		a.Deadline = b.Now().Add(a.Allowed)
-	case decision.StateUnknown:
-		if b.Now().Before(a.Deadline) {
-			a.Deadline = b.Now()
-		}
-	default:
-		a.Arguments = nil
-		a.Cause = ""
-		expires = b.Now().Add(a.Keep)
-	}
-	if expires.IsZero() {
-		b.Put(a.openKey(), []byte(a.ID), expires)
-	}
-	a.claimSlots(b, a.KeySlots, state != decision.StateImpossible, expires)
-	a.claimSlots(b, a.ArgumentSlots, expires.IsZero() || a.Malformed, expires)
-	save(b, attemptPrefix+a.ID, a, expires)
+func (a *attempt) callerOpenKey() string {
+	return callerOpenPrefix + callerOf(&a.Subject) + "/" + stamp(a.Deadline) + "/" + a.ID
 }
 
-// claimSlots leaves alone those that a later attempt has taken.
-func (a *attempt) claimSlots(b *book, slots []string, holds bool, expires time.Time) {
+func (a *attempt) largeKey() string { return largePrefix + callerOf(&a.Subject) + "/" + a.ID }
+
+// index enters an open attempt in the lists and the limits.
+func (a *attempt) index(tx *txn) {
+	tx.Put(a.openKey(), []byte(a.ID), never)
+	tx.Put(a.callerOpenKey(), []byte(a.ID), never)
+	if isLarge(&a.Subject) {
+		putSize(tx, a.largeKey(), &a.Subject, never)
+	}
+}
+
+func (a *attempt) unindex(tx *txn) {
+	tx.Delete(a.openKey())
+	tx.Delete(a.callerOpenKey())
+	if isLarge(&a.Subject) {
+		tx.Delete(a.largeKey())
+	}
+}
+
+// updateSlots takes the slots or frees them. It leaves alone those that a later attempt has taken.
+func (a *attempt) updateSlots(tx *txn, slots []string, holds bool, expires time.Time) {
 	for _, slot := range slots {
-		switch owner := string(b.Get(slot)); {
-		case owner != "" && owner != a.ID && a.yieldsTo(b.attempt(owner), holds):
-		case holds:
-			b.Put(slot, []byte(a.ID), expires)
-		case owner != "":
-			b.Delete(slot)
+		owner := string(tx.Get(slot))
+		if owner != "" && owner != a.ID && a.yieldsTo(tx.attempt(owner), holds) {
+			continue
+		}
+		if holds {
+			tx.Put(slot, []byte(a.ID), expires)
+		} else if owner != "" {
+			tx.Delete(slot)
 		}
 	}
 }
 
-// yieldsTo makes one exception, for a late success: the same call, let through
-// again meanwhile, may yet end as impossible and free the key.
+// yieldsTo reports whether a later attempt keeps its slot. A late success takes
+// it back from a repeat of the same call, which may yet end as impossible and
+// would then free the key.
 func (a *attempt) yieldsTo(later *attempt, holds bool) bool {
-	return later != nil && (!holds || a.State != decision.StateCommitted || later.State == decision.StateCommitted ||
-		!slices.Equal(a.ArgumentSlots, later.ArgumentSlots))
+	if later == nil {
+		return false
+	}
+	isLateSuccess := holds && a.State == decision.StateCommitted
+	isOpenRepeat := later.State != decision.StateCommitted && overlap(a.ArgumentSlots, later.ArgumentSlots)
+	return !isLateSuccess || !isOpenRepeat
 }

@@ -9,89 +9,102 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// slicesOfPeriod bounds a budget's record. Calls in one slice stop counting
-// together, with the last of them, so no period ever holds too many.
-const slicesOfPeriod = 60
+// bucketsPerPeriod bounds a budget's record. The calls in one bucket stop
+// counting together, with the last of them, so no period ever holds too many.
+const bucketsPerPeriod = 60
 
-// A spending is some calls that count until a time.
-type spending struct {
+// A bucket is some calls that count until a time. Its JSON is a stored format.
+type bucket struct {
 	First time.Time `json:"first"`
 	Until time.Time `json:"until"`
 	Calls int       `json:"calls"`
 }
 
-func (c *Claim) budgetKey(per time.Duration) string {
-	return "budget/" + hash(groupOf(&c.Subject), per.String())
+func (c *Claim) budgetKey(period time.Duration) string {
+	return "budget/" + hash(groupOf(&c.Subject), period.String())
 }
 
-// spendings are those that still count, oldest first.
-func (c *Claim) spendings(b *book, per time.Duration) []spending {
-	record := load[[]spending](b, c.budgetKey(per))
-	if record == nil {
-		return nil
-	}
-	return slices.DeleteFunc(*record, func(s spending) bool { return !b.Now().Before(s.Until) })
+// buckets are those that still count, oldest first.
+func (c *Claim) buckets(tx *txn, period time.Duration) []bucket {
+	buckets := loadList[bucket](tx, c.budgetKey(period))
+	return slices.DeleteFunc(buckets, func(b bucket) bool { return !tx.Now().Before(b.Until) })
+}
+
+func (c *Claim) saveBuckets(tx *txn, period time.Duration, buckets []bucket) {
+	save(tx, c.budgetKey(period), buckets, buckets[len(buckets)-1].Until)
 }
 
 // overBudget reports the budget that takes longest to admit the call.
-func (c *Claim) overBudget(b *book) (settled Settlement, exceeded bool) {
+func (c *Claim) overBudget(tx *txn) (refused Reservation, isSpent bool) {
 	for _, budget := range c.Budgets {
-		wait := budget.Per
-		calls := 0
-		for _, s := range slices.Backward(c.spendings(b, budget.Per)) {
-			if calls < budget.MaxCalls {
-				wait = s.Until.Sub(b.Now())
-				calls = calls + s.Calls
-			}
+		wait := c.waitFor(tx, budget)
+		if wait <= refused.RetryAfter {
+			continue
 		}
-		wait = (wait + time.Second - 1).Truncate(time.Second)
-		if calls >= budget.MaxCalls && wait > settled.RetryAfter {
-			settled = blocked(budget.Source(decision.BudgetExceeded, "this caller has used its %d calls to %s in %s; try again in %s",
-				budget.MaxCalls, tool.Quoted(c.Tool), brief(budget.Per), brief(wait)), decision.Impossible)
-			settled.RetryAfter = wait
-			exceeded = true
-		}
+		finding := budget.Source(decision.BudgetExceeded, "this caller has used its %d calls to %s in %s; try again in %s",
+			budget.MaxCalls, tool.Quoted(c.Tool), shortDuration(budget.Per), shortDuration(wait))
+		refused = blocked(finding, decision.Impossible)
+		refused.RetryAfter = wait
 	}
-	return settled, exceeded
+	return refused, refused.RetryAfter > 0
 }
 
-// brief writes 1h0m0s as 1h.
-func brief(d time.Duration) string {
-	return strings.Replace(strings.Replace(d.String(), "m0s", "m", 1), "h0m", "h", 1)
-}
-
-// periods has each once, since budgets with the same period share a count.
-func periods(budgets []tool.Budget) (all []time.Duration) {
-	for _, budget := range budgets {
-		all = append(all, budget.Per)
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
-}
-
-func (c *Claim) spendBudgets(b *book) {
-	now := b.Now()
-	for _, per := range periods(c.Budgets) {
-		spent := c.spendings(b, per)
-		if len(spent) == 0 || now.Sub(spent[len(spent)-1].First) >= per/slicesOfPeriod {
-			spent = append(spent, spending{First: now})
+// waitFor is the time until a budget has room, rounded up to a second. It is zero if it has room now.
+func (c *Claim) waitFor(tx *txn, budget tool.Budget) time.Duration {
+	wait := budget.Per
+	calls := 0
+	for _, b := range slices.Backward(c.buckets(tx, budget.Per)) {
+		if calls >= budget.MaxCalls {
+			break
 		}
-		last := &spent[len(spent)-1]
+		wait = b.Until.Sub(tx.Now())
+		calls += b.Calls
+	}
+	if calls < budget.MaxCalls {
+		return 0
+	}
+	return (wait + time.Second - 1).Truncate(time.Second)
+}
+
+// shortDuration writes 1h0m0s as 1h.
+func shortDuration(d time.Duration) string {
+	text := strings.Replace(d.String(), "m0s", "m", 1)
+	return strings.Replace(text, "h0m", "h", 1)
+}
+
+// periods lists each once, since budgets with the same period share a count.
+func (c *Claim) periods() []time.Duration {
+	var periods []time.Duration
+	for _, budget := range c.Budgets {
+		periods = append(periods, budget.Per)
+	}
+	slices.Sort(periods)
+	return slices.Compact(periods)
+}
+
+func (c *Claim) spendBudgets(tx *txn) {
+	now := tx.Now()
+	for _, period := range c.periods() {
+		buckets := c.buckets(tx, period)
+		if len(buckets) == 0 || now.Sub(buckets[len(buckets)-1].First) >= period/bucketsPerPeriod {
+			buckets = append(buckets, bucket{First: now})
+		}
+		last := &buckets[len(buckets)-1]
 		last.Calls++
-		if last.Until.Before(now.Add(per)) {
-			last.Until = now.Add(per)
+		if until := now.Add(period); last.Until.Before(until) {
+			last.Until = until
 		}
-		save(b, c.budgetKey(per), spent, last.Until)
+		c.saveBuckets(tx, period, buckets)
 	}
 }
 
-func (c *Claim) refundBudgets(b *book, spentAt time.Time) {
-	for _, per := range periods(c.Budgets) {
-		spent := c.spendings(b, per)
-		for i, s := range slices.Backward(spent) {
-			if !s.First.After(spentAt) && s.Calls > 0 {
-				spent[i].Calls--
-				save(b, c.budgetKey(per), spent, spent[len(spent)-1].Until)
+func (c *Claim) refundBudgets(tx *txn, spentAt time.Time) {
+	for _, period := range c.periods() {
+		buckets := c.buckets(tx, period)
+		for i, b := range slices.Backward(buckets) {
+			if !b.First.After(spentAt) && b.Calls > 0 {
+				buckets[i].Calls--
+				c.saveBuckets(tx, period, buckets)
 				break
 			}
 		}

@@ -9,80 +9,167 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// keySlot is where the attempt that has a key is noted.
-func (c *Claim) keySlot(key *tool.Key) string {
-	if key.Value == "" {
-		return "key/" + slotOf(&c.Subject, "", c.Method+key.Digest)
-	}
-	return "key/" + slotOf(&c.Subject, key.Value)
-}
+// A slotKind is one of the two ways in which a repeat finds its attempt.
+type slotKind string
 
-// argumentSlot is taken while an attempt has no valid result: models invent a
-// new key when they retry.
-func (c *Claim) argumentSlot(key *tool.Key) string {
-	return "arguments/" + slotOf(&c.Subject, c.Method+key.Digest)
-}
+const (
+	byKey slotKind = "key/"
+	// byArguments slots are held while an attempt has no valid result, because
+	// models invent a new key when they retry.
+	byArguments slotKind = "arguments/"
 
-// earlier finds the attempt that stands in a claim's way, and whether by its key.
-func (c *Claim) earlier(b *book) (_ *attempt, _ *tool.Key, byKey bool) {
-	for _, byKey := range [...]bool{true, false} {
-		for i := range c.Keys {
-			slot := c.argumentSlot(&c.Keys[i])
-			if byKey {
-				slot = c.keySlot(&c.Keys[i])
-			}
-			if id := b.Get(slot); id != nil {
-				if a := b.attempt(string(id)); a != nil {
-					return a, &c.Keys[i], byKey
-				}
-			}
-		}
-	}
-	return nil, nil, false
-}
+	packWide = "pack-"
+)
 
-// byKey answers a call that has been seen before.
-func (c *Claim) byKey(b *book) (_ Settlement, known bool) {
-	a, key, byKey := c.earlier(b)
-	if a == nil {
-		return Settlement{}, false
-	}
-	name := tool.Quoted(c.Tool)
-	mayRunAgain := !slices.ContainsFunc(c.Keys, func(k tool.Key) bool { return !k.UpstreamIdempotent })
+// slotParts tell a call from the others of its group.
+func (c *Claim) slotParts(kind slotKind, key *tool.Key) []string {
 	switch {
-	case !slices.Contains(a.ArgumentSlots, c.argumentSlot(key)):
-		return blocked(key.Source(decision.KeyReused,
-			"this idempotency key was used for a call to %s with other arguments; use a new key for a new call", name), a.effectSoFar()), true
-	case byKey && (a.resumedBy(c) || (a.State == decision.StateUnknown && mayRunAgain)):
-		settled := Settlement{Verdict: decision.Allow, ApprovalID: a.ApprovalID, before: Outcome{Effect: decision.Unknown, Cause: a.Cause}}
-		if a.resumedBy(c) {
-			settled.before = Outcome{}
-		}
-		a.runAgain(b, c)
-		return settled, true
-	case a.State == decision.StateInFlight:
-		return blocked(key.Source(decision.InFlight,
-			"the same call to %s is still running (%s); wait, and repeat it unchanged for its result", name, a.ID), decision.Unknown), true
-	case a.State == decision.StateUnknown:
-		return blocked(key.Source(decision.EffectUnknown,
-			"the same call to %s was made before (%s), and may have happened; a person must find out before it runs again", name, a.ID), decision.Unknown), true
-	case a.Malformed:
-		return blocked(key.Source(decision.InvalidResult,
-			"the same call to %s ran before and its action did happen, so do not repeat it; its result was malformed", name), decision.Committed), true
+	case kind == byArguments:
+		return []string{c.Method + key.Digest}
+	case key.Value == "": // the arguments are the key
+		return []string{"", c.Method + key.Digest}
+	default:
+		return []string{key.Value}
 	}
-	return Settlement{Verdict: decision.Replay, Effect: decision.Committed, Stored: a.Stored, ApprovalID: a.ApprovalID}, true
+}
+
+func (c *Claim) slotAt(at address, kind slotKind, key *tool.Key) string {
+	return string(kind) + hashAt(at, &c.Subject, c.slotParts(kind, key)...)
+}
+
+func (c *Claim) slotInPack(kind slotKind, key *tool.Key) string {
+	return packWide + string(kind) + hashInPack(&c.Subject, c.slotParts(kind, key)...)
+}
+
+// slots are those that a new attempt takes for one key.
+func (c *Claim) slots(kind slotKind, key *tool.Key) []string {
+	return []string{c.slotAt(addressOf(&c.Subject), kind, key), c.slotInPack(kind, key)}
+}
+
+// A priorAttempt is an attempt that stands in a claim's way.
+type priorAttempt struct {
+	*attempt
+	key           *tool.Key // the claim's, by which it was found
+	foundBy       slotKind
+	sameAddress   bool
+	sameArguments bool
+}
+
+// findPrior returns nil if the call may start. If it starts afresh, dropped has
+// the attempts, by id, whose questions the client has left unanswered.
+func (c *Claim) findPrior(tx *txn) (prior *priorAttempt, dropped map[string]*attempt) {
+	dropped = map[string]*attempt{}
+	for _, kind := range []slotKind{byKey, byArguments} {
+		for i := range c.Keys {
+			found := c.findPriorBy(tx, kind, &c.Keys[i])
+			if found == nil {
+				continue
+			}
+			startsAfresh := found.Paused && found.sameArguments && !c.Continues
+			if !startsAfresh {
+				return found, nil
+			}
+			dropped[found.ID] = found.attempt
+		}
+	}
+	return nil, dropped
+}
+
+// findPriorBy looks at the claim's own address first, and then at the others.
+func (c *Claim) findPriorBy(tx *txn, kind slotKind, key *tool.Key) *priorAttempt {
+	slots := c.slots(kind, key)
+	for _, at := range c.oldAddresses(tx) {
+		slots = append(slots, c.slotAt(at, kind, key))
+	}
+	for i, slot := range slots {
+		a := tx.attemptIn(slot)
+		if a == nil {
+			continue
+		}
+		// An attempt from before the upgrade has only the slot of its own address.
+		argumentSlots := append(c.slots(byArguments, key), c.slotAt(addressOf(&a.Subject), byArguments, key))
+		return &priorAttempt{
+			attempt:       a,
+			key:           key,
+			foundBy:       kind,
+			sameAddress:   i == 0,
+			sameArguments: overlap(a.ArgumentSlots, argumentSlots),
+		}
+	}
+	return nil
+}
+
+func overlap(some, others []string) bool {
+	return slices.ContainsFunc(some, func(slot string) bool { return slices.Contains(others, slot) })
+}
+
+// answerRepeat answers a call that has been seen before.
+func (c *Claim) answerRepeat(tx *txn, prior *priorAttempt) Reservation {
+	isSameCall := prior.sameAddress && prior.sameArguments && prior.foundBy == byKey
+	mayHaveRun := prior.State == decision.StateUnknown
+	switch {
+	case isSameCall && prior.NeedsInput && c.Continues:
+		prior.runAgain(tx, c)
+		return Reservation{Verdict: decision.Allow, ApprovalID: prior.ApprovalID}
+	case isSameCall && mayHaveRun && c.isUpstreamIdempotent():
+		before := Outcome{Effect: decision.Unknown, Cause: prior.Cause}
+		prior.MayHaveRun = true
+		prior.runAgain(tx, c)
+		return Reservation{Verdict: decision.Allow, ApprovalID: prior.ApprovalID, before: before}
+	case prior.sameAddress && prior.sameArguments && prior.State == decision.StateCommitted && !prior.Malformed:
+		return Reservation{Verdict: decision.Replay, Effect: decision.Committed, Stored: prior.Stored, ApprovalID: prior.ApprovalID}
+	default:
+		return blocked(prior.objection(tool.Quoted(c.Tool)), prior.effectSoFar())
+	}
+}
+
+func (c *Claim) isUpstreamIdempotent() bool {
+	return !slices.ContainsFunc(c.Keys, func(key tool.Key) bool { return !key.UpstreamIdempotent })
+}
+
+// objection says why a repeat neither runs nor gets a replay. Another address
+// may be another server, so it is never given the first one's result.
+func (p *priorAttempt) objection(name string) decision.Finding {
+	source := p.key.Source
+	switch {
+	case !p.sameArguments && p.sameAddress:
+		return source(decision.KeyReused,
+			"this idempotency key was used for a call to %s with other arguments; use a new key for a new call", name)
+	case !p.sameArguments:
+		return source(decision.KeyReused,
+			"this idempotency key was used for a call to %s with other arguments, at another address (%s); this call has not run", name, p.ID)
+	case p.State == decision.StateInFlight && p.sameAddress:
+		return source(decision.InFlight,
+			"the same call to %s is still running (%s); wait, and repeat it unchanged for its result", name, p.ID)
+	case p.State == decision.StateInFlight:
+		return source(decision.InFlight,
+			"the same call to %s is still running at another address (%s); wait, and repeat it unchanged there for its result", name, p.ID)
+	case p.State == decision.StateUnknown:
+		return source(decision.EffectUnknown,
+			"the same call to %s was made before (%s), and may have happened; a person must find out before it runs again", name, p.ID)
+	case p.Malformed:
+		return source(decision.InvalidResult,
+			"the same call to %s ran before and its action did happen, so do not repeat it; its result was malformed", name)
+	default:
+		return source(decision.KeyReused,
+			"the same call to %s ran before at another address (%s) and its action did happen, so do not repeat it", name, p.ID)
+	}
 }
 
 func (a *attempt) effectSoFar() decision.Effect { return cmp.Or(a.Effect, decision.Unknown) }
 
-// EffectSoFar is for a call that another policy has blocked, whose key may have run before.
-func (l *Ledger) EffectSoFar(ctx context.Context, claim *Claim) (effect decision.Effect, err error) {
-	err = l.store.View(ctx, within(func(b *book) error {
-		effect = decision.Impossible
-		if a, _, _ := claim.earlier(b); a != nil {
-			effect = a.effectSoFar()
+// PriorEffect is the effect of a call that a rule has blocked, whose key may have run before.
+func (l *Ledger) PriorEffect(ctx context.Context, claim *Claim) (decision.Effect, error) {
+	c, err := l.afterUpgrade(ctx, claim)
+	if err != nil {
+		return "", err
+	}
+	effect := decision.Impossible
+	err = l.view(ctx, func(tx *txn) error {
+		if prior, _ := c.findPrior(tx); prior != nil {
+			effect = prior.effectSoFar()
 		}
 		return nil
-	}))
+	})
 	return effect, err
 }

@@ -1,22 +1,34 @@
 // Package ledger keeps keys, budgets and approvals. All that one call needs is
-// settled in one transaction, so nothing is spent unless it is let through.
+// reserved in one transaction, so nothing is spent unless it is let through.
 //
-// The store holds, as JSON:
+// Start at [Ledger.Reserve], which admits a call, and [Ledger.CloseCall], which
+// enters how it ended.
 //
-//	attempt/ID                  a call that was let through, or a pointer to one
-//	key/HASH, arguments/HASH    the id of the attempt that has a key, or those arguments
-//	approval/ID, asked/HASH     an approval, and the id of the one for a call
-//	budget/HASH                 when the calls of the last period stop counting
-//	i/open/GROUP/DEADLINE/ID    attempts with no answer
-//	i/approvals/STATE/TIME/ID   approvals, for lists
-//	i/pending/GROUP/EXPIRY/ID   the same, for the limit
+// The store holds records, as JSON, and slots, each with the id of a record:
+//
+//	attempt/ID                      a call that was let through under a key, or a pointer to one
+//	key/HASH, arguments/HASH        slots: the attempt that has a key, or those arguments, at one address
+//	pack-key/…, pack-arguments/…    the same, at any address of the pack
+//	approval/ID                     an approval
+//	asked/HASH, denied/HASH         slots: a call's approval at one address, and its denial at any
+//	budget/HASH                     when the calls of the last period stop counting
+//	rounds/HASH                     the questions that a call with no key may still answer
+//	cancelled/CALLER                the last calls that a caller has given up
+//	addresses/GROUP                 where the records are that have no pack-wide slots
+//
+// Indexes serve lists and limits. A GROUP is one caller and tool in one pack.
+//
+//	i/open/GROUP/DEADLINE/ID        attempts with no answer
+//	i/open-of/CALLER/DEADLINE/ID    the same, across tools
+//	i/large-of/CALLER/ID            the sizes of the large ones
+//	i/approvals/STATE/TIME/ID       approvals
+//	i/pending/GROUP/EXPIRY/ID       the pending ones
+//	i/approvals-of/CALLER/ID        the sizes of those that are not spent
 package ledger
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -24,63 +36,17 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// Limits, the first two for one caller and tool.
-const (
-	MaxPending = 100
-	MaxUnknown = 1000
-	MaxStored  = 1 << 20 // bytes of a result, or of arguments
-)
-
 // A Ledger is safe for concurrent use.
-type Ledger struct{ store store.Store }
+type Ledger struct {
+	store   store.Store
+	upgrade upgrade
+}
 
 // New keeps a ledger in s.
-func New(s store.Store) *Ledger { return &Ledger{s} }
+func New(s store.Store) *Ledger { return &Ledger{store: s} }
 
 // Close closes the store.
 func (l *Ledger) Close() error { return l.store.Close() }
-
-// A book is a transaction that reads and writes records.
-type book struct {
-	store.Tx
-	err error // a record is damaged
-}
-
-// within runs use on a book. A damaged record fails the transaction, since to
-// take it for absent could run a call twice.
-func within(use func(*book) error) func(store.Tx) error {
-	return func(tx store.Tx) error {
-		b := &book{Tx: tx}
-		if err := use(b); b.err == nil {
-			return err
-		}
-		return b.err
-	}
-}
-
-// load returns nil if there is no such record.
-func load[T any](b *book, key string) *T {
-	data := b.Get(key)
-	if data == nil {
-		return nil
-	}
-	record := new(T)
-	if json.Unmarshal(data, record) != nil {
-		b.err = fmt.Errorf("the record %s is damaged", key)
-	}
-	return record
-}
-
-func save[T any](b *book, key string, record T, expires time.Time) {
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false) // a person is shown the arguments as they were sent
-	if err := encoder.Encode(record); err != nil {
-		b.err = err
-		return
-	}
-	b.Put(key, data.Bytes(), expires)
-}
 
 // hash joins parts so that no two lists give the same text.
 func hash(parts ...string) string {
@@ -91,15 +57,31 @@ func hash(parts ...string) string {
 	return hex.EncodeToString(digest.Sum(nil)[:20])
 }
 
-// groupOf is what budgets and limits count by.
+// callerOf names a caller within a pack.
+func callerOf(s *decision.Subject) string { return hash(s.Pack, s.Caller) }
+
+// groupOf names a caller's calls to one tool within a pack.
 func groupOf(s *decision.Subject) string { return hash(s.Pack, s.Caller, s.Tool) }
 
-// slotOf is for what belongs to one host and path too.
-func slotOf(s *decision.Subject, parts ...string) string {
-	return hash(append([]string{s.Pack, s.Host, s.Path, s.Caller, s.Tool}, parts...)...)
+// An address is where a call is sent. A dispatched call has the zero address.
+type address struct {
+	Host string `json:"host"`
+	Path string `json:"path"`
 }
 
-// stamp sorts as times do.
+func addressOf(s *decision.Subject) address { return address{Host: s.Host, Path: s.Path} }
+
+// hashAt names something of a group's at one address.
+func hashAt(at address, s *decision.Subject, parts ...string) string {
+	return hash(append([]string{s.Pack, at.Host, at.Path, s.Caller, s.Tool}, parts...)...)
+}
+
+// hashInPack names something of a group's at every address.
+func hashInPack(s *decision.Subject, parts ...string) string {
+	return hash(append([]string{s.Pack, s.Caller, s.Tool}, parts...)...)
+}
+
+// stamp writes a time so that it sorts as times do.
 func stamp(t time.Time) string { return t.UTC().Format("20060102150405.000000000") }
 
 // afterAll ends the range of keys that start with prefix.

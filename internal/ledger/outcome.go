@@ -16,52 +16,73 @@ type Outcome struct {
 	Stored    *tool.StoredResult
 }
 
-// Errors of [Ledger.Record].
+// Committed is the outcome of a success. Its result is kept for replays if it is valid and not too large.
+func Committed(result *tool.StoredResult, isValid bool) Outcome {
+	outcome := Outcome{Effect: decision.Committed, Malformed: !isValid}
+	if isValid && result != nil && len(result.Body) <= MaxStored {
+		outcome.Stored = result
+	}
+	return outcome
+}
+
+// Unknown is the outcome of a run that may or may not have acted.
+func Unknown(cause string) Outcome { return Outcome{Effect: decision.Unknown, Cause: cause} }
+
+// Errors of [Ledger.CloseCall].
 var (
 	ErrNoAttempt  = errors.New("there is no such attempt")
 	ErrOtherStore = errors.New("the call was entered in another store; give every replica the same --store")
 )
 
-// Record notes how the run with a decision's id ended, and returns the effect
-// that now stands. storeID may be empty.
-func (l *Ledger) Record(ctx context.Context, id, storeID string, outcome *Outcome) (effect decision.Effect, err error) {
-	err = l.store.Update(ctx, id, within(func(b *book) error {
-		a := b.attempt(id)
-		switch {
-		case storeID != "" && storeID != b.StoreID():
+// CloseCall enters how the run with a decision's id ended, and returns the
+// effect that now stands. storeID may be empty.
+func (l *Ledger) CloseCall(ctx context.Context, id, storeID string, outcome *Outcome) (decision.Effect, error) {
+	var effect decision.Effect
+	err := l.update(ctx, id, func(tx *txn) error {
+		a := tx.attempt(id)
+		if storeID != "" && storeID != tx.StoreID() {
 			return ErrOtherStore
-		case a == nil:
+		}
+		if a == nil {
 			return ErrNoAttempt
 		}
-		a.record(b, id, outcome)
+		a.close(tx, id, outcome)
 		effect = a.Effect
 		return nil
-	}))
+	})
 	return effect, err
 }
 
-// record believes a success however late it is. Any other word counts only
+// close believes a success however late it is. Any other outcome counts only
 // from the latest run of an attempt that is still open.
-func (a *attempt) record(b *book, id string, outcome *Outcome) {
-	isOpen := a.State == decision.StateInFlight || a.State == decision.StateUnknown
+func (a *attempt) close(tx *txn, runID string, outcome *Outcome) {
+	if outcome.Effect == decision.Committed {
+		a.commit(tx, outcome)
+		return
+	}
+	if !a.isOpen() || runID != a.LatestRun {
+		return
+	}
 	switch {
-	case outcome.Effect == decision.Committed:
-		if a.Stored == nil && !a.Malformed {
-			a.Malformed = outcome.Malformed && a.State != decision.StateCommitted
-			if stored := outcome.Stored; !outcome.Malformed && stored != nil && len(stored.Body) <= MaxStored {
-				a.Stored = stored
-			}
-			a.become(b, decision.StateCommitted)
-		}
-	case !isOpen || id != a.Latest:
 	case outcome.Effect == "":
 		a.NeedsInput = true
-		a.become(b, decision.StateInFlight)
+		a.Paused = !a.MayHaveRun
+		a.setState(tx, decision.StateInFlight)
 	case outcome.Effect == decision.Impossible && !a.MayHaveRun:
-		a.become(b, decision.StateImpossible)
+		a.setState(tx, decision.StateImpossible)
 	default:
 		a.Cause = outcome.Cause
 		a.MayHaveRun = true
-		a.become(b, decision.StateUnknown)
+		a.setState(tx, decision.StateUnknown)
 	}
+}
+
+// commit keeps the first result that came.
+func (a *attempt) commit(tx *txn, outcome *Outcome) {
+	if a.Stored != nil || a.Malformed {
+		return
+	}
+	a.Malformed = outcome.Malformed && a.State != decision.StateCommitted
+	a.Stored = outcome.Stored
+	a.setState(tx, decision.StateCommitted)
 }

@@ -30,20 +30,20 @@ func TestUndoLeavesACallWhereItWas(t *testing.T) {
 		t.Helper()
 		for _, try := range []string{"given up " + id, id} {
 			claim := &Claim{ID: try, State: needs, Continues: continues}
-			settled, err := l.Settle(ctx, claim, ctx.Err)
+			reserved, err := l.Reserve(ctx, claim, ctx.Err)
 			must(err)
-			if settled.Verdict != decision.Allow {
-				t.Fatalf("%s: got %+v", try, settled)
+			if reserved.Verdict != decision.Allow {
+				t.Fatalf("%s: got %+v", try, reserved)
 			}
 			if try != id {
-				must(l.Undo(ctx, claim, &settled))
+				must(l.Undo(ctx, claim, &reserved))
 			}
 		}
-		_, err := l.Record(ctx, id, "", outcome)
+		_, err := l.CloseCall(ctx, id, "", outcome)
 		must(err)
 	}
 
-	asked, err := l.Settle(ctx, &Claim{ID: "ask", State: needs}, ctx.Err)
+	asked, err := l.Reserve(ctx, &Claim{ID: "ask", State: needs}, ctx.Err)
 	must(err)
 	_, err = l.Answer(ctx, asked.ApprovalID, decision.StateApproved, "bob", "", anyone)
 	must(err)

@@ -19,7 +19,7 @@ var delays = [...]time.Duration{time.Second, 2 * time.Second, 5 * time.Second, 1
 // A Queue holds one kind of work, so that a kind that keeps failing takes no
 // other's place. It is safe for concurrent use.
 type Queue struct {
-	kind    string // in the plural, for the log
+	kind    string // for the log
 	slots   chan struct{}
 	running sync.WaitGroup
 	closing context.Context
@@ -33,36 +33,41 @@ func NewQueue(kind string) *Queue {
 	return q
 }
 
-// Go calls try until it succeeds. It gives up after about a minute, or when
-// the queue closes. id names the work in the log.
+// Go calls try until it succeeds. It gives up after about a minute, when the
+// queue closes, or at once if the queue is full, and then logs an error with id.
 func (q *Queue) Go(id string, try func(context.Context) error) {
 	select {
 	case q.slots <- struct{}{}:
 	default:
-		slog.Error("too many "+q.kind+" are being retried, so one is dropped", "id", id)
+		slog.Error("a "+q.kind+" is dropped, because too many are being retried", "id", id)
 		return
 	}
 	q.running.Go(func() {
 		defer func() { <-q.slots }()
 		if err := q.run(try); err != nil {
-			slog.Error("giving up", "id", id, "error", err)
+			slog.Error("a "+q.kind+" is dropped, because its last try failed", "id", id, "error", err)
 		}
 	})
 }
 
 func (q *Queue) run(try func(context.Context) error) error {
-	for i := 0; ; i++ {
-		ctx, cancel := context.WithTimeout(context.Background(), tryTimeout)
-		err := try(ctx)
-		cancel()
-		if err == nil || i == len(delays) || q.closing.Err() != nil {
+	for _, delay := range delays {
+		err := tryOnce(try)
+		if err == nil || q.closing.Err() != nil {
 			return err
 		}
 		select {
-		case <-time.After(delays[i]):
+		case <-time.After(delay):
 		case <-q.closing.Done():
 		}
 	}
+	return tryOnce(try)
+}
+
+func tryOnce(try func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), tryTimeout)
+	defer cancel()
+	return try(ctx)
 }
 
 // Close gives each job one last try, and waits for them.

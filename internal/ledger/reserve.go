@@ -1,0 +1,131 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// A Claim is a call that every rule has passed, with what it needs of the ledger.
+type Claim struct {
+	ID string // of its decision
+	decision.Subject
+	tool.State
+
+	// Continues says that the call claims to bring input that the tool asked for.
+	Continues bool
+	// Digest stands for the arguments of a call with no key, if its tool can ask for input.
+	Digest string
+
+	// Session and CallID are the client's names for the call, by which it may cancel it.
+	Session, CallID string
+	Arrived         time.Time
+	// Waiting is the Watch of the last Reservation, while the call waits for a person.
+	Waiting *Watch
+
+	hasOldRecords bool // the store has records with no pack-wide slots
+}
+
+// A Reservation is the ledger's answer to a claim.
+type Reservation struct {
+	Verdict    decision.Verdict
+	Finding    decision.Finding // why, if it is blocked or pending
+	Effect     decision.Effect
+	ApprovalID string
+	RetryAfter time.Duration
+	Stored     *tool.StoredResult // of a replay
+	Asked      *decision.Approval // if this call is the first to ask for it
+	StoreID    string
+
+	// Round is for [Ledger.AllowRound], should a call with no key ask for input.
+	Round string
+	// Watch is nil if a pending call must not wait, because it may have been cancelled.
+	Watch *Watch
+
+	// What Undo needs.
+	spentAt  time.Time // zero if neither budget nor approval was spent
+	before   Outcome   // of the attempt
+	answered *question
+}
+
+// Settlement is a [Reservation].
+type Settlement = Reservation
+
+func blocked(finding decision.Finding, effect decision.Effect) Reservation {
+	return Reservation{Verdict: decision.Block, Finding: finding, Effect: effect}
+}
+
+// Reserve answers a claim, and spends what it needs if it is allowed. It
+// changes nothing if checkErr returns an error, for a check that was given up.
+func (l *Ledger) Reserve(ctx context.Context, claim *Claim, checkErr func() error) (Reservation, error) {
+	c, err := l.afterUpgrade(ctx, claim)
+	if err != nil {
+		return Reservation{}, err
+	}
+	var reserved Reservation
+	err = l.update(ctx, c.scope(), func(tx *txn) error {
+		reserved = c.reserveUnlessCancelled(tx)
+		reserved.StoreID = tx.StoreID()
+		return checkErr()
+	})
+	return reserved, err
+}
+
+// scope makes those claims take turns that count against the same limits.
+func (c *Claim) scope() string {
+	if c.Approval != nil || isLarge(&c.Subject) {
+		return callerOf(&c.Subject)
+	}
+	return groupOf(&c.Subject)
+}
+
+// reserve lets what was seen before answer first, then the budgets, then the approval.
+func (c *Claim) reserve(tx *txn) Reservation {
+	prior, dropped := c.findPrior(tx)
+	if prior != nil {
+		return c.answerRepeat(tx, prior)
+	}
+	if reserved, isFree := c.continueRound(tx); isFree {
+		return reserved
+	}
+	if refused, isFull := c.overAttemptLimits(tx); isFull {
+		return refused
+	}
+	if refused, isSpent := c.overBudget(tx); isSpent {
+		return refused
+	}
+	reserved := c.spendApproval(tx)
+	if reserved.Verdict != decision.Allow {
+		return reserved
+	}
+
+	c.spendBudgets(tx)
+	for _, a := range dropped {
+		a.setState(tx, decision.StateImpossible)
+	}
+	c.startAttempt(tx, reserved.ApprovalID)
+	reserved.Round = c.round(reserved.ApprovalID)
+	reserved.spentAt = tx.Now()
+	reserved.before.Effect = decision.Impossible
+	return reserved
+}
+
+// Undo gives back what a call spent that was allowed, and whose check was given
+// up before the proxy learnt of that.
+func (l *Ledger) Undo(ctx context.Context, claim *Claim, reserved *Reservation) error {
+	return l.update(ctx, claim.scope(), func(tx *txn) error {
+		if a := tx.attempt(claim.ID); a != nil {
+			a.close(tx, claim.ID, &reserved.before)
+		}
+		if reserved.answered != nil {
+			addQuestion(tx, claim.roundHash(), *reserved.answered)
+		}
+		if !reserved.spentAt.IsZero() {
+			claim.refundBudgets(tx, reserved.spentAt)
+			claim.refundApproval(tx, reserved.ApprovalID)
+		}
+		return nil
+	})
+}
