@@ -1,99 +1,123 @@
 package mcp
 
 import (
-	"encoding/json"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"toolgate.example/toolgate/internal/protocol/wire"
 	"toolgate.example/toolgate/internal/strictjson"
 )
 
-// checkedDepth is far below every key that is read in a server's message.
-const checkedDepth = 32
+const (
+	// keptDepth is far below every key that is read in a server's message.
+	keptDepth = 32
+	// oddByte stands in for a byte that a JSON string may not hold.
+	oddByte = 0x7F
+)
 
-// isLenientJSON reports whether text is JSON but for what real servers send and
-// their clients take: NaN and Infinity, invalid UTF-8 or control characters in
-// strings, and any depth. None of these moves the bounds of a value, so every
-// parser that accepts the text finds the same keys in it.
-func isLenientJSON(text string) bool {
-	var strict strings.Builder
+// A source is the text of an event, and a stand-in of the same length that is
+// strict JSON. The stand-in is what is walked, and a value's place in it gives
+// the value as the server wrote it.
+type source struct{ sent, standIn string }
+
+// newLenientSource replaces what real servers send and their clients take: NaN
+// and Infinity, invalid UTF-8 or control characters in strings, and any depth.
+// None of these moves the bounds of a value, so every parser that accepts the
+// text finds the same keys in it. It reports false where parsers could disagree.
+func newLenientSource(text string) (source, bool) {
+	standIn := []byte(text)
 	depth := 0
-	for text != "" {
-		token, size := nextToken(text)
-		if size == 0 {
-			return false
-		}
-		text = text[size:]
-		switch token {
-		case "{", "[":
-			depth++
-			if depth == checkedDepth+1 {
-				strict.WriteString("null")
-			}
-		case "}", "]":
-			depth--
-			if depth == checkedDepth {
-				continue
-			}
-		}
-		if depth <= checkedDepth {
-			strict.WriteString(token)
-		}
-	}
-	return json.Valid([]byte(strict.String()))
-}
-
-// nextToken returns a strict stand-in for the start of text, and how many bytes
-// it stands for. That is 0 where parsers could disagree on what follows.
-func nextToken(text string) (token string, size int) {
-	for _, word := range [...]string{"NaN", "Infinity", "-Infinity"} {
-		if strings.HasPrefix(text, word) {
-			return "null", len(word)
-		}
-	}
-	switch text[0] {
-	case '"':
-		size = stringSize(text)
-		return withoutOddBytes(text[:size]), size
-	case '\'', '/', '#', '\\': // other quotes, and comments
-		return "", 0
-	default:
-		return text[:1], 1
-	}
-}
-
-// stringSize is that of the string that text opens with, or 0 if it has no end.
-func stringSize(text string) int {
-	for i := 1; i < len(text); i++ {
+	for i := 0; i < len(text); {
+		size := 1
 		switch text[i] {
-		case '\\':
-			i++
 		case '"':
+			size = mendString(standIn[i:])
+		case 'N', 'I':
+			size = mendNumber(standIn[i:])
+		case '\'', '/', '#', '\\': // other quotes, and comments
+			size = 0
+		case '}', ']':
+			depth--
+		}
+		if size == 0 {
+			return source{}, false
+		}
+		if depth > keptDepth {
+			fill(standIn[i:i+size], ' ')
+		}
+		if text[i] == '{' || text[i] == '[' {
+			depth++
+		}
+		i += size
+	}
+	return source{sent: text, standIn: string(standIn)}, true
+}
+
+// mendString replaces the odd bytes of the string that text opens with, and
+// returns its size, or 0 if it has no end.
+func mendString(text []byte) int {
+	isEscaped := false
+	for i := 1; i < len(text); {
+		c, size := utf8.DecodeRune(text[i:])
+		if c == '"' && !isEscaped {
 			return i + 1
+		}
+		isInvalid := c == utf8.RuneError && size == 1
+		if c < ' ' || isInvalid {
+			text[i] = oddByte
+		}
+		isEscaped = c == '\\' && !isEscaped
+		i += size
+	}
+	return 0
+}
+
+// mendNumber replaces the NaN or Infinity that text opens with, and returns its size, or 0.
+func mendNumber(text []byte) int {
+	for _, word := range [...]string{"NaN", "Infinity"} {
+		if string(text[:min(len(word), len(text))]) == word {
+			fill(text[:len(word)], '9')
+			return len(word)
 		}
 	}
 	return 0
 }
 
-// withoutOddBytes drops invalid UTF-8 and control characters, as the most
-// forgiving decoder does. After a backslash, it leaves a broken escape.
+func fill(text []byte, with byte) {
+	for i := range text {
+		text[i] = with
+	}
+}
+
+func (s source) isLenient() bool { return s.standIn != "" }
+
+// original returns a value of the stand-in as it was sent.
+func (s source) original(value wire.Value) string {
+	if !s.isLenient() || value.Raw == "" {
+		return value.Raw
+	}
+	// A Value's text is a slice of what was parsed.
+	start := addressOf(value.Raw) - addressOf(s.standIn)
+	return s.sent[start:][:len(value.Raw)]
+}
+
+// text returns the content of a string as it was sent, and "" for any other value.
+func (s source) text(value wire.Value) string {
+	return wire.Value{Raw: s.original(value)}.Text()
+}
+
+func addressOf(text string) uintptr {
+	return uintptr(unsafe.Pointer(unsafe.StringData(text))) //nolint:gosec // it is only subtracted
+}
+
+// withoutOddBytes drops invalid UTF-8 and control characters, as the most forgiving decoder does.
 func withoutOddBytes(text string) string {
-	previous := rune(0)
 	return strings.Map(func(c rune) rune {
-		isEscaped := previous == '\\'
-		previous = c
-		if isEscaped && c == '\\' {
-			previous = 0
-		}
-		switch {
-		case c >= ' ' && c != utf8.RuneError:
-			return c
-		case isEscaped:
-			return '?'
-		default:
+		if c < ' ' || c == oddByte || c == utf8.RuneError {
 			return -1
 		}
+		return c
 	}, text)
 }
 

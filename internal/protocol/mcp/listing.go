@@ -15,35 +15,52 @@ func (m *Message) Listed() ([]tool.Tool, error) {
 	}
 	var c wire.Cursor
 	var tools []tool.Tool
-	for i, entry := range objectsOf(&c, m.Tools) {
+	for i, entry := range m.Tools.Objects() {
 		if hasOddKey(entry) {
 			c.Fail(errOddKey)
 		}
-		name := withValidUTF8(c.Get(entry, "name").Text())
-		tools = append(tools, tool.Tool{Name: name, Entry: strictEntry(name, entry), List: "/result/tools", Index: i})
+		name := strings.ToValidUTF8(m.text(c.Get(entry, "name")), "\uFFFD")
+		tools = append(tools, tool.Tool{Name: name, Entry: m.strictEntry(name, entry), List: "/result/tools", Index: i})
 	}
 	return tools, c.Unreadable()
 }
 
 // strictEntry is a definition as the rules get it, which is always strict JSON.
 // One that is not, such as a schema with Infinity, is quoted whole, so that a pin still covers all of it.
-func strictEntry(name string, entry wire.Value) string {
-	if _, err := strictjson.ParseString(entry.Raw); err == nil {
-		return entry.Raw
+func (m *Message) strictEntry(name string, entry wire.Value) string {
+	sent := m.original(entry)
+	if sent == entry.Raw {
+		return sent
 	}
-	return `{"name":` + strictjson.Quote(name) + `,"text":` + strictjson.Quote(entry.Raw) + `}`
+	if _, err := strictjson.ParseString(sent); err == nil { // it is deeper than the stand-in
+		return sent
+	}
+	return `{"name":` + strictjson.Quote(name) + `,"text":` + strictjson.Quote(sent) + `}`
 }
-
-func withValidUTF8(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
 // withEntries returns the listing with only some of its tools. It marks it
 // private, so that no cache shows it to another caller.
 func (m *Message) withEntries(entries []string) string {
-	result := wire.Value{Raw: m.Result.With("tools", "["+strings.Join(entries, ",")+"]")}
+	changes := map[string]string{"tools": "[" + strings.Join(entries, ",") + "]"}
 	if m.isShared() {
-		result.Raw = result.With("cacheScope", `"private"`)
+		changes["cacheScope"] = `"private"`
 	}
-	return m.Raw.With("result", result.Raw)
+	return m.with(m.Raw, map[string]string{"result": m.with(m.Result, changes)})
+}
+
+// with returns an object as it was sent, but for new values under some keys, however those were spelt.
+func (m *Message) with(object wire.Value, changes map[string]string) string {
+	var members []string
+	for name, member := range object.Members() {
+		text := strictjson.Quote(name) + ":" + m.original(member)
+		for key, value := range changes {
+			if strictjson.SameKey(name, key) {
+				text = strictjson.Quote(key) + ":" + value
+			}
+		}
+		members = append(members, text)
+	}
+	return "{" + strings.Join(members, ",") + "}"
 }
 
 // isShared reports whether a listing invites caches to share it.

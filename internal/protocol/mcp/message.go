@@ -22,6 +22,9 @@ type Message struct {
 	Error  wire.Value
 	Tools  wire.Value // of a listing
 
+	// source gives the values above as they were sent, where they are stand-ins.
+	source
+
 	// err says that a key is repeated or misspelt, so that clients disagree on the fields above.
 	err error
 
@@ -54,42 +57,37 @@ func readEvent(data string) (payload, error) {
 	if !strings.Contains(data, "{") {
 		return payload{}, nil
 	}
-	root, err := strictjson.ParseString(data)
+	root, from, err := parse(data)
 	if err != nil {
-		return readLenient(data, tool.Unreadable(err.Error()))
+		return payload{}, tool.Unreadable(err.Error())
 	}
-	read := payload{isBatch: root.IsArray()}
+	read := payload{isBatch: root.IsArray(), isLenient: from.isLenient()}
 	for _, object := range root.Objects() {
-		read.messages = append(read.messages, readMessage(object))
+		read.messages = append(read.messages, readMessage(object, from))
 	}
 	return read, nil
 }
 
-// readLenient returns strictErr if data is not even lenient JSON.
-func readLenient(data string, strictErr error) (payload, error) {
-	if !isLenientJSON(data) {
-		return payload{}, strictErr
+// parse falls back on a stand-in for data that is not strict JSON.
+func parse(data string) (wire.Value, source, error) {
+	root, strictErr := strictjson.ParseString(data)
+	if strictErr == nil {
+		return root, source{}, nil
 	}
-	root := wire.Value{Raw: strings.TrimSpace(data)}
-	read := payload{isBatch: root.IsArray(), isLenient: true}
-	if root.IsObject() {
-		read.messages = []Message{readMessage(root)}
+	lenient, ok := newLenientSource(data)
+	if !ok {
+		return wire.Value{}, source{}, strictErr
 	}
-	for _, element := range root.Elements() {
-		if !element.IsObject() {
-			return payload{}, strictErr
-		}
-		read.messages = append(read.messages, readMessage(element))
-	}
-	return read, nil
+	root, err := strictjson.ParseString(lenient.standIn)
+	return root, lenient, err
 }
 
 var errOddKey = errors.New("a key has invalid UTF-8 or a control character")
 
-func readMessage(object wire.Value) Message {
+func readMessage(object wire.Value, from source) Message {
 	var c wire.Cursor
-	m := Message{Raw: object}
-	m.ID = c.Get(object, "id").Raw
+	m := Message{Raw: object, source: from}
+	m.ID = m.original(c.Get(object, "id"))
 	m.Result = c.Get(object, "result")
 	m.Error = c.Get(object, "error")
 	m.Tools = c.Get(m.Result, "tools")
@@ -99,7 +97,7 @@ func readMessage(object wire.Value) Message {
 	m.err = c.Unreadable()
 
 	for _, id := range readings("id", object) {
-		m.ids = append(m.ids, plainID(id.Raw))
+		m.ids = append(m.ids, plainID(m.original(id)))
 	}
 	results := readings("result", object)
 	m.hasResult = len(results) > 0
@@ -157,17 +155,20 @@ func (m *Message) CallResult() (tool.Result, error) {
 	structured := c.Get(m.Result, "structuredContent")
 	content := c.Get(m.Result, "content")
 	if c.Get(m.Result, "isError").Raw == "true" {
-		result := tool.ParseResult(m.Result.Raw)
+		result := tool.ParseResult(m.original(m.Result))
 		result.Status = tool.Failed
 		return result, c.Unreadable()
 	}
 
-	blocks := objectsOf(&c, content)
+	var blocks []wire.Value
+	for _, block := range content.Objects() {
+		blocks = append(blocks, block)
+	}
 	result := tool.Result{Broken: "has neither structuredContent nor one text block of JSON"}
 	if structured.Present() {
-		result = tool.ParseResult(structured.Raw)
+		result = tool.ParseResult(m.original(structured))
 	} else if len(blocks) == 1 && c.Get(blocks[0], "type").Text() == "text" {
-		result = tool.ParseResult(c.Get(blocks[0], "text").Text())
+		result = tool.ParseResult(m.text(c.Get(blocks[0], "text")))
 	}
 	// Since 2026-07-28 null is a value. Earlier servers write it for none.
 	if result.Broken != "" && structured.Raw == "null" && kind == "complete" {
@@ -184,28 +185,10 @@ func (m *Message) CallResult() (tool.Result, error) {
 }
 
 func (m *Message) errorResult() tool.Result {
-	result := tool.ParseResult(m.Error.Raw)
+	result := tool.ParseResult(m.original(m.Error))
 	result.Status = tool.Failed
 	if code, err := m.Error.Get("code"); err == nil && code.Raw == codeSignInFirst {
 		result.Status = tool.NotRun
 	}
 	return result
-}
-
-// objectsOf returns what a lenient client could take for the objects of a list.
-// Lists within it are searched by the strict pass, so they must be strict JSON.
-func objectsOf(c *wire.Cursor, list wire.Value) []wire.Value {
-	if list.IsObject() {
-		return []wire.Value{list}
-	}
-	var objects []wire.Value
-	for _, element := range list.Elements() {
-		if element.IsArray() {
-			element = c.Parse(element.Raw)
-		}
-		for _, object := range element.Objects() {
-			objects = append(objects, object)
-		}
-	}
-	return objects
 }

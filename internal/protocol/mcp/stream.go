@@ -178,7 +178,7 @@ func (s *Stream) results(index int, workspace *httpbody.Workspace) ([]wire.Part,
 }
 
 func readResult(m *Message, workspace *httpbody.Workspace) (tool.Result, error) {
-	if err := workspace.GrowForTree(m.Raw.Raw); err != nil {
+	if err := workspace.GrowForTree(m.original(m.Raw)); err != nil {
 		return tool.Result{}, err
 	}
 	return m.CallResult()
@@ -226,8 +226,9 @@ func (s *Stream) Apply(edits []tool.Edit) (string, bool) {
 	texts := make([]string, len(last.messages))
 	changed := false
 	for i := range last.messages {
-		texts[i] = s.edited(&last.messages[i], i, byPath)
-		changed = changed || texts[i] != last.messages[i].Raw.Raw
+		m := &last.messages[i]
+		texts[i] = s.edited(m, i, byPath)
+		changed = changed || texts[i] != m.original(m.Raw)
 	}
 	switch {
 	case !changed:
@@ -244,20 +245,21 @@ func (s *Stream) edited(m *Message, index int, edits map[string]string) string {
 		return replacement
 	}
 	if !s.isListing(m) {
-		return m.Raw.Raw
+		return m.original(m.Raw)
 	}
-	entries := objectsOf(new(wire.Cursor), m.Tools) // Read has returned any error
 	var kept []string
-	for i, entry := range entries {
-		if _, isRemoved := edits[toolPath(index, i)]; !isRemoved {
-			kept = append(kept, entry.Raw)
+	listed := 0
+	for _, entry := range m.Tools.Objects() {
+		if _, isRemoved := edits[toolPath(index, listed)]; !isRemoved {
+			kept = append(kept, m.original(entry))
 		}
+		listed++
 	}
 	// Another caller may be shown less, on this page or a later one, and
 	// clients cache all pages under the first one's scope.
 	mustBePrivate := s.options.PrivateListings && m.isShared()
-	if len(kept) == len(entries) && !mustBePrivate {
-		return m.Raw.Raw
+	if len(kept) == listed && !mustBePrivate {
+		return m.original(m.Raw)
 	}
 	return m.withEntries(kept)
 }
