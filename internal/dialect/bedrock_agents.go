@@ -1,8 +1,6 @@
 package dialect
 
 import (
-	"encoding/json"
-	"slices"
 	"strings"
 
 	"toolgate.example/toolgate/internal/strictjson"
@@ -45,52 +43,3 @@ func (r *Reader) actionGroup(group value, at string) {
 	}
 }
 
-// builtinFunctions are what Bedrock calls the functions of Anthropic's groups.
-var builtinFunctions = []string{"bash", "computer", "str_replace_editor", "str_replace_based_edit_tool"}
-
-// returnedControl reads the calls that an agent hands to the client.
-func (p *Proposals) returnedControl(inputs value) {
-	for _, input := range inputs.Objects() {
-		if call := p.get(input, "apiInvocationInput"); call.IsObject() {
-			p.wholeCall("", p.get(call, "actionGroup").Text(), call)
-		}
-		if call := p.get(input, "functionInvocationInput"); call.IsObject() {
-			name := p.get(call, "function").Text()
-			group := p.get(call, "actionGroup").Text()
-			arguments := p.namedParameters(p.get(call, "parameters"))
-			isBuiltin := p.Aliases[group] != nil
-			if isBuiltin {
-				p.wholeCall("", group, arguments)
-			}
-			if !isBuiltin || !slices.Contains(builtinFunctions, name) { // a collaborator's group may have the same name
-				p.wholeCall("", name, arguments)
-			}
-		}
-	}
-}
-
-// namedParameters makes an object of a list in which every value is text.
-func (p *Proposals) namedParameters(list value) value {
-	var members []string
-	for _, parameter := range list.Objects() {
-		text := argumentText(p.get(parameter, "value"))
-		switch kind := p.get(parameter, "type").Text(); {
-		case kind != "" && kind != "string" && json.Valid([]byte(text)):
-		case kind == "array" && strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]"):
-			text = quotedList(text[1 : len(text)-1])
-		default:
-			text = strictjson.Quote(text)
-		}
-		members = append(members, strictjson.Quote(p.get(parameter, "name").Text())+":"+text)
-	}
-	return value{Raw: "{" + strings.Join(members, ",") + "}"}
-}
-
-// quotedList makes JSON of a list as Bedrock writes it: [red, blue].
-func quotedList(text string) string {
-	var list strings.Builder
-	for element := range strings.SplitSeq(text, ",") {
-		list.WriteString("," + strictjson.Quote(strings.TrimSpace(element)))
-	}
-	return "[" + list.String()[1:] + "]"
-}

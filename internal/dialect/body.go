@@ -80,12 +80,3 @@ func checkCharset(contentType string) error {
 	}
 	return nil
 }
-
-// parseEvent uses the Reader's own parser, so the value is valid until the next.
-func (r *Reader) parseEvent(data string) value {
-	root, err := r.parser.ParseString(data)
-	if err != nil {
-		r.fail(jsonFault(err))
-	}
-	return root
-}

@@ -1,14 +1,11 @@
 package protocol
 
 import (
-	"bytes"
 	"cmp"
+	"strings"
 
-	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/httpbody"
-	"toolgate.example/toolgate/internal/protocol/mcp"
 	"toolgate.example/toolgate/internal/protocol/wire"
-	"toolgate.example/toolgate/internal/reply"
 	"toolgate.example/toolgate/internal/stream"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/internal/tool"
@@ -35,7 +32,7 @@ type Action int
 const (
 	Release     Action = iota // it leaves, behind all that is held
 	Hold                      // it waits, since a call is not complete
-	PassAhead                 // it leaves at once, and what is held stays held
+	PassAhead                 // it is a ping, and may leave while what is held stays held
 	Withhold                  // it is dropped with all that is held, and the stream goes on
 	ReleaseOnly               // what is held is dropped, it leaves, and the stream goes on
 	Fail                      // it is the upstream's error: what is held is dropped, and it ends the stream
@@ -47,69 +44,149 @@ type Step struct {
 	Action Action
 }
 
-// A Response reads the events of one response.
+// A Response reads the events of one response, in every protocol at once.
 type Response struct {
-	client    *Client
 	options   ResponseOptions
-	messages  *mcp.Stream // nil if they are not read
-	proposals dialect.Proposals
-	wrapping  dialect.Wrapping
-	hasChunks bool
-	turn      reply.Turn
-	unsent    []stream.Event
+	assembler wire.Assembler
+	envelopes []wire.Envelope
+	checks    []func(stream.Event) error
+	messages  wire.MessageReader // nil if they are not read
+	turn      sentTurn
+
+	// From the client's own protocol.
+	defaultFormat wire.Format
+	unanswered    func() []int
 }
 
 // NewResponse reads the response to a client's request.
 func NewResponse(client *Client, options ResponseOptions) *Response {
-	r := &Response{client: client, options: options}
-	r.proposals = dialect.Proposals{Aliases: client.Aliases, Limit: options.Limit}
-	if options.Messages != nil {
-		r.messages = mcp.NewStream(client, *options.Messages)
+	r := &Response{options: options}
+	r.assembler.Aliases = client.Aliases
+	r.assembler.Limit = options.Limit
+	setup := wire.StreamSetup{Client: client, Assembler: &r.assembler, Messages: options.Messages}
+	for _, protocol := range protocols {
+		share := protocol.NewStream(setup)
+		r.add(share)
+		if protocol.Name() == client.API {
+			r.defaultFormat = cmp.Or(share.Format, r.defaultFormat)
+			r.unanswered = share.Unanswered
+		}
 	}
 	return r
+}
+
+func (r *Response) add(share wire.Stream) {
+	if share.Envelope != nil {
+		r.envelopes = append(r.envelopes, share.Envelope)
+	}
+	if share.Check != nil {
+		r.checks = append(r.checks, share.Check)
+	}
+	if share.Messages != nil {
+		r.messages = share.Messages
+	}
+	if share.Calls != nil {
+		r.assembler.Readers = append(r.assembler.Readers, share.Calls)
+	}
+	if r.defaultFormat == nil { // the first stands in for a protocol that has none
+		r.defaultFormat = share.Format
+	}
 }
 
 // Read reads the next event. Beside an error, the Step has the parts that came before it.
 func (r *Response) Read(event stream.Event, framing stream.Framing, workspace *httpbody.Workspace) (Step, error) {
 	var step Step
-	var err error
-	if framing == stream.AWS {
-		name := event.Name
-		event, err = r.wrapping.Unwrap(event)
-		r.hasChunks = r.hasChunks || name == "chunk"
-		event.Name = cmp.Or(event.Name, name)
-		event.Irregular = name == "" || (r.hasChunks && name != "chunk")
+	event, err := r.open(event, framing)
+	if err != nil {
+		return step, err
 	}
-	if dialect.MayHoldCohereCall(event.MidLineData) {
-		err = tool.Unreadable("an event has data in the middle of a line")
-	}
-	if err == nil && r.messages != nil {
+	if r.messages != nil {
 		step.Parts, err = r.messages.Read(event, framing, workspace)
 	}
 	if err != nil || !r.options.Proposals {
 		return step, err
 	}
-	if r.proposals.Holding() && framing.IsEvents() && dialect.IsBareError(event) {
+	if r.messages != nil && r.messages.OwnsEvent() {
+		if r.assembler.Holding() {
+			step.Action = Hold
+		}
+		return step, nil
+	}
+	return r.readCalls(event, framing, step)
+}
+
+// readCalls adds a model's calls to the step, and sets its action.
+func (r *Response) readCalls(event stream.Event, framing stream.Framing, step Step) (Step, error) {
+	if r.assembler.Holding() && framing.IsEvents() && isUpstreamError(event) {
 		step.Action = Fail
 		return step, nil
 	}
-	if r.options.Explain && event.Data != "" {
-		r.unsent = append(r.unsent, event)
-	}
-	calls, err := r.proposals.Read(event)
-	if err := cmp.Or(err, r.proposals.Skipped(event)); err != nil {
+	calls, err := r.assembler.Read(event)
+	if err != nil {
 		return step, err
 	}
+	if r.assembler.Event.Withheld && (r.assembler.Holding() || !framing.IsEvents()) {
+		return step, tool.Unreadable("a call is cut off where it cannot be taken out of the stream")
+	}
 	step.Parts = appendProposal(step.Parts, calls)
-	if r.proposals.Holding() {
-		step.Action = Hold
+	step.Action = r.action()
+	if r.options.Explain {
+		r.turn.note(r.assembler.Format, event, step.Action)
 	}
 	return step, nil
 }
 
+// open checks a frame, and returns the model's or the server's own event.
+func (r *Response) open(event stream.Event, framing stream.Framing) (stream.Event, error) {
+	for _, check := range r.checks {
+		if err := check(event); err != nil {
+			return event, err
+		}
+	}
+	if envelope := r.envelope(framing); envelope != nil {
+		return envelope.Unwrap(event)
+	}
+	return event, nil
+}
+
+// envelope returns nil if streams in this framing have none.
+func (r *Response) envelope(framing stream.Framing) wire.Envelope {
+	for _, envelope := range r.envelopes {
+		if envelope.Framing() == framing {
+			return envelope
+		}
+	}
+	return nil
+}
+
+// action is for the event that the assembler has just read.
+func (r *Response) action() Action {
+	event := &r.assembler.Event
+	switch {
+	case event.Withheld:
+		return Withhold
+	case !r.assembler.Holding():
+		return Release
+	default:
+		return Hold
+	}
+}
+
+// isUpstreamError reports whether an event is an error, with no part of a call in it.
+func isUpstreamError(event stream.Event) bool {
+	isException := event.Name == stream.ExceptionEvent
+	mayBeError := isException || strings.Contains(event.Data, `"error"`)
+	if !mayBeError || stream.MayHoldCall(event.Data) {
+		return false
+	}
+	root, _ := strictjson.ParseString(event.Data) // what is broken has no members
+	cause := wire.At(root, "error")
+	return isException || cause.IsObject() || cause.Text() != "" || wire.At(root, "type").Text() == "error"
+}
+
 // End is [Response.Read] for the end of the body.
 func (r *Response) End(framing stream.Framing) (Step, error) {
-	calls, err := r.proposals.End()
+	calls, err := r.assembler.End()
 	if err != nil {
 		return Step{}, err
 	}
@@ -136,75 +213,23 @@ func (r *Response) Apply(edits []tool.Edit) (string, bool) {
 }
 
 // Released says that all the events so far have left for the client.
-func (r *Response) Released() {
-	for _, event := range r.unsent {
-		r.turn.Sent(r.proposals.Format, event)
-	}
-	clear(r.unsent)
-	r.unsent = r.unsent[:0]
-}
+func (r *Response) Released() { r.turn.release() }
 
-// ArgumentBytes counts the bytes of arguments that have arrived, and are kept.
-func (r *Response) ArgumentBytes() int { return r.proposals.Kept() }
+// ArgumentBytes is the size of the arguments of the calls that are not complete,
+// and about the memory that they take. It grows with each byte of them that arrives.
+func (r *Response) ArgumentBytes() int { return r.assembler.ArgumentBytes() }
 
 // KeepAlive returns bytes that may go to the client between two events, and
 // that its SDK ignores. It returns nil if the protocol has none.
-func (r *Response) KeepAlive(stream.Framing) []byte { return nil }
-
-// Stop returns the events that end a refused stream, and reports whether they
-// are an error. With explain, the turn ends with the reason as text if it can.
-func (r *Response) Stop(denial *Denial, framing stream.Framing, explain bool) ([]stream.Event, bool) {
-	if r.client.API == dialect.MCP {
-		var answers []stream.Event
-		for i := range r.client.Requests {
-			if r.messages == nil || !r.messages.Answered(i) {
-				answers = append(answers, stream.Event{Data: DenyRequest(*denial, i)})
-			}
-		}
-		return answers, true
+func (r *Response) KeepAlive(framing stream.Framing) []byte {
+	keepAlive := r.format().KeepAlive()
+	if framing != stream.SSE || keepAlive == "" {
+		return nil
 	}
-	format := r.proposals.Format
-	// Other bare JSON is a whole answer or a file of them, which a turn's last events would only corrupt.
-	isTurn := framing.IsEvents() || format == dialect.FormatOllama || (format == dialect.FormatGemini && framing == stream.JSONArray)
-	if isTurn && explain {
-		if ending := r.turn.End(format, denial.Reason()); ending != nil {
-			for i := range ending {
-				if ending[i].Data != stream.DoneMarker {
-					ending[i] = r.wrapping.Wrap(ending[i])
-				}
-			}
-			return ending, false
-		}
-	}
-	if framing == stream.AWS {
-		format = dialect.FormatConverse
-	}
-	return reply.ErrorEvents(format, denial), true
+	return []byte(keepAlive)
 }
 
-// DenyRequest is the answer to one of the client's JSON-RPC requests.
-func DenyRequest(denial Denial, index int) string {
-	denial.Client.Batch = false
-	denial.Client.Requests = denial.Client.Requests[index : index+1]
-	return Deny(&denial).Body
+// format is the one that the events have shown, or else that of the client's protocol.
+func (r *Response) format() wire.Format {
+	return cmp.Or(r.assembler.Format, r.defaultFormat)
 }
-
-// Explain returns an unstreamed answer with the reason in place of its calls.
-// It reports false if it cannot write one.
-func (r *Response) Explain(body []byte, denial *Denial) (string, bool) {
-	answer, err := strictjson.Parse(bytes.TrimPrefix(body, []byte("\ufeff")))
-	if err != nil {
-		return "", false
-	}
-	explained, ok := reply.Explained(r.proposals.Format, answer, denial.Reason())
-	// It knows one format, and a body may have calls in the places of several.
-	rest := dialect.Proposals{Limit: len(explained)}
-	calls, err := rest.Read(stream.Event{Data: explained})
-	return explained, ok && len(calls) == 0 && err == nil && !rest.Holding()
-}
-
-// PathStreams reports whether a path by itself asks for a stream.
-func PathStreams(path string) bool { return dialect.PathStreams(path) }
-
-// PathReturnsBulk reports whether a path asks for embeddings or images, which can be very large.
-func PathReturnsBulk(path string) bool { return dialect.PathReturnsBulk(path) }
