@@ -8,6 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/pack"
 )
 
@@ -18,8 +19,11 @@ const (
 	exitCannotRun = 2
 )
 
-// errRefused ends a command that ran, and has printed a verdict against its input.
-var errRefused = errors.New("refused")
+// These end a command that has already printed what is wrong.
+var (
+	errRefused  = errors.New("refused")         // it ran, and its verdict is against its input
+	errReported = errors.New("could not go on") // it failed
+)
 
 type commands struct {
 	Serve      serveCommand      `cmd:"" help:"Answer a proxy's checks."`
@@ -47,16 +51,22 @@ func run() int {
 		fmt.Fprintf(os.Stderr, "toolgate: %v; see toolgate --help\n", err)
 		return exitCannotRun
 	}
-	err = command.Run()
-	if _, positioned := errors.AsType[*pack.LoadError](err); positioned {
-		fmt.Fprintln(os.Stderr, err)
-		return exitCannotRun
-	}
+	return report(command.Run())
+}
+
+// report prints a command's error, unless the command has, and returns the exit status.
+func report(err error) int {
+	_, hasPositions := errors.AsType[*pack.LoadError](err)
 	switch {
 	case err == nil:
 		return exitFine
-	case errors.Is(err, errRefused):
+	case errors.Is(err, errReported):
+		return exitCannotRun
+	case errors.Is(err, errRefused), errors.Is(err, audit.ErrLinesLost):
 		return exitRefused
+	case hasPositions:
+		fmt.Fprintln(os.Stderr, err)
+		return exitCannotRun
 	default:
 		fmt.Fprintln(os.Stderr, "toolgate:", err)
 		return exitCannotRun

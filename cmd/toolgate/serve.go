@@ -2,11 +2,15 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"log"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
 
+	"toolgate.example/toolgate/internal/admin"
+	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/server"
@@ -26,72 +30,131 @@ type serveCommand struct {
 	DrainDelay     time.Duration `default:"0s" placeholder:"DURATION" help:"How long to go on serving after SIGTERM, while not ready (${default})."`
 	DrainTimeout   time.Duration `default:"10s" placeholder:"DURATION" help:"How long checks and streams then get to finish (${default})."`
 	tlsFlags
-	recordFlags
+
+	Record    string   `placeholder:"FILE" help:"Append what replay and learn need to this file: tools, calls with their arguments, and callers (off)."`
+	RecordMax byteSize `default:"256MiB" placeholder:"SIZE" help:"The size at which the recording stops (${default})."`
 }
 
-func (c *serveCommand) Run() (err error) {
+// A serving is one run of serve, and all that it has opened.
+type serving struct {
+	*serveCommand
+	source *pack.Source
+	config server.Config
+	sinks  *audit.Sinks
+	engine *engine.Engine
+
+	packWatch                            *server.Watch
+	packHangups, tlsHangups, logsHangups <-chan os.Signal
+}
+
+func (c *serveCommand) Run() error {
+	if err := c.checkFlags(); err != nil {
+		return err
+	}
+	// Signals come first, since these two end a process that does not expect them.
+	signal.Ignore(syscall.SIGPIPE)
+	s := &serving{serveCommand: c, packHangups: hangups(), tlsHangups: hangups(), logsHangups: hangups()}
+
+	s.source = &pack.Source{Paths: c.Pack}
+	s.packWatch = &server.Watch{Files: s.source.Files}
+	s.packWatch.Begin()
+	packs, err := server.LoadReady(s.source, nil)
+	if err != nil {
+		return err
+	}
+	s.config = server.Config{GRPC: c.GRPC, HTTP: c.HTTP, DrainDelay: c.DrainDelay, DrainTimeout: c.DrainTimeout}
+	s.config.TLS, err = c.loadTLS()
+	if err != nil {
+		return err
+	}
+	if err := s.openSinks(); err != nil {
+		return err
+	}
+
+	// From here on all output is queued, so that a stalled reader can hold up neither a check nor the exit.
+	if err := s.serve(packs); err != nil {
+		fmt.Fprintln(s.sinks.Errors, "toolgate:", err)
+		return errors.Join(errReported, s.sinks.Close())
+	}
+	return s.sinks.Close()
+}
+
+func (c *serveCommand) checkFlags() error {
 	if c.Store == "" { // to the engine that means memory, which a restart would lose
 		return errors.New("--store is empty; give a file or a redis:// URL, or unset TOOLGATE_STORE")
 	}
 	if min(c.ReloadInterval, c.DrainDelay, c.DrainTimeout) < 0 {
 		return errors.New("--reload-interval, --drain-delay and --drain-timeout cannot be negative")
 	}
-	packSignals := hangups()
-	tlsSignals := hangups() // early, since an unexpected one is fatal
-	source := &pack.Source{Paths: c.Pack}
-	packWatch := &server.Watch{Files: source.Files}
-	packWatch.Begin()
-	packs, err := loadReady(source, nil)
+	if c.Admin != "" {
+		return admin.CheckToken(adminToken())
+	}
+	return nil
+}
+
+func (s *serving) openSinks() error {
+	config := audit.Config{
+		Stdout:      os.Stdout,
+		Stderr:      os.Stderr,
+		DecisionLog: s.DecisionLog,
+		Recording:   s.Record,
+		RecordMax:   int64(s.RecordMax),
+		Metrics:     s.HTTP != "",
+	}
+	if s.Admin != "" {
+		s.config.Console.Recent = new(admin.Recent)
+		config.Console = s.config.Console.Recent.Record
+	}
+	sinks, err := audit.Open(config)
 	if err != nil {
 		return err
 	}
-	printWarnings(os.Stderr, packs)
-	config := server.Config{GRPC: c.GRPC, HTTP: c.HTTP, Notices: os.Stderr, DrainDelay: c.DrainDelay, DrainTimeout: c.DrainTimeout}
-	config.TLS, err = c.loadTLS()
-	if err != nil {
+	s.sinks = sinks
+	s.config.Notices = sinks.Errors
+	s.config.Metrics = sinks.Metrics.Handler()
+	log.SetOutput(sinks.Errors)
+	return nil
+}
+
+// serve runs the engine until a signal stops it.
+func (s *serving) serve(packs []*pack.Pack) (err error) {
+	if err := s.openAdmin(&s.config); err != nil {
 		return err
 	}
-	if err := c.openAdmin(&config); err != nil {
-		return err
+	if s.config.Admin != nil {
+		defer s.config.Admin.Close() // a start that fails leaves no socket behind
 	}
-	if config.Admin != nil {
-		defer config.Admin.Close() // a start that fails leaves no socket behind
-	}
-	observers, err := c.observers(config.Console.Recent)
-	if err != nil {
-		return err
-	}
-	defer observers.flush()
-	record, err := c.openRecording(observers)
-	if err != nil {
-		return err
-	}
-	observers.record = record
-	config.Metrics = observers.metrics.Handler()
-	gate, err := engine.New(packs, engine.Options{
-		MaxBody: int(c.MaxBody), MaxInFlight: int(c.MaxInFlight),
-		Store: c.Store, ConsoleURL: config.Console.URL.String(), Audit: observers.observe, AuditEntries: record != nil,
+	s.engine, err = engine.New(packs, engine.Options{
+		MaxBody:      int(s.MaxBody),
+		MaxInFlight:  int(s.MaxInFlight),
+		Store:        s.Store,
+		ConsoleURL:   s.config.Console.URL.String(),
+		Audit:        s.sinks.Record,
+		AuditEntries: s.Record != "",
 	})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, gate.Close()) }()
-	if err := c.checkAdmin(os.Stderr, gate); err != nil {
+	defer func() { err = errors.Join(err, s.engine.Close()) }()
+	if err := s.checkAdmin(s.sinks.Errors, s.engine); err != nil {
 		return err
 	}
-	observers.follow(gate)
-	tuneCollector(int(c.MaxInFlight))
+	s.sinks.Metrics.FollowInFlight(s.engine.Limiter().Used)
+	s.adoptPacks()
+
 	ctx := untilStopped()
-	follow := func(watch *server.Watch, signals <-chan os.Signal) {
-		if canReread(watch.Files()) {
-			go watch.Run(ctx, c.ReloadInterval, signals)
-		}
+	s.startReloads(ctx)
+	return server.Run(ctx, s.engine, s.config)
+}
+
+// adoptPacks does what follows from the packs in force, at the start and after each reload.
+func (s *serving) adoptPacks() {
+	packs := s.engine.Packs()
+	printWarnings(s.sinks.Errors, packs)
+	digests := map[string]string{}
+	for _, p := range packs {
+		digests[p.Label()] = p.Digest()
 	}
-	packWatch.Load = (&reloader{serveCommand: c, source: source, engine: gate, observers: observers}).load
-	follow(packWatch, packSignals)
-	if config.TLS != nil {
-		follow(config.TLS.Watch(observers.errors), tlsSignals)
-	}
-	signal.Ignore(syscall.SIGPIPE) // a log reader that goes away must not end the gate
-	return server.Run(ctx, gate, config)
+	s.sinks.Metrics.SetPacks(digests)
+	server.TuneCollector(int(s.MaxInFlight))
 }

@@ -11,44 +11,46 @@ import (
 	"strconv"
 	"strings"
 
-	"toolgate.example/toolgate/internal/admin"
 	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/server"
-	"toolgate.example/toolgate/internal/tool"
 )
 
-// minAdminToken is the length under which a token may be guessed.
-const minAdminToken = 16
-
-// openAdmin listens before there is an engine, whose webhooks link to the port.
+// openAdmin opens the admin listener, and finds the console's URL. That comes
+// before the engine is made, since its webhooks link to the port.
 func (c *serveCommand) openAdmin(config *server.Config) (err error) {
 	address := c.AdminURL
 	if c.Admin != "" {
+		config.Console.Token = adminToken()
 		config.Admin, err = server.Listen("admin", c.Admin)
 		if err != nil {
 			return err
 		}
-		if tcp, ok := config.Admin.Addr().(*net.TCPAddr); ok { // no link can lead to a socket
-			scheme := "http://"
-			if config.TLS.Covers("admin") {
-				scheme = "https://"
-			}
-			address = cmp.Or(address, scheme+reachableAt(tcp))
-		}
-		config.Console = admin.Config{Token: adminToken(), Recent: admin.NewRecent(tool.Display)}
+		address = cmp.Or(address, listenerURL(config.Admin, config.TLS.Covers("admin")))
 	}
 	config.Console.URL, err = consoleURL(address)
 	return err
 }
 
-// reachableAt names the machine where the address is all of its interfaces.
-func reachableAt(address *net.TCPAddr) string {
-	if address.IP.IsUnspecified() {
-		if host, err := os.Hostname(); err == nil {
-			return net.JoinHostPort(host, strconv.Itoa(address.Port))
-		}
+// listenerURL is empty for a Unix socket, to which no link can lead.
+func listenerURL(listener net.Listener, hasTLS bool) string {
+	address, isTCP := listener.Addr().(*net.TCPAddr)
+	switch {
+	case !isTCP:
+		return ""
+	case hasTLS:
+		return "https://" + reachableAt(address)
+	default:
+		return "http://" + reachableAt(address)
 	}
-	return address.String()
+}
+
+// reachableAt uses the machine's name if the address stands for all of its interfaces.
+func reachableAt(address *net.TCPAddr) string {
+	host, err := os.Hostname()
+	if err != nil || !address.IP.IsUnspecified() {
+		return address.String()
+	}
+	return net.JoinHostPort(host, strconv.Itoa(address.Port))
 }
 
 // consoleURL is empty if there is no console, here or on another replica.
@@ -56,27 +58,27 @@ func consoleURL(address string) (*url.URL, error) {
 	if address == "" {
 		return new(url.URL), nil
 	}
-	u, err := url.Parse(strings.TrimRight(address, "/"))
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil ||
-		strings.ContainsAny(address, "?#") || strings.HasPrefix(u.Path, "//") {
+	u, isWeb := parseWebURL(strings.TrimRight(address, "/"))
+	isPlain := isWeb && u.User == nil && !strings.ContainsAny(address, "?#") && !strings.HasPrefix(u.Path, "//")
+	if !isPlain {
 		return nil, errors.New("--admin-url: give an http or https URL with no user or query, such as https://toolgate.example.org")
 	}
 	return u, nil
 }
 
-// checkAdmin makes sure that someone can answer for the packs' calls.
-func (c *serveCommand) checkAdmin(warnings io.Writer, gate *engine.Engine) error {
-	switch token := adminToken(); {
-	case c.Admin == "":
-		for _, pack := range gate.Packs() {
-			if pack.NeedsAdmin() {
-				fmt.Fprintf(warnings, "toolgate: warning: pack %s keeps approvals or effects, and without --admin nobody can answer or resolve them here\n", pack.Name())
-			}
+// checkAdmin makes sure that someone can answer for the packs' calls. Having
+// no --admin is only a warning, since another replica may serve the console.
+func (c *serveCommand) checkAdmin(warnings io.Writer, e *engine.Engine) error {
+	if c.Admin != "" {
+		if adminToken() == "" && !e.Approvals().VerifiesTokens() {
+			return errors.New("--admin: nobody could sign in; set TOOLGATE_ADMIN_TOKEN, or give a pack an identity.jwt")
 		}
-	case token == "" && !gate.Approvals().VerifiesTokens():
-		return errors.New("--admin: nobody could sign in; set TOOLGATE_ADMIN_TOKEN, or give a pack an identity.jwt")
-	case token != "" && len(token) < minAdminToken:
-		fmt.Fprintln(warnings, "toolgate: warning: TOOLGATE_ADMIN_TOKEN is short enough to guess; make one with `openssl rand -hex 32`")
+		return nil
+	}
+	for _, p := range e.Packs() {
+		if p.NeedsAdmin() {
+			fmt.Fprintf(warnings, "toolgate: warning: pack %s keeps approvals or effects, and without --admin nobody can answer or resolve them here\n", p.Name())
+		}
 	}
 	return nil
 }

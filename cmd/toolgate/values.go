@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 
 // The kinds of value that several commands take.
 
+// A byteSize is written as 1048576 or 8MiB.
 type byteSize int
 
 func (s *byteSize) UnmarshalText(text []byte) error {
@@ -39,7 +41,16 @@ func (lines headerFlags) parse() (http.Header, error) {
 	return header, nil
 }
 
-// openInput takes - for standard input.
+// parseWebURL accepts only a whole http or https URL.
+func parseWebURL(text string) (*url.URL, bool) {
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" {
+		return nil, false
+	}
+	return u, u.Scheme == "http" || u.Scheme == "https"
+}
+
+// openInput opens a file, or standard input for "-".
 func openInput(path string) (io.ReadCloser, error) {
 	if path == "-" {
 		return io.NopCloser(os.Stdin), nil

@@ -44,23 +44,27 @@ type (
 	answerer      func(*approvals.Desk, context.Context, string, string) (decision.Approval, error)
 )
 
+// An endpoint answers a request of someone who has signed in.
 type endpoint[T any] func(*approvals.Desk, *http.Request) (T, error)
 
-func (a *admin) routeAPI(routes *http.ServeMux) {
-	routes.Handle("GET /api/approvals", serveJSON(a, list((*approvals.Desk).Approvals)))
-	routes.Handle("GET /api/approvals/{id}", serveJSON(a, get((*approvals.Desk).Approval)))
-	routes.Handle("POST /api/approvals/{id}/approve", http.MaxBytesHandler(serveJSON(a, answer((*approvals.Desk).Approve)), maxAnswerBody))
-	routes.Handle("POST /api/approvals/{id}/deny", http.MaxBytesHandler(serveJSON(a, answer((*approvals.Desk).Deny)), maxAnswerBody))
-	routes.Handle("GET /api/effects", serveJSON(a, list((*approvals.Desk).Attempts)))
-	routes.Handle("GET /api/effects/{id}", serveJSON(a, get((*approvals.Desk).Attempt)))
-	routes.Handle("POST /api/effects/{id}/resolve", http.MaxBytesHandler(serveJSON(a, resolve), maxResolveBody))
+func (h *handler) routeAPI(routes *http.ServeMux) {
+	approve := serveJSON(h, answer((*approvals.Desk).Approve))
+	deny := serveJSON(h, answer((*approvals.Desk).Deny))
+	routes.Handle("GET /api/approvals", serveJSON(h, list((*approvals.Desk).Approvals)))
+	routes.Handle("GET /api/approvals/{id}", serveJSON(h, get((*approvals.Desk).Approval)))
+	routes.Handle("POST /api/approvals/{id}/approve", http.MaxBytesHandler(approve, maxAnswerBody))
+	routes.Handle("POST /api/approvals/{id}/deny", http.MaxBytesHandler(deny, maxAnswerBody))
+	routes.Handle("GET /api/effects", serveJSON(h, list((*approvals.Desk).Attempts)))
+	routes.Handle("GET /api/effects/{id}", serveJSON(h, get((*approvals.Desk).Attempt)))
+	routes.Handle("POST /api/effects/{id}/resolve", http.MaxBytesHandler(serveJSON(h, resolve), maxResolveBody))
 	routes.HandleFunc("/api/", func(w http.ResponseWriter, _ *http.Request) {
 		writeError(w, refuse(http.StatusNotFound, "no such route: GET /api/approvals or /api/effects, or POST to an item's approve, deny or resolve"))
 	})
 }
 
-// serveJSON takes no cookie, so that no page can borrow a person's sign-in.
-func serveJSON[T any](a *admin, serve endpoint[T]) http.HandlerFunc {
+// serveJSON serves an endpoint to the holder of a bearer token. It takes no
+// cookie, so that no page can borrow a person's sign-in.
+func serveJSON[T any](h *handler, serve endpoint[T]) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		token = strings.TrimSpace(token)
@@ -68,14 +72,17 @@ func serveJSON[T any](a *admin, serve endpoint[T]) http.HandlerFunc {
 			writeError(w, refuse(http.StatusUnauthorized, "send Authorization: Bearer with the admin token or an approver's JWT"))
 			return
 		}
-		desk, err := a.deskOfToken(r.Context(), token)
+		desk, err := h.deskOfToken(r, token)
 		if err != nil {
 			writeError(w, err)
-		} else if value, err := serve(desk, r); err != nil {
-			writeError(w, err)
-		} else {
-			writeJSON(w, http.StatusOK, value)
+			return
 		}
+		value, err := serve(desk, r)
+		if err != nil {
+			writeError(w, err)
+			return
+		}
+		writeJSON(w, http.StatusOK, value)
 	}
 }
 
@@ -124,6 +131,7 @@ func resolve(desk *approvals.Desk, r *http.Request) (decision.Attempt, error) {
 	return desk.Resolve(r.Context(), r.PathValue("id"), body.Effect, body.Result)
 }
 
+// readJSON reads a body, which may be empty. form describes a right one, for the error.
 func readJSON[T any](r *http.Request, form string) (body T, err error) {
 	text, err := io.ReadAll(r.Body)
 	text = TrimJSON(text)
@@ -136,8 +144,11 @@ func readJSON[T any](r *http.Request, form string) (body T, err error) {
 	return body, nil
 }
 
-// TrimJSON takes off what editors put around a JSON text.
-func TrimJSON(text []byte) []byte { return bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff"))) }
+// TrimJSON takes off the byte order mark and the spaces that editors put around a JSON text.
+func TrimJSON(text []byte) []byte {
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	return bytes.TrimSpace(text)
+}
 
 func writeError(w http.ResponseWriter, err error) {
 	refusal := refusalOf(err)
@@ -154,6 +165,9 @@ func writeJSON[T any](w http.ResponseWriter, status int, value T) {
 func writeHead(w http.ResponseWriter, status int, contentType string) {
 	if status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", `Bearer realm="toolgate"`)
+	}
+	if status == http.StatusTooManyRequests {
+		w.Header().Set("Retry-After", "1")
 	}
 	w.Header().Set("Content-Type", contentType)
 	w.WriteHeader(status)

@@ -24,6 +24,7 @@ type node struct {
 // PlainKey reports whether the key is clear without quotes.
 func (n node) PlainKey() bool { return plainKey.MatchString(n.Key) }
 
+// tree lays arguments out for a page.
 func tree(arguments []byte) node {
 	if len(arguments) == 0 {
 		return node{Kind: "literal", Text: "none"}
@@ -56,6 +57,7 @@ func readNode(decoder *jsontext.Decoder) (node, error) {
 	}
 }
 
+// readChildren reads up to the token end. If there are no children, the node is the text empty.
 func readChildren(decoder *jsontext.Decoder, parent node, end jsontext.Kind, empty string) (node, error) {
 	for decoder.PeekKind() != end {
 		var key node

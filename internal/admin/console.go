@@ -13,54 +13,52 @@ import (
 // cardsPerPage is small, since each card has a call's arguments.
 const cardsPerPage = 20
 
-// A filler does what a request asks, and fills in the page that answers it.
-type filler func(*approvals.Desk, *http.Request, *view) error
+// A pageFunc does what a request asks, and fills in the page that answers it.
+type pageFunc func(*approvals.Desk, *http.Request, *view) error
 
-func (a *admin) routeConsole(routes *http.ServeMux) {
-	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { a.redirect(w, "/approvals") })
+func (h *handler) routeConsole(routes *http.ServeMux) {
+	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { h.redirect(w, "/approvals") })
 	for _, name := range []string{"console.css", "icon.svg"} {
 		routes.HandleFunc("GET /"+name, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, web, "web/"+name) })
 	}
-	routes.Handle("POST /signin", http.MaxBytesHandler(http.HandlerFunc(a.signIn), maxAnswerBody))
-	routes.HandleFunc("POST /signout", a.signOut)
+	routes.Handle("POST /signin", http.MaxBytesHandler(http.HandlerFunc(h.signIn), maxAnswerBody))
+	routes.HandleFunc("POST /signout", h.signOut)
 
 	// A form's encoding takes up to three bytes for one.
-	approvalsPage := func(fill filler) http.Handler {
-		return http.MaxBytesHandler(a.page("approvals", "Approvals", fill), 3*maxAnswerBody)
+	approvalsPage := func(fill pageFunc) http.Handler {
+		return http.MaxBytesHandler(h.page("approvals", "Approvals", fill), 3*maxAnswerBody)
 	}
-	effects := func(fill filler) http.Handler {
-		return http.MaxBytesHandler(a.page("effects", "Unknown effects", fill), 3*maxResolveBody)
+	effectsPage := func(fill pageFunc) http.Handler {
+		return http.MaxBytesHandler(h.page("effects", "Unknown effects", fill), 3*maxResolveBody)
 	}
 	routes.Handle("GET /approvals", approvalsPage(listApprovals))
 	routes.Handle("GET /approvals/{id}", approvalsPage(showApproval))
 	routes.Handle("POST /approvals/{id}/approve", approvalsPage(answerForm((*approvals.Desk).Approve)))
 	routes.Handle("POST /approvals/{id}/deny", approvalsPage(answerForm((*approvals.Desk).Deny)))
-	routes.Handle("GET /effects", effects(listEffects))
-	routes.Handle("GET /effects/{id}", effects(showEffect))
-	routes.Handle("POST /effects/{id}/resolve", effects(resolveForm))
-	routes.Handle("GET /decisions", a.page("decisions", "Recent decisions", func(desk *approvals.Desk, _ *http.Request, v *view) error {
-		v.Decisions = a.Recent.rows(desk.MaySee)
-		return nil
-	}))
+	routes.Handle("GET /effects", effectsPage(listEffects))
+	routes.Handle("GET /effects/{id}", effectsPage(showEffect))
+	routes.Handle("POST /effects/{id}/resolve", effectsPage(resolveForm))
+	routes.Handle("GET /decisions", h.page("decisions", "Recent decisions", h.listDecisions))
 }
 
-// page serves a section to someone who is signed in. A form that succeeds leads to its item.
-func (a *admin) page(section, title string, fill filler) http.HandlerFunc {
+// page serves a section to someone who is signed in. A form that succeeds
+// redirects to its item.
+func (h *handler) page(section, title string, fill pageFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		v := view{Section: section, Title: title, status: http.StatusOK}
 		here := "/" + section
 		if id := r.PathValue("id"); id != "" {
 			v.Single = true
-			here = here + "/" + url.PathEscape(id)
+			here += "/" + url.PathEscape(id)
 		}
 		cookie, err := r.Cookie(cookieName)
 		if err != nil {
-			a.askToSignIn(w, here, nil)
+			h.askToSignIn(w, here, nil)
 			return
 		}
-		desk, err := a.deskOfSession(r.Context(), cookie.Value)
+		desk, err := h.deskOfSession(r, cookie.Value)
 		if err != nil {
-			a.askToSignIn(w, here, err)
+			h.askToSignIn(w, here, err)
 			return
 		}
 		v.Person = desk.Name()
@@ -69,26 +67,27 @@ func (a *admin) page(section, title string, fill filler) http.HandlerFunc {
 			err = fill(desk, r, &v)
 		}
 		if err == nil && r.Method == http.MethodPost {
-			a.redirect(w, here)
+			h.redirect(w, here)
 			return
 		}
-		a.render(w, section, v.failed(err))
+		h.render(w, section, v.withError(err))
 	}
 }
 
-func (a *admin) redirect(w http.ResponseWriter, page string) {
-	w.Header().Set("Location", a.URL.EscapedPath()+page)
+func (h *handler) redirect(w http.ResponseWriter, page string) {
+	w.Header().Set("Location", h.URL.EscapedPath()+page)
 	w.WriteHeader(http.StatusSeeOther)
 }
 
-// firstItems passes over pages that hold nothing for this person.
+// firstItems returns the first page that holds something for this person, and the cursor of the next.
 func firstItems[T any](read lister[T], desk *approvals.Desk, r *http.Request) ([]T, string, error) {
-	for cursor := r.Form.Get("cursor"); ; {
+	cursor := r.Form.Get("cursor")
+	for {
 		page, err := read(desk, r.Context(), "", cursor, cardsPerPage)
-		cursor = page.Next
-		if err != nil || len(page.Items) > 0 || cursor == "" {
-			return page.Items, cursor, err
+		if err != nil || len(page.Items) > 0 || page.Next == "" {
+			return page.Items, page.Next, err
 		}
+		cursor = page.Next
 	}
 }
 
@@ -98,6 +97,11 @@ func oneItem[T any](read getter[T], desk *approvals.Desk, r *http.Request) ([]T,
 		return nil, err
 	}
 	return []T{item}, nil
+}
+
+func (h *handler) listDecisions(desk *approvals.Desk, _ *http.Request, v *view) error {
+	v.Decisions = h.Recent.rows(desk.MaySee)
+	return nil
 }
 
 func listApprovals(desk *approvals.Desk, r *http.Request, v *view) (err error) {
@@ -120,7 +124,7 @@ func showEffect(desk *approvals.Desk, r *http.Request, v *view) (err error) {
 	return err
 }
 
-func answerForm(give answerer) filler {
+func answerForm(give answerer) pageFunc {
 	return func(desk *approvals.Desk, r *http.Request, v *view) error {
 		v.Typed = r.PostForm.Get("reason")
 		_, err := give(desk, r.Context(), r.PathValue("id"), v.Typed)
@@ -131,15 +135,21 @@ func answerForm(give answerer) filler {
 	}
 }
 
-func resolveForm(desk *approvals.Desk, r *http.Request, v *view) (err error) {
+func resolveForm(desk *approvals.Desk, r *http.Request, v *view) error {
 	v.Typed = r.PostForm.Get("result")
-	if result := TrimJSON([]byte(v.Typed)); len(result) > 0 && !jsontext.Value(result).IsValid() {
-		err = refuse(http.StatusBadRequest, "the result is not valid JSON; mend it, or leave it empty")
-	} else {
-		_, err = desk.Resolve(r.Context(), r.PathValue("id"), decision.Effect(r.PostForm.Get("effect")), result)
-	}
+	err := resolveAsTyped(desk, r, v.Typed)
 	if err != nil {
 		_ = showEffect(desk, r, v) // the first error is the one to show
 	}
+	return err
+}
+
+func resolveAsTyped(desk *approvals.Desk, r *http.Request, typed string) error {
+	result := TrimJSON([]byte(typed))
+	if len(result) > 0 && !jsontext.Value(result).IsValid() {
+		return refuse(http.StatusBadRequest, "the result is not valid JSON; mend it, or leave it empty")
+	}
+	effect := decision.Effect(r.PostForm.Get("effect"))
+	_, err := desk.Resolve(r.Context(), r.PathValue("id"), effect, result)
 	return err
 }

@@ -19,12 +19,14 @@ type Config struct {
 	Recent *Recent
 }
 
-type admin struct {
+// A handler serves the API and the console.
+type handler struct {
 	Config
-	engine *engine.Engine
+	engine   *engine.Engine
+	throttle *throttle
 }
 
-var guardHeaders = map[string]string{
+var securityHeaders = map[string]string{
 	"Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
 	"X-Frame-Options":         "DENY",
 	"X-Content-Type-Options":  "nosniff",
@@ -34,27 +36,28 @@ var guardHeaders = map[string]string{
 }
 
 // NewHandler serves the API and the console.
-func NewHandler(gate *engine.Engine, config Config) http.Handler {
-	a := &admin{config, gate}
+func NewHandler(e *engine.Engine, config Config) http.Handler {
+	h := &handler{Config: config, engine: e, throttle: newThrottle()}
 	routes := http.NewServeMux()
-	a.routeAPI(routes)
-	a.routeConsole(routes)
+	h.routeAPI(routes)
+	h.routeConsole(routes)
 
 	sameSite := http.NewCrossOriginProtection()
-	// For a proxy that rewrites Host. It fails only on a URL with no scheme or host.
-	_ = sameSite.AddTrustedOrigin(a.URL.Scheme + "://" + a.URL.Host)
+	// The console's own origin is trusted, since a proxy may rewrite Host.
+	// This fails only if there is no URL, and then there is no origin to trust.
+	_ = sameSite.AddTrustedOrigin(h.URL.Scheme + "://" + h.URL.Host)
 	sameSite.SetDenyHandler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		writeError(w, refuse(http.StatusForbidden, "this request comes from another site; if it is the console's own, set --admin-url to the address in the browser"))
 	}))
 	guarded := sameSite.Handler(routes)
-	underPath := http.StripPrefix(a.URL.Path, guarded)
+	underPath := http.StripPrefix(h.URL.Path, guarded)
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		for name, value := range guardHeaders {
+		for name, value := range securityHeaders {
 			w.Header().Set(name, value)
 		}
 		// A proxy may or may not take off the path of the console's URL.
-		if strings.HasPrefix(r.URL.Path, a.URL.Path+"/") {
+		if strings.HasPrefix(r.URL.Path, h.URL.Path+"/") {
 			underPath.ServeHTTP(w, r)
 		} else {
 			guarded.ServeHTTP(w, r)
@@ -62,10 +65,12 @@ func NewHandler(gate *engine.Engine, config Config) http.Handler {
 	})
 }
 
+// refuse makes an error that has an HTTP status.
 func refuse(status int, format string, args ...any) error {
 	return &decision.Refusal{Status: status, Message: fmt.Sprintf(format, args...)}
 }
 
+// refusalOf gives any error a status and a message for the client.
 func refusalOf(err error) *decision.Refusal {
 	if refusal, ok := errors.AsType[*decision.Refusal](err); ok {
 		return refusal

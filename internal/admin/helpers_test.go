@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/testutil/identitytest"
@@ -56,13 +55,13 @@ type fixture struct {
 func newFixture(t *testing.T) fixture {
 	t.Helper()
 	f := fixture{T: t, issuer: identitytest.New(t)}
-	f.config = Config{adminToken, &url.URL{Scheme: "http", Host: "example.com"}, NewRecent(tool.Display)}
+	f.config = Config{adminToken, &url.URL{Scheme: "http", Host: "example.com"}, new(Recent)}
 	dir := t.TempDir()
 	f.check(os.WriteFile(filepath.Join(dir, "keys.json"), []byte(f.issuer.JWKS()), 0o600))
 	f.check(os.WriteFile(filepath.Join(dir, "pack.yaml"), []byte(testPack), 0o600))
 	packs, err := pack.Load(filepath.Join(dir, "pack.yaml"))
 	f.check(err)
-	f.engine, err = engine.New(packs, engine.Options{Audit: func(event *audit.Event) { f.config.Recent.Record(event.Observation) }})
+	f.engine, err = engine.New(packs, engine.Options{Audit: f.config.Recent.Record})
 	f.check(err)
 	t.Cleanup(func() { f.check(f.engine.Close()) })
 	return f

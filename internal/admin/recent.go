@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"toolgate.example/toolgate/internal/audit"
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -14,15 +16,16 @@ const (
 	namesKept  = 3
 )
 
-// Recent keeps this replica's last decisions. It keeps no arguments, and no
-// messages, which may quote them.
+// Recent is the audit sink that keeps this replica's last decisions for the
+// console. It keeps no arguments, and no messages, which may quote them. Its
+// zero value is ready to use.
 type Recent struct {
-	display func(string) string
-	mu      sync.Mutex
-	ring    [recentSize]entry
-	count   int
+	mu    sync.Mutex
+	ring  [recentSize]entry
+	count int // of all the entries that were ever added
 }
 
+// An entry is what is kept of one event.
 type entry struct {
 	Time                   time.Time
 	ID, Pack, Caller       string
@@ -34,53 +37,87 @@ type entry struct {
 	ApprovalID             string
 	Action                 decision.Action
 	names                  [namesKept]string
-	tools                  int
+	toolCount              int
 }
 
-// NewRecent takes what makes a caller's name for a tool short and free of secrets.
-func NewRecent(display func(string) string) *Recent { return &Recent{display: display} }
-
-// Record is for [policy.Options.Observe].
-func (r *Recent) Record(seen decision.Observation) {
-	names := seen.Details.RequestedTools
-	if len(seen.Details.UndeclaredTools) > 0 && !seen.Allowed() {
-		names = seen.Details.UndeclaredTools
-	}
-	if len(names) == 0 && len(seen.Calls) > 0 {
-		names = []string{seen.Calls[0].Name}
-	}
-	if len(names) == 0 && seen.Code == "" && seen.Action == nil {
+// Record is an [audit.Sink].
+func (r *Recent) Record(event *audit.Event) {
+	names := namesToShow(&event.Decision)
+	if len(names) == 0 && event.Code == "" && event.Action == nil {
 		return // traffic with no tools would crowd out the rest
 	}
-	e := entry{
-		Time: seen.Time, ID: r.display(seen.ID), Pack: seen.Pack, Caller: r.display(seen.Caller), Stage: seen.Stage,
-		Verdict: seen.Verdict, ShadowVerdict: seen.ShadowVerdict, Code: seen.Code, Policy: seen.Policy,
-		Effect: seen.Effect, ApprovalID: seen.ApprovalID, tools: len(names),
-	}
-	for i, name := range names[:min(len(names), namesKept)] {
-		e.names[i] = strings.Clone(r.display(name)) // lest it keep a whole body alive
-	}
-	if i := slices.IndexFunc(seen.Findings, func(f decision.Finding) bool { return f.Code == seen.Code && f.Waived == nil }); i >= 0 {
-		e.Rule = seen.Findings[i].Rule
-	}
-	if seen.Action != nil {
-		e.Action = *seen.Action
-	}
+	e := newEntry(event, names)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.ring[r.count%recentSize] = e
 	r.count++
 }
 
+// namesToShow returns the tools that a decision is about.
+func namesToShow(d *decision.Decision) []string {
+	switch {
+	case len(d.Details.UndeclaredTools) > 0 && !d.Allowed():
+		return d.Details.UndeclaredTools
+	case len(d.Details.RequestedTools) == 0 && len(d.Calls) > 0:
+		return []string{d.Calls[0].Name}
+	default:
+		return d.Details.RequestedTools
+	}
+}
+
+func newEntry(event *audit.Event, names []string) entry {
+	e := entry{
+		Time:          event.Time,
+		ID:            tool.Display(event.ID),
+		Pack:          event.Pack,
+		Caller:        tool.Display(event.Caller),
+		Stage:         event.Stage,
+		Verdict:       event.Verdict,
+		ShadowVerdict: event.ShadowVerdict,
+		Code:          event.Code,
+		Policy:        event.Policy,
+		Rule:          decidingRule(&event.Decision),
+		Effect:        event.Effect,
+		ApprovalID:    event.ApprovalID,
+		toolCount:     len(names),
+	}
+	for i, name := range names[:min(len(names), namesKept)] {
+		e.names[i] = strings.Clone(tool.Display(name)) // a copy, so that it keeps no body alive
+	}
+	if event.Action != nil {
+		e.Action = *event.Action
+	}
+	return e
+}
+
+func decidingRule(d *decision.Decision) string {
+	for _, finding := range d.Findings {
+		if finding.Code == d.Code && finding.Waived == nil {
+			return finding.Rule
+		}
+	}
+	return ""
+}
+
 // Tools returns the names that were kept.
-func (e entry) Tools() []string { return e.names[:min(e.tools, namesKept)] }
+func (e entry) Tools() []string { return e.names[:min(e.toolCount, namesKept)] }
 
 // MoreTools counts the others.
-func (e entry) MoreTools() int { return max(e.tools-namesKept, 0) }
+func (e entry) MoreTools() int { return max(e.toolCount-namesKept, 0) }
 
-func (e entry) visible(maySee func(pack, tool string) bool) bool {
-	pack, _, _ := strings.Cut(e.Pack, "@")
-	return !slices.ContainsFunc(e.names[:max(len(e.Tools()), 1)], func(tool string) bool { return !maySee(pack, tool) })
+// isVisible reports whether a person may see each tool that the entry names.
+// An entry with no tool counts as one whose tool's name is empty.
+func (e entry) isVisible(maySee func(packName, toolName string) bool) bool {
+	packName, _, _ := strings.Cut(e.Pack, "@")
+	if e.toolCount == 0 {
+		return maySee(packName, "")
+	}
+	for _, name := range e.Tools() {
+		if !maySee(packName, name) {
+			return false
+		}
+	}
+	return true
 }
 
 func (r *Recent) oldestFirst() []entry {
@@ -89,25 +126,26 @@ func (r *Recent) oldestFirst() []entry {
 	if r.count <= recentSize {
 		return slices.Clone(r.ring[:r.count])
 	}
-	return slices.Concat(r.ring[r.count%recentSize:], r.ring[:r.count%recentSize])
+	oldest := r.count % recentSize
+	return slices.Concat(r.ring[oldest:], r.ring[:oldest])
 }
 
 // rows returns the newest first, with each call and its result as one.
-func (r *Recent) rows(maySee func(pack, tool string) bool) []row {
+func (r *Recent) rows(maySee func(packName, toolName string) bool) []row {
 	var rows []row
-	calls := map[string]int{}
+	rowOfCall := map[string]int{}
 	for _, e := range r.oldestFirst() {
-		at, found := calls[e.ID]
-		switch {
-		case !e.visible(maySee):
-		case found && e.isOutcome():
-			rows[at].addOutcome(e)
-		default:
-			if e.Stage == decision.StageCall {
-				calls[e.ID] = len(rows)
-			}
-			rows = append(rows, newRow(e))
+		if !e.isVisible(maySee) {
+			continue
 		}
+		if at, found := rowOfCall[e.ID]; found && e.isOutcome() {
+			rows[at].addOutcome(e)
+			continue
+		}
+		if e.Stage == decision.StageCall {
+			rowOfCall[e.ID] = len(rows)
+		}
+		rows = append(rows, newRow(e))
 	}
 	slices.Reverse(rows)
 	return rows

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -51,12 +51,13 @@ func TestAnApproverSeesOnlyTheirToolsDecisions(t *testing.T) {
 	f.send("GET /decisions", "", "Cookie", f.signIn(adminToken)).is(http.StatusOK, pay, send)
 }
 
-func offered(id string, tools ...string) decision.Observation {
-	return decision.Observation{Decision: decision.Decision{ID: id, Verdict: decision.Allow, Details: decision.Details{RequestedTools: tools}}}
+func offered(id string, tools ...string) *audit.Event {
+	allowed := decision.Decision{ID: id, Verdict: decision.Allow, Details: decision.Details{RequestedTools: tools}}
+	return &audit.Event{Observation: decision.Observation{Decision: allowed}}
 }
 
 func TestTheRingIsBounded(t *testing.T) {
-	recent := NewRecent(tool.Display)
+	recent := new(Recent)
 	for i := range 10*recentSize + 7 {
 		recent.Record(offered(strconv.Itoa(i), strings.Repeat("a", 5000), "b", "c", "d", "e"))
 		recent.Record(offered("no tools"))
@@ -70,7 +71,7 @@ func TestTheRingIsBounded(t *testing.T) {
 }
 
 func BenchmarkRecord(b *testing.B) {
-	recent := NewRecent(tool.Display)
+	recent := new(Recent)
 	seen := offered("id", "send_briefing")
 	b.ReportAllocs()
 	for b.Loop() {

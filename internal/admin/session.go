@@ -1,7 +1,6 @@
 package admin
 
 import (
-	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
@@ -14,8 +13,8 @@ import (
 	"toolgate.example/toolgate/internal/approvals"
 )
 
-// A session is all in its cookie, so it holds on every replica. That is an
-// approver's JWT, which is verified on each request, or the operator's pass.
+// A session lives in its cookie alone, so it holds on every replica. The cookie
+// is an approver's JWT, which is verified on each request, or the operator's pass.
 const (
 	cookieName  = "toolgate_session"
 	passPrefix  = "operator:"
@@ -26,86 +25,86 @@ const (
 // ownPage matches the only places to which a sign-in leads.
 var ownPage = regexp.MustCompile(`^/(approvals|effects|decisions)(/[\w-][\w.-]*)?$`)
 
-func (a *admin) isAdminToken(token string) bool {
-	given := sha256.Sum256([]byte(token))
-	wanted := sha256.Sum256([]byte(a.Token))
-	return a.Token != "" && hmac.Equal(given[:], wanted[:])
-}
+var errSessionEnded = refuse(http.StatusUnauthorized, "your session has ended; sign in again")
 
-func (a *admin) deskOfToken(ctx context.Context, token string) (*approvals.Desk, error) {
-	switch {
-	case a.isAdminToken(token):
-		return a.engine.Approvals().AsOperator(), nil
-	case a.engine.Approvals().VerifiesTokens() && strings.Count(token, ".") == 2:
-		return a.engine.Approvals().AsBearer(ctx, token)
-	default:
-		return nil, refuse(http.StatusUnauthorized, "that is neither the admin token nor a JWT that a pack verifies")
-	}
-}
-
-// pass stands in for the admin token, which never expires and so stays out of the browser.
-func (a *admin) pass(expires int64) string {
+// pass is an expiry time, signed with the admin token. The token itself never
+// expires, so it stays out of the browser.
+func (h *handler) pass(expires int64) string {
 	claim := passPrefix + strconv.FormatInt(expires, 10) + ":"
-	mac := hmac.New(sha256.New, []byte(a.Token))
+	mac := hmac.New(sha256.New, []byte(h.Token))
 	mac.Write([]byte(claim))
 	return claim + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 
-func (a *admin) deskOfSession(ctx context.Context, session string) (*approvals.Desk, error) {
+func (h *handler) deskOfSession(r *http.Request, session string) (*approvals.Desk, error) {
 	rest, isPass := strings.CutPrefix(session, passPrefix)
 	if !isPass {
-		return a.engine.Approvals().AsBearer(ctx, session)
+		return h.engine.Approvals().AsBearer(r.Context(), session)
 	}
 	seconds, _, _ := strings.Cut(rest, ":")
-	expires, _ := strconv.ParseInt(seconds, 10, 64) // the pass is compared whole
-	if a.Token == "" || time.Now().Unix() >= expires || !hmac.Equal([]byte(session), []byte(a.pass(expires))) {
-		return nil, refuse(http.StatusUnauthorized, "your session has ended; sign in again")
+	expires, err := strconv.ParseInt(seconds, 10, 64)
+	if err != nil || h.Token == "" || time.Now().Unix() >= expires {
+		return nil, errSessionEnded
 	}
-	return a.engine.Approvals().AsOperator(), nil
+	// Anyone can sign a pass with a guess at the token, so this is an attempt like any other.
+	isSigned := hmac.Equal([]byte(session), []byte(h.pass(expires)))
+	if err := h.throttle.attempt(r, isSigned, errSessionEnded); err != nil {
+		return nil, err
+	}
+	return h.engine.Approvals().AsOperator(), nil
 }
 
-func (a *admin) signIn(w http.ResponseWriter, r *http.Request) {
-	session, err := a.newSession(r)
+func (h *handler) signIn(w http.ResponseWriter, r *http.Request) {
+	session, err := h.newSession(r)
 	next := r.PostForm.Get("next")
 	if err != nil {
-		a.askToSignIn(w, next, err)
+		h.askToSignIn(w, next, err)
 		return
 	}
 	if !ownPage.MatchString(next) {
 		next = "/approvals"
 	}
-	a.setCookie(w, session, int(sessionTime.Seconds()))
-	a.redirect(w, next)
+	h.setCookie(w, session, int(sessionTime.Seconds()))
+	h.redirect(w, next)
 }
 
-func (a *admin) newSession(r *http.Request) (string, error) {
+// newSession returns the cookie for the token in a sign-in form.
+func (h *handler) newSession(r *http.Request) (string, error) {
 	if err := r.ParseForm(); err != nil {
 		return "", err
 	}
 	token := strings.TrimSpace(r.PostForm.Get("token"))
-	if a.isAdminToken(token) {
-		return a.pass(time.Now().Add(sessionTime).Unix()), nil
+	if _, err := h.deskOfToken(r, token); err != nil {
+		return "", err
+	}
+	if h.isAdminToken(token) {
+		expires := time.Now().Add(sessionTime)
+		return h.pass(expires.Unix()), nil
 	}
 	if len(token) > maxCookie {
 		return "", refuse(http.StatusBadRequest, "a browser cannot keep a token over %d bytes; get one with fewer claims, or use the command line", maxCookie)
 	}
-	_, err := a.deskOfToken(r.Context(), token)
-	return token, err
+	return token, nil
 }
 
-func (a *admin) signOut(w http.ResponseWriter, _ *http.Request) {
-	a.setCookie(w, "", -1)
-	a.redirect(w, "/approvals")
+func (h *handler) signOut(w http.ResponseWriter, _ *http.Request) {
+	h.setCookie(w, "", -1)
+	h.redirect(w, "/approvals")
 }
 
-func (a *admin) setCookie(w http.ResponseWriter, value string, maxAge int) {
+func (h *handler) setCookie(w http.ResponseWriter, value string, maxAge int) {
 	http.SetCookie(w, &http.Cookie{ //nolint:gosec // Secure wherever the console has TLS
-		Name: cookieName, Value: value, MaxAge: maxAge, Path: a.URL.Path + "/",
-		HttpOnly: true, Secure: a.URL.Scheme == "https",
+		Name:     cookieName,
+		Value:    value,
+		MaxAge:   maxAge,
+		Path:     h.URL.Path + "/",
+		HttpOnly: true,
+		Secure:   h.URL.Scheme == "https",
 		SameSite: http.SameSiteLaxMode, // under Strict, a link in a chat would arrive signed out
 	})
 }
 
-func (a *admin) askToSignIn(w http.ResponseWriter, next string, cause error) {
-	a.render(w, "signin", view{Title: "Sign in", Next: next, status: http.StatusUnauthorized}.failed(cause))
+func (h *handler) askToSignIn(w http.ResponseWriter, next string, cause error) {
+	v := view{Title: "Sign in", Next: next, status: http.StatusUnauthorized}
+	h.render(w, "signin", v.withError(cause))
 }

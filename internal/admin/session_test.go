@@ -11,8 +11,8 @@ import (
 func TestOnlyAValidSessionSeesAPage(t *testing.T) {
 	f := newFixture(t)
 	id := f.call("send", `{"to":"Oslo"}`).ApprovalID
-	own := admin{Config: f.config}
-	other := admin{Config: Config{Token: "an earlier token"}}
+	own := handler{Config: f.config}
+	other := handler{Config: Config{Token: "an earlier token"}}
 	later := time.Now().Unix() + 60
 	for _, session := range []string{"", adminToken, own.pass(time.Now().Unix() - 1), other.pass(later), newFixture(t).jwt("ann", "toolgate:approve")} {
 		f.send("GET /approvals", "", "Cookie", cookieName+"="+session).is(http.StatusUnauthorized).lacks("Oslo")
@@ -29,7 +29,7 @@ func TestWithNoAdminTokenNobodyIsTheOperator(t *testing.T) {
 	f := newFixture(t)
 	f.config.Token = ""
 	f.send("POST /signin", "token=").is(http.StatusUnauthorized)
-	f.send("GET /approvals", "", "Cookie", cookieName+"="+new(admin).pass(time.Now().Unix()+60)).is(http.StatusUnauthorized)
+	f.send("GET /approvals", "", "Cookie", cookieName+"="+new(handler).pass(time.Now().Unix()+60)).is(http.StatusUnauthorized)
 }
 
 func TestASignInLeadsOnlyToTheConsole(t *testing.T) {

@@ -12,9 +12,10 @@ type row struct {
 	Steps *steps
 }
 
+// steps show how far a call got.
 type steps struct{ Schema, Policy, Handler, Result step }
 
-// A step's tone is a class in the stylesheet.
+// A step is what happened at one point. Its Tone is a class in the stylesheet.
 type step struct{ Tone, Text string }
 
 var (
@@ -45,7 +46,7 @@ func newRow(e entry) row {
 }
 
 func callSteps(e entry) *steps {
-	s := &steps{passed, passed, notReached, notReached}
+	s := &steps{Schema: passed, Policy: passed, Handler: notReached, Result: notReached}
 	wrongForm := slices.Contains(schemaCodes, e.Code)
 	switch {
 	case e.Verdict == decision.Allow:
@@ -76,6 +77,7 @@ func callSteps(e entry) *steps {
 	return s
 }
 
+// addOutcome completes a call's row from the decision on its result.
 func (r *row) addOutcome(e entry) {
 	s := r.Steps
 	r.Effect = e.Effect

@@ -13,18 +13,27 @@ import (
 func Invisible(c rune) bool {
 	// Blank in most fonts, though Unicode calls them symbols.
 	const blanks = "\u2800\ufffc\ufffd\U0001d159"
-	return !unicode.IsPrint(c) || (c >= utf8.RuneSelf &&
-		(unicode.In(c, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) || strings.ContainsRune(blanks, c)))
+	if !unicode.IsPrint(c) {
+		return true
+	}
+	if c < utf8.RuneSelf {
+		return false
+	}
+	isIgnorable := unicode.In(c, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
+	return isIgnorable || strings.ContainsRune(blanks, c)
 }
+
+// needsMark is [Invisible] without newline and tab, which the stylesheet shows.
+func needsMark(c rune) bool { return c != '\n' && c != '\t' && Invisible(c) }
 
 // A run is plain text, and then the name of an invisible character, if one follows.
 type run struct{ Text, Mark string }
 
-// runs splits a caller's text for a page. The stylesheet keeps newlines and tabs.
+// runs splits a caller's text for a page.
 func runs(text string) iter.Seq[run] {
 	return func(yield func(run) bool) {
 		for rest := text; rest != ""; {
-			at := strings.IndexFunc(rest, func(c rune) bool { return c != '\n' && c != '\t' && Invisible(c) })
+			at := strings.IndexFunc(rest, needsMark)
 			if at < 0 {
 				yield(run{Text: rest})
 				return

@@ -45,7 +45,8 @@ type view struct {
 // Shows reports whether this page has room for the arguments.
 func (v view) Shows(arguments []byte) bool { return v.Single || len(arguments) <= maxListed }
 
-func (v view) failed(err error) view {
+// withError makes the page show err, if it is not nil.
+func (v view) withError(err error) view {
 	if err != nil {
 		refusal := refusalOf(err)
 		v.status = refusal.Status
@@ -54,8 +55,8 @@ func (v view) failed(err error) view {
 	return v
 }
 
-func (a *admin) render(w http.ResponseWriter, name string, v view) {
-	v.Base = a.URL.EscapedPath()
+func (h *handler) render(w http.ResponseWriter, name string, v view) {
+	v.Base = h.URL.EscapedPath()
 	writeHead(w, v.status, "text/html; charset=utf-8")
 	// A form follows its arguments, so a page that breaks off offers no answer to half a call.
 	_ = templates.ExecuteTemplate(w, name+".html", v)

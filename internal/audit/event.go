@@ -1,5 +1,5 @@
 // Package audit has the one event that the engine reports, and its sinks: the
-// log, recordings, metrics and traces.
+// decision log, the recording, metrics and traces. [Open] wires them together.
 package audit
 
 import (
@@ -18,5 +18,6 @@ type Event struct {
 	Interim bool
 }
 
-// A Sink takes events from many goroutines. It must not change or keep them.
+// A Sink takes events from many goroutines. It must not change or keep them,
+// and must not block, since a check waits for it.
 type Sink func(*Event)

@@ -2,8 +2,11 @@ package audit
 
 import (
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -36,5 +39,27 @@ func TestAUsualLineIsWrittenAsReflectionWould(t *testing.T) {
 func TestASpanNamesARemoteServerByItsHost(t *testing.T) {
 	if got := spanNames([]string{"a/b", "mcp:https://me:hush@a.test/s/hush/mcp?hush"}); !reflect.DeepEqual(got, []string{"a/b", "mcp:https://…@a.test"}) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func BenchmarkLine(b *testing.B) {
+	for _, tools := range []int{2, 20} {
+		seen := &decision.Observation{
+			Time: time.Now(), Host: "api.example.org", Path: "/v1/chat/completions",
+			RequestID: "6f1c2a9e-3b7d-4c55-9a10-2e8f7d6b5c4a", PackDigest: "sha256:" + strings.Repeat("a", 64),
+			Decision: decision.Decision{
+				ID: strings.Repeat("A", 26), Verdict: decision.Allow, Pack: "agents@1", Stage: decision.StageOffer,
+				Details: decision.Details{RequestedTools: slices.Repeat([]string{"get_weather"}, tools)},
+			},
+		}
+		for name, write := range map[string]func([]byte, *decision.Observation) []byte{"by hand": appendUsual, "library": appendAny} {
+			b.Run(fmt.Sprintf("%d tools/%s", tools, name), func(b *testing.B) {
+				b.ReportAllocs()
+				var line []byte
+				for b.Loop() {
+					line = write(line[:0], seen)
+				}
+			})
+		}
 	}
 }

@@ -8,43 +8,68 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
+// This file writes the log line of a plain allow by hand, because encoding/json
+// would add more than a twentieth to the cost of a check. BenchmarkLine compares
+// the two, and a property test holds them equal.
+
 // isUsual reports whether appendUsual knows all the fields that are set.
 func isUsual(seen *decision.Observation) bool {
 	details := &seen.Details
-	return len(seen.Findings)+len(details.UndeclaredTools)+len(details.HiddenTools)+len(details.RequiredScopes) == 0 &&
-		seen.Action == nil && details.GrantedScopes == nil && details.ApprovalRequired == nil && details.ApprovalPresent == nil &&
-		!details.SemanticValidated && details.SemanticReason == "" && seen.Code == "" && seen.Policy == "" && seen.ShadowVerdict == ""
+	hasObjection := len(seen.Findings) > 0 || seen.Code != "" || seen.Policy != "" || seen.ShadowVerdict != ""
+	hasToolLists := len(details.UndeclaredTools) > 0 || len(details.HiddenTools) > 0
+	hasScopes := len(details.RequiredScopes) > 0 || details.GrantedScopes != nil
+	hasApproval := details.ApprovalRequired != nil || details.ApprovalPresent != nil
+	hasValidator := details.SemanticValidated || details.SemanticReason != ""
+	return seen.Action == nil && !hasObjection && !hasToolLists && !hasScopes && !hasApproval && !hasValidator
 }
 
 // appendUsual is appendAny without reflection.
 func appendUsual(out []byte, seen *decision.Observation) []byte {
-	out = append(seen.Time.AppendFormat(append(out, `{"time":"`...), time.RFC3339Nano), '"')
+	out = append(out, `{"time":"`...)
+	out = seen.Time.AppendFormat(out, time.RFC3339Nano)
+	out = append(out, '"')
 	out = strictjson.AppendText(out, "host", seen.Host)
 	out = strictjson.AppendText(out, "path", seen.Path)
 	out = strictjson.AppendText(out, "request_id", seen.RequestID)
 	out = strictjson.AppendText(out, "pack_digest", seen.PackDigest)
-	out = strictjson.AppendQuote(append(out, `,"verdict":`...), string(seen.Verdict))
+	out = append(out, `,"verdict":`...)
+	out = strictjson.AppendQuote(out, string(seen.Verdict))
 	out = strictjson.AppendText(out, "pack", seen.Pack)
 	out = strictjson.AppendText(out, "stage", string(seen.Stage))
-	out = strictjson.AppendQuote(append(out, `,"decision_id":`...), seen.ID)
+	out = append(out, `,"decision_id":`...)
+	out = strictjson.AppendQuote(out, seen.ID)
 	out = append(out, `,"findings":[],"details":{"requested_tools":[`...)
-	for i, name := range seen.Details.RequestedTools {
+	out = appendNames(out, seen.Details.RequestedTools)
+	out = append(out, `],"undeclared_tools":[],"semantic_validated":false}`...)
+	out = strictjson.AppendText(out, "caller", seen.Caller)
+	out = appendCalls(out, seen.Calls)
+	out = strictjson.AppendText(out, "effect", string(seen.Effect))
+	out = strictjson.AppendText(out, "approval_id", seen.ApprovalID)
+	return append(out, '}')
+}
+
+func appendNames(out []byte, names []string) []byte {
+	for i, name := range names {
 		if i > 0 {
 			out = append(out, ',')
 		}
 		out = strictjson.AppendQuote(out, tool.Display(name))
 	}
-	out = append(out, `],"undeclared_tools":[],"semantic_validated":false}`...)
-	out = strictjson.AppendText(out, "caller", seen.Caller)
-	for i := range seen.Calls {
-		if i == 0 {
-			out = append(out, `,"calls":[`...)
+	return out
+}
+
+func appendCalls(out []byte, calls []decision.Call) []byte {
+	if len(calls) == 0 {
+		return out
+	}
+	out = append(out, `,"calls":[`...)
+	for i, call := range calls {
+		if i > 0 {
+			out = append(out, ',')
 		}
-		out = append(strictjson.AppendQuote(append(out, `{"name":`...), tool.Display(seen.Calls[i].Name)), "},"...)
+		out = append(out, `{"name":`...)
+		out = strictjson.AppendQuote(out, tool.Display(call.Name))
+		out = append(out, '}')
 	}
-	if len(seen.Calls) > 0 {
-		out[len(out)-1] = ']'
-	}
-	out = strictjson.AppendText(out, "effect", string(seen.Effect))
-	return append(strictjson.AppendText(out, "approval_id", seen.ApprovalID), '}')
+	return append(out, ']')
 }

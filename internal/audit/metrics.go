@@ -12,7 +12,7 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// Metrics are for Prometheus. No label takes a client's text.
+// Metrics is the sink for Prometheus. No label takes a client's text.
 type Metrics struct {
 	registry  *prometheus.Registry
 	decisions *prometheus.CounterVec
@@ -24,7 +24,7 @@ type Metrics struct {
 	stale     prometheus.Gauge
 }
 
-// NewMetrics includes those of the process and of Go.
+// NewMetrics returns the metrics, with those of the process and of Go.
 func NewMetrics() *Metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
@@ -50,29 +50,42 @@ func NewMetrics() *Metrics {
 	}
 }
 
-// Handler serves them.
+// Handler serves the metrics.
 func (m *Metrics) Handler() http.Handler {
 	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
 }
 
-// Follow adds the values that others keep.
-func (m *Metrics) Follow(inFlight func() int, droppedLines func() uint64) {
-	add := promauto.With(m.registry)
-	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "toolgate_in_flight_bytes", Help: "Bytes that count against --max-in-flight."},
-		func() float64 { return float64(inFlight()) })
-	add.NewCounterFunc(prometheus.CounterOpts{Name: "toolgate_log_dropped_lines_total", Help: "Lines that a slow or broken log lost."},
-		func() float64 { return float64(droppedLines()) })
+// FollowInFlight shows the bytes of bodies that are held.
+func (m *Metrics) FollowInFlight(used func() int) {
+	options := prometheus.GaugeOpts{Name: "toolgate_in_flight_bytes", Help: "Bytes that count against --max-in-flight."}
+	promauto.With(m.registry).NewGaugeFunc(options, func() float64 { return float64(used()) })
 }
 
-// Record counts a decision.
-func (m *Metrics) Record(seen *decision.Observation) {
-	stage := string(seen.Stage)
-	m.decisions.WithLabelValues(seen.Pack, stage, string(seen.Verdict), string(seen.Code), strconv.FormatBool(seen.ShadowVerdict != "")).Inc()
+// followLogs shows the logs' trouble, even when no log is left to report it in.
+func (m *Metrics) followLogs(logs *monitor) {
+	add := promauto.With(m.registry)
+	dropped := prometheus.CounterOpts{Name: "toolgate_log_dropped_lines_total", Help: "Lines that a slow or broken log lost."}
+	add.NewCounterFunc(dropped, func() float64 {
+		lost, _ := logs.totals()
+		return float64(lost)
+	})
+	stalled := prometheus.GaugeOpts{Name: "toolgate_logs_stalled", Help: "Logs whose reader has taken nothing for two seconds."}
+	add.NewGaugeFunc(stalled, func() float64 {
+		_, count := logs.totals()
+		return float64(count)
+	})
+}
+
+// record counts a decision.
+func (m *Metrics) record(event *Event) {
+	stage := string(event.Stage)
+	shadow := strconv.FormatBool(event.ShadowVerdict != "")
+	m.decisions.WithLabelValues(event.Pack, stage, string(event.Verdict), string(event.Code), shadow).Inc()
 	switch {
-	case seen.Stage == decision.StageOffer || seen.Stage == decision.StageCall:
-		m.durations.WithLabelValues(stage).Observe(seen.Took.Seconds())
-	case seen.Stage == decision.StageResult && seen.Effect != "":
-		m.effects.WithLabelValues(seen.Pack, string(seen.Effect)).Inc()
+	case event.Stage == decision.StageOffer || event.Stage == decision.StageCall:
+		m.durations.WithLabelValues(stage).Observe(event.Took.Seconds())
+	case event.Stage == decision.StageResult && event.Effect != "":
+		m.effects.WithLabelValues(event.Pack, string(event.Effect)).Inc()
 	}
 }
 
@@ -86,9 +99,9 @@ func (m *Metrics) SetPacks(digests map[string]string) {
 	}
 }
 
-// Reloaded counts a reload.
-func (m *Metrics) Reloaded(failure error) {
-	if failure != nil {
+// Reloaded counts a reload, which failed if err is not nil.
+func (m *Metrics) Reloaded(err error) {
+	if err != nil {
 		m.failures.Inc()
 		m.stale.Set(1)
 		return

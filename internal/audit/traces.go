@@ -25,8 +25,8 @@ import (
 // maxSpanTools keeps an agent's whole toolbox out of every span.
 const maxSpanTools = 16
 
-// Traces export a span for each decision, under the proxy's own.
-type Traces struct {
+// traces is the sink that exports a span for each decision, under the proxy's own span.
+type traces struct {
 	provider *sdk.TracerProvider
 	tracer   trace.Tracer
 }
@@ -35,57 +35,79 @@ func otlpSetting(name string) string {
 	return cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_TRACES_"+name), os.Getenv("OTEL_EXPORTER_OTLP_"+name))
 }
 
-// NewTraces goes by OpenTelemetry's own variables, and returns nil if they name no collector.
-func NewTraces(ctx context.Context) (*Traces, error) {
-	if otlpSetting("ENDPOINT") == "" || strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") || os.Getenv("OTEL_TRACES_EXPORTER") == "none" {
-		return nil, nil
-	}
-	var exporter sdk.SpanExporter
-	var err error
-	switch protocol := otlpSetting("PROTOCOL"); protocol {
-	case "", "http/protobuf":
-		exporter, err = otlptracehttp.New(ctx)
-	case "grpc":
-		exporter, err = otlptracegrpc.New(ctx)
-	default:
-		err = fmt.Errorf("OTEL_EXPORTER_OTLP_PROTOCOL is %q; set it to http/protobuf or grpc", protocol)
-	}
+// tracesAreOn reports whether OpenTelemetry's variables name a collector.
+func tracesAreOn() bool {
+	isDisabled := strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") || os.Getenv("OTEL_TRACES_EXPORTER") == "none"
+	return otlpSetting("ENDPOINT") != "" && !isDisabled
+}
+
+func newTraces(ctx context.Context) (*traces, error) {
+	exporter, err := newExporter(ctx)
 	if err != nil {
 		return nil, err
 	}
-	about, err := resource.New(ctx, resource.WithAttributes(attribute.String("service.name", "toolgate")), resource.WithFromEnv())
+	defaultName := resource.WithAttributes(attribute.String("service.name", "toolgate"))
+	service, err := resource.New(ctx, defaultName, resource.WithFromEnv())
 	if err != nil {
 		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES: %w", err)
 	}
-	provider := sdk.NewTracerProvider(sdk.WithBatcher(exporter), sdk.WithResource(about))
-	return &Traces{provider, provider.Tracer("toolgate")}, nil
+	provider := sdk.NewTracerProvider(sdk.WithBatcher(exporter), sdk.WithResource(service))
+	return &traces{provider: provider, tracer: provider.Tracer("toolgate")}, nil
 }
 
-// Record leaves out the findings, whose messages may quote a key of the arguments.
-func (t *Traces) Record(seen *decision.Observation) {
-	parent := propagation.TraceContext{}.Extract(context.Background(), propagation.MapCarrier{"traceparent": seen.Trace})
-	_, span := t.tracer.Start(parent, "toolgate "+string(seen.Stage), trace.WithTimestamp(seen.Time), trace.WithSpanKind(trace.SpanKindServer))
-	defer span.End(trace.WithTimestamp(seen.Time.Add(seen.Took)))
+func newExporter(ctx context.Context) (sdk.SpanExporter, error) {
+	protocol := otlpSetting("PROTOCOL")
+	switch protocol {
+	case "", "http/protobuf":
+		return otlptracehttp.New(ctx)
+	case "grpc":
+		return otlptracegrpc.New(ctx)
+	default:
+		return nil, fmt.Errorf("OTEL_EXPORTER_OTLP_PROTOCOL is %q; set it to http/protobuf or grpc", protocol)
+	}
+}
+
+// record leaves out the findings, whose messages may quote a key of the arguments.
+func (t *traces) record(event *Event) {
+	carrier := propagation.MapCarrier{"traceparent": event.Trace}
+	parent := propagation.TraceContext{}.Extract(context.Background(), carrier)
+	name := "toolgate " + string(event.Stage)
+	_, span := t.tracer.Start(parent, name, trace.WithTimestamp(event.Time), trace.WithSpanKind(trace.SpanKindServer))
+	defer span.End(trace.WithTimestamp(event.Time.Add(event.Took)))
 	if !span.IsRecording() {
 		return
 	}
-	for name, value := range map[string]string{
-		"decision_id": seen.ID, "pack": seen.Pack, "verdict": string(seen.Verdict), "code": string(seen.Code),
-		"policy": seen.Policy, "shadow_verdict": string(seen.ShadowVerdict), "effect": string(seen.Effect),
-	} {
-		if value != "" && (name != "decision_id" || seen.Code != decision.UnknownCall) { // that id is the client's text
-			span.SetAttributes(attribute.String("toolgate."+name, value))
-		}
-	}
-	if tools := seen.Details.RequestedTools; len(tools) > 0 {
-		span.SetAttributes(attribute.StringSlice("toolgate.tools", spanNames(tools[:min(len(tools), maxSpanTools)])))
-	}
-	if seen.Verdict == decision.Block && seen.Code.Status() >= http.StatusInternalServerError {
-		span.SetStatus(codes.Error, string(seen.Code))
+	span.SetAttributes(spanAttributes(&event.Decision)...)
+	if event.Verdict == decision.Block && event.Code.Status() >= http.StatusInternalServerError {
+		span.SetStatus(codes.Error, string(event.Code))
 	}
 }
 
-// spanNames also cuts a remote server's path, which may be its secret: traces travel further than the log.
+func spanAttributes(d *decision.Decision) []attribute.KeyValue {
+	var attributes []attribute.KeyValue
+	add := func(name, value string) {
+		if value != "" {
+			attributes = append(attributes, attribute.String("toolgate."+name, value))
+		}
+	}
+	if d.Code != decision.UnknownCall { // the id of an unknown call is the client's text
+		add("decision_id", d.ID)
+	}
+	add("pack", d.Pack)
+	add("verdict", string(d.Verdict))
+	add("code", string(d.Code))
+	add("policy", d.Policy)
+	add("shadow_verdict", string(d.ShadowVerdict))
+	add("effect", string(d.Effect))
+	if tools := d.Details.RequestedTools; len(tools) > 0 {
+		first := tools[:min(len(tools), maxSpanTools)]
+		attributes = append(attributes, attribute.StringSlice("toolgate.tools", spanNames(first)))
+	}
+	return attributes
+}
+
+// spanNames names a remote server by its host alone, since its path may be a
+// secret and traces travel further than the log.
 func spanNames(tools []string) []string {
 	names := tool.DisplayAll(tools)
 	for i, name := range names {
@@ -97,9 +119,9 @@ func spanNames(tools []string) []string {
 	return names
 }
 
-// Flush sends the spans that are waiting, and ends the export.
-func (t *Traces) Flush() {
-	ctx, cancel := context.WithTimeout(context.Background(), lastWait)
+// close sends the spans that are waiting, and ends the export.
+func (t *traces) close() {
+	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
 	if err := t.provider.Shutdown(ctx); err != nil {
 		slog.Error("the last spans were not sent", "error", err)

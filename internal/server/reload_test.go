@@ -1,4 +1,4 @@
-package main
+package server
 
 import (
 	"os"
@@ -12,7 +12,6 @@ import (
 )
 
 func TestReloadsSayEachThingOnce(t *testing.T) {
-	t.Setenv("GOMEMLIMIT", "off") // leaves the tests' collector alone
 	must := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -24,24 +23,22 @@ func TestReloadsSayEachThingOnce(t *testing.T) {
 	volume := filepath.Join(t.TempDir(), "volume")
 	must(os.WriteFile(p, []byte(plain), 0o600))
 	source := &pack.Source{Paths: []string{p}}
-	packs, err := loadReady(source, nil)
+	packs, err := LoadReady(source, nil)
 	must(err)
 	gate, err := engine.New(packs, engine.Options{Store: filepath.Join(volume, "store")})
 	must(err)
 	defer gate.Close()
 	var said strings.Builder
-	o := &observers{errors: audit.NewLog(&said), metrics: audit.NewMetrics()}
-	loader := &reloader{serveCommand: &serveCommand{}, source: source, engine: gate, observers: o}
+	loader := &Reloader{Source: source, Engine: gate, Metrics: audit.NewMetrics(), Notices: &said, Applied: func() {}}
 
 	loadThrice := func(text string, final bool, reloads, failures int) {
 		t.Helper()
 		must(os.WriteFile(p, []byte(text), 0o600))
 		for range 3 {
-			if loader.load()() != final {
+			if loader.Load()() != final {
 				t.Errorf("%s: want final to be %v", text, final)
 			}
 		}
-		o.flush()
 		if strings.Count(said.String(), "reloaded") != reloads || strings.Count(said.String(), "reload failed") != failures {
 			t.Errorf("%s: want %d reloads and %d failures, got: %s", text, reloads, failures, &said)
 		}
