@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	minWindow = 8 << 20 // the zstd window that HTTP obliges a decoder to accept
-	firstTry  = 128 << 10
+	minWindow = 8 << 20   // the zstd window that HTTP obliges a decoder to accept
+	firstTry  = 128 << 10 // the bytes that are reserved at first
 )
 
 // Encoding returns the content-encoding in lower case, and "" for none.
@@ -33,13 +33,14 @@ func Encoding(values []string) string {
 }
 
 // Decompress undoes a content-encoding, and gives up past limit bytes. A body
-// that outgrows its room starts again in a larger one: were it to wait for more
-// while it holds some, many could wait for each other.
+// that outgrows its reservation releases it and starts again with a larger one.
+// If bodies kept their memory while they waited for more, they could deadlock.
 func Decompress(contentEncoding []string, body []byte, limit int, workspace *Workspace) ([]byte, error) {
 	encoding := Encoding(contentEncoding)
-	if encoding == "" && len(body) > limit {
-		return nil, TooLong(limit)
-	} else if encoding == "" {
+	if encoding == "" {
+		if len(body) > limit {
+			return nil, TooLong(limit)
+		}
 		return body, nil
 	}
 	for size := min(firstTry, limit); ; size = min(8*size, limit) {
@@ -48,7 +49,8 @@ func Decompress(contentEncoding []string, body []byte, limit int, workspace *Wor
 		}
 		plain, err := decompress(encoding, body, size)
 		workspace.Grow(len(plain) - size)
-		if err == nil || tool.CodeOf(err) != decision.TooLarge || size == limit {
+		needsMore := tool.CodeOf(err) == decision.TooLarge && size < limit
+		if !needsMore {
 			return plain, err
 		}
 	}
@@ -77,7 +79,7 @@ func decompress(encoding string, body []byte, limit int) ([]byte, error) {
 	return body, nil
 }
 
-// TooLong is the err of a body over the limit.
+// TooLong refuses a body that is over the limit.
 func TooLong(limit int) error {
 	return tool.Errorf(decision.TooLarge, "the body is over %d bytes; send less, or raise --max-body", limit)
 }

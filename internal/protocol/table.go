@@ -22,3 +22,19 @@ var protocols = []wire.Protocol{
 	ollama.Protocol{},
 	cohere.Protocol{},
 }
+
+// fallback is what a caller is taken to speak if no protocol recognises it.
+var fallback wire.Protocol = openai.Protocol{}
+
+// grammar reads requests in all the protocols at once.
+var grammar = wire.NewGrammar(protocols, fallback)
+
+// protocolNamed returns the protocol that a [Client] names.
+func protocolNamed(name string) wire.Protocol {
+	for _, protocol := range protocols {
+		if protocol.Name() == name {
+			return protocol
+		}
+	}
+	return fallback
+}

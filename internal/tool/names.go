@@ -25,10 +25,17 @@ func ReservedPrefix(name string) string {
 
 var trailingDate = regexp.MustCompile(`_20\d\d(\d{4}|_\d\d_\d\d)$`)
 
+// Undated is the type of a vendor's tool without the date of its version.
+func Undated(kind string) string {
+	if !strings.Contains(kind, "_20") {
+		return kind
+	}
+	return trailingDate.ReplaceAllLiteralString(kind, "")
+}
+
 // BuiltinName gives every version of a vendor's tool one name.
 func BuiltinName(kind string) string {
-	undated := trailingDate.ReplaceAllLiteralString(kind, "")
-	return BuiltinPrefix + strings.TrimSuffix(undated, "_preview")
+	return BuiltinPrefix + strings.TrimSuffix(Undated(kind), "_preview")
 }
 
 // Canonical turns a vendor's own spelling in a "builtin:" name into the one that requests are read as.

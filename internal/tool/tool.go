@@ -23,8 +23,14 @@ type Tool struct {
 	// OtherNames are matched too by the lists that restrict, never by those
 	// that permit: a vendor's own type and name, or the name without its namespace.
 	OtherNames []string
-	// Entry is the JSON of the list entry that defines it, if one does.
+	// CalledAs is a name that a call may give in place of Name: the caller's
+	// own for a vendor's tool, or the name without its namespace.
+	CalledAs string
+	// Entry is the JSON of the list entry that defines it, if one does. One
+	// entry may define many tools.
 	Entry string
+	// Definition is the object in Entry that describes an offered function.
+	Definition string
 	// List is the JSON pointer to that list, and Index the place in it. With a
 	// negative Index, List points at the tool itself.
 	List  string

@@ -54,6 +54,14 @@ func (c *Cursor) Get(object Value, key string) Value {
 	return member
 }
 
+// Dig follows a path of keys, each as [Cursor.Get] does.
+func (c *Cursor) Dig(object Value, keys ...string) Value {
+	for _, key := range keys {
+		object = c.Get(object, key)
+	}
+	return object
+}
+
 // EitherKey reads a key that protobuf's JSON accepts in two spellings. It also
 // returns the spelling that is used.
 func (c *Cursor) EitherKey(object Value, camel, snake string) (Value, string) {

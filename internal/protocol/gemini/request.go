@@ -1,0 +1,153 @@
+package gemini
+
+import (
+	"net/http"
+	"strings"
+
+	"toolgate.example/toolgate/internal/protocol/wire"
+	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/internal/tool"
+)
+
+// Recognizes implements wire.RequestProtocol.
+func (Protocol) Recognizes(path string, header http.Header) bool {
+	hasGooglePath := strings.Contains(wire.LastSegment(path), ":") || strings.Contains(path, "/v1beta")
+	return hasGooglePath || len(header["X-Goog-Api-Key"]) > 0 || len(header["X-Goog-Api-Client"]) > 0
+}
+
+// builtinKeys name Google's own tools. Any other key does too, in an entry that
+// is nothing else. These count even beside a type or a name.
+var builtinKeys = [...]string{
+	"googleSearch", "googleSearchRetrieval", "enterpriseWebSearch", "parallelAiSearch", "exaAiSearch",
+	"googleMaps", "urlContext", "fileSearch", "retrieval", "codeExecution", "computerUse",
+}
+
+// Vocabulary implements wire.RequestProtocol.
+func (Protocol) Vocabulary() wire.Vocabulary {
+	toolKeys := map[string]wire.KeyReader{"functionDeclarations": readDeclarations, "mcpServers": readServers}
+	for _, key := range builtinKeys {
+		toolKeys[key] = wire.BuiltinKey
+	}
+	return wire.Vocabulary{
+		Item: readFoundTools,
+		Fields: map[string]wire.FieldReader{
+			"setup":               wire.WrapperField,
+			"interaction":         wire.WrapperField,
+			"base_agent":          readBaseAgent,
+			"environment":         readEnvironment,
+			"default_environment": readEnvironment,
+		},
+
+		ServerTypes: []string{"mcp_server"},
+		ToolKeys:    toolKeys,
+		SchemaPaths: [][]string{{"parametersJsonSchema"}, {"parameters_json_schema"}},
+
+		PromptKeys:   []string{"contents", "input"},
+		AnsweredKeys: []string{"input", "request", "generateContentRequest", "generate_content_request"},
+		StoringPaths: []string{"agents", "cachedcontents"},
+		BulkMethods:  []string{"embedcontent", "batchembedcontents"},
+		Aliases:      computerAliases,
+	}
+}
+
+// ReadRequest reads generateContent, its batches and caches, and Live's tokens.
+// Google takes each key in camel case and in snake case.
+func (Protocol) ReadRequest(r *wire.RequestReader, body wire.Value, at string) {
+	offerStored(r, tool.StoredPrefix+"cached_content", body, "cachedContent", "cached_content", at)
+	readWrapped(r, body, "generateContentRequest", "generate_content_request", at)
+	readWrapped(r, body, "bidiGenerateContentSetup", "bidi_generate_content_setup", at)
+	r.Wrapped(body, "request", at)
+	r.Wrapped(body, "batch", at)
+	if config, key := r.EitherKey(body, "inputConfig", "input_config"); config.IsObject() {
+		readBatchInput(r, config, at+"/"+key)
+	}
+}
+
+func readBatchInput(r *wire.RequestReader, config wire.Value, at string) {
+	offerStored(r, wire.StoredBatch, config, "fileName", "file_name", at)
+	offerStored(r, wire.StoredBatch, config, "gcsSource", "gcs_source", at)
+	offerStored(r, wire.StoredBatch, config, "bigquerySource", "bigquery_source", at)
+	r.Batch(r.Get(config, "requests"), at+"/requests")
+}
+
+func offerStored(r *wire.RequestReader, name string, object wire.Value, camel, snake, at string) {
+	if reference, key := r.EitherKey(object, camel, snake); reference.Present() {
+		r.OfferStored(name, object, key, at)
+	}
+}
+
+func readWrapped(r *wire.RequestReader, object wire.Value, camel, snake, at string) {
+	if inner, key := r.EitherKey(object, camel, snake); inner.IsObject() {
+		r.Inner(inner, at+"/"+key)
+	}
+}
+
+func readDeclarations(r *wire.RequestReader, key string, list wire.Value, place wire.Place) {
+	for declaration, declarationPlace := range r.Entries(list, place.Within(key)) {
+		r.OfferFunction(declarationPlace, declaration)
+	}
+}
+
+func readServers(r *wire.RequestReader, key string, list wire.Value, place wire.Place) {
+	for server, serverPlace := range r.Entries(list, place.Within(key)) {
+		transport := r.Either(server, "streamableHttpTransport", "streamable_http_transport")
+		before := len(r.Found.Tools)
+		r.OfferPrefixed(serverPlace, tool.MCPPrefix, r.Get(transport, "url"))
+		r.AddOtherNames(before, key, "mcp_servers", r.Get(server, "name").Text())
+	}
+}
+
+// readFoundTools reads the tools that a search has added to an interaction.
+func readFoundTools(r *wire.RequestReader, item wire.Item) {
+	found := r.Get(item.Value, "result")
+	if found.Present() && r.Get(item.Value, "type").Text() == "tool_search_result" {
+		r.ToolList(found, item.Path()+"/result")
+	}
+}
+
+func readBaseAgent(r *wire.RequestReader, field wire.Field) { r.OfferAgents(field.Value, field.Path()) }
+
+// readEnvironment finds a machine on which the model has a shell. An
+// interaction describes one, or gives "remote" or an earlier one's id as text.
+func readEnvironment(r *wire.RequestReader, field wire.Field) {
+	if isRemote(field.Value) || (field.Text() != "" && isInteraction(field.Body)) {
+		r.Offer(wire.PlaceAt(field.Path()), wire.Environment)
+	}
+}
+
+func isRemote(environment wire.Value) bool {
+	for key, member := range environment.Members() {
+		if strictjson.SameKey(key, "type") && member.Text() == "remote" {
+			return true
+		}
+	}
+	return false
+}
+
+// isInteraction tells an interaction from other JSON, and from a chat, in
+// which "environment" may well be a word such as "production".
+func isInteraction(body wire.Value) bool {
+	hasModel := has(body, "model") || has(body, "agent") || has(body, "previous_interaction_id")
+	isChat := has(body, "messages") && !has(body, "input")
+	return hasModel && !isChat
+}
+
+// has counts a key that is repeated or recased as present.
+func has(object wire.Value, key string) bool {
+	member, err := object.Get(key)
+	return err != nil || member.Present()
+}
+
+// computerActions are the functions that a model calls once it has computer use.
+var computerActions = []string{
+	tool.BuiltinPrefix + "computer", // OpenAI's calls to its tool of the same name
+	"open_web_browser", "wait_5_seconds", "go_back", "go_forward", "search", "navigate",
+	"click_at", "hover_at", "type_text_at", "key_combination", "scroll_document", "scroll_at", "drag_and_drop",
+}
+
+func computerAliases(name string) []string {
+	if name == tool.BuiltinPrefix+"computer_use" {
+		return computerActions
+	}
+	return nil
+}
