@@ -33,12 +33,15 @@ func (d *Denial) Status() int { return cmp.Or(d.StatusOverride, d.Code.Status())
 // Reason words the refusal for a person or a model.
 func (d *Denial) Reason() string {
 	var reasons []string
+	given := map[string]bool{} // two readings of one call give the same finding
 	for _, finding := range d.Findings {
-		if finding.Enforced() {
+		if finding.Enforced() && !given[finding.Message] {
+			given[finding.Message] = true
 			reasons = append(reasons, strings.TrimSuffix(finding.Message, "."))
 		}
 	}
-	if more := len(reasons) - maxReasons; more > 0 {
+	more := len(reasons) - maxReasons
+	if more > 0 {
 		reasons = append(reasons[:maxReasons], fmt.Sprintf("and %d more", more))
 	}
 	text := fmt.Sprintf("Blocked by toolgate (%s): %s. Decision %s.", d.Code, strings.Join(reasons, "; "), d.ID)
