@@ -168,7 +168,7 @@ func (e *Engine) answer(ctx context.Context, c *check, judged *judgement) Answer
 		if a.Effect == "" && a.Stage == decision.StageCall {
 			a.Effect = decision.Impossible
 		}
-		if a.Verdict != decision.Replay && judged.settlement.Effect == "" {
+		if a.Verdict != decision.Replay && judged.reservation.Effect == "" {
 			a.Effect = cmp.Or(e.lookupPriorEffect(ctx, c), a.Effect)
 		}
 		a.Reply = protocol.Deny(c.denial(&a.Decision, judged))
@@ -191,8 +191,8 @@ func (c *check) decision(judged *judgement) decision.Decision {
 		Caller:     c.input.Caller.ID,
 		Findings:   judged.Findings,
 		Details:    judged.Details,
-		Effect:     judged.settlement.Effect,
-		ApprovalID: judged.settlement.ApprovalID,
+		Effect:     judged.reservation.Effect,
+		ApprovalID: judged.reservation.ApprovalID,
 	}
 	if c.pack != nil {
 		d.Pack = c.pack.Label()
@@ -202,9 +202,9 @@ func (c *check) decision(judged *judgement) decision.Decision {
 		d.Calls = append(d.Calls, decision.Call{Name: call.Name, Arguments: json.RawMessage(call.JSON)})
 	}
 	setVerdict(&d)
-	if judged.settlement.Verdict == decision.Replay {
+	if judged.reservation.Verdict == decision.Replay {
 		d.Verdict = decision.Replay
-		d.Result = storedJSON(judged.settlement.Stored)
+		d.Result = storedJSON(judged.reservation.Stored)
 	}
 	return d
 }

@@ -34,8 +34,8 @@ func (c *check) denial(d *decision.Decision, judged *judgement) *protocol.Denial
 	denial := &protocol.Denial{
 		Decision:   *d,
 		Client:     c.read.Client,
-		RetryAfter: judged.settlement.RetryAfter,
-		Stored:     judged.settlement.Stored,
+		RetryAfter: judged.reservation.RetryAfter,
+		Stored:     judged.reservation.Stored,
 		BadToken:   errors.Is(c.identityErr, identity.ErrUnauthenticated),
 	}
 	denial.Client.StatusOnly = denial.Client.StatusOnly || c.transport.StatusOnly

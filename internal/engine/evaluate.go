@@ -42,8 +42,8 @@ func (s *subject) wasJudged() bool {
 // A judgement is what evaluate makes of a subject.
 type judgement struct {
 	tool.Outcome
-	// settlement is the ledger's answer, if a call needed state.
-	settlement ledger.Settlement
+	// reservation is the ledger's answer, if a call needed state.
+	reservation ledger.Reservation
 	// runsOnce says that state was spent on the call, so it must not be retried.
 	runsOnce bool
 }

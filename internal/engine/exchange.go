@@ -131,11 +131,11 @@ func (x *Exchange) planResults(c *check, judged *judgement) {
 		x.Holds = needs.HoldResult
 	}
 	if len(needs.Keys) > 0 {
-		x.Store = judged.settlement.StoreID
+		x.Store = judged.reservation.StoreID
 		x.ErrorBodies = needs.ErrorBodies
 	}
-	if c.input.AnswersHaveIDs && judged.settlement.Round != "" {
-		x.Round = judged.settlement.Round
+	if c.input.AnswersHaveIDs && judged.reservation.Round != "" {
+		x.Round = judged.reservation.Round
 		x.Messages = true
 	}
 	// A rule in shadow must not make a response that is held for others fail.

@@ -31,7 +31,7 @@ func (e *Engine) reserve(ctx context.Context, s *subject, j *judgement) {
 	e.cancelCalls(ctx, s)
 	if !needs.IsEmpty() {
 		e.reserveDurable(ctx, s, j)
-		if j.settlement.Verdict != decision.Allow {
+		if j.reservation.Verdict != decision.Allow {
 			return
 		}
 	}
@@ -55,13 +55,13 @@ func (e *Engine) reserveDurable(ctx context.Context, s *subject, j *judgement) {
 			slog.Error("the store failed", "decision_id", s.id, "error", err)
 		}
 		j.refuse(tool.Errorf(decision.StoreUnavailable, "this request was not passed on, because toolgate's store does not answer; repeat it later"))
-		j.settlement.Effect = decision.Impossible
+		j.reservation.Effect = decision.Impossible
 		if len(j.Needs.Keys) > 0 {
-			j.settlement.Effect = decision.Unknown
+			j.reservation.Effect = decision.Unknown
 		}
 		return
 	}
-	j.settlement = reserved
+	j.reservation = reserved
 	j.runsOnce = reserved.Verdict == decision.Allow
 	if reserved.Verdict != decision.Allow && reserved.Verdict != decision.Replay {
 		j.Findings = append(j.Findings, reserved.Finding)

@@ -50,9 +50,6 @@ type Reservation struct {
 	answered *question
 }
 
-// Settlement is a [Reservation].
-type Settlement = Reservation
-
 func blocked(finding decision.Finding, effect decision.Effect) Reservation {
 	return Reservation{Verdict: decision.Block, Finding: finding, Effect: effect}
 }
