@@ -29,7 +29,7 @@ func patientEnvoy() []harness.Edit {
 }
 
 // burst sends copies of a request at once, and counts the answers by status and code.
-func burst(t *testing.T, copies int, url, encoding string, body []byte) map[string]int {
+func burst(t testing.TB, copies int, url, encoding string, body []byte) map[string]int {
 	var mu sync.Mutex
 	var senders sync.WaitGroup
 	answers := map[string]int{}

@@ -49,7 +49,7 @@ func TestAHoldIsBounded(t *testing.T) {
 		want        string
 	}{
 		"pieces":             {opening, sse(chatPiece(0, "0", "", "", "secret")), 0, "unreadable_response"},
-		"text behind a call": {opening, sse(chatText), 0, "unreadable_response"},
+		"text behind a call": {opening, sse(`{"choices":[{"index":0,"delta":{"content":"` + noise(1, 3000) + `"}}]}`), 0, "unreadable_response"},
 		"an endless event":   {"data: ", strings.Repeat("secret", 10), 0, "unreadable_response"},
 		"an end after each":  {"", sse(chatPiece(0, "0", "a", "docs", "aaaa"), chatEnd(0)), 0, "unreadable_response"},
 		"a slow call":        {opening, ":\n\n", time.Second, "unreadable_response"},
@@ -58,7 +58,7 @@ func TestAHoldIsBounded(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			response := begun(t, engine, typeSSE)
 			out := fed(response, c.first)
-			for range 100 {
+			for range 1000 {
 				now = now.Add(c.pause)
 				out += fed(response, c.next)
 			}

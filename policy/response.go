@@ -66,12 +66,14 @@ func (r *Response) Headers(ctx context.Context, head Head) (Reading, Release) {
 }
 
 // Feed takes the next bytes of the body, and returns what may leave now. After
-// a block, the rest is swallowed.
+// a block, the rest is swallowed. A Feed before Headers is a block, and so is
+// one whose ctx has ended.
 func (r *Response) Feed(ctx context.Context, chunk []byte, last bool) Release {
 	return Release(r.inner().Feed(ctx, chunk, last))
 }
 
-// Deadline is when the present hold ends, if anything is held.
+// Deadline is when the present hold ends, if anything is held. Each new byte of
+// a call's arguments moves it on.
 func (r *Response) Deadline() (time.Time, bool) { return r.inner().Deadline() }
 
 // Expire drops what is held past its deadline, and returns the error to send.

@@ -4,9 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"net/http"
-	"time"
 
 	"toolgate.example/toolgate/internal/httpbody"
 	"toolgate.example/toolgate/internal/pack"
@@ -26,14 +24,15 @@ type Response struct {
 	head        Head
 	decision    decision.Decision
 
-	shadow bool // every byte leaves at once, whatever is found
-	whole  bool // the body is buffered, and then judged
-	over   bool // nothing more is judged
+	hasHead bool // Headers has been called
+	shadow  bool // every byte leaves at once, whatever is found
+	whole   bool // the body is buffered, and then judged
+	over    bool // nothing more is judged
 
-	body      []byte    // as far as it is buffered
-	events    *events   // nil for a direct call's result
-	heldSince time.Time // zero while nothing is held
-	outbox    outbox
+	body   []byte  // as far as it is buffered
+	events *events // nil for a direct call's result
+	hold   hold
+	outbox outbox
 
 	session *sseSession // if the body is the stream of an HTTP+SSE session
 
@@ -68,7 +67,14 @@ func (e *Engine) respond(exchange Exchange, err error) *Response {
 // Headers says what to do with the body. With [Pass], the Release may still
 // have headers to add.
 func (r *Response) Headers(ctx context.Context, head Head) (Reading, Release) {
+	if r.hasHead || r.over {
+		return r.refuseHead(ctx, "Headers was called twice, or after the body")
+	}
 	r.head = head
+	r.hasHead = true
+	if head.Status < http.StatusContinue {
+		return r.refuseHead(ctx, "its Head has no status")
+	}
 	reading, release := r.chooseReading(ctx)
 	return reading, r.withProbeStatus(release)
 }
@@ -93,7 +99,7 @@ func (r *Response) chooseReading(ctx context.Context) (Reading, Release) {
 	media := stream.MediaOf(head.Header)
 	isFile := media == stream.MediaBinary && x.Tool == "" && !x.Offers && len(x.Requests) == 0
 	switch {
-	case isFile, head.Hidden != "" && x.Optional:
+	case isFile || (head.Hidden != "" && x.Optional):
 		r.finish(ctx)
 		return Pass, Release{Header: r.effectHeader()}
 	case head.Hidden != "":
@@ -123,7 +129,8 @@ func (r *Response) readWithoutResult(ctx context.Context) (Reading, Release) {
 		return ReadWhole, Release{}
 	}
 	if x.Tool != "" || (failed && x.Store != "") {
-		if release := r.finishResult(ctx, tool.Result{}, nil); release.Status != 0 {
+		release := r.finishResult(ctx, tool.Result{}, nil)
+		if release.Status != 0 {
 			return Refuse, release
 		}
 	}
@@ -144,7 +151,7 @@ func (x *Exchange) isOneAnswer(media stream.Media) bool {
 }
 
 func (r *Response) refuseHead(ctx context.Context, cause string) (Reading, Release) {
-	r.refuse(tool.Errorf(decision.ResponseUnavailable, "the response cannot be judged: %s", cause))
+	r.refuse(unavailable(cause))
 	r.finish(ctx)
 	if r.shadow {
 		return Pass, Release{}
@@ -154,45 +161,68 @@ func (r *Response) refuseHead(ctx context.Context, cause string) (Reading, Relea
 
 // Feed takes the next bytes of the body, and returns what may leave now. After
 // a block, the rest is swallowed.
-func (r *Response) Feed(ctx context.Context, chunk []byte, last bool) (release Release) {
+func (r *Response) Feed(ctx context.Context, chunk []byte, last bool) Release {
+	release := r.withReleased(r.feed(ctx, chunk, last))
+	switch {
+	case r.shadow:
+		return Release{Body: chunk}
+	case r.whole: // the headers have waited
+		return r.withProbeStatus(release)
+	default:
+		return release
+	}
+}
+
+// FeedSpooled is [Response.Feed] after [ReadStream], for a front end that can
+// send a call piece by piece. It leaves what was held compressed.
+func (r *Response) FeedSpooled(ctx context.Context, chunk []byte, last bool) stream.Spool {
+	r.feed(ctx, chunk, last)
+	released := r.takeReleased()
+	if r.shadow {
+		return stream.SpoolOf(chunk)
+	}
+	return released
+}
+
+// feed returns the release of a body that is judged whole. That of a stream stays in its gate.
+func (r *Response) feed(ctx context.Context, chunk []byte, last bool) (release Release) {
 	defer func() {
 		if recover() != nil {
 			release = r.stop(ctx, panicError(r.decision.ID))
-		}
-		if r.shadow {
-			release = Release{Body: chunk}
-		} else if r.whole { // the headers have waited
-			release = r.withProbeStatus(release)
 		}
 	}()
 	deadline, holding := r.Deadline()
 	switch {
 	case r.over:
 		return Release{}
+	case !r.hasHead:
+		return r.stop(ctx, unavailable("Feed was called before Headers"))
 	case holding && r.engine.options.Now().After(deadline):
-		return r.Expire(ctx)
+		return r.stop(ctx, r.stalled())
 	case r.whole:
 		return r.feedWhole(ctx, chunk, last)
+	default:
+		r.feedStream(ctx, chunk, last)
+		return Release{}
 	}
-	return r.feedStream(ctx, chunk, last)
 }
 
-// Deadline is when the present hold ends, if anything is held.
-func (r *Response) Deadline() (time.Time, bool) {
-	return r.heldSince.Add(r.engine.options.MaxHold), !r.heldSince.IsZero() && !r.over && !r.shadow
+// abandoned returns an error once nobody waits for the verdict, so that the
+// work stops. A call that is in the ledger is read to its end, to record its effect.
+func (r *Response) abandoned(ctx context.Context) error {
+	if ctx.Err() == nil || r.exchange.Store != "" {
+		return nil
+	}
+	return tool.Unreadable("its check was cancelled, or timed out")
 }
 
-// Expire drops what is held past its deadline, and returns the error to send.
-func (r *Response) Expire(ctx context.Context) Release {
-	return r.stop(ctx, tool.Unreadable("a part of it was not whole after "+r.engine.options.MaxHold.String()))
+func unavailable(cause string) error {
+	return tool.Errorf(decision.ResponseUnavailable, "the response cannot be judged: %s", cause)
 }
-
-// Shed drops what is held, for want of memory, and returns the error to send.
-func (r *Response) Shed(ctx context.Context) Release { return r.stop(ctx, tool.ErrOverloaded) }
 
 // Abort says that the exchange ended early. What is held is dropped.
 func (r *Response) Abort(ctx context.Context) {
-	if !r.over && !r.heldSince.IsZero() && !r.callClosed {
+	if !r.over && r.hold.isActive() && !r.callClosed {
 		r.refuse(tool.Unreadable("it ended before it was whole"))
 	}
 	r.finish(ctx)
@@ -208,19 +238,20 @@ func (r *Response) Decision() decision.Decision {
 	return d
 }
 
-// stop ends the response with an error, and drops what is held.
+// stop ends the response with an error, and drops what is held. A stream's
+// error event stays in its gate.
 func (r *Response) stop(ctx context.Context, err error) Release {
 	if r.over {
 		return Release{}
 	}
 	r.refuse(err)
-	if r.whole {
+	if !r.isStreaming() {
 		r.finish(ctx)
 		return r.denialRelease()
 	}
 	r.endStream()
 	r.finish(ctx)
-	return Release{Body: r.events.take()}
+	return Release{}
 }
 
 // finish closes the exchange, once.
@@ -252,8 +283,4 @@ func (r *Response) denial(d decision.Decision) *protocol.Denial {
 // out toolgate's own faults, which the model cannot mend.
 func (r *Response) explains(d *decision.Decision) bool {
 	return r.pack.Explains() && d.Stage == decision.StageProposal && d.Policy != ""
-}
-
-func overLimit(limit int) error {
-	return tool.Unreadable(fmt.Sprintf("over %d bytes of it would have to be held; raise --max-body", limit))
 }

@@ -40,14 +40,18 @@ func (r *Response) Push(event stream.Event) bool {
 	return true
 }
 
-// Flush returns the pushed events that may leave now.
+// Flush returns what may leave though no chunk has come: pushed events, or a keep-alive that is due.
 func (r *Response) Flush() Release {
-	if r.over || r.whole || r.shadow || r.events == nil {
+	if !r.isStreaming() {
 		return Release{}
 	}
+	r.releaseOwnBytes()
+	return r.withReleased(Release{})
+}
+
+func (r *Response) releaseOwnBytes() {
 	r.outbox.moveTo(r.events.gate)
-	released := r.events.gate.Take()
-	return Release{Body: released.Bytes()}
+	r.keepAlive()
 }
 
 func (o *outbox) add(event stream.Event) bool {

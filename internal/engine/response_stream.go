@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"time"
 
 	"toolgate.example/toolgate/internal/httpbody"
 	"toolgate.example/toolgate/internal/protocol"
@@ -16,8 +15,10 @@ type events struct {
 
 	workspace httpbody.Workspace // for what the present event is decoded into
 
-	rewritten bool // some event was changed
-	stopped   bool // it has been given its last events
+	argumentBytes int  // as the reader last counted them
+	advanced      bool // the present chunk brought arguments, or ended a hold
+	rewritten     bool // some event was changed or dropped
+	stopped       bool // it has been given its last events
 }
 
 func (r *Response) newEvents(media stream.Media, isBulk bool) *events {
@@ -30,36 +31,25 @@ func (r *Response) newEvents(media stream.Media, isBulk bool) *events {
 	return e
 }
 
-// feedStream judges the events that a chunk completes, and returns those that may leave.
-func (r *Response) feedStream(ctx context.Context, chunk []byte, last bool) Release {
+// feedStream judges the events that a chunk completes, and has the gate release those that may leave.
+func (r *Response) feedStream(ctx context.Context, chunk []byte, last bool) {
 	r.readEvents(ctx, chunk, last)
-	gate := r.events.gate
-	r.outbox.moveTo(gate)
-	released := r.events.take()
-	switch {
-	case gate.Size() == 0:
-		r.heldSince = time.Time{}
-	case r.heldSince.IsZero() || len(released) > 0:
-		r.heldSince = r.engine.options.Now()
-	}
+	r.updateHold()
 	if last || r.events.stopped {
 		r.finish(ctx)
+		return
 	}
-	return Release{Body: released}
+	r.releaseOwnBytes()
 }
 
 // readEvents ends the stream at the first event that may not pass.
 func (r *Response) readEvents(ctx context.Context, chunk []byte, last bool) {
-	gate := r.events.gate
-	limit := r.engine.options.MaxBody
-	gate.Write(chunk, last)
-	for !r.events.stopped {
-		event, isWhole, err := gate.Next()
-		if len(event.Data) > limit {
-			err = overLimit(limit)
-		}
+	e := r.events
+	e.gate.Write(chunk, last)
+	for !e.stopped {
+		event, isWhole, err := r.nextEvent(ctx)
 		if err != nil {
-			r.takeStep(ctx, protocol.Step{}, err)
+			r.refuseStream(err)
 			return
 		}
 		if !isWhole {
@@ -67,38 +57,65 @@ func (r *Response) readEvents(ctx context.Context, chunk []byte, last bool) {
 		}
 		r.readEvent(ctx, event)
 	}
-	switch {
-	case r.events.stopped:
-	case last:
-		step, err := r.events.reader.End(gate.Framing())
+	if e.stopped {
+		return
+	}
+	if last {
+		step, err := e.reader.End(e.gate.Framing())
 		r.takeStep(ctx, step, err)
-	case gate.Held()+gate.Partial() > limit:
-		r.takeStep(ctx, protocol.Step{}, overLimit(limit))
+		return
+	}
+	if err := r.checkHoldSize(); err != nil {
+		r.refuseStream(err)
 	}
 }
 
+// nextEvent reports false if no event is whole.
+func (r *Response) nextEvent(ctx context.Context) (stream.Event, bool, error) {
+	if err := r.abandoned(ctx); err != nil {
+		return stream.Event{}, false, err
+	}
+	event, isWhole, err := r.events.gate.Next()
+	if limit := r.engine.options.MaxBody; len(event.Data) > limit {
+		err = overLimit(limit)
+	}
+	return event, isWhole, err
+}
+
 func (r *Response) readEvent(ctx context.Context, event stream.Event) {
-	workspace := &r.events.workspace
-	*workspace = r.workspace(ctx)
-	defer workspace.Release()
-	step, err := r.events.reader.Read(event, r.events.gate.Framing(), workspace)
+	e := r.events
+	e.workspace = r.workspace(ctx)
+	defer e.workspace.Release()
+	step, err := e.reader.Read(event, e.gate.Framing(), &e.workspace)
+	if count := e.reader.ArgumentBytes(); count != e.argumentBytes {
+		e.argumentBytes = count
+		e.advanced = true
+	}
 	r.takeStep(ctx, step, err)
 }
 
 // takeStep judges what an event brings, and then does with it as the step says.
-func (r *Response) takeStep(ctx context.Context, step protocol.Step, err error) {
-	e := r.events
-	edits, passes := r.judgeParts(ctx, step.Parts)
-	if passes && err != nil {
-		r.refuse(err)
+func (r *Response) takeStep(ctx context.Context, step protocol.Step, readErr error) {
+	if err := r.abandoned(ctx); err != nil {
+		r.refuseStream(err)
+		return
 	}
-	if !passes || err != nil {
+	edits, passes := r.judgeParts(ctx, step.Parts)
+	if !passes {
 		r.endStream()
 		return
 	}
+	if readErr != nil {
+		r.refuseStream(readErr)
+		return
+	}
+	e := r.events
 	if data, changed := e.reader.Apply(edits); changed {
 		e.gate.Rewrite(data)
 		e.rewritten = true
+	}
+	if step.Action == protocol.PassAhead && !r.clientIsWaiting() {
+		step.Action = protocol.Hold
 	}
 	e.apply(step.Action)
 }
@@ -109,30 +126,28 @@ func (e *events) apply(action protocol.Action) {
 	case protocol.Release:
 		e.gate.Release()
 		e.reader.Released()
-	case protocol.Hold:
-		e.gate.Hold()
+		e.advanced = true
 	case protocol.PassAhead:
 		e.gate.PassAhead()
 	case protocol.Withhold:
 		e.gate.DropHeld()
 		e.gate.Drop()
-		e.rewritten = true
-	case protocol.ReleaseOnly:
-		e.gate.DropHeld()
-		e.gate.Release()
-		e.reader.Released()
+		e.advanced = true
 		e.rewritten = true
 	case protocol.Fail: // the call will never be whole, and the client must learn the true cause
 		e.gate.DropHeld()
 		e.gate.Release()
 		e.gate.Close()
 		e.stopped = true
+	default:
+		e.gate.Hold()
 	}
 }
 
-func (e *events) take() []byte {
-	released := e.gate.Take()
-	return released.Bytes()
+// refuseStream ends the stream for a cause that is no policy's.
+func (r *Response) refuseStream(err error) {
+	r.refuse(err)
+	r.endStream()
 }
 
 // endStream drops what is held, and ends the stream in the caller's protocol.
@@ -140,5 +155,26 @@ func (r *Response) endStream() {
 	e := r.events
 	e.stopped = true
 	d := r.Decision()
-	e.gate.End(e.reader.Stop(r.denial(d), e.gate.Framing(), r.explains(&d)))
+	ending, isError := e.reader.Stop(r.denial(d), e.gate.Framing(), r.explains(&d))
+	e.gate.End(ending, isError)
+}
+
+// takeReleased returns the bytes of a stream that may leave now.
+func (r *Response) takeReleased() stream.Spool {
+	if r.events == nil || r.whole {
+		return stream.Spool{}
+	}
+	return r.events.gate.Take()
+}
+
+// withReleased gives a stream's release its body. In shadow the upstream's bytes have left already.
+func (r *Response) withReleased(release Release) Release {
+	released := r.takeReleased()
+	if r.shadow {
+		return Release{}
+	}
+	if released.Len() > 0 {
+		release.Body = released.Bytes()
+	}
+	return release
 }

@@ -20,10 +20,11 @@ func (r *Response) feedWhole(ctx context.Context, chunk []byte, last bool) Relea
 	}
 	r.body = append(r.body, chunk...)
 	if !last {
-		if r.heldSince.IsZero() {
-			r.heldSince = r.engine.options.Now()
-		}
+		r.hold.advance(r.engine.options.Now())
 		return Release{}
+	}
+	if err := r.abandoned(ctx); err != nil {
+		return r.stop(ctx, err)
 	}
 	workspace := r.workspace(ctx)
 	defer workspace.Release()
@@ -40,7 +41,11 @@ func (r *Response) feedWhole(ctx context.Context, chunk []byte, last bool) Relea
 	if err := workspace.GrowForTree(text); err != nil {
 		return r.stop(ctx, err)
 	}
-	return r.finishResult(ctx, tool.ParseResult(text), plain)
+	result := tool.ParseResult(text)
+	if err := r.abandoned(ctx); err != nil {
+		return r.stop(ctx, err)
+	}
+	return r.finishResult(ctx, result, plain)
 }
 
 // finishEvents judges a whole body as a stream that has come at once.
@@ -52,14 +57,18 @@ func (r *Response) finishEvents(ctx context.Context, body []byte) Release {
 	case !events.stopped && !events.rewritten:
 		return Release{Body: r.body, Header: r.effectHeader()}
 	case !events.stopped || events.gate.Framing().IsEvents():
-		return r.replacement(events.take())
+		released := events.gate.Take()
+		return r.replacement(released.Bytes())
 	}
-	if d := r.Decision(); r.explains(&d) {
-		if explained, ok := events.reader.Explain(body, r.denial(d)); ok {
-			return r.replacement([]byte(explained))
-		}
+	d := r.Decision()
+	if !r.explains(&d) {
+		return r.denialRelease()
 	}
-	return r.denialRelease()
+	explained, ok := events.reader.Explain(body, r.denial(d))
+	if !ok {
+		return r.denialRelease()
+	}
+	return r.replacement([]byte(explained))
 }
 
 // finishResult judges an answer that is one body: a direct call's, or any call's error.

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// Free is the size up to which a body needs no room, and so never waits
-	// behind large ones. It is also what gRPC takes in unasked on each stream.
+	// Free is the size up to which a body needs no reservation, and so never
+	// waits behind large ones. It is also what gRPC takes in unasked on each stream.
 	Free = 128 << 10
 	// The waits are under the timeouts of the shipped proxy configurations. A
 	// response waits longer, since the upstream's work is done.
@@ -20,67 +20,91 @@ const (
 	maxWaiting = 512
 )
 
-// A Limiter gives out room, first come first served.
+// How long a reservation waits, where that is no duration.
+const (
+	noWait      time.Duration = 0
+	endlessWait time.Duration = -1
+)
+
+// A Limiter bounds the memory that bodies take at once. It serves them in the order in which they ask.
 type Limiter struct {
-	size          int
-	room          *semaphore.Weighted
-	used, waiting atomic.Int64
+	size    int
+	bytes   *semaphore.Weighted
+	used    atomic.Int64
+	waiting atomic.Int64
 }
 
-// NewLimiter has room for size bytes.
+// NewLimiter makes a Limiter of size bytes.
 func NewLimiter(size int) *Limiter {
-	return &Limiter{size: size, room: semaphore.NewWeighted(int64(size))}
+	return &Limiter{size: size, bytes: semaphore.NewWeighted(int64(size))}
 }
 
-// Used is the room that is given out.
+// Used counts the bytes that are reserved.
 func (l *Limiter) Used() int { return int(l.used.Load()) }
 
 // A Reservation is one body's share of a Limiter, for one goroutine.
 type Reservation struct {
-	limit      *Limiter
-	size, held int
-	wait       time.Duration
+	limiter  *Limiter
+	wait     time.Duration
+	size     int // as it was asked for
+	acquired int // from the limiter
 }
 
-// Reserve returns a reservation that starts empty.
-func (l *Limiter) Reserve() Reservation { return Reservation{limit: l, wait: requestWait} }
+// Reserve returns a reservation for a request. It starts empty.
+func (l *Limiter) Reserve() Reservation { return Reservation{limiter: l, wait: requestWait} }
 
 // ReserveResponse is [Limiter.Reserve] for a response.
-func (l *Limiter) ReserveResponse() Reservation { return Reservation{limit: l, wait: responseWait} }
+func (l *Limiter) ReserveResponse() Reservation { return Reservation{limiter: l, wait: responseWait} }
 
-// Size is what the room was last resized to.
+// Size is what the reservation was last resized to.
 func (r *Reservation) Size() int { return r.size }
 
-// Resize reports whether there is room for size bytes. It waits, but leaves
-// half of the time until the deadline of ctx for the answer.
+// Resize reports whether there is memory for size bytes. It waits, but leaves
+// half of the time until the deadline of ctx for the answer. A size over the
+// whole limit takes the whole limit, and so goes alone.
 func (r *Reservation) Resize(ctx context.Context, size int) bool {
-	l := r.limit
-	needed := min(size, r.limit.size) // what exceeds the whole limit goes alone
+	needed := min(size, r.limiter.size)
 	if size <= Free {
 		needed = 0
 	}
-	more := int64(needed - r.held)
-	switch {
-	case more == 0:
-		r.size = size
-		return true
-	case more < 0:
-		l.room.Release(-more)
-	case !l.room.TryAcquire(more) && !l.await(ctx, more, r.wait):
+	more := int64(needed - r.acquired)
+	if more > 0 && !r.limiter.acquire(ctx, more, r.wait) {
 		return false
 	}
-	l.used.Add(more)
+	if more < 0 {
+		r.limiter.release(-more)
+	}
 	r.size = size
-	r.held = needed
+	r.acquired = needed
 	return true
 }
 
-// Release gives all the room back.
+// Release gives all the memory back.
 func (r *Reservation) Release() { r.Resize(context.Background(), 0) }
 
+func (l *Limiter) acquire(ctx context.Context, size int64, wait time.Duration) bool {
+	if !l.bytes.TryAcquire(size) && !l.await(ctx, size, wait) {
+		return false
+	}
+	l.used.Add(size)
+	return true
+}
+
+func (l *Limiter) release(size int64) {
+	l.used.Add(-size)
+	l.bytes.Release(size)
+}
+
 func (l *Limiter) await(ctx context.Context, size int64, wait time.Duration) bool {
+	if wait == noWait {
+		return false
+	}
+	if wait == endlessWait {
+		return l.bytes.Acquire(ctx, size) == nil
+	}
+	waiting := l.waiting.Add(1)
 	defer l.waiting.Add(-1)
-	if l.waiting.Add(1) > maxWaiting {
+	if waiting > maxWaiting {
 		return false
 	}
 	if deadline, limited := ctx.Deadline(); limited {
@@ -88,5 +112,5 @@ func (l *Limiter) await(ctx context.Context, size int64, wait time.Duration) boo
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	return l.room.Acquire(ctx, size) == nil
+	return l.bytes.Acquire(ctx, size) == nil
 }

@@ -41,6 +41,7 @@ func grpcService(ready context.Context, listener net.Listener, gate *engine.Engi
 		serve: func() error { return server.Serve(clients) },
 		drain: func() {
 			endWatches()
+			responses.Drain()
 			server.GracefulStop()
 		},
 		// With its connection gone a stream has no status, so Envoy cannot take it for finished.

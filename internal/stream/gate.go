@@ -264,6 +264,9 @@ func (g *Gate) Take() Spool {
 	return taken
 }
 
+// HasReleased reports whether Take has any bytes to return.
+func (g *Gate) HasReleased() bool { return g.released.Len() > 0 }
+
 // Held counts the bytes of the frames that are held.
 func (g *Gate) Held() int { return g.held.Len() }
 

@@ -2,7 +2,8 @@ package extproc
 
 import (
 	"context"
-	"time"
+	"errors"
+	"io"
 
 	filterv3 "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/http/ext_proc/v3"
 	procv3 "github.com/envoyproxy/go-control-plane/envoy/service/ext_proc/v3"
@@ -10,34 +11,50 @@ import (
 	"google.golang.org/grpc/status"
 
 	"toolgate.example/toolgate/internal/engine"
-	"toolgate.example/toolgate/internal/httpbody"
 )
+
+type bodyMode = filterv3.ProcessingMode_BodySendMode
 
 // The ways in which Envoy can send a body.
 const (
 	none     = filterv3.ProcessingMode_NONE
-	buffered = filterv3.ProcessingMode_BUFFERED
-	streamed = filterv3.ProcessingMode_STREAMED
-	duplex   = filterv3.ProcessingMode_FULL_DUPLEX_STREAMED
+	buffered = filterv3.ProcessingMode_BUFFERED             // in one message
+	streamed = filterv3.ProcessingMode_STREAMED             // in chunks, each with exactly one reply
+	duplex   = filterv3.ProcessingMode_FULL_DUPLEX_STREAMED // in chunks, with any replies at any time
 )
+
+var (
+	// errPassed ends a stream whose response needs no further look.
+	errPassed    = errors.New("the rest may pass")
+	errNoHeaders = misconfigured("the response came without its headers; set response_header_mode: SEND")
+)
+
+func misconfigured(text string) error { return status.Error(codes.FailedPrecondition, text) }
 
 // An exchange is one response on its way through Envoy.
 type exchange struct {
 	server *Server
 	stream procv3.ExternalProcessor_ProcessServer
 	ctx    context.Context
-	wake   func()                        // has flushPushed called soon
-	room   httpbody.Reservation          // for the goroutine that receives
+	wake   func() // has sendOwnBytes called in a step of its own
+	memory reservations
 	config *procv3.ProtocolConfiguration // nil from an Envoy too old to send it
 
-	judge   judge // nil until the response's headers come
-	head    engine.Head
-	reading engine.Reading
-	mode    filterv3.ProcessingMode_BodySendMode // after any override
-	judged  bool                                 // the judge needs no more of the body
+	// These are set when the response's headers come.
+	judge         judge
+	head          engine.Head
+	reading       engine.Reading
+	mode          bodyMode // after any override
+	listensUnread bool     // it is a stream of events for a GET, and only echoed
+	gathers       bool     // its body is judged whole, and comes in chunks
+
+	gathered int  // bytes of such a body so far
+	judged   bool // the judge needs no more of the body
 }
 
-func (e *exchange) receive(message *procv3.ProcessingRequest) error {
+func (e *exchange) isJudging() bool { return e.judge != nil && !e.judged }
+
+func (e *exchange) handle(message *procv3.ProcessingRequest) error {
 	if config := message.GetProtocolConfig(); config != nil { // in the first message alone
 		e.config = config
 	}
@@ -48,49 +65,73 @@ func (e *exchange) receive(message *procv3.ProcessingRequest) error {
 	case *procv3.ProcessingRequest_ResponseHeaders:
 		return e.headers(message)
 	case *procv3.ProcessingRequest_ResponseBody:
-		if e.judge == nil {
-			return errNoHeaders
-		}
 		return e.body(part.ResponseBody.GetBody(), part.ResponseBody.GetEndOfStream())
 	case *procv3.ProcessingRequest_ResponseTrailers:
-		if e.judge == nil {
-			return errNoHeaders
-		}
 		return e.trailers()
 	default:
 		return e.passRequest(message)
 	}
 }
 
-var errNoHeaders = misconfigured("the response came without its headers; set response_header_mode: SEND")
-
-func misconfigured(text string) error { return status.Error(codes.FailedPrecondition, text) }
+// receiveFailed is for a message that did not come, or had to be discarded.
+func (e *exchange) receiveFailed(err error) error {
+	switch {
+	case errors.Is(err, errNoMemory) && e.isJudging():
+		return e.endHold(e.judge.Shed(e.ctx))
+	case errors.Is(err, io.EOF) && e.judged:
+		return errPassed
+	default:
+		return status.Error(codes.Aborted, "the stream ended before the response did")
+	}
+}
 
 func (e *exchange) headers(message *procv3.ProcessingRequest) error {
+	if e.judge != nil {
+		return status.Error(codes.InvalidArgument, "the response's headers came twice")
+	}
 	e.server.used.Store(true)
 	e.judge = e.server.resume(ticketOf(message))
-	e.head = headOf(message)
 	e.mode = e.config.GetResponseBodyMode()
-	if e.head.Status == 0 { // which the judge would take for an error, and pass
+	e.head = headOf(message)
+	e.head.Hidden = whyHidden(e.config)
+	if e.head.Status == 0 {
 		return misconfigured("the response came without its status; leave forward_rules unset")
 	}
-	e.head.Hidden = hidden(e.config)
 	if e.mode == duplex {
 		e.judge.OnPush(e.wake)
 	}
+
 	var release engine.Release
 	e.reading, release = e.judge.Headers(e.ctx, e.head)
-	switch {
-	case e.reading == engine.Refuse:
+	switch e.reading {
+	case engine.Refuse:
 		return e.replace(release)
-	case e.reading == engine.Pass:
+	case engine.Pass:
+		e.listensUnread = isListening(message, &e.head)
 		return e.pass(release)
-	case e.reading == engine.ReadWhole && e.mode == duplex:
-		return nil // answered once the body is whole
-	case e.reading == engine.ReadWhole && e.mode == buffered:
+	case engine.ReadWhole:
+		return e.beginWhole(release)
+	default:
+		return e.beginStream(release)
+	}
+}
+
+func (e *exchange) beginWhole(release engine.Release) error {
+	if e.mode == buffered {
 		return e.stream.Send(headersReply(mutation(release.Header), nil))
 	}
-	change := e.resized(release.Header)
+	e.gathers = true
+	if e.mode == duplex {
+		return nil // the headers are answered once the body is whole
+	}
+	return e.beginStream(release)
+}
+
+// beginStream lets the headers go. It never overrides into full duplex: Envoy
+// does not say whether it took an override, and if it did not, a reply in that
+// form passes the whole body.
+func (e *exchange) beginStream(release engine.Release) error {
+	change := e.withLength(release.Header, nil)
 	if e.mode == duplex {
 		return e.stream.Send(headersReply(change, nil))
 	}
@@ -101,19 +142,23 @@ func (e *exchange) headers(message *procv3.ProcessingRequest) error {
 // pass closes the stream, which frees the response even where Envoy ignores
 // overrides. In full duplex that would lose the chunks already sent, so they are echoed.
 func (e *exchange) pass(release engine.Release) error {
-	e.reading = engine.Pass
 	e.judged = true
+	change := mutation(release.Header)
 	if e.mode == duplex {
-		return e.stream.Send(headersReply(mutation(release.Header), nil))
+		return e.stream.Send(headersReply(change, nil))
 	}
-	if err := e.stream.Send(headersReply(mutation(release.Header), e.override(none, filterv3.ProcessingMode_SKIP))); err != nil {
+	if err := e.stream.Send(headersReply(change, e.override(none, filterv3.ProcessingMode_SKIP))); err != nil {
 		return err
 	}
 	return errPassed
 }
 
-func (e *exchange) override(body filterv3.ProcessingMode_BodySendMode, trailers filterv3.ProcessingMode_HeaderSendMode) *filterv3.ProcessingMode {
-	return &filterv3.ProcessingMode{RequestBodyMode: e.config.GetRequestBodyMode(), ResponseBodyMode: body, ResponseTrailerMode: trailers}
+func (e *exchange) override(body bodyMode, trailers filterv3.ProcessingMode_HeaderSendMode) *filterv3.ProcessingMode {
+	return &filterv3.ProcessingMode{
+		RequestBodyMode:     e.config.GetRequestBodyMode(),
+		ResponseBodyMode:    body,
+		ResponseTrailerMode: trailers,
+	}
 }
 
 // replace has Envoy send the release in place of the response, whose headers it still holds.
@@ -123,35 +168,8 @@ func (e *exchange) replace(release engine.Release) error {
 	return e.stream.Send(immediateReply(release))
 }
 
-// flushPushed sends the events that the engine has added to the stream.
-func (e *exchange) flushPushed() error {
-	if e.judged || e.reading != engine.ReadStream {
-		return nil
-	}
-	return e.sendDuplex(e.judge.Flush().Body, false)
-}
-
-// lastWord is how long a hold that has ended waits for one more chunk. In
-// STREAMED mode, only the answer to a chunk can carry the error event.
-const lastWord = time.Minute
-
-// deadline is the zero time while nothing is held.
-func (e *exchange) deadline() time.Time {
-	if e.judge == nil || e.judged {
-		return time.Time{}
-	}
-	switch deadline, holding := e.judge.Deadline(); {
-	case !holding:
-		return time.Time{}
-	case e.mode == streamed && e.reading == engine.ReadStream:
-		return deadline.Add(lastWord)
-	default:
-		return deadline
-	}
-}
-
 func (e *exchange) abort() error {
-	if e.judge != nil && !e.judged {
+	if e.isJudging() {
 		e.judge.Abort(context.WithoutCancel(e.ctx))
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 
 	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/envoy/grpcwire"
+	"toolgate.example/toolgate/internal/stream"
 )
 
 // ticketOf finds what ext_authz left, which neither client nor upstream can write.
@@ -52,6 +53,13 @@ func attributesOf(message *procv3.ProcessingRequest) map[string]*structpb.Value 
 	return message.GetAttributes()["envoy.filters.http.ext_proc"].GetFields()
 }
 
+// isListening reports whether a response is a stream of events for a GET, on
+// which a client hears whatever its server has to say.
+func isListening(message *procv3.ProcessingRequest, head *engine.Head) bool {
+	isGET := attributesOf(message)["request.method"].GetStringValue() == http.MethodGet
+	return isGET && stream.MediaOf(head.Header) == stream.MediaSSE
+}
+
 // unreached goes by Envoy's own account of a response, since an upstream can
 // copy the status and the text. The account covers only the last attempt.
 func unreached(message *procv3.ProcessingRequest) bool {
@@ -69,9 +77,9 @@ func unreached(message *procv3.ProcessingRequest) bool {
 	return slices.Contains(unconnected, reason)
 }
 
-// hidden says why Envoy may not show a whole body, if that is so. An override
+// whyHidden says why Envoy may not show a whole body, if that is so. An override
 // is no cure, since Envoy ignores in silence one that it does not allow.
-func hidden(config *procv3.ProtocolConfiguration) string {
+func whyHidden(config *procv3.ProtocolConfiguration) string {
 	if config == nil {
 		return "this proxy does not say how it sends bodies to ext_proc; use an Envoy that sends protocol_config"
 	}
@@ -80,6 +88,6 @@ func hidden(config *procv3.ProtocolConfiguration) string {
 		return ""
 	default:
 		return "ext_proc has response_body_mode: " + mode.String() +
-			"; set it to BUFFERED with allow_mode_override, or to FULL_DUPLEX_STREAMED"
+			"; set it to FULL_DUPLEX_STREAMED, or to BUFFERED with allow_mode_override"
 	}
 }

@@ -10,15 +10,52 @@ import (
 	"google.golang.org/grpc/status"
 )
 
-// A pump runs an exchange's steps one at a time, until one of them fails.
+// A pump runs an exchange's steps one at a time, until one of them fails. A
+// step follows a message, a timer, a pushed event, or the start of a drain.
 type pump struct {
 	exchange *exchange
 	ended    chan error
 
-	mu       sync.Mutex
-	closed   bool
-	timer    *time.Timer
-	deadline time.Time // what the timer is set for
+	mu      sync.Mutex
+	closed  bool
+	timer   *time.Timer
+	timerAt time.Time // zero while the timer is not set
+}
+
+func newPump(e *exchange) *pump {
+	p := &pump{exchange: e, ended: make(chan error, 1)}
+	e.wake = func() { go p.step(e.sendOwnBytes) }
+	return p
+}
+
+// run returns the error that ended the exchange.
+func (p *pump) run() error {
+	// Only the end of the handler interrupts a receive, so another goroutine must do it.
+	go p.receiveAll()
+	select {
+	case err := <-p.ended:
+		return err
+	case <-p.exchange.server.draining:
+		p.step(func() error { return nil }) // which ends the stream if it is idle
+		return <-p.ended
+	}
+}
+
+func (p *pump) receiveAll() {
+	e := p.exchange
+	defer e.memory.releaseAll()
+	for {
+		message, err := e.receive()
+		isOpen := p.step(func() error {
+			if err != nil {
+				return e.receiveFailed(err)
+			}
+			return e.handle(message)
+		})
+		if !isOpen {
+			return
+		}
+	}
 }
 
 // step reports whether the stream is still open.
@@ -32,39 +69,41 @@ func (p *pump) step(action func() error) bool {
 		if err := action(); err != nil {
 			return err
 		}
-		p.schedule(p.exchange.deadline())
-		return nil
+		p.wakeBy(p.exchange.nextTimer())
+		return p.exchange.endIfDrained()
 	})
-	if err != nil {
-		p.closed = true
-		p.schedule(time.Time{})
-		p.ended <- err
+	if err == nil {
+		return true
 	}
-	return err == nil
-}
-
-// schedule moves the end of the hold. The zero time is none.
-func (p *pump) schedule(deadline time.Time) {
-	if deadline.Equal(p.deadline) {
-		return
-	}
-	p.deadline = deadline
+	p.closed = true
 	if p.timer != nil {
 		p.timer.Stop()
 	}
-	if deadline.IsZero() {
-		return
-	}
-	p.timer = time.AfterFunc(time.Until(deadline), func() {
-		p.step(func() error {
-			if !deadline.Equal(p.deadline) { // a chunk came first
-				return nil
-			}
-			return p.exchange.expire()
-		})
-	})
+	p.ended <- err
+	return false
 }
 
+// wakeBy has the timer fire no later than due, unless that is zero. One that
+// is set for earlier stays, since a hold's deadline moves on with every chunk.
+func (p *pump) wakeBy(due time.Time) {
+	isSetInTime := !p.timerAt.IsZero() && !p.timerAt.After(due)
+	if due.IsZero() || isSetInTime {
+		return
+	}
+	p.timerAt = due
+	if p.timer != nil {
+		p.timer.Reset(time.Until(due))
+		return
+	}
+	p.timer = time.AfterFunc(time.Until(due), func() { p.step(p.fire) })
+}
+
+func (p *pump) fire() error {
+	p.timerAt = time.Time{}
+	return p.exchange.runTimers(time.Now())
+}
+
+// guarded turns a panic into an error.
 func guarded(action func() error) (err error) {
 	defer func() {
 		if recover() != nil { // its value may quote the response

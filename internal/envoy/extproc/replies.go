@@ -1,6 +1,7 @@
 package extproc
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"net/http"
@@ -32,6 +33,24 @@ func bodyReply(header *procv3.HeaderMutation, body *procv3.BodyMutation) *procv3
 	return &procv3.ProcessingResponse{Response: &procv3.ProcessingResponse_ResponseBody{
 		ResponseBody: &procv3.BodyResponse{Response: &procv3.CommonResponse{HeaderMutation: header, BodyMutation: body}},
 	}}
+}
+
+func trailersReply() *procv3.ProcessingResponse {
+	return &procv3.ProcessingResponse{
+		Response: &procv3.ProcessingResponse_ResponseTrailers{ResponseTrailers: &procv3.TrailersResponse{}},
+	}
+}
+
+// rewrite turns a chunk into what is released. No mutation passes the chunk as it is.
+func rewrite(chunk, released []byte) *procv3.BodyMutation {
+	switch {
+	case bytes.Equal(chunk, released):
+		return nil
+	case len(released) == 0:
+		return &procv3.BodyMutation{Mutation: &procv3.BodyMutation_ClearBody{ClearBody: true}}
+	default:
+		return &procv3.BodyMutation{Mutation: &procv3.BodyMutation_Body{Body: released}}
+	}
 }
 
 func duplexChunk(body []byte, end bool) *procv3.BodyMutation {
@@ -71,9 +90,10 @@ func mutation(header http.Header) *procv3.HeaderMutation {
 	return change
 }
 
-// resized is the mutation for a body that may change. With no length, it is sent in chunks.
-func (e *exchange) resized(header http.Header, length ...string) *procv3.HeaderMutation {
-	if stated := e.head.Header["Content-Length"]; stated == nil || slices.Equal(stated, length) {
+// withLength is the mutation for a body that may change. With no length, it is sent in chunks.
+func (e *exchange) withLength(header http.Header, length []string) *procv3.HeaderMutation {
+	stated := e.head.Header["Content-Length"]
+	if stated == nil || slices.Equal(stated, length) {
 		return mutation(header)
 	}
 	all := http.Header{"Content-Length": length}

@@ -1,49 +1,67 @@
-// Package extproc serves a [policy.Engine] as Envoy's external processor,
-// which is where responses are judged.
+// Package extproc serves an engine as Envoy's external processor, which is
+// where responses are judged.
+//
+// Each response has a gRPC stream of its own. [Server.Process] starts a pump
+// for it, which gives each message, and each timer that is due, to an exchange.
 package extproc
 
 import (
 	"context"
 	"errors"
-	"io"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	procv3 "github.com/envoyproxy/go-control-plane/envoy/service/ext_proc/v3"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/httpbody"
+	"toolgate.example/toolgate/internal/stream"
 )
 
-// A judge is a [policy.Response].
+// A judge is an [engine.Response].
 type judge interface {
+	OnPush(wake func())
 	Headers(context.Context, engine.Head) (engine.Reading, engine.Release)
 	Feed(ctx context.Context, chunk []byte, last bool) engine.Release
+	FeedSpooled(ctx context.Context, chunk []byte, last bool) stream.Spool
+	Flush() engine.Release
+
+	Size() int
+	Idle() bool
 	Deadline() (time.Time, bool)
+	NextKeepAlive() (time.Time, bool)
+
 	Expire(context.Context) engine.Release
 	Shed(context.Context) engine.Release
 	Abort(context.Context)
-	OnPush(wake func())
-	Flush() engine.Release
 }
-
-// errPassed ends a stream whose response needs no further look.
-var errPassed = errors.New("the rest may pass")
 
 // A Server answers Envoy's streams, one for each response.
 type Server struct {
 	procv3.UnimplementedExternalProcessorServer
-	resume func(ticket string) judge
-	limit  *httpbody.Limiter
-	used   atomic.Bool
+	resume    func(ticket string) judge
+	bodies    *httpbody.Limiter
+	responses *httpbody.ResponseLimits
+	used      atomic.Bool
+
+	drainOnce sync.Once
+	draining  chan struct{} // closed by Drain
 }
 
 // NewServer makes a Server.
-func NewServer(gate *engine.Engine) *Server {
-	return &Server{limit: gate.Limiter(), resume: func(ticket string) judge { return gate.Resume(ticket) }}
+func NewServer(e *engine.Engine) *Server {
+	return newServer(e.Limiter(), func(ticket string) judge { return e.Resume(ticket) })
+}
+
+func newServer(bodies *httpbody.Limiter, resume func(ticket string) judge) *Server {
+	return &Server{
+		resume:    resume,
+		bodies:    bodies,
+		responses: httpbody.NewResponseLimits(bodies),
+		draining:  make(chan struct{}),
+	}
 }
 
 // Register mounts s on a gRPC server, whose limit on a message must exceed a whole body.
@@ -54,32 +72,24 @@ func (s *Server) Register(registrar grpc.ServiceRegistrar) {
 // Used reports whether any proxy has shown s a response.
 func (s *Server) Used() bool { return s.used.Load() }
 
+// Drain ends each stream that is idle, now or later. Such a stream never ends
+// by itself, so a graceful stop would wait for it in vain.
+func (s *Server) Drain() { s.drainOnce.Do(func() { close(s.draining) }) }
+
+func (s *Server) isDraining() bool {
+	select {
+	case <-s.draining:
+		return true
+	default:
+		return false
+	}
+}
+
 // Process returns nil only once nothing is left to judge: after a clean close,
 // Envoy passes the rest of the response unchecked.
 func (s *Server) Process(stream procv3.ExternalProcessor_ProcessServer) error {
-	e := &exchange{server: s, stream: stream, ctx: stream.Context(), room: s.limit.ReserveResponse()}
-	p := &pump{exchange: e, ended: make(chan error, 1)}
-	e.wake = func() { go p.step(e.flushPushed) }
-	// Recv cannot be interrupted but by returning from here, which the end of a hold may call for.
-	go func() {
-		defer e.room.Release()
-		for open := true; open; {
-			message, err := e.next()
-			open = p.step(func() error {
-				if errors.Is(err, errNoRoom) && e.judge != nil && !e.judged {
-					return e.endHold(e.judge.Shed(e.ctx))
-				}
-				if errors.Is(err, io.EOF) && e.judged {
-					return errPassed
-				}
-				if err != nil {
-					return status.Error(codes.Aborted, "the stream ended before the response did")
-				}
-				return e.receive(message)
-			})
-		}
-	}()
-	err := <-p.ended
+	e := &exchange{server: s, stream: stream, ctx: stream.Context(), memory: s.reserve()}
+	err := newPump(e).run()
 	if errors.Is(err, errPassed) {
 		return nil
 	}

@@ -19,6 +19,7 @@ import (
 	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/httpbody"
 	"toolgate.example/toolgate/internal/pack"
+	"toolgate.example/toolgate/internal/stream"
 )
 
 // holder is a judge that holds every chunk for a minute.
@@ -39,6 +40,14 @@ func (h *holder) Feed(_ context.Context, chunk []byte, _ bool) engine.Release {
 	h.deadline = time.Now().Add(time.Minute)
 	return engine.Release{}
 }
+
+func (h *holder) FeedSpooled(ctx context.Context, chunk []byte, last bool) stream.Spool {
+	return stream.SpoolOf(h.Feed(ctx, chunk, last).Body)
+}
+
+func (h *holder) Size() int                        { return 0 }
+func (h *holder) Idle() bool                       { return false }
+func (h *holder) NextKeepAlive() (time.Time, bool) { return time.Time{}, false }
 
 func (h *holder) Expire(context.Context) engine.Release {
 	h.deadline = time.Time{}
@@ -99,7 +108,7 @@ func TestAnUnfinishedStreamNeverClosesCleanly(t *testing.T) {
 		sent    string
 	}{
 		"panic":              {streamed, engine.ReadStream, "panic", 0, ""},
-		"stall":              {streamed, engine.ReadStream, "call", time.Minute + lastWord, ""},
+		"stall":              {streamed, engine.ReadStream, "call", time.Minute + lastChunkWait, ""},
 		"stall, duplex":      {duplex, engine.ReadStream, "call", time.Hour, "too late"},
 		"stall, whole":       {streamed, engine.ReadWhole, "call", time.Minute, ""},
 		"panic, whole":       {buffered, engine.ReadWhole, "panic", 0, ""},
@@ -111,7 +120,7 @@ func TestAnUnfinishedStreamNeverClosesCleanly(t *testing.T) {
 				eventsBegin(c.mode), chunkOf(c.chunk),
 			}}
 			start := time.Now()
-			err := (&Server{limit: httpbody.NewLimiter(1 << 20), resume: func(string) judge { return held }}).Process(envoy)
+			err := newServer(httpbody.NewLimiter(1<<20), func(string) judge { return held }).Process(envoy)
 			lasted := time.Since(start)
 			sent := ""
 			time.Sleep(2 * time.Hour)
@@ -143,11 +152,12 @@ func TestAHoldThatEndsWhileChunksComeGetsAnErrorEvent(t *testing.T) {
 		answer := gate.Check(t.Context(), &engine.Request{Method: "POST", Path: "/v1/chat/completions", Body: []byte(`{"tools":[{"name":"a"}]}`)})
 		ticket := answer.Exchange.Ticket()
 		piece := chunkOf(`data: {"choices":[{"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"held"}}]}}]}` + "\n\n")
+		ping := chunkOf(": ping\n\n")
 		envoy := &proxy{
 			pause: 25 * time.Second, replies: make(chan *procv3.ProcessingResponse, 5),
-			messages: []*procv3.ProcessingRequest{eventsBegin(buffered), piece, piece, piece, piece},
+			messages: []*procv3.ProcessingRequest{eventsBegin(buffered), piece, ping, ping, ping},
 		}
-		_ = (&Server{limit: gate.Limiter(), resume: func(string) judge { return gate.Resume(ticket) }}).Process(envoy)
+		_ = newServer(gate.Limiter(), func(string) judge { return gate.Resume(ticket) }).Process(envoy)
 		time.Sleep(2 * time.Hour)
 		var sent string
 		for len(envoy.replies) > 0 {
