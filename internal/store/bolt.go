@@ -1,10 +1,12 @@
 package store
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"iter"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -22,49 +24,78 @@ var (
 	headerKey      = []byte("header")
 )
 
-// openBolt opens or creates the file, and returns it with its id.
-func openBolt(path string) (*bolt.DB, string, error) {
-	if err := inspect(path); err != nil {
-		return nil, "", err
-	}
-	// A stored list of free pages would be rewritten by every commit, and is long after a big sweep.
-	db, err := lock(path, bolt.Options{NoFreelistSync: true, FreelistType: bolt.FreelistMapType})
-	if err != nil {
-		discardStub(path, err)
-		return nil, "", err
-	}
-	id, err := identify(db)
-	if err == nil && id == "" {
-		id, err = initialize(db)
-	}
-	if err != nil {
-		db.Close()
-		return nil, "", err
-	}
-	return db, id, nil
+// A boltFile is an open store, with what is needed to notice that another
+// program has changed it.
+type boltFile struct {
+	*bolt.DB
+	id     string
+	opened os.FileInfo
+	// The last commit's number, and the bytes that it uses.
+	lastTx int
+	size   int64
 }
 
-// discardStub empties a new file whose first four pages did not fit on the
-// disk, or it would be refused for good.
-func discardStub(path string, cause error) {
-	failed, _ := errors.AsType[*fs.PathError](cause)
-	if info, err := os.Stat(path); err == nil && failed != nil && failed.Op == "write" && info.Size() < 4*int64(os.Getpagesize()) {
-		_ = os.Truncate(path, 0) // cause is the error to report
+// openBolt opens the file, or creates it if there is none.
+func openBolt(path string) (*boltFile, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if err := create(path); err != nil {
+			return nil, err
+		}
 	}
+	if err := inspect(path); err != nil {
+		return nil, err
+	}
+	db, err := lock(path, writeOptions)
+	if err != nil {
+		return nil, err
+	}
+	f := &boltFile{DB: db}
+	f.id, err = identify(db)
+	if err == nil {
+		f.opened, err = os.Stat(path)
+	}
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return f, nil
+}
+
+// writeOptions store no list of free pages, which every commit would rewrite, and which is long after a big sweep.
+var writeOptions = bolt.Options{NoFreelistSync: true, FreelistType: bolt.FreelistMapType}
+
+// create makes a store under another name first, so that it appears whole. An
+// empty file is then never a new store, but always one that has lost its content.
+func create(path string) error {
+	draft := path + ".new-" + rand.Text()
+	defer os.Remove(draft)
+	db, err := lock(draft, writeOptions)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(db.Update(initialize), db.Close()); err != nil {
+		return err
+	}
+	err = os.Link(draft, path)
+	if errors.Is(err, fs.ErrExist) { // another process was quicker
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	slog.Info("created a new store", "path", path)
+	return syncFolder(filepath.Dir(path))
 }
 
 // inspect refuses a file that is not ours before anything can write to it.
 func inspect(path string) error {
 	info, err := os.Stat(path)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
 	case err != nil:
 		return err
 	case !info.Mode().IsRegular():
-		return unfit("it is not a file: name a file, in a folder that exists")
+		return unfitError("it is not a file: name a file, in a folder that exists")
 	case info.Size() == 0:
-		return nil
+		return unfitError("its file is empty, and is left as it is: restore a copy, or remove the file to start a new store")
 	}
 	db, err := lock(path, bolt.Options{ReadOnly: true})
 	if err != nil {
@@ -82,7 +113,7 @@ func inspect(path string) error {
 		})
 	}
 	if recovering(func() error { return db.View(walk) }) != nil {
-		return unfit("it is damaged, and is left as it is: restore a copy")
+		return unfitError("it is damaged, and is left as it is: restore a copy")
 	}
 	return nil
 }
@@ -99,7 +130,7 @@ func lock(path string, options bolt.Options) (*bolt.DB, error) {
 	return db, err
 }
 
-// identify returns no id for a file that holds nothing yet.
+// identify returns the id in the file's header.
 func identify(db *bolt.DB) (id string, err error) {
 	info, err := os.Stat(db.Path())
 	if err != nil {
@@ -107,10 +138,7 @@ func identify(db *bolt.DB) (id string, err error) {
 	}
 	err = db.View(func(tx *bolt.Tx) error {
 		if tx.Size() > info.Size() {
-			return unfit("it is cut short, and is left as it is: restore a whole copy")
-		}
-		if first, _ := tx.Cursor().First(); first == nil {
-			return nil
+			return unfitError("it is cut short, and is left as it is: restore a whole copy")
 		}
 		header := tx.Bucket(headerBucket)
 		if header == nil {
@@ -122,23 +150,13 @@ func identify(db *bolt.DB) (id string, err error) {
 	return id, err
 }
 
-func initialize(db *bolt.DB) (string, error) {
-	if err := syncFolder(filepath.Dir(db.Path())); err != nil {
-		return "", err
-	}
-	header := newHeader()
-	err := db.Update(func(tx *bolt.Tx) error {
-		for _, name := range [][]byte{headerBucket, entriesBucket, expiriesBucket} {
-			if _, err := tx.CreateBucket(name); err != nil {
-				return err
-			}
+func initialize(tx *bolt.Tx) error {
+	for _, name := range [][]byte{headerBucket, entriesBucket, expiriesBucket} {
+		if _, err := tx.CreateBucket(name); err != nil {
+			return err
 		}
-		return tx.Bucket(headerBucket).Put(headerKey, []byte(header))
-	})
-	if err != nil {
-		return "", err
 	}
-	return storeID(header)
+	return tx.Bucket(headerBucket).Put(headerKey, []byte(newHeader()))
 }
 
 // syncFolder makes a new file's name outlast a power cut.
@@ -159,8 +177,10 @@ type boltTree struct{ *bolt.Bucket }
 func (t boltTree) From(key []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(key, value []byte) bool) {
 		cursor := t.Cursor()
-		for key, value := cursor.Seek(key); key != nil && yield(key, value); {
-			key, value = cursor.Next()
+		for key, value := cursor.Seek(key); key != nil; key, value = cursor.Next() {
+			if !yield(key, value) {
+				return
+			}
 		}
 	}
 }

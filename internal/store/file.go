@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
-
-	bolt "go.etcd.io/bbolt"
 )
 
 const (
@@ -26,8 +24,8 @@ type file struct {
 	stop    context.CancelFunc
 	stopped chan struct{}
 
-	db       *bolt.DB // nil until it could be opened
-	id       string
+	db       *boltFile // nil until it could be opened
+	broken   error     // why db can be neither used nor closed
 	closeErr error
 }
 
@@ -40,6 +38,10 @@ type job struct {
 }
 
 func openFile(path string, now func() time.Time) (Store, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
 	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("the store %s: cannot find the folder %s: create it", path, filepath.Dir(path))
 	}
@@ -50,7 +52,7 @@ func openFile(path string, now func() time.Time) (Store, error) {
 }
 
 func (f *file) Update(ctx context.Context, _ string, change func(Tx) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, errSlow)
+	ctx, cancel := context.WithTimeoutCause(ctx, transactionTimeout, errSlow)
 	defer cancel()
 	j := &job{ctx: ctx, change: change, done: make(chan struct{})}
 	select {
@@ -92,7 +94,7 @@ func (f *file) serve(ctx context.Context) {
 		case <-sweep.C:
 			sweep.Reset(f.sweep())
 		case <-ctx.Done():
-			if f.db != nil {
+			if f.db != nil && f.broken == nil {
 				f.closeErr = f.db.Close()
 			}
 			return

@@ -1,9 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
+
+	bolt "go.etcd.io/bbolt"
 )
 
 // commit runs a batch with at most one flush. From the first job that writes,
@@ -62,27 +67,29 @@ func (f *file) sweep() time.Duration {
 
 // transact opens the file if need be, and flushes only if work wrote.
 func (f *file) transact(work func(table) (wrote bool, err error)) error {
-	// bbolt panics on a damaged page.
-	return recovering(func() (err error) {
+	if f.broken != nil {
+		return f.broken
+	}
+	// bbolt panics on a damaged page, and faults on one that is cut away while it reads.
+	debug.SetPanicOnFault(true)
+	err := recovering(func() (err error) {
 		if f.db == nil {
-			f.db, f.id, err = openBolt(f.path)
+			f.db, err = openBolt(f.path)
 			if err != nil {
 				return err
 			}
 		}
-		tx, err := f.db.Begin(true)
-		if err != nil {
-			return err
-		}
-		defer tx.Rollback() //nolint:errcheck // it fails only after a commit
-		wrote, err := work(table{
-			entries:  boltTree{tx.Bucket(entriesBucket)},
-			expiries: boltTree{tx.Bucket(expiriesBucket)},
-			id:       f.id,
+		return f.db.update(func(tx *bolt.Tx) (bool, error) {
+			return work(table{
+				entries:  boltTree{tx.Bucket(entriesBucket)},
+				expiries: boltTree{tx.Bucket(expiriesBucket)},
+				id:       f.db.id,
+			})
 		})
-		if err != nil || !wrote {
-			return err
-		}
-		return tx.Commit()
 	})
+	if errors.Is(err, errPanicked) && f.db != nil { // bbolt may have kept its locks
+		f.broken = cmp.Or[error](f.db.checkInPlace(), errDamaged)
+		return f.broken
+	}
+	return err
 }

@@ -13,20 +13,20 @@ import (
 // format is the version of all that is stored, the ledger's records included.
 const format = "1"
 
-// patience bounds a transaction, its wait for others included.
-const patience = 5 * time.Second
+// transactionTimeout bounds a transaction, its wait for others included.
+const transactionTimeout = 5 * time.Second
 
 var (
 	errClosed = errors.New("the store is closed")
-	errSlow   = fmt.Errorf("the store did not finish a transaction within %v", patience)
+	errSlow   = fmt.Errorf("the store did not finish a transaction within %v", transactionTimeout)
 )
 
-// An unfit store is one that waiting does not cure.
-type unfit string
+// An unfitError is a fault of the store that waiting does not cure.
+type unfitError string
 
-func (u unfit) Error() string { return string(u) }
+func (u unfitError) Error() string { return string(u) }
 
-const errForeign = unfit("it is not a toolgate store, and is left as it is: name another")
+const errForeign = unfitError("it is not a toolgate store, and is left as it is: name another")
 
 // Open returns the store in a file, whose clock is now, or the Valkey at a
 // redis:// or rediss:// URL, which has its own. It fails only for what cannot
@@ -46,7 +46,7 @@ func Open(ctx context.Context, address string, now func() time.Time) (Store, err
 		tx.StoreID()
 		return nil
 	})
-	if _, lasting := errors.AsType[unfit](err); lasting {
+	if _, lasting := errors.AsType[unfitError](err); lasting {
 		s.Close()
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func storeID(header string) (string, error) {
 	case len(fields) < 2 || fields[0] != "toolgate":
 		return "", errForeign
 	case fields[1] != format:
-		return "", unfit(fmt.Sprintf(
+		return "", unfitError(fmt.Sprintf(
 			"it has format %.20q and this toolgate knows only format %s, so it is left as it is: run the toolgate that wrote it",
 			fields[1], format))
 	case len(fields) != 3:

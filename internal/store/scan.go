@@ -73,5 +73,5 @@ func (v *valkey) visit(ctx context.Context, names []string, visit func(Item)) er
 			visit(Item{Key: strings.TrimPrefix(names[i], entryPrefix), Value: []byte(value)})
 		}
 	}
-	return s.fault
+	return s.failure
 }

@@ -38,27 +38,29 @@ func (e entry) at(now time.Time) []byte {
 
 // A transaction holds its writes back, so one that fails has nothing to undo.
 type transaction struct {
-	source source
-	writes map[string]entry
-	fault  error
+	source  source
+	writes  map[string]entry
+	failure error
 }
 
 // run returns what change wrote, or nothing if it failed.
 func run(from source, change func(Tx) error) (map[string]entry, error) {
 	t := &transaction{source: from, writes: map[string]entry{}}
 	err := recovering(func() error { return change(t) })
-	err = cmp.Or(t.fault, err)
+	err = cmp.Or(t.failure, err)
 	if err != nil {
 		return nil, err
 	}
 	return t.writes, nil
 }
 
+var errPanicked = errors.New("a transaction panicked: see toolgate's log")
+
 func recovering(work func() error) (err error) {
 	defer func() {
 		if recover() != nil {
 			slog.Error("a transaction panicked", "stack", string(debug.Stack()))
-			err = errors.New("a transaction panicked: see toolgate's log")
+			err = errPanicked
 		}
 	}()
 	return work()
@@ -73,7 +75,7 @@ type viewer struct{ Tx }
 func (viewer) Put(string, []byte, time.Time) { panic("store: Put in a View") }
 func (viewer) Delete(string)                 { panic("store: Delete in a View") }
 
-func (t *transaction) note(err error) { t.fault = cmp.Or(t.fault, err) }
+func (t *transaction) note(err error) { t.failure = cmp.Or(t.failure, err) }
 
 func (t *transaction) Now() time.Time {
 	now, _, err := t.source.head()

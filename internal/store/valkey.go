@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -26,8 +27,11 @@ type valkey struct {
 	turns [1024]chan struct{}
 	seed  maphash.Seed
 
-	stop    context.CancelFunc
-	sweeper sync.WaitGroup
+	id      atomic.Pointer[string] // of the store, once it has been seen
+	problem atomic.Pointer[error]  // what the last look at the server's settings found
+
+	stop       context.CancelFunc
+	background sync.WaitGroup
 }
 
 func openValkey(address string) (Store, error) {
@@ -40,12 +44,13 @@ func openValkey(address string) (Store, error) {
 	for i := range v.turns {
 		v.turns[i] = make(chan struct{}, 1)
 	}
-	v.sweeper.Go(func() { v.sweep(ctx) })
+	v.background.Go(func() { v.sweep(ctx) })
+	v.background.Go(func() { v.watch(ctx) })
 	return v, nil
 }
 
 func (v *valkey) Update(ctx context.Context, scope string, change func(Tx) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, errSlow)
+	ctx, cancel := context.WithTimeoutCause(ctx, transactionTimeout, errSlow)
 	defer cancel()
 	turn := v.turns[maphash.String(v.seed, scope)%uint64(len(v.turns))]
 	select {
@@ -71,7 +76,7 @@ func (v *valkey) Update(ctx context.Context, scope string, change func(Tx) error
 }
 
 func (v *valkey) View(ctx context.Context, read func(Tx) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, errSlow)
+	ctx, cancel := context.WithTimeoutCause(ctx, transactionTimeout, errSlow)
 	defer cancel()
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -82,7 +87,7 @@ func (v *valkey) View(ctx context.Context, read func(Tx) error) error {
 
 func (v *valkey) Close() error {
 	v.stop()
-	v.sweeper.Wait()
+	v.background.Wait()
 	return v.client.Close()
 }
 

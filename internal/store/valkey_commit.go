@@ -46,7 +46,7 @@ return 1
 // commit applies writes if all that the session read still holds, and says whether it did.
 func (s *session) commit(writes map[string]entry) (held bool, err error) {
 	if len(writes) == 0 && s.trips <= 1 {
-		return true, s.fault // one round trip reads one moment
+		return true, s.failure // one round trip reads one moment
 	}
 	s.begin() // the header is among the reads of every commit
 	names := []string{indexName, expiryName}
@@ -65,7 +65,7 @@ func (s *session) commit(writes map[string]entry) (held bool, err error) {
 		}
 	}
 	held = send(s, func() (bool, error) { return commitScript.Run(s.ctx, s.client, names, args...).Bool() })
-	return held, s.fault
+	return held, s.failure
 }
 
 func (e entry) expiryMillis() int64 {

@@ -3,29 +3,31 @@ package store
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 )
 
-// A session is one run of a transaction. After its first fault it sends nothing more.
+// A session is one run of a transaction. After its first failure it sends nothing more.
 type session struct {
-	ctx    context.Context
-	client *redis.Client
-	now    time.Time
-	id     string
-	reads  map[string]string // by Valkey's name for the key; "" if absent
-	trips  int
-	fault  error
+	ctx     context.Context
+	store   *valkey
+	client  *redis.Client
+	now     time.Time
+	id      string
+	reads   map[string]string // by Valkey's name for the key; "" if absent
+	trips   int
+	failure error
 }
 
 func (v *valkey) session(ctx context.Context) *session {
-	return &session{ctx: ctx, client: v.client, reads: map[string]string{}}
+	return &session{ctx: ctx, store: v, client: v.client, reads: map[string]string{}}
 }
 
 // send makes one round trip.
 func send[T any](s *session, command func() (T, error)) (answer T) {
-	if s.fault == nil {
+	if s.failure == nil {
 		var err error
 		answer, err = await(s.ctx, command)
 		s.fail(err)
@@ -35,15 +37,18 @@ func send[T any](s *session, command func() (T, error)) (answer T) {
 }
 
 func (s *session) fail(err error) {
-	if err != nil && s.fault == nil {
-		s.fault = fmt.Errorf("the store at %s: %w", s.client.Options().Addr, err)
+	if err != nil && s.failure == nil {
+		s.failure = fmt.Errorf("the store at %s: %w", s.client.Options().Addr, err)
 	}
 }
 
-// KEYS: the header, and any other to read. ARGV: the header for an empty store.
+// KEYS: the header, and any other to read. ARGV: the header for an empty store,
+// or "" if it cannot be new. The answer is the time, the eviction policy and the values.
 var beginScript = redis.NewScript(`
-if redis.call('EXISTS', KEYS[1]) == 0 then redis.call('SET', KEYS[1], ARGV[1]) end
+if ARGV[1] ~= '' and redis.call('EXISTS', KEYS[1]) == 0 then redis.call('SET', KEYS[1], ARGV[1]) end
 local answer = redis.call('TIME')
+local memory = redis.pcall('INFO', 'memory')
+answer[3] = type(memory) == 'string' and memory:match('maxmemory_policy:(%S+)') or ''
 for _, value in ipairs(redis.call('MGET', unpack(KEYS))) do
   answer[#answer + 1] = value or ''
 end
@@ -55,26 +60,54 @@ func (s *session) begin(names ...string) {
 	if s.id != "" {
 		return
 	}
+	if problem := s.store.problem.Load(); problem != nil {
+		s.fail(*problem)
+	}
+	fresh := ""
+	if s.store.id.Load() == nil {
+		fresh = newHeader()
+	}
 	names = append([]string{headerName}, names...)
 	answer := send(s, func() ([]string, error) {
-		return beginScript.Run(s.ctx, s.client, names, newHeader()).StringSlice()
+		return beginScript.Run(s.ctx, s.client, names, fresh).StringSlice()
 	})
-	if s.fault != nil {
+	if s.failure != nil {
 		return
 	}
 	sinceEpoch, err := time.ParseDuration(answer[0] + "s" + answer[1] + "us")
 	s.fail(err)
 	s.now = time.Unix(0, 0).Add(sinceEpoch)
+	s.fail(evictionPolicy.check(answer[2]))
 	for i, name := range names {
-		s.reads[name] = answer[2+i]
+		s.reads[name] = answer[3+i]
 	}
-	s.id, err = storeID(s.reads[headerName])
+	if fresh != "" && s.reads[headerName] == fresh {
+		options := s.client.Options()
+		slog.Info("created a new store", "valkey", options.Addr, "database", options.DB)
+	}
+	s.id, err = s.store.identify(s.reads[headerName])
 	s.fail(err)
+}
+
+// identify returns the id in a header, which must be the one that was seen first.
+func (v *valkey) identify(header string) (string, error) {
+	if header == "" {
+		return "", errFlushed
+	}
+	id, err := storeID(header)
+	if err != nil {
+		return "", err
+	}
+	v.id.CompareAndSwap(nil, &id)
+	if *v.id.Load() != id {
+		return "", errFlushed
+	}
+	return id, nil
 }
 
 func (s *session) head() (time.Time, string, error) {
 	s.begin()
-	return s.now, s.id, s.fault
+	return s.now, s.id, s.failure
 }
 
 func (s *session) values(names ...string) []string {
@@ -92,8 +125,8 @@ func (s *session) get(key string) ([]byte, error) {
 	if _, known := s.reads[name]; !known {
 		s.reads[name] = s.values(name)[0]
 	}
-	if s.fault != nil || s.reads[name] == "" {
-		return nil, s.fault
+	if s.failure != nil || s.reads[name] == "" {
+		return nil, s.failure
 	}
 	return []byte(s.reads[name]), nil
 }
@@ -118,8 +151,8 @@ func (s *session) list(from, to string, limit int) ([]Item, error) {
 		}
 		start = "(" + names[len(names)-1]
 	}
-	if s.fault != nil {
-		return nil, s.fault
+	if s.failure != nil {
+		return nil, s.failure
 	}
 	return items, nil
 }
@@ -129,5 +162,5 @@ func (s *session) count(from, to string, limit int) (int, error) {
 	n := send(s, func() (int64, error) {
 		return s.client.ZLexCount(s.ctx, indexName, "["+entryPrefix+from, "("+entryPrefix+to).Result()
 	})
-	return min(int(n), limit), s.fault
+	return min(int(n), limit), s.failure
 }

@@ -5,19 +5,62 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 )
 
 const canForget = "it can forget a call that ran"
 
-var requiredSettings = []struct{ name, value, orElse string }{
-	{"maxmemory-policy", "noeviction", canForget},
+// A setting is one that the server must have.
+type setting struct{ name, value, orElse string }
+
+var evictionPolicy = setting{"maxmemory-policy", "noeviction", canForget}
+
+var requiredSettings = []setting{
+	evictionPolicy,
 	{"appendonly", "yes", canForget},
 	{"appendfsync", "always", canForget},
 	{"no-appendfsync-on-rewrite", "no", canForget},
 	{"cluster-enabled", "no", "it cannot run toolgate's transactions"},
+}
+
+// check passes a value that is not known.
+func (s setting) check(got string) error {
+	if got == "" || got == s.value {
+		return nil
+	}
+	return unfitError(fmt.Sprintf("it runs with %s %s, so %s: set %s %s", s.name, got, s.orElse, s.name, s.value))
+}
+
+// watch looks at the settings every second, since they can be changed under an
+// open connection. Keys that were evicted meanwhile are lost for good.
+func (v *valkey) watch(ctx context.Context) {
+	evicted := -1
+	for ctx.Err() == nil {
+		report, err := await(ctx, func() (string, error) {
+			report := v.client.Info(ctx, "stats").Val()
+			return report, checkSettings(ctx, v.client, func() {})
+		})
+		if now, unknown := strconv.Atoi(infoField(report, "evicted_keys")); unknown == nil {
+			if evicted >= 0 && now > evicted {
+				v.problem.Store(new(error(errEvicted)))
+				return
+			}
+			evicted = now
+		}
+		if _, isUnfit := errors.AsType[unfitError](err); isUnfit {
+			v.problem.Store(&err)
+		} else {
+			v.problem.Store(nil)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(sweepEvery):
+		}
+	}
 }
 
 func warnOfHiddenSettings() {
@@ -26,7 +69,7 @@ func warnOfHiddenSettings() {
 }
 
 // checkSettings calls hidden for each setting that it cannot learn.
-func checkSettings(ctx context.Context, conn *redis.Conn, hidden func()) error {
+func checkSettings(ctx context.Context, conn redis.Cmdable, hidden func()) error {
 	report, err := conn.Info(ctx).Result()
 	if err != nil && !forbidden(err) {
 		return err
@@ -47,8 +90,9 @@ func checkSettings(ctx context.Context, conn *redis.Conn, hidden func()) error {
 		}
 		if got == "" {
 			hidden()
-		} else if got != want.value {
-			return unfit(fmt.Sprintf("it runs with %s %s, so %s: set %s %s", want.name, got, want.orElse, want.name, want.value))
+		}
+		if err := want.check(got); err != nil {
+			return err
 		}
 	}
 	if role := infoField(report, "role"); role == "slave" || role == "replica" { // which a failover can cure

@@ -175,7 +175,8 @@ func TestValkeyKeepsItsIDUntilItIsFlushed(t *testing.T) {
 		t.Error("a restart changed the id")
 	}
 	succeeds(t, client.FlushAll(t.Context()).Err())
-	if view(t, s, Tx.StoreID) == id {
+	fails(t, put(t.Context(), s, "key", "value"), "flushed")
+	if view(t, open(t, server.URL), Tx.StoreID) == id {
 		t.Error("the id outlasted a flush")
 	}
 }
@@ -246,7 +247,7 @@ func TestACommitWhoseAnswerIsLostIsNotSentAgain(t *testing.T) {
 	s := open(t, relay(t, valkeytest.Start(t).Addr, func() bool { return !lose.Swap(false) }))
 	v, _ := s.(*valkey)
 	v.stop() // or the answer that is lost may be the sweep's
-	v.sweeper.Wait()
+	v.background.Wait()
 	succeeds(t, put(t.Context(), s, "key", "x"))
 	fails(t, s.Update(t.Context(), "", func(tx Tx) error {
 		value := tx.Get("key")
