@@ -9,7 +9,7 @@ import (
 	"toolgate.example/toolgate/internal/tool"
 )
 
-// fromHeader returns the zero tool.Caller if values hold no JWT of the issuer.
+// fromHeader returns the zero Caller if values hold no JWT of the issuer.
 func (i *Identifier) fromHeader(ctx context.Context, values []string, now time.Time) (tool.Caller, error) {
 	if len(values) != 1 || strings.Contains(values[0], ",") {
 		return tool.Caller{}, i.refuseRepeats(values)
@@ -46,9 +46,11 @@ func cutBearer(value string) (text string, isBearer bool) {
 func (i *Identifier) fromToken(ctx context.Context, text string, now time.Time) (tool.Caller, error) {
 	// Asking for the current keys on a hit is what keeps them fresh.
 	if known, signers := i.verified.get(text); known != nil {
-		if current, err := i.jwt.Keys.current(ctx, now); err != nil {
+		current, err := i.jwt.Keys.current(ctx, now)
+		if err != nil {
 			return tool.Caller{}, err
-		} else if current == signers {
+		}
+		if current == signers {
 			return known.at(now)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"toolgate.example/toolgate/internal/strictjson"
@@ -23,6 +24,9 @@ func (i *Identifier) readClaims(payload strictjson.Value) (*proof, error) {
 	if !ok {
 		return nil, refusal("it repeats a claim or holds a huge number; have the issuer correct it")
 	}
+	if err := checkIsBearerToken(claims); err != nil {
+		return nil, err
+	}
 	expires, ok := seconds(claims["exp"])
 	if !ok {
 		return nil, refusal(`it has no numeric "exp" claim; have the issuer set an expiry`)
@@ -38,6 +42,23 @@ func (i *Identifier) readClaims(payload strictjson.Value) (*proof, error) {
 		return nil, refusal(`it has no "sub" claim; get a token that names its subject`)
 	}
 	return &proof{i.Grant(callerOf(claims, i.groupsClaim)), notBefore, expires}, nil
+}
+
+// otherUses are what issuers call the tokens that are not for an API: Cognito
+// in the claim token_use, and Keycloak in the claim typ.
+var otherUses = []string{"id", "refresh", "offline", "logout"}
+
+// checkIsBearerToken refuses a token that says that holding it is not enough to call an API.
+func checkIsBearerToken(claims map[string]strictjson.Tree) error {
+	for _, name := range []string{"token_use", "typ"} {
+		if use, _ := claims[name].(string); slices.Contains(otherUses, strings.ToLower(use)) {
+			return refusal(fmt.Sprintf("its %q claim says that it is not for calling an API; send an access token", name))
+		}
+	}
+	if claims["cnf"] != nil {
+		return refusal(`its "cnf" claim binds it to a key, whose possession toolgate cannot check; send a bearer token`)
+	}
+	return nil
 }
 
 // audiences allows for Cognito, whose access tokens name the client and no audience.

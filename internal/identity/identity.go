@@ -88,6 +88,9 @@ func (i *Identifier) Identify(ctx context.Context, e Evidence, now time.Time) (t
 		}
 	}
 	if subject(e.Claims) != "" {
+		if err := checkIsBearerToken(e.Claims); err != nil {
+			return tool.Caller{}, err
+		}
 		return i.Grant(callerOf(copyClaims(e.Claims), i.groupsClaim)), nil
 	}
 	if e.Peer != "" && i.peers.Has(e.Peer) {

@@ -12,7 +12,7 @@ import (
 
 // otherKinds are JWTs that an issuer signs with the same keys, and that admit
 // nobody. Most access tokens say only "JWT", so no "typ" can be required.
-var otherKinds = []string{"logout+jwt", "secevent+jwt", "token-introspection+jwt", "oauth-id-jag+jwt"}
+var otherKinds = []string{"logout+jwt", "secevent+jwt", "token-introspection+jwt", "oauth-id-jag+jwt", "id_token+jwt", "dpop+jwt"}
 
 // A token is a JWT of which nothing is proven yet.
 type token struct {
