@@ -54,7 +54,13 @@ func NewEngine(packs []*Pack, options Options) (*Engine, error) {
 		Now:         options.Now,
 	}
 	if options.Observe != nil {
-		inner.Audit = func(event *audit.Event) { options.Observe(event.Observation) }
+		inner.Audit = func(event *audit.Event) {
+			seen := event.Observation
+			if event.Unredacted != nil {
+				seen.Decision = *event.Unredacted
+			}
+			options.Observe(seen)
+		}
 	}
 	made, err := engine.New(innerPacks(packs), inner)
 	return (*Engine)(made), err

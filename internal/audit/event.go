@@ -16,6 +16,9 @@ type Event struct {
 	// Interim marks one part of a response, which has only its Entry. The
 	// decision on the whole response follows as an event of its own.
 	Interim bool
+	// Unredacted is the decision with the whole URLs of remote servers, if the
+	// Observation lacks a part of one. No sink may write it.
+	Unredacted *decision.Decision
 }
 
 // A Sink takes events from many goroutines. It must not change or keep them,

@@ -28,6 +28,7 @@ func (e *Engine) auditRequest(ctx context.Context, c *check, a *Answer) {
 	if e.options.AuditEntries {
 		event.Entry = requestEntry(ctx, c, a)
 	}
+	hideSecretPaths(&event, c.pack)
 	e.options.Audit(&event)
 }
 

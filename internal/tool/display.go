@@ -53,6 +53,18 @@ func WithoutSecrets(name string) string {
 	return redactedURL(name)
 }
 
+// WithoutPath is [WithoutSecrets] that also cuts the path of a remote server's
+// URL, which is how many servers are given their key.
+func WithoutPath(name string) string {
+	name = WithoutSecrets(name)
+	scheme, address, isURL := strings.Cut(name, "://")
+	host, path, _ := strings.Cut(address, "/")
+	if !strings.HasPrefix(name, MCPPrefix) || !isURL || path == "" {
+		return name
+	}
+	return scheme + "://" + host + "/…"
+}
+
 func redactedURL(address string) string {
 	if end := strings.IndexAny(address, "?#"); end >= 0 {
 		address = address[:end+1] + "…"
