@@ -27,6 +27,8 @@ test: test-programs
 test-programs:
 	scripts/need-envoy
 	scripts/need traefik traefik=3.7.1
+	scripts/need nginx nginx=1.31.1
+	scripts/need caddy caddy=2.11.2
 	scripts/need jq jq=1.8.1
 	scripts/need helm kubernetes-helm=4.2.0
 	scripts/need node nodejs=22.22.3

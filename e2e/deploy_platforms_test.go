@@ -43,6 +43,11 @@ func (p platform) start(t *testing.T, pack string, handler http.HandlerFunc) *ha
 	harness.Program(t, "envoy")
 	toolgate := harness.StartToolgate(t, harness.Serve{Pack: harness.WritePack(t, pack)})
 	upstream := harness.StartUpstream(t, handler)
+	return &harness.Gate{Toolgate: toolgate, Upstream: upstream, Proxy: p.proxy(t, toolgate, upstream)}
+}
+
+func (p platform) proxy(t *testing.T, toolgate *harness.Toolgate, upstream *harness.Upstream) *harness.Proxy {
+	t.Helper()
 	all := append(parseManifests(t, harness.Edited(t, p.file, p.edits...)), readManifests(t, istioMeshConfig)...)
 	generate := template.Must(template.New(p.template).Funcs(template.FuncMap{
 		"get":    func(kind, path, fallback string) string { return cmp.Or(all.get(kind, path).String(), fallback) },
@@ -57,7 +62,7 @@ func (p platform) start(t *testing.T, pack string, handler http.HandlerFunc) *ha
 	if err := generate.Execute(&config, struct{ Toolgate, Upstream string }{toolgate.GRPC, upstream.Address}); err != nil {
 		t.Fatal(err)
 	}
-	return &harness.Gate{Toolgate: toolgate, Upstream: upstream, Proxy: startEnvoyWith(t, config.String())}
+	return startEnvoyWith(t, config.String())
 }
 
 func onEachPlatform(t *testing.T, test func(*testing.T, platform)) {

@@ -54,7 +54,7 @@ func TestTraefikThatWithholdsTheBody(t *testing.T) {
 func TestTraefikNamesThePack(t *testing.T) {
 	t.Parallel()
 	d := openDesk(t, deskOptions{packEdits: []harness.Edit{addToPack("match: {hosts: [elsewhere.test]}")}})
-	d.behindTraefik(t, harness.Edit{Pattern: `/authz\n`, With: "/authz?pack=briefings\n"})
+	d.behindTraefik(t, harness.Edit{Pattern: `hosts=any\n`, With: "hosts=any&pack=briefings\n"})
 	call := mcpPost(d.token(t, "editor", sendScope), sample(t, "undeclared-tool").rpc(t))
 	call.Path += "?pack=other"
 	d.Denies(t, call, http.StatusForbidden, "undeclared_tool")

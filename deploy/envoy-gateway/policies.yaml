@@ -14,6 +14,10 @@ spec:
         connection: {bufferLimit: 32Mi}
         # Past the defaults of 1,024, Envoy would refuse ordinary requests.
         circuitBreaker: {maxConnections: 65536, maxPendingRequests: 65536, maxParallelRequests: 65536}
+    # The route in gateway.yaml takes every host, so a client's Host must not choose the pack.
+    # Name the pack here as "pack", or give the route hostnames and remove this.
+    contextExtensions:
+      - {name: hosts, type: Value, value: any}
     # Add no headersToExtAuth: it hides all other headers from toolgate.
     bodyToExtAuth:
       # 32 MiB, as the chart's maxBody.

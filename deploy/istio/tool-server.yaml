@@ -53,6 +53,20 @@ spec:
               forwarding_namespaces:
                 untyped: [envoy.filters.http.ext_authz]
             response_attributes: [response.code_details, upstream.request_attempt_count]
+    # A sidecar takes every Host for its pod, so a client's Host must not choose the pack.
+    # If packs differ by host, name this server's here, as in {pack: tool-server}.
+    - applyTo: VIRTUAL_HOST
+      match:
+        context: SIDECAR_INBOUND
+        routeConfiguration: {portNumber: 8080}
+      patch:
+        operation: MERGE
+        value:
+          typed_per_filter_config:
+            envoy.filters.http.ext_authz:
+              "@type": type.googleapis.com/envoy.extensions.filters.http.ext_authz.v3.ExtAuthzPerRoute
+              check_settings:
+                context_extensions: {hosts: any}
     # The default of 1 MiB bounds the response to a request that has no body.
     - applyTo: LISTENER
       match: {context: SIDECAR_INBOUND}

@@ -6,7 +6,7 @@ metadata: {name: toolgate, namespace: tools}
 spec:
   forwardAuth:
     # The chart's Service, as release toolgate in namespace toolgate.
-    address: http://toolgate.toolgate.svc.cluster.local:9002/authz
+    address: http://toolgate.toolgate.svc.cluster.local:9002/authz?hosts=any
     forwardBody: true
     maxBodySize: 4194304
     preserveRequestMethod: true

@@ -16,13 +16,15 @@ http:
   middlewares:
     toolgate:
       forwardAuth:
-        # CHANGE: toolgate's --http address. Keep the path.
-        address: http://127.0.0.1:9002/authz
+        # CHANGE: toolgate's --http address. Keep the path. hosts=any says that the
+        # router takes every host, so a client's Host must not choose the pack.
+        address: http://127.0.0.1:9002/authz?hosts=any
         # The tools and calls are in the body.
         forwardBody: true
         # 4 MiB. Traefik answers 401 past it, and allocates this much for each
         # request that has a body.
         maxBodySize: 4194304
+        # Without it, toolgate cannot tell an empty request from one whose body is kept back.
         preserveRequestMethod: true
         # The target must be the one that Traefik saw, whatever the headers say.
         trustForwardHeader: false

@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"net/http"
-	"strings"
 
 	"toolgate.example/toolgate/internal/httpbody"
 	"toolgate.example/toolgate/internal/pack"
@@ -60,7 +59,7 @@ func (e *Engine) prepare(ctx context.Context, request *Request, reader *protocol
 		return c
 	}
 	// Even with no pack, the body says how to address the denial.
-	c.read, c.readErr = e.readRequest(c, reader, &source)
+	c.read, c.readErr = e.readRequest(ctx, c, reader, &source)
 	c.describe()
 	if c.pack != nil {
 		c.input.Caller, c.identityErr = identify(ctx, c.pack, request, c.needsNoIdentity(), c.input.Now)
@@ -81,8 +80,7 @@ func (e *Engine) route(s *subject, request *Request) pack.Route {
 	s.shadow = s.pack.Shadow()
 	route := pack.Route{API: pack.Call}
 	if !request.Transport.Dispatch {
-		isBodiless := len(request.Body) == 0 && request.Delivery.IsComplete()
-		route = s.pack.Route(request.Method, &s.target, isBodiless)
+		route = s.pack.Route(&s.target, request.isPreflight())
 	}
 	s.unread = !s.pack.Enabled() || route.API == pack.None
 	if route.IsCall() {
@@ -113,8 +111,8 @@ func (e *Engine) source(c *check, workspace *httpbody.Workspace) protocol.Source
 	return source
 }
 
-func (e *Engine) readRequest(c *check, reader *protocol.Reader, source *protocol.Source) (*protocol.Request, error) {
-	if err := cmp.Or(c.request.checkInspectable(c.target.Sent, source.Limit), c.checkRoute()); err != nil {
+func (e *Engine) readRequest(ctx context.Context, c *check, reader *protocol.Reader, source *protocol.Source) (*protocol.Request, error) {
+	if err := cmp.Or(c.request.checkInspectable(c.target.Sent, source.Limit), c.checkRoute(), checkWanted(ctx)); err != nil {
 		return reader.Skip(source), err
 	}
 	read, err := reader.Read(source)
@@ -124,11 +122,22 @@ func (e *Engine) readRequest(c *check, reader *protocol.Reader, source *protocol
 	return read, err
 }
 
+// checkWanted stops the work on a check that the proxy has given up, as one does that waited long for memory.
+func checkWanted(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return tool.Errorf(decision.Overloaded, "the check was given up before it was done; try again, or raise the proxy's timeout")
+	}
+	return nil
+}
+
 // checkRoute refuses a request that the pack's routes cannot vouch for.
 func (c *check) checkRoute() error {
 	pathIsUnknown := c.transport.HidesResponses && c.request.Path == ""
 	if pathIsUnknown && c.pack != nil && c.pack.HasRoutes() {
 		return tool.Errorf(decision.BodyUnavailable, "the pack has routes, and the proxy did not say which path is asked for; send X-Forwarded-Uri")
+	}
+	if isProbe(c.request) && c.route.IsCall() {
+		return tool.Errorf(decision.UnsupportedBody, "a probe with a body is not passed on to a route of calls, whose handler could run it")
 	}
 	return c.route.Err
 }
@@ -153,8 +162,7 @@ func (c *check) needsNoIdentity() bool {
 	if len(c.request.Body) > 0 || c.route.IsCall() {
 		return false
 	}
-	isWellKnown := !c.target.Respelled && strings.HasPrefix(c.target.Literal, "/.well-known/")
-	return c.request.Method == http.MethodOptions || (c.request.Method == http.MethodGet && isWellKnown)
+	return c.request.isPreflight() || (c.request.Method == http.MethodGet && c.target.IsWellKnown())
 }
 
 // answer turns a judgement into what the front end gets. Nothing in it points into the body.

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"net/http"
+	"slices"
 
 	"toolgate.example/toolgate/internal/httpbody"
 	"toolgate.example/toolgate/internal/strictjson"
@@ -50,6 +51,17 @@ type Transport struct {
 
 // showsResponses reports whether the response will pass through the engine.
 func (t Transport) showsResponses() bool { return !t.HidesResponses && !t.Dispatch }
+
+// methodOverrides are the headers by which frameworks let a request pass for one of another method.
+var methodOverrides = []string{"X-Http-Method-Override", "X-Http-Method", "X-Method-Override"}
+
+// isPreflight reports whether the request is an OPTIONS with no body, as a browser sends before a call.
+func (r *Request) isPreflight() bool {
+	if r.Method != http.MethodOptions || len(r.Body) > 0 || !r.Delivery.IsComplete() {
+		return false
+	}
+	return !slices.ContainsFunc(methodOverrides, func(name string) bool { return len(r.Header[name]) > 0 })
+}
 
 func (r *Request) trace() string {
 	return tool.Display(cmp.Or(r.Trace, r.Header.Get("Traceparent")))

@@ -12,16 +12,16 @@ import (
 
 // call lets the application name the pack: it is the one that enforces the answer.
 func (a api) call(w http.ResponseWriter, r *http.Request) {
-	request, room := a.read(w, r, engine.Transport{Dispatch: true})
-	defer room.Release()
+	request, reservation := a.read(w, r, engine.Transport{Dispatch: true})
+	defer reservation.Release()
 	request.Path = r.URL.Path
 	request.Pack = r.URL.Query().Get("pack")
 	writeDecision(w, a.engine.Check(r.Context(), &request).Decision)
 }
 
 func (a api) result(w http.ResponseWriter, r *http.Request) {
-	request, room := a.read(w, r, engine.Transport{Dispatch: true})
-	defer room.Release()
+	request, reservation := a.read(w, r, engine.Transport{Dispatch: true})
+	defer reservation.Release()
 	request.Path = r.URL.Path
 	writeDecision(w, a.engine.Report(r.Context(), r.PathValue("id"), &request))
 }

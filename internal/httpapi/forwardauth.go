@@ -6,41 +6,68 @@ import (
 	"strings"
 
 	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/headers"
 	"toolgate.example/toolgate/internal/httpbody"
 )
+
+// hostsHeader is for a proxy that cannot put hosts=any in a query. A client
+// that sends it gains nothing: it only keeps the host from choosing a pack.
+const hostsHeader = headers.Prefix + "hosts"
 
 // forwardAuth answers Traefik at /authz itself, and Envoy's HTTP mode under it.
 // Only Traefik replaces a client's X-Forwarded-* headers, so only there do they count.
 func (a api) forwardAuth(w http.ResponseWriter, r *http.Request, rest string) {
-	request, room := a.read(w, r, engine.Transport{HidesResponses: true, StatusOnly: true})
-	defer room.Release()
+	request, reservation := a.read(w, r, engine.Transport{HidesResponses: true, StatusOnly: true})
+	defer reservation.Release()
 	request.Path = rest
+	request.Transport.AnyHost = r.Header.Get(hostsHeader) != ""
 	forwardedURI := r.Header.Get("X-Forwarded-Uri")
 	switch {
 	case r.URL.Path == "/authz":
+		query := r.URL.Query()
 		request.Method = cmp.Or(r.Header.Get("X-Forwarded-Method"), r.Method)
 		request.Host = cmp.Or(r.Header.Get("X-Forwarded-Host"), r.Host)
 		request.Path = forwardedURI
-		request.Pack = r.URL.Query().Get("pack")
+		request.Pack = query.Get("pack")
+		request.Transport.AnyHost = request.Transport.AnyHost || query.Has("hosts")
 	case forwardedURI != "" && forwardedURI != rest:
 		http.Error(w, "toolgate: the path and X-Forwarded-Uri name two targets; "+
 			"a proxy that sends that header must ask at /authz, with nothing after it", http.StatusBadRequest)
 		return
 	}
-	switch partial := r.Header.Get("X-Envoy-Auth-Partial-Body"); {
-	case partial == "true":
+	if r.Header.Get("X-Envoy-Auth-Partial-Body") == "true" {
 		request.Delivery = httpbody.Partial
-	case len(request.Body) == 0 && request.Delivery == httpbody.Exact && (partial == "" || r.URL.Path == "/authz"):
-		request.Delivery = httpbody.Unstated
+	} else if len(request.Body) == 0 && request.Delivery == httpbody.Exact {
+		request.Delivery = deliveryOfEmpty(r)
 	}
 
 	answer := a.engine.Check(r.Context(), &request)
-	if answer.Allowed() {
-		setHeaders(w, answer.ClientHeaders())
-		if names := answer.HeadersToRemove(r.Header); len(names) > 0 {
-			w.Header().Set("X-Envoy-Auth-Headers-To-Remove", strings.Join(names, ","))
-		}
+	if !answer.Allowed() {
+		_ = answer.Reply.Write(w) // fails only if the proxy has gone
 		return
 	}
-	_ = answer.Reply.Write(w) // fails only if the proxy has gone
+	setHeaders(w, answer.ClientHeaders())
+	if names := answer.HeadersToRemove(r.Header); len(names) > 0 {
+		w.Header().Set("X-Envoy-Auth-Headers-To-Remove", strings.Join(names, ","))
+	}
+}
+
+// deliveryOfEmpty says whether a check with no body shows that the request has
+// none. nginx and Caddy never send one, and ask with a GET that states no
+// length. A proxy that would send one asks with the request's own method.
+func deliveryOfEmpty(check *http.Request) httpbody.Delivery {
+	statesLength := check.Header.Get("Content-Length") != ""
+	if check.URL.Path == "/authz" {
+		if check.Header.Get("X-Forwarded-Method") != check.Method {
+			return httpbody.Withheld
+		}
+	} else if check.Header.Get("X-Envoy-Auth-Partial-Body") != "" { // Envoy has buffered it
+		return httpbody.Exact
+	} else if !statesLength {
+		return httpbody.Withheld
+	}
+	if statesLength && check.Header.Get("Content-Type") == "" {
+		return httpbody.Exact
+	}
+	return httpbody.Unstated
 }

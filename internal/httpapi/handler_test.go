@@ -13,10 +13,10 @@ import (
 	"toolgate.example/toolgate/internal/pack"
 )
 
-func serve(t *testing.T, loaded string, ready bool) http.Handler {
+func serve(t *testing.T, text string, ready bool) http.Handler {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "pack.yaml")
-	if err := os.WriteFile(path, []byte(loaded), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	packs, err := pack.Load(path)
@@ -53,7 +53,14 @@ policy: {tool-validation: {declared_tools: [a]}}`, false)
 		{"POST /authz/mcp", "", denied, 403, "undeclared_tool"},
 		{"POST /authz/mcp", "X-Forwarded-Uri: /open", denied, 400, ""},
 		{"POST /authz/mcp", "X-Envoy-Auth-Partial-Body: true", "{}", 413, "too_large"},
-		{"GET /authz//x/../tools/b", "", "", 403, "undeclared_tool"},
+		{"GET /authz//x/../tools/b", "Content-Length: 0", "", 403, "undeclared_tool"},
+		{"GET /authz", "X-Forwarded-Uri: /mcp", "", 500, "body_unavailable"},
+		{"GET /authz", "X-Forwarded-Uri: /mcp|X-Forwarded-Method: POST", "", 500, "body_unavailable"},
+		{"GET /authz", "X-Forwarded-Uri: /tools/a|X-Forwarded-Method: DELETE", "", 500, "body_unavailable"},
+		{"POST /authz", "X-Forwarded-Uri: /mcp|X-Forwarded-Method: POST", "", 500, "body_unavailable"},
+		{"GET /authz/mcp", "", "", 500, "body_unavailable"},
+		{"GET /authz", "X-Forwarded-Uri: /mcp|X-Forwarded-Method: GET", "", 200, ""},
+		{"POST /authz", "X-Forwarded-Uri: /jobs/1|X-Forwarded-Method: POST|Content-Length: 0", "", 200, ""},
 		{"GET /healthz", "", "", 200, ""},
 		{"GET /readyz", "", "", 503, ""},
 	} {

@@ -4,6 +4,7 @@ package httpbody
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"toolgate.example/toolgate/internal/tool"
@@ -47,9 +48,10 @@ func (r *Request) CheckInspectable(limit int) error {
 		return ErrUpgrade
 	case strings.EqualFold(r.Method, http.MethodConnect):
 		return tool.Errorf(decision.UnsupportedBody, "a CONNECT tunnel cannot be inspected; use plain HTTP or, %s", PassUnread)
-	case r.Delivery == Withheld, r.Delivery == Unstated && r.looksToHaveBody():
+	case r.Delivery == Withheld, r.Delivery == Unstated && r.mayHaveBody():
 		return tool.Errorf(decision.BodyUnavailable, "the proxy did not pass on the request's body; set with_request_body (Envoy), "+
-			"includeRequestBodyInCheck (Istio), bodyToExtAuth (Envoy Gateway) or forwardBody (Traefik). If there is no body, send no content type")
+			"includeRequestBodyInCheck (Istio), bodyToExtAuth (Envoy Gateway) or forwardBody and preserveRequestMethod (Traefik). "+
+			"nginx's auth_request and Caddy's forward_auth cannot. If there is no body, send content-length: 0 and no content type")
 	case r.Delivery == Partial:
 		return tool.Errorf(decision.TooLarge, "the proxy cut the body short; raise its max_request_bytes, and turn allow_partial_message off")
 	case r.Delivery == Shed:
@@ -73,16 +75,27 @@ func isUpgrade(header http.Header) bool {
 	return len(header["Sec-Websocket-Key"]) > 0 // forward-auth drops Upgrade itself
 }
 
-// looksToHaveBody has only the method and the content type to go by, since
-// proxies drop transfer-encoding. Vendors' curl examples send a content type
-// and no body to cancel a job.
-func (r *Request) looksToHaveBody() bool {
-	switch r.Method {
-	case http.MethodPost, http.MethodPut, http.MethodPatch:
-		cancels := strings.HasSuffix(r.Path, "/cancel") || strings.HasSuffix(r.Path, ":cancel")
-		return (r.Header.Get("Content-Type") != "" && !cancels) || r.Header.Get("Transfer-Encoding") != ""
-	default:
+// bodilessActions end the paths of vendors' operations that take no body.
+// Their curl examples state no length, and often send a content type.
+var bodilessActions = []string{"cancel", "pause", "resume", "archive", "unarchive", "interrupt"}
+
+// mayHaveBody is for a request of which the proxy shows neither a body nor a
+// length. Proxies drop transfer-encoding, so one that is sent in chunks looks the same.
+func (r *Request) mayHaveBody() bool {
+	if r.Header.Get("Transfer-Encoding") != "" {
+		return true
+	}
+	action := r.Path[strings.LastIndexAny(r.Path, "/:")+1:]
+	return TakesBody(r.Method) && !slices.Contains(bodilessActions, action)
+}
+
+// TakesBody reports whether requests of a method, which is POST if empty, usually have a body.
+func TakesBody(method string) bool {
+	switch method {
+	case http.MethodGet, http.MethodHead, http.MethodDelete, http.MethodOptions:
 		return false
+	default:
+		return true
 	}
 }
 

@@ -2,13 +2,12 @@ package pack
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	"toolgate.example/toolgate/internal/glob"
 	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/strictjson"
-	"toolgate.example/toolgate/internal/tool"
-	"toolgate.example/toolgate/policy/decision"
 )
 
 type matchSettings struct {
@@ -35,6 +34,7 @@ func newMatch(file *packfile.File, settings matchSettings) (m match) {
 		m.paths = append(m.paths, glob.New(path.Value))
 		m.folded = append(m.folded, glob.New(strictjson.Fold(path.Value)))
 	}
+	slices.SortFunc(m.hosts, slices.Compare)
 	return m
 }
 
@@ -46,6 +46,28 @@ func checkPath(file *packfile.File, path packfile.At[string]) {
 }
 
 func (m *match) equals(other match) bool { return reflect.DeepEqual(*m, other) }
+
+func (m *match) hasHostsOf(other *match) bool { return reflect.DeepEqual(m.hosts, other.hosts) }
+
+// hostFit takes a host with no port for one on either default port.
+func (m *match) hostFit(t *Target) int {
+	switch {
+	case len(m.hosts) == 0:
+		return 0
+	case t.port == "":
+		return fit(m.hosts, t.Hostname, t.host, t.host+":80", t.host+":443")
+	default:
+		return fit(m.hosts, t.Hostname, t.host+":"+t.port)
+	}
+}
+
+func (m *match) literalFit(t *Target) int { return fit(m.paths, t.Literal) }
+
+// lenientFit is for a server that resolves the path, and ignores its letter case.
+func (m *match) lenientFit(t *Target) int {
+	normal := strictjson.Fold(t.Normal)
+	return fit(m.folded, normal, normal+"/")
+}
 
 // fit is how specifically the best pattern matches any spelling, or -1.
 func fit(patterns []glob.Pattern, spellings ...string) int {
@@ -61,54 +83,4 @@ func fit(patterns []glob.Pattern, spellings ...string) int {
 		}
 	}
 	return best
-}
-
-// Choose returns the pack for a request: the named one, or the most specific.
-func Choose(packs []*Pack, name string, t *Target, _ bool) (*Pack, error) {
-	if name != "" {
-		for _, pack := range packs {
-			if pack.name == name {
-				return pack, nil
-			}
-		}
-		return nil, tool.Errorf(decision.NoPack, "the pack %.80q is asked for, and is not loaded; check the `pack` context extension or parameter", name)
-	}
-	best, tie := mostSpecific(packs, t, func(m *match) int { return fit(m.paths, t.Literal) })
-	if tie == nil && (len(packs) > 1 || t.Respelled) {
-		// A respelled path must not lead to a laxer pack than its handler's.
-		normal := strictjson.Fold(t.Normal)
-		lenient, _ := mostSpecific(packs, t, func(m *match) int { return fit(m.folded, normal, normal+"/") })
-		if lenient == nil {
-			best = nil
-		} else if best != nil && lenient != best {
-			tie = lenient
-		}
-	}
-	switch {
-	case best == nil:
-		return nil, tool.Errorf(decision.NoPack, "no pack matches this host and path; add them to a pack's `match`")
-	case tie != nil:
-		return nil, tool.Errorf(decision.NoPack, "this request could belong to pack %q or to pack %q; "+
-			"make one match more specific, or spell the path as `match` does", best.name, tie.name)
-	}
-	return best, nil
-}
-
-// mostSpecific goes by the host first, and then by the path.
-func mostSpecific(packs []*Pack, t *Target, pathFit func(*match) int) (best, tie *Pack) {
-	bestScore := int64(-1)
-	for _, pack := range packs {
-		host := fit(pack.match.hosts, t.Hostname, t.host)
-		path := pathFit(&pack.match)
-		switch score := int64(host)<<32 | int64(path); {
-		case host < 0 || path < 0:
-		case score > bestScore:
-			best = pack
-			tie = nil
-			bestScore = score
-		case score == bestScore:
-			tie = pack
-		}
-	}
-	return best, tie
 }

@@ -1,7 +1,6 @@
 package pack
 
 import (
-	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
@@ -45,83 +44,147 @@ type routeSettings struct {
 type route struct {
 	api         API
 	tool        string
-	strict      glob.Pattern   // for None, which must not be reached by a trick
-	lenient     *regexp.Regexp // for the others, which must not be dodged by one
+	path        string
 	specificity int
+
+	strict  glob.Pattern   // for None, which no respelled path may reach
+	lenient *regexp.Regexp // for the others, which no respelled path may dodge
+	below   *regexp.Regexp // the same, with more segments or an extension behind it
 }
 
 func newRoutes(file *packfile.File, written []routeSettings) []route {
-	routes := make([]route, len(written))
-	for i, settings := range written {
+	var routes []route
+	for _, settings := range written {
 		checkPath(file, settings.Path)
-		path := settings.Path.Value
-		names := strings.Count(path, toolPlaceholder)
-		if settings.Tool.IsSet() {
-			names++
+		if problem := settings.problem(); problem != "" {
+			file.Errorf(settings.Path.Position, "%s", problem)
+			continue
 		}
-		switch wildcards := strings.ReplaceAll(path, toolPlaceholder, "*"); {
-		case strings.ContainsAny(wildcards, "{}"):
-			file.Errorf(settings.Path.Position, "the only placeholder is {tool}; use * for any other part")
-		case API(settings.API) == REST && names != 1 && settings.Path.IsSet():
-			file.Errorf(settings.Path.Position, "a rest route names its tool once: by {tool} in the path, or by the key tool")
-		case API(settings.API) != REST && settings.API != "" && names > 0:
-			file.Errorf(settings.Path.Position, "only a rest route names a tool")
-		default:
-			expression := strings.NewReplacer(`\*`, ".*", `\{tool\}`, "([^/]+)").Replace(regexp.QuoteMeta(strings.TrimSuffix(path, "/")))
-			routes[i] = route{
-				api: API(settings.API), tool: settings.Tool.Value, strict: glob.New(path),
-				lenient: regexp.MustCompile("(?is)^" + expression + "/?$"), specificity: glob.New(wildcards).Specificity(),
-			}
-		}
+		routes = append(routes, newRoute(settings))
 	}
 	return routes
+}
+
+// wildcards is the path with a * for the tool.
+func (s *routeSettings) wildcards() string {
+	return strings.ReplaceAll(s.Path.Value, toolPlaceholder, "*")
+}
+
+func (s *routeSettings) problem() string {
+	names := strings.Count(s.Path.Value, toolPlaceholder)
+	if s.Tool.IsSet() {
+		names++
+	}
+	switch {
+	case strings.ContainsAny(s.wildcards(), "{}"):
+		return "the only placeholder is {tool}; use * for any other part"
+	case API(s.API) == REST && names != 1 && s.Path.IsSet():
+		return "a rest route names its tool once: by {tool} in the path, or by the key tool"
+	case API(s.API) != REST && s.API != "" && names > 0:
+		return "only a rest route names a tool"
+	}
+	return ""
+}
+
+func newRoute(settings routeSettings) route {
+	path := settings.Path.Value
+	quoted := regexp.QuoteMeta(strings.TrimSuffix(path, "/"))
+	expression := "(?is)^" + strings.NewReplacer(`\*`, ".*", `\{tool\}`, "([^/]+)").Replace(quoted)
+	return route{
+		api:         API(settings.API),
+		tool:        settings.Tool.Value,
+		path:        path,
+		specificity: glob.New(settings.wildcards()).Specificity(),
+		strict:      glob.New(path),
+		lenient:     regexp.MustCompile(expression + "/?$"),
+		below:       regexp.MustCompile(expression + "[/.:]."),
+	}
 }
 
 // HasRoutes reports whether the pack writes any.
 func (p *Pack) HasRoutes() bool { return len(p.routes) > 0 }
 
 // Route returns the most specific route for a request. Of two that are as
-// specific, the one that is inspected wins.
-func (p *Pack) Route(method string, t *Target, _ bool) Route {
+// specific, the one that is inspected wins. A browser's preflight is no call.
+func (p *Pack) Route(t *Target, isPreflight bool) Route {
 	var best *route
-	var found Route
+	var toolName string
 	for i := range p.routes {
-		r := &p.routes[i]
-		name, matches := r.match(method, t)
-		if matches && (best == nil || r.specificity > best.specificity || (r.specificity == best.specificity && best.api == None)) {
-			best = r
-			found = Route{API: r.api, Tool: name}
+		candidate := &p.routes[i]
+		if isPreflight && candidate.api != None {
+			continue
+		}
+		if name, matches := candidate.match(t); matches && candidate.beats(best) {
+			best = candidate
+			toolName = name
 		}
 	}
-	if found.API == REST {
-		var isKnown bool
-		found.Tool, isKnown = p.chain.Spelling(found.Tool)
-		if !isKnown {
-			found.Err = tool.Errorf(decision.AmbiguousBody, "the tool in the path differs only in letter case from one that the pack names; spell it that way")
-		}
+	switch {
+	case best == nil && isPreflight:
+		return Route{}
+	case best == nil:
+		return Route{Err: p.checkNotBelowCalls(t)}
+	case best.api == None:
+		return Route{API: None}
 	}
-	if found.IsCall() && t.Query != "" {
+	return p.callRoute(best.api, toolName, t)
+}
+
+func (p *Pack) callRoute(api API, toolName string, t *Target) Route {
+	found := Route{API: api}
+	isKnown := true
+	if api == REST {
+		found.Tool, isKnown = p.chain.Spelling(toolName)
+	}
+	switch {
+	case t.Query != "":
 		found.Err = tool.Errorf(decision.UnsupportedBody, "a call's arguments cannot be checked in a query string; send them as JSON")
+	case !isKnown:
+		found.Err = tool.Errorf(decision.AmbiguousBody, "the tool in the path differs only in letter case from one that the pack names; spell it that way")
 	}
 	return found
 }
 
-func (r *route) match(method string, t *Target) (tool string, matches bool) {
+// checkNotBelowCalls refuses a path that only begins as a route of calls does.
+// Many servers hand it to the same handler, and its body would not be read as a call.
+func (p *Pack) checkNotBelowCalls(t *Target) error {
+	if t.IsWellKnown() {
+		return nil
+	}
+	for i := range p.routes {
+		r := &p.routes[i]
+		if r.api != None && (r.below.MatchString(t.Normal) || r.below.MatchString(t.Sent)) {
+			return tool.Errorf(decision.UnsupportedBody, "the path is below the route %s, whose handler may take it for a call; "+
+				"give it a route of its own in the pack", r.path)
+		}
+	}
+	return nil
+}
+
+func (r *route) beats(other *route) bool {
+	if other == nil || r.specificity > other.specificity {
+		return true
+	}
+	return r.specificity == other.specificity && other.api == None
+}
+
+// match also returns a rest route's tool.
+func (r *route) match(t *Target) (toolName string, matches bool) {
 	if r.api == None {
 		return "", !t.Respelled && r.strict.Match(t.Literal)
 	}
-	if method == http.MethodOptions {
-		return "", false
-	}
 	parts := r.lenient.FindStringSubmatch(strings.TrimSuffix(t.Normal, "/") + "/")
-	if parts == nil { // a server that resolves nothing may still route it here
-		parts = r.lenient.FindStringSubmatch(t.Sent)
-		if len(parts) > 1 {
-			parts[1], _ = url.PathUnescape(parts[1])
-		}
-	}
 	if len(parts) > 1 {
 		return parts[1], true
+	}
+	if parts != nil {
+		return r.tool, true
+	}
+	// A server that resolves nothing may still route it here.
+	parts = r.lenient.FindStringSubmatch(t.Sent)
+	if len(parts) > 1 {
+		toolName, _ = url.PathUnescape(parts[1]) // a broken escape leaves no name, which is refused
+		return toolName, true
 	}
 	return r.tool, parts != nil
 }

@@ -1,47 +1,76 @@
 package pack
 
 import (
+	"cmp"
+	"net/netip"
 	"net/url"
 	"path"
 	"strings"
 )
 
-// A Target is where a request goes, in the two ways that a server may read it.
+// A Target is where a request goes, in each way that a server may read it.
 type Target struct {
-	host     string // in lower case, with its port if it has one
-	Hostname string
+	Hostname string // in lower case, without brackets, port or final dot
 	Query    string
 	Sent     string // the path as it was sent
 	Literal  string // percent-decoded
 	Normal   string // as the most lenient server reads it, letter case aside
 	// Respelled marks a path whose meaning depends on who resolves it.
 	Respelled bool
+
+	host, port    string // the host keeps the brackets of an IPv6 address
+	malformedHost bool
 }
 
 // NewTarget reads a Host header, and a path with its query.
 func NewTarget(host, uri string) Target {
-	t := Target{host: strings.ToLower(host)}
-	t.host = strings.Replace(t.host, ".:", ":", 1)
-	t.Hostname = strings.TrimSuffix((&url.URL{Host: t.host}).Hostname(), ".")
+	var t Target
+	t.readHost(host)
 	t.Sent, t.Query, _ = strings.Cut(uri, "?")
-	t.Literal = t.Sent
-	if t.Literal == "" {
-		t.Literal = "/"
-	}
+	t.Literal = cmp.Or(t.Sent, "/")
+	t.Normal = t.Literal
 	if strings.ContainsAny(t.Literal, `%\;#`) {
-		t.decode()
-	} else {
-		t.Normal = t.Literal
+		t.decodePath()
 	}
-	resolved := t.Normal
-	t.Normal = path.Clean(t.Normal)
-	if t.Normal != resolved && (t.Normal+"/" != resolved || t.Normal == "/") {
+	unresolved := t.Normal
+	t.Normal = path.Clean(unresolved)
+	onlyLostSlash := t.Normal != "/" && t.Normal+"/" == unresolved
+	if t.Normal != unresolved && !onlyLostSlash {
 		t.Respelled = true
 	}
 	return t
 }
 
-func (t *Target) decode() {
+// IsWellKnown reports whether the path is one where clients discover how to sign in.
+func (t *Target) IsWellKnown() bool {
+	return !t.Respelled && strings.HasPrefix(t.Literal, "/.well-known/")
+}
+
+func (t *Target) readHost(header string) {
+	address := url.URL{Host: strings.ToLower(header)}
+	t.Hostname = strings.TrimSuffix(address.Hostname(), ".")
+	t.port = address.Port()
+	t.host = t.Hostname
+	isPlain := isPlainName(t.Hostname)
+	if strings.HasPrefix(header, "[") {
+		ip, err := netip.ParseAddr(t.Hostname)
+		isPlain = err == nil && ip.String() == t.Hostname
+		t.host = "[" + t.Hostname + "]"
+	}
+	t.malformedHost = !isPlain || strings.HasPrefix(t.port, "0")
+}
+
+// isPlainName reports whether a name in lower case has only the characters of DNS, and no empty label.
+func isPlainName(name string) bool {
+	isOther := func(c rune) bool {
+		isAlphanumeric := (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')
+		return !isAlphanumeric && c != '.' && c != '-' && c != '_'
+	}
+	hasEmptyLabel := strings.HasPrefix(name, ".") || strings.HasSuffix(name, ".") || strings.Contains(name, "..")
+	return !hasEmptyLabel && !strings.ContainsFunc(name, isOther)
+}
+
+func (t *Target) decodePath() {
 	decoded, err := url.PathUnescape(t.Sent)
 	if err == nil {
 		t.Literal = decoded
@@ -57,5 +86,6 @@ func (t *Target) decode() {
 		segments[i], _, _ = strings.Cut(segments[i], ";")
 	}
 	t.Normal = strings.Join(segments, "/")
-	t.Respelled = err != nil || t.Normal != t.Literal || strings.Count(t.Literal, "/") != strings.Count(t.Sent, "/")
+	hasEncodedSlash := strings.Count(t.Literal, "/") != strings.Count(t.Sent, "/")
+	t.Respelled = err != nil || t.Normal != t.Literal || hasEncodedSlash
 }

@@ -16,8 +16,11 @@ import (
 	"toolgate.example/toolgate/internal/httpbody"
 )
 
-// packExtension is the context extension that names a pack.
-const packExtension = "pack"
+// The context extensions of a route.
+const (
+	packExtension  = "pack"  // names the pack
+	hostsExtension = "hosts" // "any" says that the route takes every host
+)
 
 // attributes is what toolgate needs of a check, however that was decoded.
 type attributes struct {
@@ -39,6 +42,7 @@ func attributesOf(check *authv3.CheckRequest) *attributes {
 		isHTTP: source != nil, size: source.GetSize(), metadata: all.GetMetadataContext(),
 		text: unsafe.Slice(unsafe.StringData(source.GetBody()), len(source.GetBody())), //nolint:gosec // the engine only reads it
 	}
+	_, a.Transport.AnyHost = all.GetContextExtensions()[hostsExtension]
 	for name, value := range source.GetHeaders() {
 		a.Header.Add(name, value)
 	}

@@ -119,15 +119,22 @@ func (r *wireReader) readAttributes(message []byte) {
 				}
 			}
 		case tagExtensions:
-			if key, value := r.entry(content); string(key) == packExtension {
-				r.Pack = r.copy(value)
-			}
+			r.readExtension(r.entry(content))
 		case tagMetadata:
 			if len(content) > 0 {
 				r.metadata = new(corev3.Metadata)
 				r.err = errors.Join(r.err, proto.Unmarshal(content, r.metadata))
 			}
 		}
+	}
+}
+
+func (r *wireReader) readExtension(key, value []byte) {
+	switch string(key) {
+	case packExtension:
+		r.Pack = r.copy(value)
+	case hostsExtension:
+		r.Transport.AnyHost = true
 	}
 }
 

@@ -51,7 +51,7 @@ func (s source) check() *authv3.CheckRequest {
 	return &authv3.CheckRequest{Attributes: &authv3.AttributeContext{
 		Source: &authv3.AttributeContext_Peer{Principal: s.text(), Service: s.text()}, Destination: &authv3.AttributeContext_Peer{Principal: s.text()},
 		Request:           &authv3.AttributeContext_Request{Http: request},
-		ContextExtensions: map[string]string{s.oneOf("pack", "other"): s.text()},
+		ContextExtensions: map[string]string{s.oneOf("pack", "hosts", "other"): s.text()},
 		MetadataContext:   &corev3.Metadata{FilterMetadata: map[string]*structpb.Struct{"envoy.filters.http.jwt_authn": token}},
 	}}
 }
