@@ -23,7 +23,7 @@ func TestAClientCannotChooseItsPackByHost(t *testing.T) {
 	packs := harness.WriteFiles(t, map[string]string{"strict.yaml": strictByHost, "lax.yaml": laxByHost})
 	toolgate := harness.StartToolgate(t, harness.Serve{Pack: packs, Flags: []string{"--http", "127.0.0.1:0"}})
 	upstream := harness.StartUpstream(t, nil)
-	overHTTP := (&desk{Gate: &harness.Gate{Toolgate: toolgate, Upstream: upstream}}).behindEnvoyOverHTTP(t)
+	overHTTP := (&desk{Gate: harness.Gate{Toolgate: toolgate, Upstream: upstream}}).behindEnvoyOverHTTP(t)
 	for name, proxy := range map[string]*harness.Proxy{
 		"Envoy":           harness.StartEnvoy(t, toolgate.GRPC, upstream.Address),
 		"Envoy over HTTP": overHTTP.Proxy,
