@@ -48,6 +48,21 @@ func TestAResultThatNoRuleReadsPassesAsItIs(t *testing.T) {
 	}
 }
 
+func TestAnOddResultPassesOnTheStreamOfHTTPSSE(t *testing.T) {
+	for _, pack := range []string{listingOnly, otherSchema, "policy: {tool-validation: {declared_tools: [send]}}"} {
+		engine := engineFor(t, pack)
+		for name, value := range oddValues {
+			body := "event: endpoint\ndata: /messages?session_id=1\n\n" + sse(rpcResult("1", `{"structuredContent":`+value+`}`))
+			listen := policy.Request{Method: http.MethodGet, Path: "/sse", Header: http.Header{"Accept": {typeSSE}}}
+			x := answered("", typeSSE, body)
+			x.request = listen
+			if got := x.through(t, engine); got.body != body {
+				t.Errorf("%s under %s: got %.300s", name, pack, got.body)
+			}
+		}
+	}
+}
+
 func TestAListingWithOddValuesIsFiltered(t *testing.T) {
 	engine := engineFor(t, listingOnly)
 	for name, value := range oddValues {

@@ -14,6 +14,7 @@ import (
 func (e *Engine) reply(c *check, d *decision.Decision, judged *judgement) *decision.Reply {
 	denial := c.denial(d, judged)
 	if session := e.sessions.find(c); session != nil {
+		session.unanswered.Add(-int64(len(c.read.Client.Awaiting())))
 		if accepted := session.deny(denial); accepted != nil {
 			return accepted
 		}
@@ -34,6 +35,7 @@ func (c *check) denial(d *decision.Decision, judged *judgement) *protocol.Denial
 	denial := &protocol.Denial{
 		Decision:   *d,
 		Client:     c.read.Client,
+		Cause:      c.readErr,
 		RetryAfter: judged.reservation.RetryAfter,
 		Stored:     judged.reservation.Stored,
 		BadToken:   errors.Is(c.identityErr, identity.ErrUnauthenticated),

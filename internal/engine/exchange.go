@@ -138,6 +138,9 @@ func (x *Exchange) planResults(c *check, judged *judgement) {
 		x.Round = judged.reservation.Round
 		x.Messages = true
 	}
+	if x.Subscribes { // it is read so that a shutdown can tell that it is idle
+		x.Messages = true
+	}
 	// A rule in shadow must not make a response that is held for others fail.
 	isOnlyWatched := x.Holds && !needs.HoldResult
 	x.ResultOptional = x.Messages && x.Store == "" && (!needs.Result || isOnlyWatched)

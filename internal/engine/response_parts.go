@@ -41,8 +41,8 @@ func (r *Response) judgeParts(ctx context.Context, parts []protocol.Part) (edits
 		switch {
 		case part.OpensSession:
 			r.openSession(part.Session)
-		case part.HandshakeID != "":
-			if refusal := r.refuseHandshake(part.HandshakeID); refusal != "" {
+		case part.AnswerID != "":
+			if refusal := r.noteAnswer(part); refusal != "" {
 				edits = append(edits, tool.Edit{Path: part.Path, Value: refusal})
 			}
 		case part.Stage == decision.StageProposal:

@@ -26,6 +26,8 @@ const (
 	signInTime = 5 * time.Second
 	// maxSignIns bounds the requests of one session that have had a 401.
 	maxSignIns = 64
+	// maxDenialBytes bounds a denial that waits, since the client chooses the id in it.
+	maxDenialBytes = 4096
 )
 
 // An sseSession is one client's stream, which passes through this process.
@@ -35,6 +37,8 @@ type sseSession struct {
 	push   func(stream.Event) bool
 	// posted says that this process checks the session's requests too.
 	posted atomic.Bool
+	// unanswered counts the requests that were let through, and wait for their answers.
+	unanswered atomic.Int64
 
 	mu      sync.Mutex
 	signIns map[string]*time.Timer // by the id of a request; each sends its denial
@@ -93,10 +97,7 @@ func (c *check) opensHTTPSSE() bool {
 
 // joinSession adds to a check what its HTTP+SSE session means for it.
 func (e *Engine) joinSession(c *check) {
-	if c.readErr != nil {
-		return
-	}
-	if c.transport.HidesResponses && c.opensHTTPSSE() {
+	if c.readErr == nil && c.transport.HidesResponses && c.opensHTTPSSE() {
 		c.readErr = errHTTPSSE("forward-auth shows no responses", "use Envoy with ext_proc")
 		return
 	}
@@ -105,9 +106,13 @@ func (e *Engine) joinSession(c *check) {
 		return
 	}
 	session.posted.Store(true)
-	c.input.ResultUnavailable = "the HTTP+SSE transport sends it on another connection; use Streamable HTTP"
+	session.unanswered.Add(int64(len(c.read.Client.Awaiting())))
+	c.input.ResultUnavailable = protocol.ResultOnStream
 	c.input.CancelsQueue = true
-	if c.identityErr == nil && !session.resume(c.read.Client.Requests) {
+	if c.identityErr != nil || c.readErr != nil {
+		return
+	}
+	if !session.resume(c.read.Client.Requests) {
 		c.readErr = tool.Errorf(decision.ResponseUnavailable, "the client was told that this request failed while it signed in; send it again, with a new id")
 	}
 }
@@ -152,9 +157,6 @@ func (s *sseSession) awaitSignIn(id string, denial stream.Event) {
 	s.signIns[id] = time.AfterFunc(signInTime, func() { s.push(denial) })
 }
 
-// maxDenialBytes bounds a denial that waits, since the client chooses the id in it.
-const maxDenialBytes = 4096
-
 // resume reports whether requests may go on. One whose denial has been sent may
 // not: its tool would run after the model was told that it failed.
 func (s *sseSession) resume(requests []wire.RPCRequest) bool {
@@ -193,17 +195,24 @@ func (r *Response) closeSession() {
 	}
 }
 
-// refuseHandshake returns the error that takes the place of the server's first
-// answer, if a denial would later leave the client waiting. Otherwise it returns "".
-func (r *Response) refuseHandshake(id string) string {
+// awaitsAnswer reports whether the stream is a session's, and still has to bring an answer.
+func (r *Response) awaitsAnswer() bool { return r.session != nil && r.session.unanswered.Load() > 0 }
+
+// noteAnswer counts an answer on a session's stream. If a denial would later leave
+// the client waiting, it returns an error to take the place of the handshake. Otherwise it returns "".
+func (r *Response) noteAnswer(part *protocol.Part) string {
+	r.session.unanswered.Add(-1)
+	if !part.IsHandshake || r.shadow {
+		return ""
+	}
 	err := r.checkSession()
-	if err == nil || r.shadow {
+	if err == nil {
 		return ""
 	}
 	r.refuse(err)
 	denial := r.denial(r.Decision())
 	denial.Client.API = protocol.ToolServer
-	denial.Client.Requests = []wire.RPCRequest{{ID: id}}
+	denial.Client.Requests = []wire.RPCRequest{{ID: part.AnswerID}}
 	return protocol.Deny(denial).Body
 }
 

@@ -18,4 +18,7 @@ func ResourcePath(path string) (string, bool) { return mcp.ResourcePath(path) }
 func SessionKey(uri string) string { return mcp.SessionKey(uri) }
 
 // ToolServer is the API of a [Client] that speaks to one.
-const ToolServer = "mcp"
+const ToolServer = mcp.Name
+
+// ResultOnStream says why the result of a call on HTTP+SSE cannot be judged.
+const ResultOnStream = mcp.ResultOnStream

@@ -27,7 +27,7 @@ type Message struct {
 	// AnswersHaveIDs says that each answer in the response names the request that it is for.
 	AnswersHaveIDs bool
 
-	// CallID is the client's own name for its call, within its session.
+	// CallID is the client's own name for its call. It is unique only within the Session.
 	// Cancels are those of the calls that it gives up.
 	CallID  string
 	Cancels []string
@@ -38,11 +38,10 @@ type Message struct {
 	// cannot cancel a call while that call is held.
 	CancelsQueue bool
 
-	// These two are set only on a stream that brings all the answers of a
-	// session. It begins with OpensSession, which comes with a Session.
-	// HandshakeID is the id, as JSON, of the answer that starts the conversation.
-	OpensSession bool
-	HandshakeID  string
+	// Of a part of a stream that brings all the answers of a session.
+	OpensSession bool   // it is the first, and has the Session
+	AnswerID     string // as JSON
+	IsHandshake  bool   // the answer starts the conversation
 }
 
 // A HeaderParam is a header that repeats an argument of a call, for proxies to route by.

@@ -127,9 +127,7 @@ func (m *Message) isEnvelope() bool {
 }
 
 // isHandshake reports whether m answers initialize.
-func (m *Message) isHandshake() bool {
-	return m.ID != "" && len(readings("protocolVersion", m.Result)) > 0
-}
+func (m *Message) isHandshake() bool { return len(readings("protocolVersion", m.Result)) > 0 }
 
 // plainID is the same for two JSON-RPC ids that a client could match: some turn "1" into 1.
 func plainID(id string) string {

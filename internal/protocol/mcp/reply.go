@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -14,6 +15,7 @@ import (
 const (
 	rpcParseError     = -32700
 	rpcInvalidRequest = -32600
+	rpcHeaderMismatch = -32020 // MCP's own
 )
 
 // Deny answers a call with a tool error under HTTP 200, which the model
@@ -22,7 +24,8 @@ func (Protocol) Deny(d *wire.Denial, reply *decision.Reply) {
 	var answers []string
 	answersCall := false
 	text := strictjson.Quote(d.Reason())
-	needsStatus := d.Client.StatusOnly || d.Code == decision.Unauthenticated // a 401 starts a client's sign-in
+	// A 401 starts a client's sign-in, and the specification asks for the 400 of a mismatch.
+	needsStatus := d.Client.StatusOnly || d.Code == decision.Unauthenticated || rpcCode(d) == rpcHeaderMismatch
 	for _, request := range d.Client.Requests {
 		switch {
 		case request.ID == "": // a notification takes no answer
@@ -105,12 +108,19 @@ func ownResult(d *wire.Denial, text, members string) string {
 	return fmt.Sprintf(`{"resultType":"complete",%s"content":[{"type":"text","text":%s}],"_meta":{"toolgate/decision":%s}}`, members, text, summary(d))
 }
 
-func rpcError(d *wire.Denial, id, text string) string {
-	code := rpcInvalidRequest
-	if d.Code == decision.MalformedBody {
-		code = rpcParseError
+func rpcCode(d *wire.Denial) int {
+	switch {
+	case d.Code == decision.AmbiguousBody && errors.Is(d.Cause, wire.ErrHeaderMismatch):
+		return rpcHeaderMismatch
+	case d.Code == decision.MalformedBody && !errors.Is(d.Cause, errNotMessage):
+		return rpcParseError
+	default:
+		return rpcInvalidRequest
 	}
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s,"data":%s}}`, id, code, text, summary(d))
+}
+
+func rpcError(d *wire.Denial, id, text string) string {
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s,"data":%s}}`, id, rpcCode(d), text, summary(d))
 }
 
 // summary is for programs, since MCP clients hide a response's headers.

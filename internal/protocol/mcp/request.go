@@ -1,7 +1,8 @@
 package mcp
 
 import (
-	"encoding/base64"
+	"bytes"
+	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -44,7 +45,8 @@ func readClientMessage(r *wire.RequestReader, message wire.Value, at string) {
 	}
 	// The client outlives the body, so it gets copies.
 	request := wire.RPCRequest{Method: strings.Clone(method)}
-	if id := r.Get(message, "id"); id.Present() {
+	id := r.Get(message, "id")
+	if id.Present() {
 		request.ID = strings.Clone(id.Raw)
 	}
 	params := r.Get(message, "params")
@@ -52,6 +54,13 @@ func readClientMessage(r *wire.RequestReader, message wire.Value, at string) {
 	case MethodCall:
 		request.Tool = strings.Clone(r.Get(params, "name").Text())
 		readCall(r, request.Tool, params, at+"/params")
+		if id.Present() {
+			r.Found.CallID = callID(id)
+		}
+	case "notifications/cancelled":
+		if cancelled := r.Get(params, "requestId"); cancelled.Present() {
+			r.Found.Cancels = append(r.Found.Cancels, callID(cancelled))
+		}
 	case "sampling/createMessage":
 		r.Inner(params, at+"/params")
 	}
@@ -66,86 +75,118 @@ func readCall(r *wire.RequestReader, name string, params wire.Value, at string) 
 	r.AddCall(r.Call(name, r.Get(params, "arguments")), at)
 }
 
+// callID spells an id in one way, as a server that takes "1" or 1.0 for 1 would. A long integer stays exact.
+func callID(id wire.Value) string {
+	if id.IsString() {
+		return strings.Clone(id.Text())
+	}
+	whole, fraction, _ := strings.Cut(id.Raw, ".")
+	if strings.Trim(fraction, "0") == "" {
+		return strings.Clone(whole)
+	}
+	return strings.Clone(id.Raw)
+}
+
 // finishRequest reads the headers, and says how the client takes its answers.
 // It runs for every request, in whatever protocol.
 func finishRequest(r *wire.RequestReader) {
-	if r.Source.Shape != wire.Arguments {
-		checkMirroredHeaders(r)
+	if r.Source.Shape == wire.AnyShape {
+		checkIsJSON(r)
 	}
-	describeTransport(&r.Source, &r.Found)
+	if r.Source.Shape != wire.Arguments {
+		checkHeaders(r)
+	}
+	describeSession(&r.Source, &r.Found)
+	describeAnswers(&r.Source, &r.Found)
 	if len(r.Found.Calls) > 0 {
 		r.Found.HeaderParams = headerParams(r.Source.Header)
 	}
 }
 
-// checkMirroredHeaders holds the headers to the body, because a proxy may route
-// by the one while the server runs the other.
-func checkMirroredHeaders(r *wire.RequestReader) {
-	requests := r.Found.Client.Requests
-	for _, method := range r.Source.Header["Mcp-Method"] {
-		agrees := len(requests) > 0 || method != MethodCall
-		for _, request := range requests {
-			agrees = agrees && request.Method == method
-		}
-		if !agrees {
-			r.Fail(tool.Errorf(decision.AmbiguousBody, "the Mcp-Method header is not the body's method; make them equal"))
-		}
+var (
+	errNotJSON    = tool.Errorf(decision.MalformedBody, "the body is not JSON in UTF-8; send a JSON-RPC message")
+	errNotMessage = tool.Errorf(decision.MalformedBody, "the body is JSON, but no object; send a JSON-RPC message")
+)
+
+// checkIsJSON gives a body that no MCP server could read the error that such a
+// server would. The general one advises passing the route unread, which would ungate the server.
+func checkIsJSON(r *wire.RequestReader) {
+	source := &r.Source
+	isRead := r.Found.Body.Present() || len(source.Body) == 0
+	if isRead || !isForServer(source, &r.Found) || len(source.Header["Content-Encoding"]) > 0 {
+		return
 	}
-	for _, header := range r.Source.Header["Mcp-Name"] {
-		name, ok := mirroredValue(header)
-		for i := range r.Found.Calls {
-			if !ok || name != r.Found.Calls[i].Name {
-				r.Fail(tool.Errorf(decision.AmbiguousBody, "the Mcp-Name header is not the tool that the body calls; make them equal"))
-			}
-		}
+	if tool.CodeOf(r.Err()) == decision.MalformedBody {
+		r.Found.Client.API = Name
+		return
+	}
+	text := bytes.TrimSpace(source.Body)
+	opensAsJSON := bytes.IndexAny(text, "{[") == 0
+	isUnsupported := tool.CodeOf(r.Err()) == decision.UnsupportedBody && !opensAsJSON
+	// curl labels any body as a form. A real one, such as OAuth's, has fields.
+	isNoForm := r.Err() == nil && !bytes.Contains(text, []byte("="))
+	if !isUnsupported && !isNoForm {
+		return
+	}
+	r.Found.Client.API = Name
+	r.Cursor = wire.Cursor{} // which would keep the first error
+	if json.Valid(text) {
+		r.Fail(errNotMessage)
+	} else {
+		r.Fail(errNotJSON)
 	}
 }
 
-func describeTransport(source *wire.Source, request *wire.Request) {
+// isForServer reports whether a request whose body says nothing is for an MCP server.
+func isForServer(source *wire.Source, request *wire.Request) bool {
+	_, hasSession := sessionInQuery(source.Query)
+	acceptsBoth := accepts(source, "application/json") && accepts(source, "text/event-stream")
+	return request.Client.API == Name || hasSession || acceptsBoth
+}
+
+func accepts(source *wire.Source, mediaType string) bool {
+	return slices.ContainsFunc(source.Header["Accept"], func(value string) bool {
+		return strings.Contains(strings.ToLower(value), mediaType)
+	})
+}
+
+// describeSession tells Streamable HTTP, which names a session in a header,
+// from the older HTTP+SSE, which names it in the query.
+func describeSession(source *wire.Source, request *wire.Request) {
+	request.Session = strings.Clone(source.Header.Get("Mcp-Session-Id"))
+	if request.Session != "" {
+		request.EndsSession = source.Method == http.MethodDelete
+		return
+	}
+	if len(request.Client.Requests) == 0 {
+		return
+	}
+	if session, isHTTPSSE := sessionInQuery(source.Query); isHTTPSSE {
+		request.Session = strings.Clone(session)
+		request.Client.StatusOnly = true
+		request.CancelsQueue = true
+		request.ResultUnavailable = ResultOnStream
+	}
+}
+
+// ResultOnStream says why the result of a call on HTTP+SSE cannot be judged.
+const ResultOnStream = "the HTTP+SSE transport sends it on another connection; use Streamable HTTP"
+
+// describeAnswers says what the response will bring.
+func describeAnswers(source *wire.Source, request *wire.Request) {
 	client := &request.Client
-	hasSession := source.Header.Get("Mcp-Session-Id") != ""
 	hasRequests := len(client.Requests) > 0
 	if hasRequests {
 		client.API = Name
 		client.Batch = request.Body.IsArray()
-		// The HTTP+SSE transport names its session in the query.
-		query := strings.ReplaceAll(strings.ToLower(source.Query), "_", "")
-		client.StatusOnly = strings.Contains(query, "sessionid=") && !hasSession
 	}
 	request.IsRPC = client.API == Name
-	acceptsEvents := strings.Contains(strings.Join(source.Header["Accept"], ","), "text/event-stream")
-	listens := source.Method == http.MethodGet && source.Shape == wire.AnyShape && (request.IsRPC || acceptsEvents)
-	client.Sessionless = listens && !hasSession
+	isPlainGET := source.Method == http.MethodGet && source.Shape == wire.AnyShape
+	listens := isPlainGET && (request.IsRPC || accepts(source, "text/event-stream"))
+	client.Sessionless = listens && request.Session == ""
+	client.Subscribes = len(client.Requests) == 1 && client.Requests[0].Method == "subscriptions/listen"
 	request.AnswersHaveIDs = hasRequests || listens
 	request.Batch = client.Batch
 	request.Resumes = listens && request.IsRPC && source.Header.Get("Last-Event-Id") != ""
 	request.Lists = slices.ContainsFunc(client.Requests, func(r wire.RPCRequest) bool { return r.Method == MethodList })
-	if client.StatusOnly {
-		request.ResultUnavailable = "the HTTP+SSE transport sends it on another connection; use Streamable HTTP"
-	}
-}
-
-func headerParams(header http.Header) []tool.HeaderParam {
-	var params []tool.HeaderParam
-	for name, values := range header {
-		if !strings.HasPrefix(name, "Mcp-Param-") {
-			continue
-		}
-		for _, value := range values {
-			text, ok := mirroredValue(value)
-			params = append(params, tool.HeaderParam{Name: name, Value: text, Broken: !ok})
-		}
-	}
-	return params
-}
-
-// mirroredValue decodes the value of an Mcp-Name or Mcp-Param-* header.
-func mirroredValue(header string) (text string, ok bool) {
-	encoded, opens := strings.CutPrefix(header, "=?base64?")
-	encoded, closes := strings.CutSuffix(encoded, "?=")
-	if !opens || !closes {
-		return header, true
-	}
-	decoded, err := base64.StdEncoding.DecodeString(encoded)
-	return string(decoded), err == nil
 }

@@ -29,3 +29,14 @@ func SessionKey(endpoint string) string {
 	}
 	return ""
 }
+
+// sessionInQuery returns the session that an HTTP+SSE client names, and reports whether it names one.
+func sessionInQuery(query string) (string, bool) {
+	for pair := range strings.SplitSeq(query, "&") {
+		key, value, hasValue := strings.Cut(pair, "=")
+		if hasValue && strings.HasSuffix(strings.ReplaceAll(strings.ToLower(key), "_", ""), "sessionid") {
+			return value, true
+		}
+	}
+	return "", false
+}

@@ -22,10 +22,8 @@ type Stream struct {
 	answered []bool           // by the same indexes
 	sawError bool             // of JSON-RPC's, which may have no id
 
-	isHTTPSSE       bool // it is the GET of an HTTP+SSE transport
-	awaitsHandshake bool // and has brought no result yet
-
-	last payload // of the last event
+	isHTTPSSE bool    // it is the GET of an HTTP+SSE transport
+	last      payload // of the last event
 }
 
 // NewStream reads the response to a client's requests.
@@ -44,12 +42,11 @@ func (s *Stream) Read(event stream.Event, framing stream.Framing, workspace *htt
 	var parts []wire.Part
 	if event.Name == "endpoint" && s.client.Sessionless && !s.isHTTPSSE {
 		s.isHTTPSSE = true
-		s.awaitsHandshake = true
 		opening := tool.Message{OpensSession: true, Session: SessionKey(strings.TrimSpace(event.Data))}
 		parts = append(parts, wire.Part{Message: opening})
 	}
-	isWanted := s.options.Results || s.options.Listings || s.awaitsHandshake
-	if !isWanted && (s.isHTTPSSE || !strings.Contains(event.Data, "jsonrpc")) {
+	isWanted := s.options.Results || s.options.Listings || s.isHTTPSSE
+	if !isWanted && !strings.Contains(event.Data, "jsonrpc") {
 		return parts, nil
 	}
 
@@ -112,9 +109,9 @@ func (s *Stream) readMessage(index int, framing stream.Framing, workspace *httpb
 	if err != nil {
 		return nil, err
 	}
-	if s.awaitsHandshake && m.isHandshake() {
-		s.awaitsHandshake = false
-		parts = append(parts, wire.Part{Message: tool.Message{HandshakeID: strings.Clone(m.ID)}, Path: messagePath(index)})
+	if s.isHTTPSSE && m.ID != "" {
+		answer := tool.Message{AnswerID: m.ID, IsHandshake: m.isHandshake()}
+		parts = append(parts, wire.Part{Message: answer, Path: messagePath(index)})
 	}
 	listed, err := s.listed(index)
 	if err != nil {

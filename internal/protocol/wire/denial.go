@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -12,11 +13,16 @@ import (
 
 const maxReasons = 10
 
+// ErrHeaderMismatch is wrapped by the error for a header that contradicts the part of the body that it repeats.
+var ErrHeaderMismatch = errors.New("make them equal")
+
 // A Denial is a decision that does not allow, with all that its reply needs.
 type Denial struct {
 	decision.Decision
 	Client Client
 
+	// Cause, if set, is what was wrong with the request's form.
+	Cause error
 	// StatusOverride, if set, replaces the code's own status.
 	StatusOverride int
 	// RetryAfter, if set, is when the call may pass.
