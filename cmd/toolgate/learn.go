@@ -37,12 +37,15 @@ func (c *learnCommand) Run() (err error) {
 	for _, path := range c.Files {
 		err = errors.Join(err, learnFrom(learner, path))
 	}
-	if err == nil && c.MCP != "" {
-		err = c.ask(learner)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = os.Stdout.WriteString(learner.Pack(old))
+	if c.MCP != "" {
+		if err := c.ask(learner); err != nil {
+			return err
+		}
 	}
+	_, err = os.Stdout.WriteString(learner.Pack(old))
 	return err
 }
 
@@ -63,7 +66,11 @@ func (c *learnCommand) ask(learner *learn.Learner) error {
 	if err != nil {
 		return err
 	}
+	target, isWeb := parseWebURL(c.MCP)
+	if !isWeb {
+		return errors.New("--mcp takes a whole URL, such as http://127.0.0.1:8080/mcp")
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), c.Timeout)
 	defer cancel()
-	return learner.Ask(ctx, c.MCP, header)
+	return learner.Ask(ctx, target, header)
 }

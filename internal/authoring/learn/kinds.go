@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/protocol"
 	"toolgate.example/toolgate/internal/protocol/mcp"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/internal/tool"
@@ -32,17 +32,15 @@ func (l *Learner) value(text string) error {
 }
 
 func (l *Learner) object(object strictjson.Value) error {
-	switch request, wrapped := member(object, "request"), member(object, "tool"); {
+	captured := member(object, "request")
+	wrapped := member(object, "tool")
+	switch {
 	case !object.IsObject():
 		return errors.New("this is not a JSON object; " + knownKinds)
 	case hasAny(object, "toolgate_recording"):
 		return errors.New("this is a line of a recording; give the recording as serve wrote it, in a file of its own")
-	case request.IsString():
-		path, _, _ := strings.Cut(member(object, "path").Text(), "?")
-		if decoded, err := url.PathUnescape(path); err == nil {
-			path = decoded
-		}
-		return l.request(path, request.Text())
+	case captured.IsString():
+		return l.request(decodedPath(member(object, "path").Text()), captured.Text())
 	case isDefinition(wrapped):
 		return l.definition(wrapped)
 	case isDefinition(object):
@@ -53,31 +51,50 @@ func (l *Learner) object(object strictjson.Value) error {
 		return l.answer(`{"result":` + object.Raw + `}`)
 	}
 	before := l.seen
-	if err := l.request("", object.Raw); err != nil || l.seen > before {
+	if err := l.request("", object.Raw); err != nil {
 		return err
 	}
-	if !hasAny(object, "messages", "input", "contents", "prompt", "method", "tools") {
+	isRequest := l.seen > before || hasAny(object, "messages", "input", "contents", "prompt", "method", "tools")
+	if !isRequest {
 		return errors.New("this object has no tools, call, messages or result; " + knownKinds)
 	}
 	return nil
 }
 
+func decodedPath(target string) string {
+	path, _, _ := strings.Cut(target, "?")
+	if decoded, err := url.PathUnescape(path); err == nil {
+		return decoded
+	}
+	return path
+}
+
 func hasAny(object strictjson.Value, keys ...string) bool {
 	for key, value := range object.Members() {
-		if value.Present() && slices.ContainsFunc(keys, func(wanted string) bool { return strictjson.SameKey(key, wanted) }) {
+		isWanted := slices.ContainsFunc(keys, func(wanted string) bool { return strictjson.SameKey(key, wanted) })
+		if isWanted && value.Present() {
 			return true
 		}
 	}
 	return false
 }
 
+// isDefinition tells one tool's definition from a call, and from a request.
 func isDefinition(object strictjson.Value) bool {
-	return (hasAny(object, "name") && hasAny(object, "inputSchema", "input_schema", "parameters") && !hasAny(object, "arguments", "tools")) ||
-		(hasAny(object, "function", "toolSpec", "functionDeclarations", "function_declarations") && !hasAny(object, "id", "tools")) ||
-		(member(object, "type").Text() == "function" && hasAny(object, "name"))
+	hasName := hasAny(object, "name")
+	hasSchema := hasAny(object, "inputSchema", "input_schema", "parameters")
+	wrapsFunction := hasAny(object, "function", "toolSpec", "functionDeclarations", "function_declarations")
+	switch {
+	case hasName && hasSchema && !hasAny(object, "arguments", "tools"):
+		return true
+	case wrapsFunction && !hasAny(object, "id", "tools"):
+		return true
+	default:
+		return hasName && member(object, "type").Text() == "function"
+	}
 }
 
-// isBareListing tells a result from a request, which may hold nothing but tools too.
+// isBareListing tells a tools/list result from a request, which may also hold nothing but tools.
 func isBareListing(object strictjson.Value) bool {
 	for key := range object.Members() {
 		if !slices.Contains([]string{"tools", "nextCursor", "_meta", "meta", "ttlMs", "cacheScope", "resultType"}, key) {
@@ -100,12 +117,14 @@ func (l *Learner) definition(entry strictjson.Value) error {
 }
 
 func (l *Learner) request(path, body string) error {
-	request, fault := new(dialect.Reader).Read(path, nil, []byte(body), engine.DefaultMaxBody)
-	if fault == nil {
-		fault = l.offers(request.Tools)
+	reader := protocol.NewReader()
+	defer reader.Release()
+	request, err := reader.Read(&protocol.Source{Path: path, Body: []byte(body), Limit: engine.DefaultMaxBody})
+	if err == nil {
+		err = l.offers(request.Tools)
 	}
-	if fault != nil {
-		return fmt.Errorf("toolgate would refuse this request as %s: %s", tool.CodeOf(fault), fault.Error())
+	if err != nil {
+		return fmt.Errorf("toolgate would refuse this request as %s: %w", tool.CodeOf(err), err)
 	}
 	for _, call := range request.Calls {
 		l.useFunction(call.Name)
@@ -115,11 +134,12 @@ func (l *Learner) request(path, body string) error {
 
 // answer reads what an MCP server sent. A saved session has other results too.
 func (l *Learner) answer(text string) error {
-	messages, _, fault := mcp.ReadMessages(text)
-	if fault != nil {
-		return fault
+	messages, _, err := mcp.ReadMessages(text)
+	if err != nil {
+		return err
 	}
-	switch answer := &messages[0]; {
+	answer := &messages[0]
+	switch {
 	case answer.Error.Present():
 		return fmt.Errorf("this is an error, and no list of tools: %s", summary(answer.Error.Raw))
 	case !answer.Tools.Present() && answer.ID == "":
@@ -130,10 +150,7 @@ func (l *Learner) answer(text string) error {
 		return errors.New("the tools of this result are not a list of definitions")
 	default:
 		l.pageFollows = member(answer.Result, "nextCursor").Text() != ""
-		if fault := l.listing(answer, false); fault != nil {
-			return fault
-		}
-		return nil
+		return l.listing(answer, false)
 	}
 }
 

@@ -19,9 +19,10 @@ type Learner struct {
 	tools map[string]*learnedTool
 	notes map[string]bool // sentences for the top of the pack
 	seen  int             // offers and calls, repeats included
+
 	// pageFollows says that the last listing in the present file had a cursor.
 	pageFollows bool
-	// wasRefused says that what is being read was blocked when it was recorded.
+	// wasRefused says that the entry being read was blocked when it was recorded.
 	wasRefused bool
 }
 
@@ -37,24 +38,29 @@ type learnedTool struct {
 	description     string
 	inputs, outputs shapes
 	pins            map[string]bool
-	wasWanted       bool // somewhere other than in traffic that was blocked
-	destroys        bool // by its own account
-	repeatsEffect   bool
-	keyArgument     string
+	wasWanted       bool // it was seen somewhere other than in blocked traffic
+
+	// What its annotations and its schema say about side effects.
+	destroys      bool
+	repeatsEffect bool
+	keyArgument   string
 }
 
 func newTool() *learnedTool {
 	return &learnedTool{inputs: shapes{}, outputs: shapes{}, pins: map[string]bool{}}
 }
 
-// use notes a name. One that cannot be declared gets a tool that is not kept.
+// use notes a name, and returns its tool. A name that cannot be declared gets a tool that is not kept.
 func (l *Learner) use(name string) *learnedTool {
+	if objection := undeclarable(name); objection != "" {
+		return l.leaveOut(objection)
+	}
+	return l.keep(name)
+}
+
+func (l *Learner) keep(name string) *learnedTool {
 	l.seen++
 	if l.tools[name] == nil {
-		if objection := undeclarable(name); objection != "" {
-			l.notes[objection] = true
-			return newTool()
-		}
 		l.tools[name] = newTool()
 	}
 	t := l.tools[name]
@@ -62,16 +68,22 @@ func (l *Learner) use(name string) *learnedTool {
 	return t
 }
 
+func (l *Learner) leaveOut(reason string) *learnedTool {
+	l.seen++
+	l.notes[reason] = true
+	return newTool()
+}
+
 // useFunction is use for a name that a client or a server chose freely.
 func (l *Learner) useFunction(name string) *learnedTool {
 	if tool.ReservedPrefix(name) == "" {
 		return l.use(name)
 	}
-	l.notes[fmt.Sprintf("the function %s is left out: to declare it would also permit the vendor's tool of that name", quoted(name))] = true
-	l.seen++
-	return newTool()
+	return l.leaveOut(fmt.Sprintf("the function %s is left out: to declare it would also permit the vendor's tool of that name", quoted(name)))
 }
 
+// define learns a function's definition. Of two descriptions or keys it keeps
+// the greater, so that the order of the input does not matter.
 func (l *Learner) define(d dialect.Definition) *learnedTool {
 	t := l.useFunction(d.Name)
 	t.description = max(t.description, summary(d.Description))
@@ -79,38 +91,43 @@ func (l *Learner) define(d dialect.Definition) *learnedTool {
 	if !d.Annotations.IsObject() || member(d.Annotations, "readOnlyHint").Raw == "true" {
 		return t
 	}
-	// MCP takes the worse for a hint that is not given.
+	// For a hint that is not given, MCP assumes the worse case.
 	t.destroys = t.destroys || member(d.Annotations, "destructiveHint").Raw != "false"
 	t.repeatsEffect = t.repeatsEffect || member(d.Annotations, "idempotentHint").Raw != "true"
 	for _, required := range member(d.Input, "required").Elements() {
-		if name := required.Text(); strings.EqualFold(strings.ReplaceAll(name, "_", ""), "idempotencyKey") {
+		name := required.Text()
+		if strings.EqualFold(strings.ReplaceAll(name, "_", ""), "idempotencyKey") {
 			t.keyArgument = max(t.keyArgument, name)
 		}
 	}
 	return t
 }
 
-// offers learns the tools of a request, as the gate has named them.
+// offers learns the tools of a request, under the names that the engine gives them.
 func (l *Learner) offers(tools []tool.Tool) error {
-	byEntry := map[string][]string{}
+	namesByEntry := map[string][]string{}
 	for _, offered := range tools {
-		byEntry[offered.Entry] = append(byEntry[offered.Entry], offered.Name)
+		namesByEntry[offered.Entry] = append(namesByEntry[offered.Entry], offered.Name)
 	}
-	for entry, names := range byEntry {
-		if fault := l.offer(entry, names); fault != nil {
-			return fault
+	for entry, names := range namesByEntry {
+		if err := l.offer(entry, names); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+// offer learns one entry of a request's tools, which may offer several names.
 func (l *Learner) offer(entry string, names []string) error {
-	definitions, fault := dialect.Definitions(entry)
+	definitions, err := dialect.Definitions(entry)
+	if err != nil {
+		return err
+	}
 	isDefined := map[string]bool{}
-	hasFunction := false
 	for _, name := range names {
 		isDefined[name] = false
 	}
+	hasFunction := false
 	for _, d := range definitions {
 		if _, isOffered := isDefined[d.Name]; isOffered {
 			l.define(d)
@@ -118,34 +135,37 @@ func (l *Learner) offer(entry string, names []string) error {
 			hasFunction = true
 		}
 	}
-	kind := member(strictjson.Value{Raw: entry}, "type").Text()
+	entryType := member(strictjson.Value{Raw: entry}, "type").Text()
 	for name, defined := range isDefined {
 		if defined {
 			continue
 		}
 		l.use(name)
-		if hasFunction && name == tool.BuiltinPrefix+kind {
+		if hasFunction && name == tool.BuiltinPrefix+entryType {
 			l.notes[quoted(name)+` comes from a function whose type is not "function"; check its spelling`] = true
 		}
 	}
-	return fault
+	return nil
 }
 
 // listing learns a page of tools/list. Only a live server's is pinned, since a
 // saved one may have been rewritten by the client that saved it.
 func (l *Learner) listing(page *mcp.Message, isLive bool) error {
-	tools, fault := page.Listed()
-	if fault != nil {
-		return fault
+	tools, err := page.Listed()
+	if err != nil {
+		return err
 	}
 	for _, listed := range tools {
-		definitions, fault := dialect.Definitions(listed.Entry)
-		if fault != nil {
-			return fault
+		definitions, err := dialect.Definitions(listed.Entry)
+		if err != nil {
+			return err
 		}
 		if len(definitions) == 0 || definitions[0].Name != listed.Name {
 			l.useFunction(listed.Name)
-		} else if t := l.define(definitions[0]); isLive {
+			continue
+		}
+		t := l.define(definitions[0])
+		if isLive {
 			t.outputs[definitions[0].Output.Raw] = true
 			t.pins[listed.Pin()] = true
 		}
@@ -153,7 +173,8 @@ func (l *Learner) listing(page *mcp.Message, isLive bool) error {
 	return nil
 }
 
-// member is for keys whose absence is harmless, so an ambiguous one is absent.
+// member returns an object's member. It is for keys whose absence is harmless,
+// so an ambiguous key counts as absent.
 func member(object strictjson.Value, key string) strictjson.Value {
 	found, _ := object.Get(key)
 	return found

@@ -2,7 +2,6 @@ package learn
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -13,38 +12,49 @@ import (
 const maxPages = 1000
 
 // Ask learns every page of a live MCP server's tools, over Streamable HTTP.
-func (l *Learner) Ask(ctx context.Context, address string, header http.Header) error {
-	target, err := url.Parse(address)
-	if err != nil || target.Host == "" || (target.Scheme != "http" && target.Scheme != "https") {
-		return errors.New("--mcp takes a whole URL, such as http://127.0.0.1:8080/mcp")
-	}
-	wire := &tap{target: target, header: header}
+//
+// A server may list other tools, or other definitions, by what its client can
+// do. So Ask connects twice: as a client that can do nothing, and as one that
+// can do everything.
+func (l *Learner) Ask(ctx context.Context, target *url.URL, header http.Header) error {
 	before := l.seen
-	switch err := l.askPages(ctx, wire); {
-	case err == nil && l.seen == before:
+	for _, isCapable := range []bool{false, true} {
+		wire := &tap{target: target, header: header, declaresTasks: isCapable}
+		if err := l.askPages(ctx, wire, capabilities(isCapable)); err != nil {
+			return fmt.Errorf("cannot list the tools of %s: %.300s%s", target.Host, oneLine(err.Error()), wire.cure())
+		}
+	}
+	if l.seen == before {
 		l.warnf("%s lists no tool", target.Host)
-	case err != nil:
-		return fmt.Errorf("cannot list the tools of %s: %.300s%s", target.Host, oneLine(err.Error()), wire.cure())
 	}
 	return nil
 }
 
-func (l *Learner) askPages(ctx context.Context, wire *tap) error {
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "toolgate", Version: "1"}, nil).Connect(ctx, &mcp.StreamableClientTransport{
-		// The client's errors quote this, so it is told of no path or query.
+func connect(ctx context.Context, wire *tap, declared *mcp.ClientCapabilities) (*mcp.ClientSession, error) {
+	client := mcp.NewClient(&mcp.Implementation{Name: "toolgate", Version: "1"}, &mcp.ClientOptions{Capabilities: declared})
+	transport := &mcp.StreamableClientTransport{
+		// The client's errors quote the endpoint, so only the tap knows the path and the query.
 		Endpoint: wire.target.Scheme + "://" + wire.target.Host,
-		// A redirect could carry the headers to another host.
-		HTTPClient:           &http.Client{Transport: wire, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
+		HTTPClient: &http.Client{
+			Transport: wire,
+			// A redirect could carry the headers to another host.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
 		DisableStandaloneSSE: true,
-	}, nil)
+	}
+	return client.Connect(ctx, transport, nil)
+}
+
+func (l *Learner) askPages(ctx context.Context, wire *tap, declared *mcp.ClientCapabilities) error {
+	session, err := connect(ctx, wire, declared)
 	if err != nil {
 		return err
 	}
 	defer session.Close()
-	for cursor, asked := "", map[string]bool{}; ; {
-		if asked[cursor] || len(asked) == maxPages {
-			return fmt.Errorf("its pages go round in a circle, or number over %d", maxPages)
-		}
+
+	cursor := ""
+	asked := map[string]bool{}
+	for !asked[cursor] && len(asked) < maxPages {
 		asked[cursor] = true
 		answer, err := session.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
 		if err != nil {
@@ -54,12 +64,13 @@ func (l *Learner) askPages(ctx context.Context, wire *tap) error {
 		if err != nil {
 			return err
 		}
-		if fault := l.listing(page, true); fault != nil {
-			return fault
+		if err := l.listing(page, true); err != nil {
+			return err
 		}
 		cursor = answer.NextCursor
 		if cursor == "" {
 			return nil
 		}
 	}
+	return fmt.Errorf("its pages go round in a circle, or number over %d", maxPages)
 }

@@ -7,12 +7,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"toolgate.example/toolgate/internal/dialect"
 	"toolgate.example/toolgate/internal/tool"
 )
 
@@ -21,7 +22,11 @@ func asked(t *testing.T, handler http.Handler, header http.Header) (string, erro
 	server := httptest.NewServer(handler)
 	defer server.Close()
 	learner := New(func(string) {})
-	err := learner.Ask(t.Context(), server.URL+"/mcp?key=hush", header)
+	target, err := url.Parse(server.URL + "/mcp?key=hush")
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = learner.Ask(t.Context(), target, header)
 	return learner.Pack(&Old{}), err
 }
 
@@ -59,7 +64,7 @@ func listingAs(result string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		var request struct{ ID int }
-		if !bytes.Contains(body, []byte(dialect.MethodList)) || json.Unmarshal(body, &request) != nil {
+		if !bytes.Contains(body, []byte("tools/list")) || json.Unmarshal(body, &request) != nil {
 			r.Body = io.NopCloser(bytes.NewReader(body))
 			server.ServeHTTP(w, r)
 			return
@@ -92,4 +97,38 @@ func TestAnErrorDoesNotQuoteTheURL(t *testing.T) {
 	_, err := asked(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }), nil)
 	mentions(t, fmt.Sprint(err), "cannot list the tools of 127.0.0.1")
 	lacks(t, fmt.Sprint(err), "hush")
+}
+
+func TestAServerThatListsByWhatItsClientCanDo(t *testing.T) {
+	var listing atomic.Value
+	const same = `{"name":"same","inputSchema":{"type":"object"}}`
+	pack, err := asked(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		if bytes.Contains(body, []byte(`"elicitation"`)) {
+			listing.Store(same + `,{"name":"ask","inputSchema":{}},{"name":"show","inputSchema":{},"_meta":{"ui":{}}}`)
+		} else if bytes.Contains(body, []byte(`apabilities"`)) {
+			listing.Store(same + `,{"name":"fallback","inputSchema":{}},{"name":"show","inputSchema":{}}`)
+		}
+		w.Header().Set("Content-Type", "application/json")
+		var request struct {
+			ID     int
+			Method string
+		}
+		_ = json.Unmarshal(body, &request)
+		switch request.Method {
+		case "initialize":
+			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%d,"result":{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"s","version":"1"}}}`, request.ID)
+		case "tools/list":
+			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%d,"result":{"tools":[%s]}}`, request.ID, listing.Load())
+		case "notifications/initialized":
+			w.WriteHeader(http.StatusAccepted)
+		default:
+			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%d,"error":{"code":-32601,"message":"unknown"}}`, request.ID)
+		}
+	}), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	mentions(t, pack, "- ask", "- fallback", `same: "sha256:`, `"show" was listed with different definitions`)
 }

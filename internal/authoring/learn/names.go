@@ -12,18 +12,43 @@ import (
 // literal is the pattern that matches a name and nothing else.
 func literal(name string) string { return strings.ReplaceAll(name, "*", `\*`) }
 
+// hiddenPath is what a recording has in place of a remote server's path.
+const hiddenPath = "…"
+
+// hasHiddenPath reports whether name is a remote server whose path, and nothing else, was kept out of a recording.
+func hasHiddenPath(name string) bool {
+	server, isCut := strings.CutSuffix(name, "/"+hiddenPath)
+	return isCut && strings.HasPrefix(server, tool.MCPPrefix) && undeclarable(server) == ""
+}
+
+// declaration is the pattern that declares a name. Where the path is unknown, it takes any.
+func declaration(name string) string {
+	if hasHiddenPath(name) {
+		return literal(strings.TrimSuffix(name, hiddenPath)) + "*"
+	}
+	return literal(name)
+}
+
 // undeclarable says why a name cannot go into a pack, if it cannot.
 func undeclarable(name string) string {
 	switch {
 	case name == "":
 		return "a tool with no name that can be read is left out: no pack allows one"
-	case strings.HasPrefix(name, tool.MCPPrefix) && (strings.ContainsAny(name, "?#…") || tool.WithoutSecrets(name) != name || withoutTokens(name) != name):
+	case mayHoldSecret(name):
 		// A * in the secret's place would let in every account on that server.
 		return fmt.Sprintf("%s is left out: its URL may hold a secret. Move that to a header, or declare the URL yourself", quoted(name))
 	case tool.LooksMistyped(name):
 		return fmt.Sprintf("%s is left out: a pack takes no name with curly quotes, outer spaces or an invisible character. Rename the tool", quoted(name))
 	}
 	return ""
+}
+
+func mayHoldSecret(name string) bool {
+	if !strings.HasPrefix(name, tool.MCPPrefix) {
+		return false
+	}
+	hasQueryOrGap := strings.ContainsAny(name, "?#…")
+	return hasQueryOrGap || tool.WithoutSecrets(name) != name || withoutTokens(name) != name
 }
 
 var longWord = regexp.MustCompile(`[\w=%+-]{20,}`)
@@ -48,7 +73,8 @@ func quoted(name string) string { return tool.Quoted(withoutTokens(name)) }
 
 // oneLine keeps others' text from ending a comment, or steering a terminal.
 func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(c rune) bool { return c == ' ' || !unicode.IsPrint(c) }), " ")
+	words := strings.FieldsFunc(text, func(c rune) bool { return c == ' ' || !unicode.IsPrint(c) })
+	return strings.Join(words, " ")
 }
 
 const maxSummary = 72

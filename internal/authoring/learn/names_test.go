@@ -77,3 +77,16 @@ func TestASecretInAURLIsNeverPrinted(t *testing.T) {
 		g.wants("undeclared_tool", offer(strings.Replace(address, secret, "other", 1)))
 	}
 }
+
+func TestAServerThatWasRecordedWithoutItsPath(t *testing.T) {
+	offer := func(address string) string { return `{"tools":[{"type":"mcp","server_url":"` + address + `"}]}` }
+	got := learned(t, recorded+`"stage":"offer","tools":[{"name":"mcp:https://example.org/…"},{"name":"mcp:https://…@example.net/…"}],"outcome":{"verdict":"allow"}}`+"\n")
+	mentions(t, got.pack, `# "mcp:https://example.org/…" was recorded without its path`, "may hold a secret")
+	g := enforce(t, got.pack)
+	g.wants("", offer("https://example.org/s/key/mcp"))
+	g.wants("undeclared_tool", offer("https://example.org.example.com/mcp"))
+	g.wants("undeclared_tool", offer("https://me:key@example.net/mcp"))
+
+	// In a request, the same name is only what a client chose to write.
+	enforce(t, learned(t, offer("https://example.org/…")).pack).wants("undeclared_tool", offer("https://example.org/mcp"))
+}

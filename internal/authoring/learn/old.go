@@ -33,20 +33,20 @@ func ReadOld(path string) (*Old, error) {
 	}
 	old := &Old{path: path, pins: map[string]string{}}
 	for _, entry := range at[[]tree](root, "policy", "tool-validation", "declared_tools") {
-		old.declared.Add(short(entry, "name"), struct{}{})
+		old.declared.Add(textOrMember(entry, "name"), struct{}{})
 	}
 	for _, entry := range at[[]tree](root, "policy", "tool-validation", "denied_tools") {
-		old.denied.Add(short(entry, "name"), struct{}{})
+		old.denied.Add(textOrMember(entry, "name"), struct{}{})
 	}
 	for name, entry := range at[object](root, "policy", "tool-listing", "pins") {
-		old.pins[name] = strings.ToLower(short(entry, "pin"))
+		old.pins[name] = strings.ToLower(textOrMember(entry, "pin"))
 	}
 	old.schemas = heldSchemas(file, at[object](root, "policy", "tool-validation", "schemas"))
 	old.results = heldSchemas(file, at[object](root, "policy", "result-validation", "schemas"))
 	return old, nil
 }
 
-// at follows keys, and returns the zero T if they lead to none.
+// at follows keys into a value. It returns the zero T if they lead to no T.
 func at[T any](value tree, keys ...string) T {
 	for _, key := range keys {
 		members, _ := value.(object)
@@ -56,8 +56,8 @@ func at[T any](value tree, keys ...string) T {
 	return found
 }
 
-// short reads an entry that is text, or a mapping with that text under key.
-func short(entry tree, key string) string { return at[string](entry) + at[string](entry, key) }
+// textOrMember reads an entry that is text, or a mapping with that text under key.
+func textOrMember(entry tree, key string) string { return at[string](entry) + at[string](entry, key) }
 
 // heldSchemas brings a pack's schemas into the form of learned ones.
 func heldSchemas(file *packfile.File, written object) map[string]tree {
@@ -69,7 +69,8 @@ func heldSchemas(file *packfile.File, written object) map[string]tree {
 				text = string(beside)
 			}
 		}
-		held[name], _ = readSchema(text) // the pack has loaded, so it is JSON
+		read, _ := readSchema(text) // it has loaded, and fails here only if it refers to a file
+		held[name] = read.schema
 	}
 	return held
 }
@@ -95,13 +96,15 @@ func (s shapes) areAllIn(held tree) bool {
 }
 
 func isIn(written string, held tree) bool {
-	if shape, _ := readSchema(written); compact(shape) == compact(held) {
+	read, _ := readSchema(written) // one that does not compile equals none that is held
+	text := compact(read.schema)
+	if text == compact(held) {
 		return true
 	}
 	for i, variant := range at[[]tree](held, "anyOf") {
-		shape, _ := readSchema(written)
-		moveUnder(shape, i)
-		if compact(shape) == compact(variant) {
+		moved, _ := decode(text) // a copy, since moveUnder changes it
+		moveUnder(moved, i)
+		if compact(moved) == compact(variant) {
 			return true
 		}
 	}

@@ -10,6 +10,8 @@ const entryIndent = "      "
 // sections are the lists and mappings of a pack, as YAML.
 type sections struct {
 	declared, schemas, results, pins, approvals, keys strings.Builder
+
+	hadFormats bool // some schema came with one
 }
 
 // Pack returns the pack or, given an old one, what that lacks.
@@ -32,7 +34,11 @@ func (l *Learner) Pack(old *Old) string {
 		l.warn(note)
 		out.WriteString("# Note: " + note + ".\n")
 	}
-	if old.path != "" && s.declared.Len()+s.schemas.Len()+s.results.Len()+s.pins.Len() == 0 {
+	if s.hadFormats {
+		out.WriteString("# The schemas are without `format`, since servers send and accept values that break it.\n# Add it where you want it enforced.\n")
+	}
+	isEmpty := s.declared.Len()+s.schemas.Len()+s.results.Len()+s.pins.Len() == 0
+	if old.path != "" && isEmpty {
 		return out.String() + "# Nothing is new.\n"
 	}
 	if old.path == "" {
@@ -46,20 +52,31 @@ func (l *Learner) addTool(s *sections, name string, old *Old) {
 	t := l.tools[name]
 	isDeclared := old.declares(name)
 	if !isDeclared {
-		if !t.wasWanted {
-			l.remark(&s.declared, name, "was recorded only where toolgate refused it; take it out unless that was wrong")
-		}
-		s.declared.WriteString(entryIndent + "- " + scalar(literal(name)))
-		if t.description != "" {
-			s.declared.WriteString("  # “" + t.description + "”")
-		}
-		s.declared.WriteString("\n")
+		l.addDeclaration(&s.declared, name, t)
 		s.suggest(name, t)
 	}
-	l.addSchema(&s.schemas, name, "schema", t.inputs, old.schemas, isDeclared)
-	l.addSchema(&s.results, name, "result schema", t.outputs, old.results, isDeclared)
+	inputsHadFormats := l.addSchema(&s.schemas, name, "schema", t.inputs, old.schemas, isDeclared)
+	resultsHadFormats := l.addSchema(&s.results, name, "result schema", t.outputs, old.results, isDeclared)
+	s.hadFormats = s.hadFormats || inputsHadFormats || resultsHadFormats
+	l.addPin(s, name, sorted(t.pins), old.pins[literal(name)])
+}
 
-	switch pins, oldPin := sorted(t.pins), old.pins[literal(name)]; {
+func (l *Learner) addDeclaration(section *strings.Builder, name string, t *learnedTool) {
+	if !t.wasWanted {
+		l.remark(section, name, "was recorded only where toolgate refused it; take it out unless that was wrong")
+	}
+	if hasHiddenPath(name) {
+		l.remark(section, name, "was recorded without its path, which may be a secret. The * permits every path on that host; write the real one in its place")
+	}
+	section.WriteString(entryIndent + "- " + scalar(declaration(name)))
+	if t.description != "" {
+		section.WriteString("  # “" + t.description + "”")
+	}
+	section.WriteString("\n")
+}
+
+func (l *Learner) addPin(s *sections, name string, pins []string, oldPin string) {
+	switch {
 	case len(pins) == 0 || (len(pins) == 1 && pins[0] == oldPin):
 	case len(pins) > 1:
 		l.remark(&s.pins, name, "was listed with different definitions, so it has no pin")
@@ -73,25 +90,27 @@ func (l *Learner) addTool(s *sections, name string, old *Old) {
 	}
 }
 
-func (l *Learner) addSchema(section *strings.Builder, name, noun string, seen shapes, old map[string]tree, isDeclared bool) {
+// addSchema writes a tool's schema, unless the old pack has it. It reports whether that was written without its formats.
+func (l *Learner) addSchema(section *strings.Builder, name, noun string, seen shapes, old map[string]tree, isDeclared bool) bool {
 	held, isHeld := old[literal(name)]
 	if isHeld && seen.areAllIn(held) {
-		return
+		return false
 	}
-	merged, remark := seen.merge(noun)
-	if merged == nil && isDeclared && !isHeld {
-		return // the old pack has no schema either
+	m := seen.merge(noun)
+	if m.schema == nil && isDeclared && !isHeld {
+		return false // the old pack has no schema either
 	}
-	if remark != "" {
+	for _, remark := range m.remarks {
 		l.remark(section, name, remark)
 	}
-	if merged == nil {
-		return
+	if m.schema == nil {
+		return false
 	}
 	if isHeld {
 		section.WriteString(entryIndent + "# The old pack has another.\n")
 	}
-	writeMember(section, entryIndent, literal(name), merged)
+	writeMember(section, entryIndent, literal(name), m.schema)
+	return m.hadFormats
 }
 
 // remark tells both whoever runs the command and whoever reads the pack.
@@ -100,6 +119,7 @@ func (l *Learner) remark(section *strings.Builder, name, text string) {
 	section.WriteString(entryIndent + "# " + quoted(name) + " " + text + ".\n")
 }
 
+// suggest adds the approval and the key that a tool's annotations call for.
 func (s *sections) suggest(name string, t *learnedTool) {
 	if t.destroys {
 		writeMember(&s.approvals, entryIndent, literal(name), object{"expires": "15m"})

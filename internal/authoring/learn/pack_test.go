@@ -98,3 +98,31 @@ func TestOnlyWhatIsNew(t *testing.T) {
 	lacks(t, wild.pack, "docs_search", "shell")
 	mentions(t, wild.warnings, "the old pack denies it")
 }
+
+func TestAFormatRefusesNothingAndTheRestStillHolds(t *testing.T) {
+	for _, c := range []struct{ property, good, bad string }{
+		{`{"type":"string","format":"date-time"}`, `"2030-01-31T09:00:00"`, `1`},
+		{`{"type":"array","items":{"type":"string","format":"time"}}`, `["09:00"]`, `[1]`},
+		{`{"type":"string","format":"uuid4","maxLength":3}`, `"abc"`, `"abcd"`},
+		{`{"type":"string","contentEncoding":"base64","contentMediaType":"application/json"}`, `"_-"`, `1`},
+		{`{"oneOf":[{"type":"string","format":"date"},{"type":"string","format":"date-time"}]}`, `"2030-01-31"`, `1`},
+		{`{"oneOf":[{"type":"string"},{"$ref":"#/$defs/day"}],"anyOf":[{"maxLength":2}]}`, `"a"`, `1`},
+		{`{"type":"string","not":{"format":"email"}}`, `"a"`, `1`},
+		{`{"type":"string","if":{"format":"email"},"then":{"minLength":3}}`, `"a"`, `1`},
+		{`{"properties":{"format":{"enum":["pdf"]}}}`, `{"format":"pdf"}`, `{"format":"doc"}`},
+	} {
+		got := learned(t, defined("a", `{"$defs":{"day":{"type":"string","format":"date"}},"properties":{"p":`+c.property+`}}`))
+		mentions(t, got.pack, "without `format`")
+		g := enforce(t, got.pack)
+		g.wants("", call("a", `{"p":`+c.good+`}`))
+		g.wants("invalid_arguments", call("a", `{"p":`+c.bad+`}`))
+	}
+}
+
+func TestAKeywordThatCannotBeEnforcedCostsOnlyItself(t *testing.T) {
+	got := learned(t, defined("a", `{"properties":{"a/b":{"anyOf":[{"type":"string","maximum":3,"maxLenght":1}]}}}`))
+	mentions(t, got.warnings, "cannot be enforced", "/properties/a~1b/anyOf/0/maxLenght")
+	g := enforce(t, got.pack)
+	g.wants("", call("a", `{"a/b":"long"}`))
+	g.wants("invalid_arguments", call("a", `{"a/b":1}`))
+}

@@ -17,6 +17,7 @@ import (
 	"toolgate.example/toolgate/internal/recording"
 )
 
+// headSize is enough of a file to tell a recording by.
 const headSize = 256
 
 const knownKinds = "learn reads request bodies, tools/list results, tool definitions and recordings"
@@ -25,26 +26,30 @@ const knownKinds = "learn reads request bodies, tools/list results, tool definit
 func (l *Learner) Read(name string, file io.Reader) error {
 	before := l.seen
 	l.pageFollows = false
-	text := bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(encoding.Nop.NewDecoder())))
-	err := l.read(name, text)
-	if err == nil && l.seen == before {
+	asUTF8 := transform.NewReader(file, unicode.BOMOverride(encoding.Nop.NewDecoder()))
+	if err := l.read(name, bufio.NewReader(asUTF8)); err != nil {
+		return err
+	}
+	if l.seen == before {
 		l.warnf("%s offers, lists and calls no tool", name)
 	}
-	if err == nil && l.pageFollows {
+	if l.pageFollows {
 		l.warnf("%s ends with a nextCursor, so the server has more tools; give the other pages too, or use --mcp", name)
 	}
-	return err
+	return nil
 }
 
 func (l *Learner) read(name string, file *bufio.Reader) error {
-	if head, _ := file.Peek(headSize); recording.Begins(head) { // an error comes again with the next read
+	head, _ := file.Peek(headSize) // an error comes again with the next read
+	if recording.Begins(head) {
 		return l.recording(name, file)
 	}
 	data, err := io.ReadAll(file)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	switch opening := bytes.TrimSpace(data); {
+	opening := bytes.TrimSpace(data)
+	switch {
 	case len(opening) == 0:
 		return fmt.Errorf("%s is empty; %s", name, knownKinds)
 	case opening[0] == '{' || opening[0] == '[':
@@ -64,15 +69,19 @@ func (l *Learner) read(name string, file *bufio.Reader) error {
 func (l *Learner) values(name string, data []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	failAt := func(offset int64, err error) error {
-		return fmt.Errorf("%s:%d: %w", name, 1+bytes.Count(data[:min(int(offset), len(data))], []byte("\n")), err)
+		before := data[:min(int(offset), len(data))]
+		line := 1 + bytes.Count(before, []byte("\n"))
+		return fmt.Errorf("%s:%d: %w", name, line, err)
 	}
 	for {
 		var value json.RawMessage
 		err := decoder.Decode(&value)
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
-			start := len(data) - len(bytes.TrimLeft(data[decoder.InputOffset():], " \t\r\n"))
+		}
+		if err != nil {
+			rest := bytes.TrimLeft(data[decoder.InputOffset():], " \t\r\n")
+			start := len(data) - len(rest)
 			return failAt(int64(start), fmt.Errorf("the JSON that starts here is broken: %w", err))
 		}
 		if err := l.value(string(value)); err != nil {

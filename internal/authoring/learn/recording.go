@@ -10,6 +10,7 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
+// recording learns from a file that serve --record wrote.
 func (l *Learner) recording(name string, file io.Reader) error {
 	unreadable := 0
 	routed := 0
@@ -38,17 +39,22 @@ func (l *Learner) entry(entry *recording.Entry) {
 	l.wasRefused = entry.Outcome.Verdict == decision.Block
 	defer func() { l.wasRefused = false }()
 	for _, seen := range entry.Tools {
-		d := dialect.Definition{Name: seen.Name, Input: strictjson.Value{Raw: string(seen.InputSchema)}}
-		if entry.Stage == decision.StageListing {
+		switch {
+		case entry.Stage == decision.StageListing:
 			definition := strictjson.Value{Raw: string(seen.Definition)}
-			d.Description = member(definition, "description").Text()
-			d.Annotations = member(definition, "annotations")
-			d.Input = member(definition, "inputSchema")
-		} else if tool.ReservedPrefix(seen.Name) != "" && d.Input.Raw == "" {
+			l.define(dialect.Definition{
+				Name:        seen.Name,
+				Description: member(definition, "description").Text(),
+				Annotations: member(definition, "annotations"),
+				Input:       member(definition, "inputSchema"),
+			})
+		case len(seen.InputSchema) > 0 || tool.ReservedPrefix(seen.Name) == "":
+			l.define(dialect.Definition{Name: seen.Name, Input: strictjson.Value{Raw: string(seen.InputSchema)}})
+		case hasHiddenPath(seen.Name):
+			l.keep(seen.Name)
+		default:
 			l.use(seen.Name)
-			continue
 		}
-		l.define(d)
 	}
 	for _, call := range entry.Calls {
 		// A model's call to a vendor's tool goes by the name of its offer.

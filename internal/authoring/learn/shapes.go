@@ -1,15 +1,9 @@
 package learn
 
 import (
-	"errors"
 	"fmt"
-	"math"
-	"slices"
 	"strconv"
 	"strings"
-
-	"toolgate.example/toolgate/internal/schema"
-	"toolgate.example/toolgate/internal/strictjson"
 )
 
 // shapes are the schemas that came with one name, as they were written. The
@@ -18,90 +12,62 @@ type shapes map[string]bool
 
 const draft2020 = "https://json-schema.org/draft/2020-12/schema"
 
-// merge returns a schema that allows what any of the shapes does, or nil. The
-// remark says what the author should know, and follows the tool's name.
-func (s shapes) merge(noun string) (merged tree, remark string) {
+// A merged is one schema for all of a tool's shapes.
+type merged struct {
+	schema tree // nil if there is none
+	// remarks say what the author should know. Each follows the tool's name.
+	remarks    []string
+	hadFormats bool
+}
+
+func noSchema(format string, args ...any) merged {
+	return merged{remarks: []string{fmt.Sprintf(format, args...)}}
+}
+
+// merge makes a schema that allows what any of the shapes does. noun is what the remarks call one.
+func (s shapes) merge(noun string) merged {
+	var m merged
 	distinct := map[string]tree{}
+	dropped := map[string]bool{}
 	for _, written := range sorted(s) {
 		if written == "" {
 			continue
 		}
-		standard, err := readSchema(written)
-		if err == nil {
-			err = compiles(standard)
-		}
+		read, err := readSchema(written)
 		if err != nil {
-			return nil, fmt.Sprintf("has no %s here, because one that it came with does not compile: %s", noun, oneLine(err.Error()))
+			return noSchema("has no %s here, because one that it came with does not compile: %s", noun, oneLine(err.Error()))
 		}
-		distinct[compact(standard)] = standard
+		distinct[compact(read.schema)] = read.schema
+		m.hadFormats = m.hadFormats || read.hadFormats
+		for _, pointer := range read.dropped {
+			dropped[pointer] = true
+		}
 	}
+	if len(distinct) == 0 {
+		return merged{}
+	}
+	if s[""] {
+		return noSchema("came both with a %s and without one, so it has none here", noun)
+	}
+	if len(dropped) > 0 {
+		pointers := oneLine(strings.Join(sorted(dropped), ", "))
+		m.remarks = append(m.remarks, fmt.Sprintf("came with keywords in its %s that cannot be enforced, and are left out: %.200s", noun, pointers))
+	}
+
 	var variants []tree
 	for _, text := range sorted(distinct) {
 		variants = append(variants, distinct[text])
 	}
-	switch {
-	case len(variants) == 0:
-		return nil, ""
-	case s[""]:
-		return nil, fmt.Sprintf("came both with a %s and without one, so it has none here", noun)
-	case len(variants) == 1:
-		return variants[0], ""
+	if len(variants) == 1 {
+		m.schema = variants[0]
+		return m
 	}
-	merged = union(variants)
-	if err := compiles(merged); err != nil {
-		return nil, fmt.Sprintf("came with %d %ss that cannot be joined, so it has none here: %s", len(variants), noun, oneLine(err.Error()))
+	m.schema = union(variants)
+	if faults := faultsOf(m.schema); len(faults) > 0 {
+		return noSchema("came with %d %ss that cannot be joined, so it has none here: %s", len(variants), noun, oneLine(firstFault(faults).Error()))
 	}
-	return merged, fmt.Sprintf("came with %d different %ss; any of them passes", len(variants), noun)
-}
-
-func decode(text string) (tree, error) {
-	value, err := strictjson.ParseString(text)
-	if err != nil {
-		return nil, err
-	}
-	unlimited := math.MaxInt
-	return value.Decode(&unlimited)
-}
-
-// besideReference are the keywords that lose nothing where Draft 7 ignores them.
-var besideReference = []string{"$ref", "$defs", "definitions", "defs", "title", "description", "default", "examples"}
-
-func readSchema(written string) (tree, error) {
-	root, err := decode(written)
-	if inner, isText := root.(string); isText { // as Bedrock's speech models take it
-		root, err = decode(inner)
-	}
-	isModern := false
-	eachSchema(root, func(level object) {
-		standardize(level)
-		for _, keyword := range [...]string{"prefixItems", "dependentRequired", "dependentSchemas", "unevaluatedProperties", "unevaluatedItems", "minContains", "maxContains"} {
-			isModern = isModern || level[keyword] != nil
-		}
-		if level["$ref"] != nil {
-			for keyword := range level {
-				isModern = isModern || !slices.Contains(besideReference, keyword)
-			}
-		}
-	})
-	// A pack's default is Draft 7, which would skip or misread these keywords.
-	if top, isObject := root.(object); isObject && isModern && top["$schema"] == nil {
-		top["$schema"] = draft2020
-	}
-	return root, err
-}
-
-func compiles(candidate tree) error {
-	_, faults := schema.Compile([]byte(compact(candidate)), func(string) ([]byte, error) {
-		return nil, errors.New("a learned schema may not refer to a file")
-	})
-	if len(faults) == 0 {
-		return nil
-	}
-	first := faults[0].Message
-	for _, fault := range faults {
-		first = min(first, fault.Message)
-	}
-	return fmt.Errorf("%.200s", first)
+	m.remarks = append(m.remarks, fmt.Sprintf("came with %d different %ss; any of them passes", len(variants), noun))
+	return m
 }
 
 // union moves the variants under one anyOf, in the draft that reads them all.
@@ -109,7 +75,9 @@ func union(variants []tree) tree {
 	joined := object{"anyOf": variants}
 	for i, variant := range variants {
 		top, _ := variant.(object)
-		if draft, _ := top["$schema"].(string); strings.Contains(draft, "/draft/20") && joined["$schema"] != draft2020 {
+		draft, _ := top["$schema"].(string)
+		isAfterDraft7 := strings.Contains(draft, "/draft/20")
+		if isAfterDraft7 && joined["$schema"] != draft2020 {
 			joined["$schema"] = draft
 		}
 		moveUnder(variant, i)
@@ -123,7 +91,8 @@ func moveUnder(variant tree, i int) {
 	delete(top, "$schema")
 	delete(top, "$id")
 	eachSchema(variant, func(level object) {
-		if target, _ := level["$ref"].(string); target == "#" || strings.HasPrefix(target, "#/") {
+		target, _ := level["$ref"].(string)
+		if target == "#" || strings.HasPrefix(target, "#/") {
 			level["$ref"] = "#/anyOf/" + strconv.Itoa(i) + target[1:]
 		}
 	})

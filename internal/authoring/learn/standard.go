@@ -39,7 +39,7 @@ func eachSchema(schema tree, visit func(object)) {
 	}
 }
 
-// prose decides nothing, and would make two equal schemas look different.
+// prose lists the keywords that decide nothing, and would make two equal schemas look different.
 var prose = []string{"description", "title", "default", "examples", "example", "$comment", "propertyOrdering", "property_ordering"}
 
 // geminiKeywords are the spellings of Gemini's API and SDKs.
@@ -58,13 +58,14 @@ func standardize(schema object) {
 		}
 	}
 	for keyword, value := range schema {
-		text, isText := value.(string)
+		text, _ := value.(string)
+		isBound := strings.HasPrefix(keyword, "min") || strings.HasPrefix(keyword, "max")
 		switch {
 		case slices.Contains(prose, keyword), value == nil && keyword != "const":
 			delete(schema, keyword)
 		case keyword == "$ref" && strings.HasPrefix(text, "#/defs/"):
 			schema[keyword] = "#/$defs/" + strings.TrimPrefix(text, "#/defs/")
-		case isText && (strings.HasPrefix(keyword, "min") || strings.HasPrefix(keyword, "max")) && isNumber(text):
+		case isBound && isNumber(text):
 			schema[keyword] = json.Number(text) // protobuf writes a 64-bit integer as a string
 		}
 	}
@@ -79,6 +80,7 @@ func isNumber(text string) bool {
 	return err == nil && json.Valid([]byte(text))
 }
 
+// standardizeType rewrites Gemini's names of types, and OpenAPI's nullable.
 func standardizeType(schema object) {
 	types, isList := schema["type"].([]tree)
 	if name, isText := schema["type"].(string); isText && name != "TYPE_UNSPECIFIED" {
@@ -112,19 +114,22 @@ func standardizeType(schema object) {
 // typedChoices mends two habits: Gemini lists numbers as strings, and OpenAI's
 // strict mode makes a choice optional through its type alone.
 func typedChoices(choices, types []tree, isNullable bool) []tree {
-	isNumeric := (slices.Contains(types, "integer") || slices.Contains(types, "number")) && !slices.Contains(types, "string")
+	takesNumbers := slices.Contains(types, "integer") || slices.Contains(types, "number")
+	isNumeric := takesNumbers && !slices.Contains(types, "string")
 	for i, choice := range choices {
-		if text, _ := choice.(string); isNumeric && isNumber(text) {
+		text, _ := choice.(string)
+		if isNumeric && isNumber(text) {
 			choices[i] = json.Number(text)
 		}
 	}
-	if (isNullable || slices.Contains(types, "null")) && !slices.Contains(choices, nil) {
+	takesNull := isNullable || slices.Contains(types, "null")
+	if takesNull && !slices.Contains(choices, nil) {
 		return append(choices, nil)
 	}
 	return choices
 }
 
-// admitNull takes null past the keywords that apply to every type.
+// admitNull lets null pass the keywords that apply to every type.
 func admitNull(schema object) {
 	inner := object{}
 	for _, keyword := range [...]string{"$ref", "anyOf", "oneOf", "allOf", "const"} {

@@ -16,8 +16,9 @@ import (
 // A tap sends the MCP client's requests, and keeps the answers as they came.
 // A pin covers every byte of a definition, and the client drops what it does not know.
 type tap struct {
-	target *url.URL
-	header http.Header
+	target        *url.URL
+	header        http.Header
+	declaresTasks bool
 
 	mu     sync.Mutex
 	bodies []*tappedBody
@@ -29,10 +30,16 @@ func (t *tap) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	request.URL = t.target
 	request.Host = t.header.Get("Host")
-	if password, _ := t.target.User.Password(); t.target.User != nil {
-		request.SetBasicAuth(t.target.User.Username(), password)
+	if user := t.target.User; user != nil {
+		password, _ := user.Password()
+		request.SetBasicAuth(user.Username(), password)
 	}
 	maps.Copy(request.Header, t.header)
+	if t.declaresTasks {
+		if err := declareTasks(request); err != nil {
+			return nil, err
+		}
+	}
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err != nil {
 		return nil, err
@@ -48,6 +55,7 @@ func (t *tap) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+// A tappedBody keeps a copy of what is read from it.
 type tappedBody struct {
 	io.ReadCloser
 	tap  *tap
@@ -79,9 +87,9 @@ func (t *tap) takeListing() (*mcp.Message, error) {
 			texts = []string{body.kept.String()}
 		}
 		for _, text := range texts {
-			messages, _, fault := mcp.ReadMessages(text)
-			if fault != nil {
-				problem = fault.Error()
+			messages, _, err := mcp.ReadMessages(text)
+			if err != nil {
+				problem = err.Error()
 			} else if len(messages) == 1 && messages[0].Tools.Present() {
 				return &messages[0], nil
 			}

@@ -36,46 +36,66 @@ func key(indent, name string) string {
 	return indent + name + ":"
 }
 
-// inReadingOrder puts what a schema is before its details.
+// leadingKeys say what a schema is, so they come before its details.
+var leadingKeys = []string{"$schema", "type", "properties"}
+
 func inReadingOrder(members object) []string {
-	first := []string{"properties", "type", "$schema"}
+	rank := func(key string) int {
+		if i := slices.Index(leadingKeys, key); i >= 0 {
+			return i
+		}
+		return len(leadingKeys)
+	}
 	keys := sorted(members)
-	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(slices.Index(first, b), slices.Index(first, a)) })
+	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
 	return keys
 }
 
-// flow writes a value on one line, and gives up once that is past room.
+// flow writes a value on one line, and reports whether that fits in room. A
+// mapping or a list that has members and does not fit gives no line.
 func flow(value tree, room int) (line string, fits bool) {
-	var parts []string
-	add := func(label string, part tree) bool {
-		text, fits := flow(part, room-len(label)-len(", "))
-		parts = append(parts, label+text)
-		room = room - len(label) - len(text) - len(", ")
-		return fits
-	}
 	switch value := value.(type) {
 	case object:
-		if (len(value) > 0 && room < 0) || slices.ContainsFunc(inReadingOrder(value), func(k string) bool { return !add(scalar(k)+": ", value[k]) }) {
-			return "", false
+		var labels []string
+		var members []tree
+		for _, name := range inReadingOrder(value) {
+			labels = append(labels, scalar(name)+": ")
+			members = append(members, value[name])
 		}
-		line = "{" + strings.Join(parts, ", ") + "}"
+		return flowParts("{", "}", labels, members, room)
 	case []tree:
-		if (len(value) > 0 && room < 0) || slices.ContainsFunc(value, func(item tree) bool { return !add("", item) }) {
-			return "", false
-		}
-		line = "[" + strings.Join(parts, ", ") + "]"
+		return flowParts("[", "]", make([]string, len(value)), value, room)
 	case string:
 		line = scalar(value)
-		room -= len(line)
+		return line, len(line) <= room
 	case json.Number:
 		line = string(value)
 		if !isNumber(line) { // past a float's range, YAML takes it for text
 			line = "!!float " + line
 		}
+		return line, room >= 0
 	default:
-		line = compact(value)
+		return compact(value), room >= 0
 	}
-	return line, room >= 0
+}
+
+// flowParts is flow for the parts of a mapping or a list, each after its label.
+func flowParts(opening, closing string, labels []string, parts []tree, room int) (line string, fits bool) {
+	const separator = ", "
+	if len(parts) > 0 && room < 0 {
+		return "", false
+	}
+	written := make([]string, len(parts))
+	for i, part := range parts {
+		room -= len(labels[i]) + len(separator)
+		text, fits := flow(part, room)
+		if !fits {
+			return "", false
+		}
+		room -= len(text)
+		written[i] = labels[i] + text
+	}
+	return opening + strings.Join(written, separator) + closing, room >= 0
 }
 
 // writeValue writes what follows a key's colon or an item's dash, at the indent of that key or dash.
