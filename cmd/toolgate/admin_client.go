@@ -1,8 +1,7 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"toolgate.example/toolgate/internal/admin"
+	"toolgate.example/toolgate/internal/server"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -23,56 +23,64 @@ type adminFlags struct {
 	JSON      bool   `name:"json" help:"Print JSON, as the API gives it."`
 }
 
-// adminToken is no flag, since every user of a machine can read those.
+// adminToken reads the token from the environment. It has no flag, since every
+// user of a machine can read a command line.
 func adminToken() string { return strings.TrimSpace(os.Getenv("TOOLGATE_ADMIN_TOKEN")) }
 
-// ask makes a GET or, with a body, a POST.
-func ask[T any](f *adminFlags, path string, body []byte) (answer T, err error) {
+func (f *adminFlags) client() (*admin.Client, error) {
 	if adminToken() == "" {
-		return answer, errors.New("set TOOLGATE_ADMIN_TOKEN to the server's admin token, or to an approver's JWT")
+		return nil, errors.New("set TOOLGATE_ADMIN_TOKEN to the server's admin token, or to an approver's JWT")
 	}
-	client, base, err := f.connect()
+	settings, err := f.clientTLS()
+	if err != nil {
+		return nil, err
+	}
+	return admin.NewClient(f.Admin, adminToken(), settings)
+}
+
+// clientTLS returns nil if no flag asks for TLS.
+func (f *adminFlags) clientTLS() (config *tls.Config, err error) {
+	if f.AdminCA+f.AdminCert+f.AdminKey == "" {
+		return nil, nil
+	}
+	config = &tls.Config{}
+	if f.AdminCA != "" {
+		config.RootCAs, _, err = server.ReadAuthorities("admin-ca", f.AdminCA)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if f.AdminCert+f.AdminKey != "" {
+		pair, err := tls.LoadX509KeyPair(f.AdminCert, f.AdminKey)
+		if err != nil {
+			return nil, fmt.Errorf("--admin-cert and --admin-key: %w; give a PEM certificate and its key", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
+}
+
+// callAdmin is [admin.Call] with errors that are safe to print, and that give the right exit status.
+func callAdmin[T any](f *adminFlags, path string, body []byte) (answer T, err error) {
+	client, err := f.client()
 	if err != nil {
 		return answer, err
 	}
-	method := http.MethodGet
-	if body != nil {
-		method = http.MethodPost
+	answer, err = admin.Call[T](client, path, body)
+	refusal, isRefusal := errors.AsType[*decision.Refusal](err)
+	if !isRefusal {
+		return answer, err
 	}
-	request, err := http.NewRequest(method, base+"/api/"+path, bytes.NewReader(body))
-	if err != nil {
-		return answer, fmt.Errorf("--admin: %w", err)
-	}
-	request.Header.Set("Authorization", "Bearer "+adminToken())
-	request.Header.Set("Content-Type", "application/json")
-	response, err := client.Do(request)
-	if err != nil {
-		return answer, fmt.Errorf("%w; is serve running with this --admin, and if it has TLS, are --admin-ca and --admin-cert right?", err)
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return answer, failureOf(response)
-	}
-	if err := json.NewDecoder(response.Body).Decode(&answer); err != nil {
-		return answer, fmt.Errorf("the answer is not the admin API's (%w); check --admin", err)
-	}
-	return answer, nil
-}
-
-func failureOf(response *http.Response) error {
-	var failure admin.Failure
-	if json.NewDecoder(response.Body).Decode(&failure) != nil || failure.Error == "" {
-		return fmt.Errorf("HTTP %d, and not from the admin API; check --admin, and whether it needs https://", response.StatusCode)
-	}
-	switch response.StatusCode {
+	switch refusal.Status {
 	case http.StatusForbidden, http.StatusNotFound, http.StatusConflict:
-		fmt.Fprintln(os.Stderr, "toolgate:", escaped(failure.Error))
-		return errRefused
+		fmt.Fprintln(os.Stderr, "toolgate:", escaped(refusal.Message))
+		return answer, errRefused
 	default:
-		return errors.New(escaped(failure.Error))
+		return answer, errors.New(escaped(refusal.Message))
 	}
 }
 
+// post sends a body, and prints the item that comes back.
 func post[B, T any](f *adminFlags, path string, body B, show func(T)) error {
 	text, err := marshal(body)
 	if err != nil {
@@ -82,7 +90,7 @@ func post[B, T any](f *adminFlags, path string, body B, show func(T)) error {
 }
 
 func printItem[T any](f *adminFlags, path string, body []byte, show func(T)) error {
-	item, err := ask[T](f, path, body)
+	item, err := callAdmin[T](f, path, body)
 	if err != nil {
 		return err
 	}
@@ -93,30 +101,65 @@ func printItem[T any](f *adminFlags, path string, body []byte, show func(T)) err
 	return nil
 }
 
-func printList[T any](f *adminFlags, kind string, state decision.State, show func(T)) error {
-	all := decision.Page[T]{Items: []T{}}
-	for query := (url.Values{"state": {string(state)}}); ; {
-		page, err := ask[decision.Page[T]](f, kind+"?"+query.Encode(), nil)
+// eachItem visits the items of a list a page at a time, since all their arguments may not fit in memory.
+func eachItem[T any](f *adminFlags, kind string, state decision.State, visit func(T) error) error {
+	query := url.Values{"state": {string(state)}}
+	for {
+		page, err := callAdmin[decision.Page[T]](f, kind+"?"+query.Encode(), nil)
 		if err != nil {
 			return err
 		}
-		all.Items = append(all.Items, page.Items...)
+		for _, item := range page.Items {
+			if err := visit(item); err != nil {
+				return err
+			}
+		}
 		if page.Next == "" {
-			break
+			return nil
 		}
 		query.Set("cursor", page.Next)
 	}
+}
+
+func printList[T any](f *adminFlags, kind string, state decision.State, show func(T)) error {
 	if f.JSON {
-		return printEscapedJSON(all)
+		return printListAsJSON[T](f, kind, state)
 	}
-	if len(all.Items) == 0 {
-		fmt.Printf("no %s %s\n", state, kind)
-	}
-	for i, item := range all.Items {
-		if i > 0 {
+	count := 0
+	err := eachItem(f, kind, state, func(item T) error {
+		if count > 0 {
 			fmt.Println()
 		}
+		count++
 		show(item)
+		return nil
+	})
+	if err == nil && count == 0 {
+		fmt.Printf("no %s %s\n", state, kind)
 	}
-	return nil
+	return err
+}
+
+// printListAsJSON prints all pages as one. After an error the JSON is left
+// unfinished, so that no program takes it for the whole list.
+func printListAsJSON[T any](f *adminFlags, kind string, state decision.State) error {
+	const opening = `{"items":[`
+	before := opening
+	err := eachItem(f, kind, state, func(item T) error {
+		text, err := escapedJSON(item)
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Print(before + text)
+		before = ","
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if before == opening {
+		fmt.Print(opening)
+	}
+	_, err = fmt.Println("]}")
+	return err
 }

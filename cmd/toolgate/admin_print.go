@@ -30,17 +30,24 @@ func escaped(text string) string {
 	return shown.String()
 }
 
-// readable spells out needless escapes, such as \u0026. Numbers stay as written.
+// readable replaces needless escapes, such as \u0026, by their characters. Numbers stay as written.
 func readable(text []byte) []byte {
-	_ = (*jsontext.Value)(&text).Format() // what has no single reading is left as it is
-	return text
+	value := jsontext.Value(text)
+	_ = value.Format() // JSON with a repeated key is left as it is
+	return value
+}
+
+func escapedJSON[T any](value T) (string, error) {
+	text, err := marshal(value)
+	return escaped(string(readable(text))), err
 }
 
 func printEscapedJSON[T any](value T) error {
-	text, err := marshal(value)
-	if err == nil {
-		_, err = fmt.Println(escaped(string(readable(text))))
+	text, err := escapedJSON(value)
+	if err != nil {
+		return err
 	}
+	_, err = fmt.Println(text)
 	return err
 }
 
@@ -60,8 +67,8 @@ func printSubject(s decision.Subject) {
 
 func printArguments(arguments json.RawMessage) {
 	var indented bytes.Buffer
-	if json.Indent(&indented, readable(arguments), "  ", "  ") != nil {
-		return // there are none: the rest was valid when it was decoded
+	if err := json.Indent(&indented, readable(arguments), "  ", "  "); err != nil {
+		return // the item has no arguments
 	}
 	for line := range strings.SplitSeq("  arguments: "+indented.String(), "\n") {
 		fmt.Println(escaped(line))

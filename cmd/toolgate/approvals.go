@@ -38,7 +38,8 @@ type answerFlags struct {
 }
 
 func (f *answerFlags) send(parent *approvalsCommand, action string) error {
-	return post(&parent.adminFlags, "approvals/"+url.PathEscape(f.ID)+"/"+action, admin.Answer{Reason: f.Reason}, printApproval)
+	path := "approvals/" + url.PathEscape(f.ID) + "/" + action
+	return post(&parent.adminFlags, path, admin.Answer{Reason: f.Reason}, printApproval)
 }
 
 type (

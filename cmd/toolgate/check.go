@@ -9,6 +9,7 @@ import (
 
 	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/policy/decision"
 )
 
 type checkCommand struct {
@@ -29,11 +30,11 @@ type checkCommand struct {
 }
 
 func (c *checkCommand) Run() error {
-	packs, err := c.load()
+	packs, err := loadPacks(c.Pack)
 	if err != nil {
 		return err
 	}
-	gate, err := engine.New(packs, engine.Options{MaxBody: int(c.MaxBody), Offline: true})
+	e, err := engine.New(packs, engine.Options{MaxBody: int(c.MaxBody), Offline: true})
 	if err != nil {
 		return err
 	}
@@ -41,40 +42,48 @@ func (c *checkCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	// One pack and no address: the question is what that pack says, not whether it matches.
+	// With one pack and no address, the user asks what that pack says, not whether it matches.
 	if len(packs) == 1 && request.Host == "" && request.Path == "" {
 		request.Pack = packs[0].Name()
 	}
-	answer := gate.Check(context.Background(), &request)
-	decision := answer.Decision
-	if c.Response != "" && decision.Allowed() {
-		decision, err = c.judgeResponse(gate, &answer)
+	answer := e.Check(context.Background(), &request)
+	verdict := answer.Decision
+	if c.Response != "" && verdict.Allowed() {
+		verdict, err = c.judgeResponse(e, &answer)
 		if err != nil {
 			return err
 		}
 	}
-	if c.JSON {
-		err = printJSON(decision)
-	} else {
-		printDecision(os.Stdout, &decision)
+	if err := c.print(&verdict); err != nil {
+		return err
 	}
-	if err == nil && !decision.Allowed() {
+	if !verdict.Allowed() {
 		return errRefused
 	}
-	return err
+	return nil
+}
+
+func (c *checkCommand) print(d *decision.Decision) error {
+	if c.JSON {
+		return printJSON(d)
+	}
+	printDecision(os.Stdout, d)
+	return nil
 }
 
 func (c *checkCommand) request() (engine.Request, error) {
 	header, err := c.Header.parse()
-	request := engine.Request{Method: strings.ToUpper(c.Method), Host: c.Host, Path: c.Path, Header: header}
 	if err != nil {
-		return request, err
+		return engine.Request{}, err
 	}
-	if c.Caller != "" || len(c.Scope)+len(c.Group) > 0 {
+	request := engine.Request{
+		Method: strings.ToUpper(c.Method),
+		Host:   cmp.Or(c.Host, header.Get("Host")),
+		Path:   c.Path,
+		Header: header,
+	}
+	if c.Caller != "" || len(c.Scope) > 0 || len(c.Group) > 0 {
 		request.Caller = &tool.Caller{ID: cmp.Or(c.Caller, "someone"), Scopes: c.Scope, Groups: c.Group}
-	}
-	if request.Host == "" {
-		request.Host = request.Header.Get("Host")
 	}
 	source, err := openInput(c.Body)
 	if err != nil {

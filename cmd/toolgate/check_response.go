@@ -15,7 +15,7 @@ import (
 
 // judgeResponse returns the decision on the response or, if the pack does not
 // read it, that on the request.
-func (c *checkCommand) judgeResponse(gate *engine.Engine, asked *engine.Answer) (decision.Decision, error) {
+func (c *checkCommand) judgeResponse(e *engine.Engine, asked *engine.Answer) (decision.Decision, error) {
 	if c.Response == "-" && c.Body == "-" {
 		return decision.Decision{}, errors.New("the request and the response cannot both come from standard input; put one in a file")
 	}
@@ -29,7 +29,7 @@ func (c *checkCommand) judgeResponse(gate *engine.Engine, asked *engine.Answer) 
 		return decision.Decision{}, err
 	}
 	head := engine.Head{Status: c.ResponseStatus, Header: http.Header{"Content-Type": {c.ResponseType}}}
-	judged, released := cases.Respond(context.Background(), gate, asked, head, body)
+	judged, released := cases.Respond(context.Background(), e, asked, head, body)
 	if c.Released != "" {
 		err = os.WriteFile(c.Released, released, 0o600)
 	}

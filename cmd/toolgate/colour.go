@@ -20,10 +20,17 @@ const (
 )
 
 var inColour = sync.OnceValue(func() bool {
-	return os.Getenv("NO_COLOR") == "" && (os.Getenv("FORCE_COLOR") != "" || (os.Getenv("TERM") != "dumb" && term.IsTerminal(int(os.Stdout.Fd()))))
+	switch {
+	case os.Getenv("NO_COLOR") != "":
+		return false
+	case os.Getenv("FORCE_COLOR") != "":
+		return true
+	default:
+		return os.Getenv("TERM") != "dumb" && term.IsTerminal(int(os.Stdout.Fd()))
+	}
 })
 
-// paint is for standard output.
+// paint colours text, if standard output takes colours.
 func (c colour) paint(text string) string {
 	if !inColour() {
 		return text

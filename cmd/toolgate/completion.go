@@ -8,7 +8,8 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// The scripts ask the program itself, so they never go stale. With no candidate, the shell offers files.
+// completionScripts ask the program itself for candidates, so they never go
+// stale. If there is none, the shell offers files.
 var completionScripts = map[string]string{
 	"bash": `_toolgate() {
   local IFS=$'\n'
@@ -41,17 +42,29 @@ type candidatesCommand struct {
 
 func (c *candidatesCommand) Run(parsed *kong.Context) error {
 	node := parsed.Model.Node
-	last := ""
-	for i, word := range c.Words {
+	partial := ""
+	if len(c.Words) > 0 {
+		last := len(c.Words) - 1
+		node = commandAt(node, c.Words[:last])
+		partial = c.Words[last]
+	}
+	for _, word := range candidates(node, strings.HasPrefix(partial, "-")) {
+		if strings.HasPrefix(word, partial) {
+			fmt.Println(word)
+		}
+	}
+	return nil
+}
+
+// commandAt follows the words that name subcommands, and skips the others.
+func commandAt(node *kong.Node, words []string) *kong.Node {
+	for _, word := range words {
 		at := slices.IndexFunc(node.Children, func(child *kong.Node) bool { return child.Name == word })
-		last = word
-		if at >= 0 && i < len(c.Words)-1 {
+		if at >= 0 {
 			node = node.Children[at]
 		}
 	}
-	fitting := slices.DeleteFunc(candidates(node, strings.HasPrefix(last, "-")), func(word string) bool { return !strings.HasPrefix(word, last) })
-	_, err := fmt.Print(strings.Join(append(fitting, ""), "\n"))
-	return err
+	return node
 }
 
 func candidates(node *kong.Node, isFlag bool) (words []string) {

@@ -33,14 +33,17 @@ func (c *doctorCommand) Run() error {
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		return fmt.Errorf("%w; name its authority with --ca-file", err)
 	}
-	if err == nil && slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Fault }) {
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Fault }) {
 		return errRefused
 	}
-	return err
+	return nil
 }
 
 func (c *doctorCommand) target() (*doctor.Target, error) {
-	if address, err := url.Parse(c.URL); err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
+	if _, isWeb := parseWebURL(c.URL); !isWeb {
 		return nil, errors.New("--url takes a whole URL, such as http://127.0.0.1:10000/v1/chat/completions")
 	}
 	if c.Timeout <= 0 {
@@ -51,14 +54,20 @@ func (c *doctorCommand) target() (*doctor.Target, error) {
 		return nil, err
 	}
 	// A gateway chooses its certificate and its routes by the same name.
-	settings := &tls.Config{ServerName: (&url.URL{Host: header.Get("Host")}).Hostname()}
+	host := url.URL{Host: header.Get("Host")}
+	settings := &tls.Config{ServerName: host.Hostname()}
 	if c.CAFile != "" {
 		settings.RootCAs, _, err = server.ReadAuthorities("ca-file", c.CAFile)
 		if err != nil {
 			return nil, err
 		}
 	}
-	// A proxy may close a connection after a refusal, so each probe has its own.
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: settings, ForceAttemptHTTP2: true, DisableKeepAlives: true}
-	return &doctor.Target{URL: c.URL, Header: header, Client: &http.Client{Transport: transport, Timeout: c.Timeout}}, nil
+	transport := &http.Transport{
+		Proxy:             http.ProxyFromEnvironment,
+		TLSClientConfig:   settings,
+		ForceAttemptHTTP2: true,
+		DisableKeepAlives: true, // a proxy may close a connection after a refusal
+	}
+	client := &http.Client{Transport: transport, Timeout: c.Timeout}
+	return &doctor.Target{URL: c.URL, Header: header, Client: client}, nil
 }

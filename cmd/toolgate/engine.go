@@ -14,15 +14,16 @@ type engineFlags struct {
 	MaxBody byteSize `default:"32MiB" placeholder:"SIZE" help:"The largest body to read, once decompressed (${default})."`
 }
 
-func (f *engineFlags) load() ([]*pack.Pack, error) {
-	packs, err := pack.Load(f.Pack...)
+// loadPacks prints the packs' warnings too.
+func loadPacks(paths []string) ([]*pack.Pack, error) {
+	packs, err := pack.Load(paths...)
 	printWarnings(os.Stderr, packs)
 	return packs, err
 }
 
 func printWarnings(to io.Writer, packs []*pack.Pack) {
-	for _, loaded := range packs {
-		for _, warning := range loaded.Warnings() {
+	for _, p := range packs {
+		for _, warning := range p.Warnings() {
 			fmt.Fprintln(to, warning)
 		}
 	}

@@ -22,24 +22,27 @@ func printDecision(out io.Writer, d *decision.Decision) {
 	}
 	fmt.Fprintln(out, colourOf(d).paint(headline))
 	for _, finding := range d.Findings {
-		line := finding.Message
-		if finding.Path != "" && !strings.Contains(line, finding.Path) {
-			line += " (at " + finding.Path + ")"
-		}
-		if finding.Waived != nil {
-			line += " [waived by " + finding.Waived.Rule + "]"
-		} else if finding.Shadow {
-			line += " [shadow]"
-		}
-		line = printable(line)
-		if finding.Rule != "" {
-			line = dim.paint(printable(finding.Rule)+":") + " " + line
-		}
-		fmt.Fprintln(out, " ", line)
+		fmt.Fprintln(out, " ", findingLine(&finding))
 	}
 	printNames(out, "tools", d.Details.RequestedTools)
 	printNames(out, "undeclared", d.Details.UndeclaredTools)
 	printNames(out, "hidden", d.Details.HiddenTools)
+}
+
+func findingLine(finding *decision.Finding) string {
+	line := finding.Message
+	if finding.Path != "" && !strings.Contains(line, finding.Path) {
+		line += " (at " + finding.Path + ")"
+	}
+	if finding.Waived != nil {
+		line += " [waived by " + finding.Waived.Rule + "]"
+	} else if finding.Shadow {
+		line += " [shadow]"
+	}
+	if finding.Rule == "" {
+		return printable(line)
+	}
+	return dim.paint(printable(finding.Rule)+":") + " " + printable(line)
 }
 
 func printNames(out io.Writer, label string, names []string) {
@@ -52,7 +55,7 @@ func printNames(out io.Writer, label string, names []string) {
 	}
 }
 
-// printable keeps a request's text from steering the terminal.
+// printable escapes control characters, so that a request's text cannot steer the terminal.
 func printable(text string) string {
 	var shown strings.Builder
 	for _, c := range text {
@@ -76,8 +79,9 @@ func marshal[T any](value T) ([]byte, error) {
 
 func printJSON[T any](value T) error {
 	text, err := marshal(value)
-	if err == nil {
-		_, err = fmt.Printf("%s\n", text)
+	if err != nil {
+		return err
 	}
+	_, err = fmt.Printf("%s\n", text)
 	return err
 }

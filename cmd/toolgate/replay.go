@@ -20,42 +20,50 @@ type replayCommand struct {
 }
 
 func (c *replayCommand) Run() error {
-	packs, err := (&engineFlags{Pack: c.Pack}).load()
+	packs, err := loadPacks(c.Pack)
 	if err != nil {
 		return err
 	}
-	gate, err := engine.New(packs, engine.Options{Offline: true})
+	e, err := engine.New(packs, engine.Options{Offline: true})
 	if err != nil {
 		return err
 	}
-	report, err := c.replay(gate)
-	switch {
-	case err != nil:
+	report, err := c.replay(e)
+	if err != nil {
 		return err
-	case report.Decisions == 0: // "nothing would change" would be false comfort
+	}
+	if report.Decisions == 0 { // "nothing would change" would mislead
 		return fmt.Errorf("%s holds no decisions; send traffic through serve --record first", c.Recording)
-	case c.JSON:
-		err = printJSON(report)
-	default:
-		for _, line := range report.Lines() {
-			fmt.Println(printable(line))
-		}
 	}
-	if err == nil && report.Changed > 0 {
+	if err := c.print(report); err != nil {
+		return err
+	}
+	if report.Changed > 0 {
 		return errRefused
 	}
-	return err
+	return nil
 }
 
-func (c *replayCommand) replay(gate *engine.Engine) (*replay.Report, error) {
+func (c *replayCommand) print(report *replay.Report) error {
+	if c.JSON {
+		return printJSON(report)
+	}
+	for _, line := range report.Lines() {
+		fmt.Println(printable(line))
+	}
+	return nil
+}
+
+func (c *replayCommand) replay(e *engine.Engine) (*replay.Report, error) {
 	source, err := openInput(c.Recording)
 	if err != nil {
 		return nil, err
 	}
 	defer source.Close()
-	run := replay.New(gate)
+	run := replay.New(e)
 	shown := time.Now()
-	for entry, err := range recording.Read(c.Recording, source, func(warning string) { fmt.Fprintln(os.Stderr, warning) }) {
+	warn := func(warning string) { fmt.Fprintln(os.Stderr, warning) }
+	for entry, err := range recording.Read(c.Recording, source, warn) {
 		if err != nil {
 			return nil, err
 		}

@@ -27,25 +27,30 @@ func (c *testCommand) Run() error {
 	ran := 0
 	failed := 0
 	for _, suite := range suites {
-		ran = ran + len(suite.Results)
-		failed = failed + c.print(suite)
+		ran += len(suite.Results)
+		failed += c.print(suite)
 	}
 	if ran == 0 {
 		return fmt.Errorf("no case's name matches --run %q", c.Filter)
 	}
-	if c.JUnit != "" {
-		report, err := cases.JUnit(suites)
-		if err == nil {
-			err = os.WriteFile(c.JUnit, report, 0o644) //nolint:gosec // a CI server reads it, maybe as another user
-		}
-		if err != nil {
-			return err
-		}
+	if err := c.writeJUnit(suites); err != nil {
+		return err
 	}
 	if failed > 0 {
 		return errRefused
 	}
 	return nil
+}
+
+func (c *testCommand) writeJUnit(suites []*cases.Suite) error {
+	if c.JUnit == "" {
+		return nil
+	}
+	report, err := cases.JUnit(suites)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(c.JUnit, report, 0o644) //nolint:gosec // a CI server reads it, maybe as another user
 }
 
 func (c *testCommand) runSuites() (suites []*cases.Suite, err error) {
@@ -70,15 +75,18 @@ func (c *testCommand) runSuites() (suites []*cases.Suite, err error) {
 		if err := suite.Run(context.Background(), filter); err != nil {
 			return nil, err
 		}
-		if c.AllRules && suite.Partial {
-			return nil, errors.New("--all-rules needs every case; name the pack, and leave out --run")
-		} else if c.AllRules {
-			suite.RequireAllRules()
+		if !c.AllRules {
+			continue
 		}
+		if suite.Partial {
+			return nil, errors.New("--all-rules needs every case; name the pack, and leave out --run")
+		}
+		suite.RequireAllRules()
 	}
 	return suites, nil
 }
 
+// print prints the results of a suite, and returns how many cases failed.
 func (c *testCommand) print(suite *cases.Suite) (failed int) {
 	for _, result := range suite.Results {
 		if result.Failure != nil {
@@ -86,7 +94,8 @@ func (c *testCommand) print(suite *cases.Suite) (failed int) {
 			failed++
 		}
 	}
-	if path := printable(suite.Path); failed > 0 {
+	path := printable(suite.Path)
+	if failed > 0 {
 		fmt.Printf("%s %s: %d passed, %d failed\n", red.paint("FAIL"), path, len(suite.Results)-failed, failed)
 	} else if len(suite.Results) > 0 {
 		fmt.Printf("%s   %s: %d passed\n", green.paint("ok"), path, len(suite.Results))

@@ -14,7 +14,7 @@ type validateCommand struct {
 	Packs []string `arg:"" name:"pack" help:"Packs, or folders of packs."`
 }
 
-// Run takes each argument by itself, since they may be for different servers.
+// Run loads each argument by itself, since they may be for different servers.
 func (c *validateCommand) Run() error {
 	var outcome error
 	for _, path := range c.Packs {
@@ -22,14 +22,16 @@ func (c *validateCommand) Run() error {
 		if _, invalid := errors.AsType[*pack.LoadError](err); invalid {
 			fmt.Println(err)
 			outcome = errRefused
-		} else if err != nil {
+			continue
+		}
+		if err != nil {
 			return err
 		}
-		for _, loaded := range packs {
-			for _, warning := range loaded.Warnings() {
+		for _, p := range packs {
+			for _, warning := range p.Warnings() {
 				fmt.Println(warning)
 			}
-			fmt.Printf("%s: pack %s is valid\n  %s\n", path, loaded.Name(), describeStages(loaded.Stages()))
+			fmt.Printf("%s: pack %s is valid\n  %s\n", path, p.Name(), describeStages(p.Stages()))
 		}
 	}
 	return outcome

@@ -1,14 +1,18 @@
 package doctor
 
+// Where a cure applies.
 const (
 	envoy    = "Envoy"
 	istio    = "Istio"
 	gateway  = "Envoy Gateway"
 	traefik  = "Traefik"
+	nginx    = "nginx"
+	caddy    = "Caddy"
 	toolgate = "toolgate"
 	orElse   = "Or"
 )
 
+// The cures, by the fault that they are for.
 var (
 	noCheck = []cure{
 		{envoy, "add the envoy.filters.http.ext_authz filter, with failure_mode_allow: false, and leave it on for this route"},
@@ -16,8 +20,9 @@ var (
 		{gateway, "attach a SecurityPolicy with extAuth.grpc to this route"},
 		{traefik, "add the forwardAuth middleware to this router, with forwardBody: true and addAuthCookiesToResponse: [toolgate-doctor]"},
 	}
-	unreachable = []cure{{orElse, "the proxy cannot reach toolgate; check that it is up, and the address, TLS and timeout of ext_authz and ext_proc"}}
-	turnedAway  = []cure{{orElse, "the proxy answered before it asked; pass credentials or a Host with --header, and let the route match OPTIONS"}}
+	unreachable     = []cure{{orElse, "the proxy cannot reach toolgate; check that it is up, and the address, TLS and timeout of ext_authz and ext_proc"}}
+	swallowedReport = []cure{{nginx, "auth_request sends toolgate no body, and turns its refusal into HTTP 500; put Envoy or Traefik in front"}}
+	turnedAway      = []cure{{orElse, "the proxy answered before it asked; pass credentials or a Host with --header, and let the route match OPTIONS"}}
 
 	noPack = []cure{{toolgate, "make one pack's match cover it, or pass the agents' own Host with --header"}}
 	unread = []cure{{toolgate, "enable the pack, and take the path off its api: none routes; or try a path that it guards"}}
@@ -27,6 +32,7 @@ var (
 		{istio, "set includeRequestBodyInCheck on the extension provider, with maxRequestBytes: 33554432 and packAsBytes: true"},
 		{gateway, "set extAuth.bodyToExtAuth.maxRequestBytes: 33554432 in the SecurityPolicy"},
 		{traefik, "set forwardBody: true on the middleware"},
+		{caddy, "forward_auth sends no body; put Envoy or Traefik in front"},
 	}
 	partialBody = []cure{
 		{envoy, "set allow_partial_message: false and max_request_bytes: 33554432 under with_request_body"},

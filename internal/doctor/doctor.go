@@ -12,15 +12,15 @@ import (
 	"toolgate.example/toolgate/internal/probe"
 )
 
-// Examine probes the target. Its error means that it could not find out, and
-// the findings up to then still hold.
+// Examine sends the target three probes: a small body, a large one, and none.
+// An error means that it could not finish, and the findings so far still hold.
 func Examine(ctx context.Context, target *Target) ([]Finding, error) {
 	small, err := target.probe(ctx, smallBody)
 	if err != nil {
 		return nil, fmt.Errorf("no answer from the proxy: %w", err)
 	}
 	if small.report == nil {
-		return unasked(small)
+		return explainMissingReport(small)
 	}
 	findings := []Finding{judgePack(small.report)}
 	if findings[0].Fault {
@@ -40,7 +40,7 @@ func Examine(ctx context.Context, target *Target) ([]Finding, error) {
 		findings = append(findings, body)
 	}
 
-	// With no body it is let through, so the response is the upstream's own.
+	// A probe with no body is let through, so the response is the upstream's own.
 	empty, err := target.probe(ctx, 0)
 	if err != nil {
 		return findings, fmt.Errorf("no answer from the upstream: %w", err)
@@ -48,13 +48,13 @@ func Examine(ctx context.Context, target *Target) ([]Finding, error) {
 	return append(findings, judgeResponse(small.report, empty)), nil
 }
 
-// unasked explains an answer that has no report.
-func unasked(a answer) ([]Finding, error) {
+// explainMissingReport is for a first answer that has no report from toolgate.
+func explainMissingReport(a answer) ([]Finding, error) {
 	switch {
-	case a.sight == probe.NoTicket && a.checked:
+	case a.probeStatus == probe.NoTicket && a.hasVerdict:
 		// ext_proc's refusal has replaced the report, if there was one.
 		return []Finding{fault("ext_proc gets no ticket: either toolgate is not asked, or its metadata is not forwarded", noCheck, noTicket)}, nil
-	case a.checked:
+	case a.hasVerdict:
 		return nil, errors.New("toolgate is asked, but sent no report; upgrade the server, or let the proxy pass x-toolgate-doctor both ways")
 	case a.status == http.StatusRequestEntityTooLarge:
 		return []Finding{fault(fmt.Sprintf("a body of %d bytes is refused with HTTP 413 before toolgate sees it", a.sent), smallBuffer)}, nil
@@ -63,6 +63,8 @@ func unasked(a answer) ([]Finding, error) {
 	switch {
 	case a.status/100 == 3:
 		return nil, fmt.Errorf("the answer is a redirect (HTTP %d) with no sign of toolgate; give the URL that it leads to", a.status)
+	case a.status == http.StatusInternalServerError:
+		return []Finding{fault(text, noCheck, unreachable, swallowedReport)}, nil
 	case a.status >= 500 || a.status == http.StatusForbidden:
 		return []Finding{fault(text, noCheck, unreachable)}, nil
 	case a.status == http.StatusUnauthorized || a.status == http.StatusNotFound:
@@ -71,6 +73,7 @@ func unasked(a answer) ([]Finding, error) {
 	return []Finding{fault(text, noCheck)}, nil
 }
 
+// judgePack says whether a pack inspects the URL.
 func judgePack(report *probe.Report) Finding {
 	switch {
 	case report.Pack == "":
@@ -78,9 +81,9 @@ func judgePack(report *probe.Report) Finding {
 	case report.Unread:
 		return fault(fmt.Sprintf("toolgate is asked, but pack %q lets this path through unread", report.Pack), unread)
 	case report.Shadow:
-		return fine("toolgate is asked, and applies pack %q in shadow, so it blocks nothing", report.Pack)
+		return healthy("toolgate is asked, and applies pack %q in shadow, so it blocks nothing", report.Pack)
 	}
-	return fine("toolgate is asked, and applies pack %q", report.Pack)
+	return healthy("toolgate is asked, and applies pack %q", report.Pack)
 }
 
 func examineLarge(ctx context.Context, target *Target) (Finding, error) {
@@ -94,9 +97,11 @@ func examineLarge(ctx context.Context, target *Target) (Finding, error) {
 	return judgeBody(large)
 }
 
+// judgeBody says whether toolgate saw all of the body that was sent.
 func judgeBody(a answer) (Finding, error) {
-	switch report := a.report; {
-	case report == nil && a.checked && a.sight == probe.NoTicket:
+	report := a.report
+	switch {
+	case report == nil && a.hasVerdict && a.probeStatus == probe.NoTicket:
 		return fault("ext_proc gets no ticket from ext_authz", noTicket), nil
 	case report == nil:
 		return fault(fmt.Sprintf("a body of %d bytes gets HTTP %d, with no sign of toolgate", a.sent, a.status), smallBuffer), nil
@@ -109,28 +114,30 @@ func judgeBody(a answer) (Finding, error) {
 	case report.Bytes < a.sent:
 		return fault(fmt.Sprintf("toolgate gets partial bodies: %d bytes of %d", report.Bytes, a.sent), partialBody), nil
 	}
-	return fine("toolgate sees a whole body of %d bytes", a.sent), nil
+	return healthy("toolgate sees a whole body of %d bytes", a.sent), nil
 }
 
+// judgeResponse says whether toolgate sees responses, if the report says that the pack needs them.
 func judgeResponse(report *probe.Report, a answer) Finding {
+	isProxyError := a.report == nil && a.probeStatus == "" && a.status >= 500
 	switch {
-	case a.sight == probe.NoTicket: // whatever the pack needs
+	case a.probeStatus == probe.NoTicket: // whatever the pack needs
 		return fault("ext_proc gets no ticket from ext_authz, so it refuses every successful response", noTicket)
-	case a.sight == probe.BadTicket:
+	case a.probeStatus == probe.BadTicket:
 		return fault("ext_proc cannot use the ticket from ext_authz", badTicket)
-	case a.report == nil && a.sight == "" && a.status >= 500 && !report.ForwardAuth:
+	case isProxyError && !report.ForwardAuth:
 		return fault(fmt.Sprintf("a response turns into HTTP %d, with no sign of toolgate", a.status), unreachable)
 	case !report.WantsResponse:
-		return fine("the pack judges no responses, so it needs no ext_proc")
+		return healthy("the pack judges no responses, so it needs no ext_proc")
 	case report.ForwardAuth:
 		return fault("the pack judges responses, and forward-auth shows toolgate none", forwardAuth)
-	case a.sight == probe.NoBody:
+	case a.probeStatus == probe.NoBody:
 		return fault("ext_proc is shown no response bodies", noResponseBody)
-	case a.sight == probe.Seen:
-		return fine("toolgate sees responses, as the pack needs")
+	case a.probeStatus == probe.Seen:
+		return healthy("toolgate sees responses, as the pack needs")
 	}
 	const text = "the pack judges responses, and none reaches toolgate: there is no ext_proc"
-	if a.blocked || a.status >= 500 {
+	if a.isBlocked || a.status >= 500 {
 		return fault(text, noProcessor, localReply)
 	}
 	return fault(text, noProcessor)

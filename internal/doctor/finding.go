@@ -16,7 +16,9 @@ type Finding struct {
 // A cure is what to change, and where.
 type cure struct{ where, change string }
 
-func fine(format string, args ...any) Finding { return Finding{text: fmt.Sprintf(format, args...)} }
+func healthy(format string, args ...any) Finding {
+	return Finding{text: fmt.Sprintf(format, args...)}
+}
 
 func fault(text string, cures ...[]cure) Finding {
 	return Finding{Fault: true, text: text, cures: slices.Concat(cures...)}

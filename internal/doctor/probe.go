@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -27,33 +28,20 @@ type Target struct {
 
 // An answer is what came back for one probe.
 type answer struct {
-	sent    int // bytes of body
-	status  int
-	report  *probe.Report // nil if there is no sign of a check
-	sight   probe.Status  // empty if there is none of ext_proc
-	checked bool          // it has a verdict, even if no report
-	blocked bool
+	sent        int // bytes of body
+	status      int
+	report      *probe.Report // nil if there is no sign of a check
+	probeStatus probe.Status  // empty if there is no sign of ext_proc
+	hasVerdict  bool          // toolgate was asked, even if there is no report
+	isBlocked   bool
 }
 
-// probe must be harmless even if it reaches the upstream. So its method is one
-// that asks for no action, and its body is JSON that never ends.
+// probe sends one request with a body of size bytes.
 func (t *Target) probe(ctx context.Context, size int) (answer, error) {
-	const opening = `["toolgate doctor`
-	body := (opening + strings.Repeat(".", size))[:size]
-	request, err := http.NewRequestWithContext(ctx, http.MethodOptions, t.URL, strings.NewReader(body))
+	request, err := t.newProbe(ctx, size)
 	if err != nil {
 		return answer{}, withoutURL(err)
 	}
-	request.Header.Set("User-Agent", "toolgate-doctor")
-	if size > 0 {
-		request.Header.Set("Content-Type", "application/json")
-	}
-	for name, values := range t.Header {
-		request.Header[name] = values
-	}
-	request.Header.Set(probe.Header, "1")
-	request.Host = cmp.Or(t.Header.Get("Host"), request.Host)
-
 	client := *t.Client
 	// A redirect could turn into a GET, or carry credentials elsewhere.
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
@@ -62,17 +50,48 @@ func (t *Target) probe(ctx context.Context, size int) (answer, error) {
 		return answer{}, withoutURL(err)
 	}
 	defer response.Body.Close()
+	return readAnswer(response, size), nil
+}
+
+// newProbe makes a request that is harmless even if it reaches the upstream.
+// Its method asks for no action, and its body is JSON that never ends.
+func (t *Target) newProbe(ctx context.Context, size int) (*http.Request, error) {
+	const opening = `["toolgate doctor`
+	padded := opening + strings.Repeat(".", size)
+	request, err := http.NewRequestWithContext(ctx, http.MethodOptions, t.URL, strings.NewReader(padded[:size]))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("User-Agent", "toolgate-doctor")
+	maps.Copy(request.Header, t.Header)
+	request.Header.Set(probe.Header, "1")
+	request.Host = cmp.Or(t.Header.Get("Host"), request.Host)
+
+	// The user's headers have no say in the type: as a form or as text, the body would be valid.
+	request.Header.Del("Content-Encoding")
+	request.Header.Del("Content-Type")
+	if size > 0 {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	return request, nil
+}
+
+func readAnswer(response *http.Response, sent int) answer {
 	report := response.Header.Get(probe.Header)
-	verdict := response.Header.Get(headers.Prefix + "verdict")
 	for _, cookie := range response.Cookies() {
 		if cookie.Name == probe.Cookie {
 			report = cookie.Value
 		}
 	}
+	verdict := response.Header.Get(headers.Prefix + "verdict")
 	return answer{
-		sent: size, status: response.StatusCode, checked: verdict != "", blocked: verdict == "block",
-		report: probe.DecodeReport(report), sight: probe.Status(response.Header.Get(probe.StatusHeader)),
-	}, nil
+		sent:        sent,
+		status:      response.StatusCode,
+		report:      probe.DecodeReport(report),
+		probeStatus: probe.Status(response.Header.Get(probe.StatusHeader)),
+		hasVerdict:  verdict != "",
+		isBlocked:   verdict == "block",
+	}
 }
 
 // withoutURL keeps a key in the query out of the message.

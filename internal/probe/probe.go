@@ -36,15 +36,20 @@ type Report struct {
 	Shadow        bool
 	Unread        bool // the pack is disabled, or the route is api: none
 	TooLong       bool // for --max-body
-	Shed          bool // for want of room
+	Shed          bool // for want of memory under --max-in-flight
 	WantsResponse bool // the pack has a stage that judges responses
 	ForwardAuth   bool
 }
 
+// flags are the booleans, by their names in the encoding.
 func (r *Report) flags() map[string]*bool {
 	return map[string]*bool{
-		"shadow": &r.Shadow, "unread": &r.Unread, "too-long": &r.TooLong, "shed": &r.Shed,
-		"wants-response": &r.WantsResponse, "forward-auth": &r.ForwardAuth,
+		"shadow":         &r.Shadow,
+		"unread":         &r.Unread,
+		"too-long":       &r.TooLong,
+		"shed":           &r.Shed,
+		"wants-response": &r.WantsResponse,
+		"forward-auth":   &r.ForwardAuth,
 	}
 }
 

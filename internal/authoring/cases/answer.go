@@ -14,8 +14,8 @@ import (
 // Respond gives the engine a whole response to a request that it allowed. It
 // returns what the client would get, and the decision on the response or, if
 // the pack does not read it, that on the request.
-func Respond(ctx context.Context, gate *engine.Engine, asked *engine.Answer, head engine.Head, body []byte) (decision.Decision, []byte) {
-	response := gate.Respond(asked.Exchange)
+func Respond(ctx context.Context, e *engine.Engine, asked *engine.Answer, head engine.Head, body []byte) (decision.Decision, []byte) {
+	response := e.Respond(asked.Exchange)
 	head.HasBody = len(body) > 0
 	reading, release := response.Headers(ctx, head)
 	switch reading {
@@ -33,44 +33,59 @@ func Respond(ctx context.Context, gate *engine.Engine, asked *engine.Answer, hea
 
 // An exchange is a request that was allowed, and may be answered.
 type exchange struct {
-	sending
-	request  engine.Request
-	decision engine.Answer
+	sentRequest
+	request engine.Request
+	verdict engine.Answer
 }
 
-func (x *exchange) answer(ctx context.Context, gate *engine.Engine, s *step) (decision.Decision, error) {
-	isRaw := s.Response.IsSet() || s.ResponseFile.IsSet()
-	if s.Result.IsSet() && x.decision.Stage != decision.StageCall {
+// answer gives the engine the step's answer to the request, and returns its decision on that.
+func (x *exchange) answer(ctx context.Context, e *engine.Engine, s *step) (decision.Decision, error) {
+	if s.Result.IsSet() && x.verdict.Stage != decision.StageCall {
 		return decision.Decision{}, errors.New("a result answers a call, and the request is none; write response instead")
 	}
 	if x.request.Transport.Dispatch {
 		report := x.request
-		report.Body = s.replyBody
-		if s.Result.IsSet() {
-			report.Body = fmt.Appendf(nil, `{"result":%s}`, s.Result.Value.JSON())
-		} else if !isRaw {
-			report.Body = fmt.Appendf(nil, `{"error":%q}`, s.Error.Value)
-		}
-		return gate.Report(ctx, x.decision.ID, &report), nil
+		report.Body = reportBody(s)
+		return e.Report(ctx, x.verdict.ID, &report), nil
 	}
-	head := engine.Head{Status: s.Status.Or(http.StatusOK), Header: http.Header{"Content-Type": {s.ContentType}}}
-	body := s.replyBody
-	if !isRaw {
-		head, body = x.compose(s)
-		head.Header = http.Header{"Content-Type": {"application/json"}}
-	}
-	judged, _ := Respond(ctx, gate, &x.decision, head, body)
+	head, body := x.response(s)
+	judged, _ := Respond(ctx, e, &x.verdict, head, body)
 	return judged, nil
 }
 
-// compose writes an answer as the request's protocol has it.
-func (x *exchange) compose(s *step) (engine.Head, []byte) {
-	ok := engine.Head{Status: http.StatusOK}
-	requests := x.decision.Exchange.Requests
-	rpc := func(format string, args ...any) []byte {
-		return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":%s}`, requests[0].ID, fmt.Sprintf(format, args...))
+// reportBody writes a step's answer as an application reports it.
+func reportBody(s *step) []byte {
+	switch {
+	case s.Result.IsSet():
+		return fmt.Appendf(nil, `{"result":%s}`, s.Result.Value.JSON())
+	case s.hasRawResponse():
+		return s.replyBody
+	default:
+		return fmt.Appendf(nil, `{"error":%q}`, s.Error.Value)
 	}
-	switch isMCP := len(requests) > 0; {
+}
+
+// response writes a step's answer as an upstream sends it.
+func (x *exchange) response(s *step) (engine.Head, []byte) {
+	if s.hasRawResponse() {
+		header := http.Header{"Content-Type": {s.ContentType}}
+		return engine.Head{Status: s.Status.Or(http.StatusOK), Header: header}, s.replyBody
+	}
+	head, body := x.compose(s)
+	head.Header = http.Header{"Content-Type": {"application/json"}}
+	return head, body
+}
+
+// compose makes up a response in the request's protocol.
+func (x *exchange) compose(s *step) (engine.Head, []byte) {
+	const proposal = `{"object":"response","status":"completed","output":[{"type":"function_call","call_id":"call_1","name":%s,"arguments":%s}]}`
+	ok := engine.Head{Status: http.StatusOK}
+	requests := x.verdict.Exchange.Requests
+	isMCP := len(requests) > 0
+	rpc := func(result string) []byte {
+		return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":%s}`, requests[0].ID, result)
+	}
+	switch {
 	case s.Error.Value == "timeout":
 		return engine.Head{Status: http.StatusGatewayTimeout, BrokenOff: true}, nil
 	case s.Error.Value == "not_run":
@@ -80,15 +95,16 @@ func (x *exchange) compose(s *step) (engine.Head, []byte) {
 	case s.Error.IsSet():
 		return engine.Head{Status: http.StatusInternalServerError}, nil
 	case s.Propose.IsSet():
-		return ok, fmt.Appendf(nil, `{"object":"response","status":"completed","output":[{"type":"function_call","call_id":"call_1","name":%s,"arguments":%s}]}`,
-			strictjson.Quote(s.Propose.Value), strictjson.Quote(x.arguments()))
+		return ok, fmt.Appendf(nil, proposal, strictjson.Quote(s.Propose.Value), strictjson.Quote(x.arguments()))
 	case s.List.IsSet() && isMCP:
-		return ok, rpc(`{"tools":[%s]}`, listOf(s.List.Value, func(name string) string {
-			return `{"name":` + strictjson.Quote(name) + `,"inputSchema":{"type":"object"}}`
-		}))
+		return ok, rpc(`{"tools":[` + listOf(s.List.Value, listedTool) + `]}`)
 	case isMCP:
-		return ok, rpc(`{"content":[],"structuredContent":%s}`, s.Result.Value.JSON())
+		return ok, rpc(`{"content":[],"structuredContent":` + string(s.Result.Value.JSON()) + `}`)
 	default:
 		return ok, s.Result.Value.JSON()
 	}
+}
+
+func listedTool(name string) string {
+	return `{"name":` + strictjson.Quote(name) + `,"inputSchema":{"type":"object"}}`
 }

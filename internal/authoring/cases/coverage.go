@@ -8,24 +8,28 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
+// reach notes the rules that had a say in a decision.
 func (s *Suite) reach(d *decision.Decision) {
 	s.unreached = slices.DeleteFunc(s.unreached, func(rule rules.Listed) bool { return rule.ReachedBy(d) })
 }
 
 // Unreached describes the rules that had a say in no case, unless only some cases ran.
-func (s *Suite) Unreached() (rules []string) {
-	for i := 0; i < len(s.unreached) && !s.Partial; i++ {
-		rule := &s.unreached[i]
-		rules = append(rules, s.locate(rule.Place)+": "+rule.Policy+": "+rule.About)
+func (s *Suite) Unreached() []string {
+	if s.Partial {
+		return nil
 	}
-	return rules
+	var lines []string
+	for _, rule := range s.unreached {
+		lines = append(lines, s.locate(rule.Place)+": "+rule.Policy+": "+rule.About)
+	}
+	return lines
 }
 
 // RequireAllRules adds a result, which is a failure if any rule is unreached.
 func (s *Suite) RequireAllRules() {
 	result := Result{Name: "every rule is reached", Place: s.Path + ":1"}
-	if rules := s.Unreached(); len(rules) > 0 {
-		result.Failure = &Failure{Place: result.Place, Problem: "no case reaches these rules", Findings: rules}
+	if unreached := s.Unreached(); len(unreached) > 0 {
+		result.Failure = &Failure{Place: result.Place, Problem: "no case reaches these rules", Findings: unreached}
 	}
 	s.Results = append(s.Results, result)
 }
@@ -37,7 +41,8 @@ func (s *Suite) excuse(file *packfile.File, unreachable []text) {
 		known = append(known, rule.About)
 	}
 	for _, about := range unreachable {
-		switch first := slices.Index(known, about.Value); {
+		first := slices.Index(known, about.Value)
+		switch {
 		case first < 0:
 			file.Unknown(about, "rule", known)
 		case slices.Contains(known[first+1:], about.Value):

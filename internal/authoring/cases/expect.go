@@ -18,9 +18,10 @@ var (
 		semantic_rejected missing_schema blocked_pattern missing_scope recipient_not_allowed condition_failed no_pack too_large
 		unsupported_body body_unavailable internal_error semantic_error identity_unavailable response_unavailable invalid_result
 		unreadable_response missing_idempotency_key approval_required approval_denied key_reused in_flight effect_unknown
-		budget_exceeded store_unavailable unknown_call pin_mismatch overloaded`)
+		budget_exceeded store_unavailable unknown_call pin_mismatch overloaded call_cancelled`)
 )
 
+// An expectation is what a step says of its decision.
 type expectation struct {
 	Written []text
 	Verdict text                  `key:"verdict" is:"short"` // alone, it may be a code
@@ -33,8 +34,10 @@ type expectation struct {
 	Message string                `key:"message"`
 }
 
+// prepare checks the verdict and the code, and tells which of them a lone word is.
 func (e *expectation) prepare(file *packfile.File) {
-	switch isAlone := len(e.Written) == 0; {
+	isAlone := len(e.Written) == 0
+	switch {
 	case !e.Verdict.IsSet() || slices.Contains(verdicts, e.Verdict.Value):
 	case !isAlone:
 		file.Unknown(e.Verdict, "verdict", verdicts)
@@ -49,44 +52,57 @@ func (e *expectation) prepare(file *packfile.File) {
 	}
 }
 
-// compare describes, in the same terms, what is expected and what a decision
-// has. An expectation that names nothing gives no text.
-func (e *expectation) compare(d *decision.Decision) (expected, actual string, met bool) {
-	var wanted, found []string
-	met = true
-	add := func(key, want, got string, holds bool) {
-		if want != "" {
-			wanted = append(wanted, key+want)
-			met = met && holds
-		}
-		if got != "" && (got != none || want != "") {
-			found = append(found, key+got)
-		}
-	}
-	same := func(key, want, got string) { add(key, want, cmp.Or(got, none), want == cmp.Or(got, none)) }
+// A comparison describes, in the same terms, what is expected and what a decision has.
+type comparison struct {
+	expected, actual []string
+	failed           bool
+}
 
-	if e.Code.IsSet() && !e.Verdict.IsSet() && e.Shadow == "" && !e.Hidden.IsSet() {
-		add("", "a refusal", string(d.Verdict), !d.Allowed())
-	} else {
-		same("", e.Verdict.Value, string(d.Verdict))
+// add notes one property. want is empty if the expectation does not name it.
+func (c *comparison) add(label, want, got string, holds bool) {
+	if want != "" {
+		c.expected = append(c.expected, label+want)
+		c.failed = c.failed || !holds
 	}
-	same("code ", e.Code.Value, string(d.Code))
-	same("policy ", e.Policy, d.Policy)
-	same("stage ", e.Stage, string(d.Stage))
-	same("effect ", e.Effect, string(d.Effect))
-	same("shadow ", e.Shadow, string(d.ShadowVerdict))
+	isWorthSaying := got != none || want != ""
+	if got != "" && isWorthSaying {
+		c.actual = append(c.actual, label+got)
+	}
+}
+
+func (c *comparison) equal(label, want, got string) {
+	got = cmp.Or(got, none)
+	c.add(label, want, got, want == got)
+}
+
+// compare holds a decision to the expectation. If that names nothing, expected is empty.
+func (e *expectation) compare(d *decision.Decision) (expected, actual string, met bool) {
+	var c comparison
+	// A code implies a refusal, or a rule that slipped into shadow mode would still pass its test.
+	impliesRefusal := e.Code.IsSet() && !e.Verdict.IsSet() && e.Shadow == "" && !e.Hidden.IsSet()
+	if impliesRefusal {
+		c.add("", "a refusal", string(d.Verdict), !d.Allowed())
+	} else {
+		c.equal("", e.Verdict.Value, string(d.Verdict))
+	}
+	c.equal("code ", e.Code.Value, string(d.Code))
+	c.equal("policy ", e.Policy, d.Policy)
+	c.equal("stage ", e.Stage, string(d.Stage))
+	c.equal("effect ", e.Effect, string(d.Effect))
+	c.equal("shadow ", e.Shadow, string(d.ShadowVerdict))
 	hidden := ""
 	if e.Hidden.IsSet() {
 		hidden = cmp.Or(setOf(e.Hidden.Value), none)
 	}
-	same("hidden ", hidden, setOf(d.Details.HiddenTools))
+	c.equal("hidden ", hidden, setOf(d.Details.HiddenTools))
 	if e.Message != "" {
-		said := slices.ContainsFunc(d.Findings, func(f decision.Finding) bool { return strings.Contains(f.Message, e.Message) })
-		add("a message with ", strconv.Quote(e.Message), "", said)
+		isSaid := slices.ContainsFunc(d.Findings, func(f decision.Finding) bool { return strings.Contains(f.Message, e.Message) })
+		c.add("a message with ", strconv.Quote(e.Message), "", isSaid)
 	}
-	return strings.Join(wanted, ", "), strings.Join(found, ", "), met
+	return strings.Join(c.expected, ", "), strings.Join(c.actual, ", "), !c.failed
 }
 
+// setOf writes names in order, each once.
 func setOf(names []string) string {
 	if len(names) == 0 {
 		return ""

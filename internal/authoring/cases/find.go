@@ -12,7 +12,7 @@ import (
 )
 
 // Find loads the suites of a pack, a folder of packs, or one test file. Where a
-// pack or a test file is not valid, the error is a [*policy.LoadError].
+// pack or a test file is not valid, the error is a [*pack.LoadError].
 func Find(path string) ([]*Suite, error) {
 	path = filepath.Clean(path)
 	info, err := os.Stat(path)
@@ -33,11 +33,11 @@ func Find(path string) ([]*Suite, error) {
 	case !isTestFile(path):
 		return loadSuites([]string{path}, packs)
 	}
-	p, err := ownerOf(path, packs)
+	owner, err := ownerOf(path, packs)
 	if err != nil {
 		return nil, err
 	}
-	suite, err := loadSuite(p, []string{path})
+	suite, err := loadSuite(owner, []string{path})
 	if err != nil {
 		return nil, err
 	}
@@ -49,11 +49,13 @@ func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), f
 
 func isTestFile(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
-	return !strings.HasPrefix(name, ".") && (strings.HasSuffix(name, "_test.yaml") || strings.HasSuffix(name, "_test.yml"))
+	hasSuffix := strings.HasSuffix(name, "_test.yaml") || strings.HasSuffix(name, "_test.yml")
+	return hasSuffix && !strings.HasPrefix(name, ".")
 }
 
-// packsIn leaves out the schemas, keys and requests beside packs. A file that
-// cannot be parsed counts if it is YAML, so that its tests go to no other pack.
+// packsIn lists the packs in a folder, and not the schemas, keys and requests
+// beside them. A YAML file that cannot be parsed counts as a pack, so that its
+// tests go to no other. So does the file that the user named.
 func packsIn(folder, named string) []string {
 	packs := (&pack.Source{Paths: []string{folder}}).Files()
 	packs = slices.DeleteFunc(packs, func(path string) bool {
@@ -69,39 +71,46 @@ func packsIn(folder, named string) []string {
 	return packs
 }
 
-func ownerOf(test string, packs []string) (owner string, err error) {
+// ownerOf finds the pack that a test file belongs to: the one with the longest name that starts the file's.
+func ownerOf(test string, packs []string) (string, error) {
 	if len(packs) == 1 {
 		return packs[0], nil
 	}
-	for _, p := range packs {
-		if strings.HasPrefix(stem(test), stem(p)+"_") && (owner == "" || len(stem(p)) > len(stem(owner))) {
-			owner = p
+	owner := ""
+	for _, candidate := range packs {
+		fits := strings.HasPrefix(stem(test), stem(candidate)+"_")
+		isLongest := owner == "" || len(stem(candidate)) > len(stem(owner))
+		if fits && isLongest {
+			owner = candidate
 		}
 	}
 	if owner == "" {
-		err = fmt.Errorf("%s belongs to none of the %d packs beside it; the tests of NAME.yaml are NAME_test.yaml and NAME_*_test.yaml", test, len(packs))
+		return "", fmt.Errorf("%s belongs to none of the %d packs beside it; the tests of NAME.yaml are NAME_test.yaml and NAME_*_test.yaml", test, len(packs))
 	}
-	return owner, err
+	return owner, nil
 }
 
+// loadSuites loads the suites of the wanted packs, which are among all the packs of one folder.
 func loadSuites(wanted, packs []string) (suites []*Suite, err error) {
 	folder := filepath.Dir(wanted[0])
-	tests := map[string][]string{}
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, err
 	}
+	tests := map[string][]string{}
 	for _, entry := range entries {
-		if test := filepath.Join(folder, entry.Name()); isTestFile(test) {
-			p, err := ownerOf(test, packs)
-			if err != nil {
-				return nil, err
-			}
-			tests[p] = append(tests[p], test)
+		test := filepath.Join(folder, entry.Name())
+		if !isTestFile(test) {
+			continue
 		}
+		owner, err := ownerOf(test, packs)
+		if err != nil {
+			return nil, err
+		}
+		tests[owner] = append(tests[owner], test)
 	}
-	for _, p := range wanted {
-		suite, err := loadSuite(p, tests[p])
+	for _, packPath := range wanted {
+		suite, err := loadSuite(packPath, tests[packPath])
 		if err != nil {
 			return nil, err
 		}
@@ -110,12 +119,12 @@ func loadSuites(wanted, packs []string) (suites []*Suite, err error) {
 	return suites, nil
 }
 
-func loadSuite(p string, tests []string) (*Suite, error) {
-	packs, err := pack.Load(p)
+func loadSuite(packPath string, tests []string) (*Suite, error) {
+	packs, err := pack.Load(packPath)
 	if err != nil {
 		return nil, err
 	}
-	suite := &Suite{Path: p, pack: packs[0], unreached: slices.Clone(packs[0].Rules())}
+	suite := &Suite{Path: packPath, pack: packs[0], unreached: slices.Clone(packs[0].Rules())}
 	var problems []string
 	for _, path := range tests {
 		file, err := packfile.Open(path)

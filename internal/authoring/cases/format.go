@@ -3,6 +3,7 @@ package cases
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"toolgate.example/toolgate/internal/packfile"
@@ -14,6 +15,7 @@ type (
 	tools = packfile.At[[]packfile.Node]
 )
 
+// A testFile is one *_test.yaml.
 type testFile struct {
 	settings
 	Now         text   `key:"now"`
@@ -33,6 +35,7 @@ type settings struct {
 	Validator text `key:"validator" enum:"valid,invalid,error,live"`
 }
 
+// within fills in what s does not set from the settings around it.
 func (s settings) within(outer settings) settings {
 	if !s.Caller.IsSet() {
 		s.Caller = outer.Caller
@@ -48,12 +51,16 @@ func (s settings) within(outer settings) settings {
 	return s
 }
 
-// since keeps the settings that were written elsewhere than those of earlier.
+// since keeps only the settings that differ from earlier ones, by where they were written.
 func (s settings) since(earlier settings) settings {
 	return settings{
-		changed(s.Caller, earlier.Caller), changed(s.Route, earlier.Route), changed(s.Method, earlier.Method),
-		changed(s.Host, earlier.Host), changed(s.Path, earlier.Path), changed(s.Headers, earlier.Headers),
-		changed(s.Validator, earlier.Validator),
+		Caller:    changed(s.Caller, earlier.Caller),
+		Route:     changed(s.Route, earlier.Route),
+		Method:    changed(s.Method, earlier.Method),
+		Host:      changed(s.Host, earlier.Host),
+		Path:      changed(s.Path, earlier.Path),
+		Headers:   changed(s.Headers, earlier.Headers),
+		Validator: changed(s.Validator, earlier.Validator),
 	}
 }
 
@@ -108,8 +115,14 @@ type step struct {
 	requestBody, replyBody []byte // of body or file, and of response or response_file
 }
 
+func (s *step) hasRawResponse() bool { return s.Response.IsSet() || s.ResponseFile.IsSet() }
+
+// makesUpResponse reports whether the step's request comes with its own response.
+func (s *step) makesUpResponse() bool { return s.Propose.IsSet() || s.List.IsSet() }
+
+// answers reports whether the step says what the upstream answers.
 func (s *step) answers() bool {
-	return s.Result.IsSet() || s.Error.IsSet() || s.Response.IsSet() || s.ResponseFile.IsSet() || s.Propose.IsSet() || s.List.IsSet()
+	return s.Result.IsSet() || s.Error.IsSet() || s.hasRawResponse() || s.makesUpResponse()
 }
 
 // title names a case, or a step in a failure.
@@ -124,11 +137,11 @@ func (s *step) title() string {
 	if subject := s.Call.Value + s.Propose.Value + s.File.Value; subject != "" {
 		title += " " + subject
 	}
-	for _, tool := range append(s.Offer.Value, s.List.Value...) {
-		if name := tool.Child("name"); name != nil {
-			tool = *name
+	for _, entry := range slices.Concat(s.Offer.Value, s.List.Value) {
+		if name := entry.Child("name"); name != nil {
+			entry = *name
 		}
-		if name, ok := tool.Text(); ok {
+		if name, isText := entry.Text(); isText {
 			title += " " + name
 		}
 	}

@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"strings"
@@ -36,19 +37,10 @@ func JUnit(suites []*Suite) ([]byte, error) {
 	for _, suite := range suites {
 		written := junitSuite{Name: suite.Path, Tests: len(suite.Results)}
 		for _, result := range suite.Results {
-			colon := strings.LastIndex(result.Place, ":")
-			file := result.Place[:colon]
-			line := result.Place[colon+1:]
-			one := junitCase{Name: result.Name, Class: suite.pack.Name(), File: file, Line: line, Time: fmt.Sprintf("%.3f", result.Took.Seconds())}
-			if f := result.Failure; f != nil {
-				message := f.Problem
-				if message == "" {
-					message = "expected " + f.Expected + "; got " + f.Actual
-				}
-				one.Failure = &junitFailure{message, strings.Join(append([]string{f.Where() + ": " + message}, f.Findings...), "\n")}
+			written.Cases = append(written.Cases, newJUnitCase(suite, &result))
+			if result.Failure != nil {
 				written.Failures++
 			}
-			written.Cases = append(written.Cases, one)
 		}
 		report.Suites = append(report.Suites, written)
 	}
@@ -56,10 +48,19 @@ func JUnit(suites []*Suite) ([]byte, error) {
 	return fmt.Appendf(nil, "%s%s\n", xml.Header, body), err
 }
 
-// Where is the step's place, and its round if it has several.
-func (f *Failure) Where() string {
-	if f.Round > 0 {
-		return fmt.Sprintf("%s, round %d", f.Place, f.Round)
+func newJUnitCase(suite *Suite, result *Result) junitCase {
+	colon := strings.LastIndex(result.Place, ":")
+	written := junitCase{
+		Name:  result.Name,
+		Class: suite.pack.Name(),
+		File:  result.Place[:colon],
+		Line:  result.Place[colon+1:],
+		Time:  fmt.Sprintf("%.3f", result.Took.Seconds()),
 	}
-	return f.Place
+	if failure := result.Failure; failure != nil {
+		message := cmp.Or(failure.Problem, "expected "+failure.Expected+"; got "+failure.Actual)
+		lines := append([]string{failure.Where() + ": " + message}, failure.Findings...)
+		written.Failure = &junitFailure{Message: message, Text: strings.Join(lines, "\n")}
+	}
+	return written
 }

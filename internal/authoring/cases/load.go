@@ -55,11 +55,15 @@ func load(file *packfile.File) (tests testFile) {
 	return tests
 }
 
+// prepare checks a step and those within it, and reads their files. rounds is
+// how often the steps around it make it run.
 func (s *step) prepare(file *packfile.File, rounds int) {
+	s.action = s.findAction()
 	s.checkKeys(file)
 	checkSettings(file, &s.settings, s.Now)
 	s.Expect.prepare(file)
-	if times := s.Times.Or(1); times == 0 || times > maxTimes/rounds {
+	times := s.Times.Or(1)
+	if times == 0 || times > maxTimes/rounds {
 		file.Errorf(s.Times.Position, "times must be from 1 to %d, all levels multiplied", maxTimes)
 	} else {
 		rounds *= times
@@ -70,12 +74,8 @@ func (s *step) prepare(file *packfile.File, rounds int) {
 	if strings.Contains(s.Propose.Value, ":") {
 		file.Errorf(s.Propose.Position, "propose takes a function's name; for a vendor's tool, write offer and response")
 	}
-	for _, tool := range slices.Concat(s.Offer.Value, s.List.Value) {
-		if name, isText := tool.Text(); !isText && !tool.IsMapping() {
-			file.Errorf(tool.Position, "a tool is a name or a definition; put a name such as 7 or true in quotes")
-		} else if strings.HasPrefix(name, "stored:") {
-			file.Errorf(tool.Position, "offer cannot send a stored: reference; write the request as body")
-		}
+	for _, entry := range slices.Concat(s.Offer.Value, s.List.Value) {
+		checkTool(file, entry)
 	}
 	for _, given := range []value{s.Arguments, s.Body, s.Response} {
 		if given.IsSet() && given.Value.IsNull() {
@@ -89,15 +89,32 @@ func (s *step) prepare(file *packfile.File, rounds int) {
 	}
 }
 
-func (s *step) checkKeys(file *packfile.File) {
-	has := func(key string) bool {
-		return slices.ContainsFunc(s.Written, func(written text) bool { return written.Value == key })
+func checkTool(file *packfile.File, entry packfile.Node) {
+	name, isText := entry.Text()
+	switch {
+	case !isText && !entry.IsMapping():
+		file.Errorf(entry.Position, "a tool is a name or a definition; put a name such as 7 or true in quotes")
+	case strings.HasPrefix(name, "stored:"):
+		file.Errorf(entry.Position, "offer cannot send a stored: reference; write the request as body")
 	}
-	if i := slices.IndexFunc(actions, has); s.Do.IsSet() {
-		s.action = s.Do.Value
-	} else if i >= 0 {
-		s.action = actions[i]
-	} else {
+}
+
+// findAction returns "" if the step has none.
+func (s *step) findAction() string {
+	if s.Do.IsSet() {
+		return s.Do.Value
+	}
+	for _, action := range actions {
+		if slices.ContainsFunc(s.Written, func(key text) bool { return key.Value == action }) {
+			return action
+		}
+	}
+	return ""
+}
+
+// checkKeys refuses the keys that the step's action would ignore.
+func (s *step) checkKeys(file *packfile.File) {
+	if s.action == "" {
 		file.Errorf(s.Position, "this does nothing; give it one of: do, %s", strings.Join(actions, ", "))
 		return
 	}
@@ -108,7 +125,7 @@ func (s *step) checkKeys(file *packfile.File) {
 		case !slices.Contains(allowed, key.Value):
 			file.Errorf(key.Position, "%s has no meaning beside %s; remove it, or move it to another step", key.Value, s.action)
 		case key.Value == "status" || key.Value == "content_type":
-			if !s.Response.IsSet() && !s.ResponseFile.IsSet() {
+			if !s.hasRawResponse() {
 				file.Errorf(key.Position, "%s describes a response or response_file; add one", key.Value)
 			}
 		case slices.Contains(strings.Fields(answerKeys), key.Value):
@@ -131,7 +148,8 @@ func checkSettings(file *packfile.File, s *settings, now text) {
 	if who.Claims.IsSet() && !who.Claims.Value.IsMapping() {
 		file.Errorf(who.Claims.Position, "claims must be a mapping")
 	}
-	if who.ID == anonymous && (len(who.Scopes)+len(who.Groups) > 0 || who.Claims.IsSet()) {
+	hasRights := len(who.Scopes) > 0 || len(who.Groups) > 0 || who.Claims.IsSet()
+	if who.ID == anonymous && hasRights {
 		file.Errorf(s.Caller.Position, "an anonymous caller has no scopes, groups or claims; give it an id")
 	}
 }
@@ -143,6 +161,7 @@ func parseTime(written string) (time.Time, error) {
 	return time.Parse(time.RFC3339, written)
 }
 
+// bodyOf returns a body that is written inline, or is in the named file.
 func bodyOf(file *packfile.File, inline value, name text) []byte {
 	if name.IsSet() {
 		path := name.Value

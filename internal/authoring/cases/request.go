@@ -19,22 +19,25 @@ import (
 
 const anonymous = "anonymous"
 
-// A sending is a step's request with all that it inherits.
-type sending struct {
+// A sentRequest is a step's request with all that it inherits.
+type sentRequest struct {
 	step *step
 	settings
 	round int // of times, or 0
 }
 
-func (s *sending) request(pack string) (engine.Request, error) {
+func (s *sentRequest) request(packName string) (engine.Request, error) {
 	request := engine.Request{Method: strings.ToUpper(s.Method.Value), Host: s.Host.Value, Header: http.Header{}}
 	if !s.Host.IsSet() {
-		request.Pack = pack
+		request.Pack = packName
 	}
 	for _, header := range s.Headers.Value {
 		request.Header.Add(header.Key.Value, header.Value)
 	}
 	path, body, err := s.content()
+	if err != nil {
+		return request, err
+	}
 	request.Path = cmp.Or(s.Path.Value, path)
 	request.Body = body
 	if s.step.action == "call" {
@@ -43,13 +46,11 @@ func (s *sending) request(pack string) (engine.Request, error) {
 			request.Transport.Dispatch = true
 		}
 	}
-	if err == nil {
-		request.Caller, err = s.caller()
-	}
+	request.Caller, err = s.caller()
 	return request, err
 }
 
-func (s *sending) caller() (*tool.Caller, error) {
+func (s *sentRequest) caller() (*tool.Caller, error) {
 	who := s.Caller.Value
 	if !s.Caller.IsSet() || who.ID == anonymous {
 		return nil, nil
@@ -60,12 +61,14 @@ func (s *sending) caller() (*tool.Caller, error) {
 	}
 	claims := json.NewDecoder(bytes.NewReader(who.Claims.Value.JSON()))
 	claims.UseNumber() // as a token's are read
-	return given, claims.Decode(&given.Claims)
+	err := claims.Decode(&given.Claims)
+	return given, err
 }
 
 // content returns the body, and the path that it usually goes to.
-func (s *sending) content() (path string, body []byte, err error) {
-	switch step := s.step; step.action {
+func (s *sentRequest) content() (path string, body []byte, err error) {
+	step := s.step
+	switch step.action {
 	case "offer", "propose":
 		offered := listOf(step.Offer.Value, offeredTool)
 		if step.Propose.IsSet() {
@@ -81,9 +84,10 @@ func (s *sending) content() (path string, body []byte, err error) {
 	}
 }
 
-func (s *sending) call() (path string, body []byte, err error) {
+func (s *sentRequest) call() (path string, body []byte, err error) {
 	call := fmt.Appendf(nil, `{"name":%s,"arguments":%s}`, strictjson.Quote(s.step.Call.Value), s.arguments())
-	switch route := s.Route.Or("mcp"); {
+	route := s.Route.Or("mcp")
+	switch {
 	case route == "mcp":
 		return "/mcp", fmt.Appendf(nil, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":%s}`, call), nil
 	case route == "dispatch":
@@ -97,7 +101,7 @@ func (s *sending) call() (path string, body []byte, err error) {
 	}
 }
 
-func (s *sending) arguments() string {
+func (s *sentRequest) arguments() string {
 	if !s.step.Arguments.IsSet() {
 		return "{}"
 	}
@@ -109,10 +113,10 @@ func (s *sending) arguments() string {
 }
 
 func offeredTool(name string) string {
-	if kind, is := strings.CutPrefix(name, "builtin:"); is {
+	if kind, found := strings.CutPrefix(name, "builtin:"); found {
 		return `{"type":` + strictjson.Quote(kind) + `}`
 	}
-	if address, is := strings.CutPrefix(name, "mcp:"); is {
+	if address, found := strings.CutPrefix(name, "mcp:"); found {
 		return `{"type":"mcp","server_url":` + strictjson.Quote(address) + `}`
 	}
 	return `{"type":"function","name":` + strictjson.Quote(name) + `}`
@@ -121,11 +125,11 @@ func offeredTool(name string) string {
 // listOf joins definitions, and makes one up for each entry that is only a name.
 func listOf(tools []packfile.Node, define func(name string) string) string {
 	entries := make([]string, len(tools))
-	for i, tool := range tools {
-		if name, isText := tool.Text(); isText {
+	for i, entry := range tools {
+		if name, isText := entry.Text(); isText {
 			entries[i] = define(name)
 		} else {
-			entries[i] = string(tool.JSON())
+			entries[i] = string(entry.JSON())
 		}
 	}
 	return strings.Join(entries, ",")

@@ -14,32 +14,33 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// A scene is the state of one case.
-type scene struct {
-	suite    *Suite
-	engine   *engine.Engine
-	now      atomic.Pointer[time.Time] // the store reads it in the background
-	sent     *sending
-	around   settings // those of the steps around sent
-	allowed  *exchange
-	approval string
-	compared bool
+// A runner runs one case, and holds what its steps share.
+type runner struct {
+	suite  *Suite
+	engine *engine.Engine
+	now    atomic.Pointer[time.Time] // atomic, since the store reads it in the background
+
+	sent        *sentRequest // the last request, for repeat
+	around      settings     // those of the steps around sent
+	allowed     *exchange    // the last request that was allowed, for answers
+	approval    string       // the id of the last one that was asked for
+	hasCompared bool         // some step had a decision to hold to its expectation
 }
 
-func (c *scene) setClock(to text) {
+func (c *runner) setClock(to text) {
 	if now, err := parseTime(to.Value); err == nil { // it was checked at load, and may be unset
 		c.now.Store(&now)
 	}
 }
 
-// play returns the first failure, or nil.
-func (c *scene) play(ctx context.Context, s *step, outer settings, round int) *Failure {
+// run runs a step as often as it says, and returns the first failure, or nil.
+func (c *runner) run(ctx context.Context, s *step, outer settings, round int) *Failure {
 	c.setClock(s.Now)
 	for i := range s.Times.Or(1) {
 		if s.Times.IsSet() {
 			round = i + 1
 		}
-		if failure := c.playOnce(ctx, s, outer, round); failure != nil {
+		if failure := c.runOnce(ctx, s, outer, round); failure != nil {
 			if s.Times.IsSet() && failure.Round == 0 {
 				failure.Round = round
 			}
@@ -49,9 +50,9 @@ func (c *scene) play(ctx context.Context, s *step, outer settings, round int) *F
 	return nil
 }
 
-func (c *scene) playOnce(ctx context.Context, s *step, outer settings, round int) *Failure {
+func (c *runner) runOnce(ctx context.Context, s *step, outer settings, round int) *Failure {
 	for i := range s.Steps.Value {
-		if failure := c.play(ctx, &s.Steps.Value[i], s.within(outer), round); failure != nil {
+		if failure := c.run(ctx, &s.Steps.Value[i], s.within(outer), round); failure != nil {
 			return failure
 		}
 	}
@@ -62,9 +63,10 @@ func (c *scene) playOnce(ctx context.Context, s *step, outer settings, round int
 	if decided == nil {
 		return nil
 	}
-	c.compared = true
+	c.hasCompared = true
 	c.suite.reach(decided)
-	switch expected, actual, met := s.Expect.compare(decided); {
+	expected, actual, met := s.Expect.compare(decided)
+	switch {
 	case expected == "":
 		return &Failure{Place: placeOf(s.Position), Problem: "this expects nothing; add expect. It gets: " + actual}
 	case !met:
@@ -73,8 +75,8 @@ func (c *scene) playOnce(ctx context.Context, s *step, outer settings, round int
 	return nil
 }
 
-// act returns no decision for a step that only changes the scene.
-func (c *scene) act(ctx context.Context, s *step, outer settings, round int) (*decision.Decision, error) {
+// act does what a step says. It returns no decision if that only changes the state.
+func (c *runner) act(ctx context.Context, s *step, outer settings, round int) (*decision.Decision, error) {
 	switch s.action {
 	case "steps", "now":
 		return nil, nil
@@ -88,22 +90,30 @@ func (c *scene) act(ctx context.Context, s *step, outer settings, round int) (*d
 	case "result", "error", "response", "response_file":
 		return c.answer(ctx, s)
 	case "repeat":
-		if c.sent == nil {
-			return nil, errors.New("there is no request to repeat; each case starts afresh, so put both in its steps")
-		}
-		again := sending{c.sent.step, s.within(outer.since(c.around)).within(c.sent.settings), c.sent.round}
-		if !s.answers() && (again.step.Propose.IsSet() || again.step.List.IsSet()) {
-			s = again.step
-		}
-		return c.send(ctx, again, s)
+		return c.repeat(ctx, s, outer)
 	default:
-		c.sent = &sending{s, s.within(outer), round}
+		c.sent = &sentRequest{step: s, settings: s.within(outer), round: round}
 		c.around = outer
 		return c.send(ctx, *c.sent, s)
 	}
 }
 
-func (c *scene) send(ctx context.Context, what sending, answer *step) (*decision.Decision, error) {
+// repeat sends the last request again, under the settings that have changed since.
+func (c *runner) repeat(ctx context.Context, s *step, outer settings) (*decision.Decision, error) {
+	if c.sent == nil {
+		return nil, errors.New("there is no request to repeat; each case starts afresh, so put both in its steps")
+	}
+	changes := s.within(outer.since(c.around))
+	again := *c.sent
+	again.settings = changes.within(c.sent.settings)
+	if !s.answers() && again.step.makesUpResponse() {
+		return c.send(ctx, again, again.step)
+	}
+	return c.send(ctx, again, s)
+}
+
+// send checks a request and, if that is allowed, the answer that a step gives to it.
+func (c *runner) send(ctx context.Context, what sentRequest, answer *step) (*decision.Decision, error) {
 	request, err := what.request(c.suite.pack.Name())
 	if err != nil {
 		return nil, err
@@ -121,7 +131,7 @@ func (c *scene) send(ctx context.Context, what sending, answer *step) (*decision
 	if what.step.Call.IsSet() && what.Path.IsSet() && !isSeen {
 		return nil, fmt.Errorf("the pack does not read %s as a call of %s; check its routes", request.Path, what.step.Call.Value)
 	}
-	c.allowed = (&exchange{what, request, d})
+	c.allowed = &exchange{sentRequest: what, request: request, verdict: d}
 	if !answer.answers() {
 		return &d.Decision, nil
 	}
@@ -129,7 +139,7 @@ func (c *scene) send(ctx context.Context, what sending, answer *step) (*decision
 	return c.answer(ctx, answer)
 }
 
-func (c *scene) answer(ctx context.Context, s *step) (*decision.Decision, error) {
+func (c *runner) answer(ctx context.Context, s *step) (*decision.Decision, error) {
 	if c.allowed == nil {
 		return nil, errors.New("no request of this case was allowed, so there is none to answer")
 	}
@@ -137,8 +147,9 @@ func (c *scene) answer(ctx context.Context, s *step) (*decision.Decision, error)
 	return &d, err
 }
 
-func (c *scene) answerApproval(ctx context.Context, s *step) (err error) {
-	switch desk := c.engine.Approvals().AsOperator(); {
+func (c *runner) answerApproval(ctx context.Context, s *step) (err error) {
+	desk := c.engine.Approvals().AsOperator()
+	switch {
 	case c.approval == "":
 		err = errors.New("no call of this case has asked for an approval")
 	case s.action == "approve":
@@ -149,10 +160,11 @@ func (c *scene) answerApproval(ctx context.Context, s *step) (err error) {
 	return err
 }
 
-func (c *scene) resolve(ctx context.Context, s *step) error {
+func (c *runner) resolve(ctx context.Context, s *step) error {
 	if c.allowed == nil {
 		return errors.New("no call of this case was allowed, so there is none to resolve")
 	}
-	_, err := c.engine.Approvals().AsOperator().Resolve(ctx, c.allowed.decision.ID, decision.Effect(s.Resolve.Value), s.Result.Value.JSON())
+	desk := c.engine.Approvals().AsOperator()
+	_, err := desk.Resolve(ctx, c.allowed.verdict.ID, decision.Effect(s.Resolve.Value), s.Result.Value.JSON())
 	return err
 }

@@ -2,6 +2,7 @@ package cases
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -47,6 +48,14 @@ type Failure struct {
 	Findings         []string // each after its rule's file:line
 }
 
+// Where is the step's place, and its round if it has several.
+func (f *Failure) Where() string {
+	if f.Round > 0 {
+		return fmt.Sprintf("%s, round %d", f.Place, f.Round)
+	}
+	return f.Place
+}
+
 func placeOf(at packfile.Position) string { return at.File + ":" + strconv.Itoa(at.Line) }
 
 // Warnings are the pack's.
@@ -63,10 +72,12 @@ func (s *Suite) Run(ctx context.Context, filter *regexp.Regexp) error {
 			s.fail("no cases", file.path+":1", "the file has no cases; list some under cases")
 		}
 		for i := range file.Cases {
-			if one := &file.Cases[i]; filter == nil || filter.MatchString(one.title()) {
-				if err := s.runCase(ctx, &file.testFile, one); err != nil {
-					return err
-				}
+			testCase := &file.Cases[i]
+			if filter != nil && !filter.MatchString(testCase.title()) {
+				continue
+			}
+			if err := s.runCase(ctx, &file.testFile, testCase); err != nil {
+				return err
 			}
 		}
 	}
@@ -77,17 +88,19 @@ func (s *Suite) fail(name, place, problem string) {
 	s.Results = append(s.Results, Result{Name: name, Place: place, Failure: &Failure{Place: place, Problem: problem}})
 }
 
-func (s *Suite) runCase(ctx context.Context, file *testFile, one *step) (err error) {
+func (s *Suite) runCase(ctx context.Context, file *testFile, testCase *step) (err error) {
 	start := time.Now()
-	c := &scene{suite: s}
+	c := &runner{suite: s}
 	c.now.Store(&start)
 	c.setClock(file.Now)
-	c.engine, err = engine.New([]*pack.Pack{s.pack}, engine.Options{Offline: true, Now: func() time.Time { return *c.now.Load() }})
+	options := engine.Options{Offline: true, Now: func() time.Time { return *c.now.Load() }}
+	c.engine, err = engine.New([]*pack.Pack{s.pack}, options)
 	if err != nil {
 		return err
 	}
-	result := Result{Name: one.title(), Place: placeOf(one.Position), Failure: c.play(ctx, one, file.settings, 0)}
-	if result.Failure == nil && !c.compared {
+	result := Result{Name: testCase.title(), Place: placeOf(testCase.Position)}
+	result.Failure = c.run(ctx, testCase, file.settings, 0)
+	if result.Failure == nil && !c.hasCompared {
 		result.Failure = &Failure{Place: result.Place, Problem: "this expects nothing; add a request with expect"}
 	}
 	result.Took = time.Since(start)
