@@ -41,7 +41,7 @@ func TestALearnedPackPassesWhatAPythonServerSendsAndAccepts(t *testing.T) {
 		tool, arguments, want string
 		isError               bool
 	}{
-		{"now", `{}`, `"2030-01-31T09:00:00"`, false},
+		{"free_slots", `{}`, `{"result":["2030-01-31T09:00:00"]}`, false},
 		{"book", meeting, `"08:45:00"`, false},
 		{"book", strings.Replace(meeting, `"seats":2`, `"seats":[]`, 1), "invalid_arguments", true},
 	} {

@@ -29,8 +29,8 @@ def book(meeting: Meeting) -> Meeting:
 
 
 @server.tool()
-def now() -> datetime:
-    return datetime.fromisoformat("2030-01-31T09:00:00")
+def free_slots() -> list[datetime]:
+    return [datetime.fromisoformat("2030-01-31T09:00:00")]
 
 
 if __name__ == "__main__":
