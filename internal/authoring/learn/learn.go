@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/protocol"
 	"toolgate.example/toolgate/internal/protocol/mcp"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/internal/tool"
@@ -84,7 +84,7 @@ func (l *Learner) useFunction(name string) *learnedTool {
 
 // define learns a function's definition. Of two descriptions or keys it keeps
 // the greater, so that the order of the input does not matter.
-func (l *Learner) define(d dialect.Definition) *learnedTool {
+func (l *Learner) define(d protocol.Definition) *learnedTool {
 	t := l.useFunction(d.Name)
 	t.description = max(t.description, summary(d.Description))
 	t.inputs[d.Input.Raw] = true
@@ -119,7 +119,7 @@ func (l *Learner) offers(tools []tool.Tool) error {
 
 // offer learns one entry of a request's tools, which may offer several names.
 func (l *Learner) offer(entry string, names []string) error {
-	definitions, err := dialect.Definitions(entry)
+	definitions, err := protocol.Definitions(entry)
 	if err != nil {
 		return err
 	}
@@ -156,7 +156,7 @@ func (l *Learner) listing(page *mcp.Message, isLive bool) error {
 		return err
 	}
 	for _, listed := range tools {
-		definitions, err := dialect.Definitions(listed.Entry)
+		definitions, err := protocol.Definitions(listed.Entry)
 		if err != nil {
 			return err
 		}

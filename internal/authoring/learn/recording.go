@@ -3,7 +3,7 @@ package learn
 import (
 	"io"
 
-	"toolgate.example/toolgate/internal/dialect"
+	"toolgate.example/toolgate/internal/protocol"
 	"toolgate.example/toolgate/internal/recording"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/internal/tool"
@@ -42,14 +42,14 @@ func (l *Learner) entry(entry *recording.Entry) {
 		switch {
 		case entry.Stage == decision.StageListing:
 			definition := strictjson.Value{Raw: string(seen.Definition)}
-			l.define(dialect.Definition{
+			l.define(protocol.Definition{
 				Name:        seen.Name,
 				Description: member(definition, "description").Text(),
 				Annotations: member(definition, "annotations"),
 				Input:       member(definition, "inputSchema"),
 			})
 		case len(seen.InputSchema) > 0 || tool.ReservedPrefix(seen.Name) == "":
-			l.define(dialect.Definition{Name: seen.Name, Input: strictjson.Value{Raw: string(seen.InputSchema)}})
+			l.define(protocol.Definition{Name: seen.Name, Input: strictjson.Value{Raw: string(seen.InputSchema)}})
 		case hasHiddenPath(seen.Name):
 			l.keep(seen.Name)
 		default:
