@@ -77,7 +77,7 @@ func TestOtherFilesAreNamedWithTheReason(t *testing.T) {
 
 func TestWhatMayBeMissingIsSaid(t *testing.T) {
 	mentions(t, learned(t, `{"messages":[]}`).warnings, "file offers, lists and calls no tool")
-	mentions(t, learned(t, strings.Replace(chat, `:"function"`, `:"FUNCTION"`, 1)).warnings, `"builtin:FUNCTION" comes from a function`)
+	mentions(t, learned(t, strings.Replace(chat, `:"function"`, `:"functions"`, 1)).warnings, `"builtin:functions" comes from a function`)
 	page := `{"nextCursor":"2","tools":[` + listed + `]}`
 	mentions(t, learned(t, page).warnings, "ends with a nextCursor")
 	lacks(t, learned(t, page+answer).warnings, "nextCursor")
