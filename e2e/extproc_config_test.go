@@ -100,11 +100,13 @@ func TestWarningWhenResponsesAreNotSeen(t *testing.T) {
 	const warning = "none has reached ext_proc"
 	seeing := proposalGate(t, answerWhole)
 	blind := proposalGate(t, answerWhole, harness.NoExtProc)
-	for _, gate := range []*harness.Gate{seeing, blind, blind} {
+	// This pack reads responses where it can, and works without them.
+	plain := harness.StartGate(t, harness.Serve{Pack: harness.WritePack(t, weatherPack)}, http.HandlerFunc(answerWhole), harness.NoExtProc)
+	for _, gate := range []*harness.Gate{plain, seeing, blind, blind} {
 		gate.Allows(t, askFor(declared))
 	}
 	blind.Toolgate.Await("the warning", func() bool { return strings.Contains(blind.Toolgate.Stderr(), warning) })
-	if both := seeing.Toolgate.Stderr() + blind.Toolgate.Stderr(); strings.Count(both, warning) != 1 {
-		t.Errorf("want one warning:\n%s", both)
+	if all := plain.Toolgate.Stderr() + seeing.Toolgate.Stderr() + blind.Toolgate.Stderr(); strings.Count(all, "warning") != 1 {
+		t.Errorf("want one warning:\n%s", all)
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 const mib = 1 << 20
 
-func TestALargeBodyWaitsForRoomAndASmallOneDoesNot(t *testing.T) {
+func TestALargeBodyWaitsForMemoryAndASmallOneDoesNot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		limit := NewLimiter(10 * mib)
 		first := limit.Reserve()
@@ -21,11 +21,11 @@ func TestALargeBodyWaitsForRoomAndASmallOneDoesNot(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		if second.Resize(ctx, mib) || ctx.Err() != nil {
-			t.Error("there was room, or no time was left for the answer")
+			t.Error("there was memory, or no time was left for the answer")
 		}
 		time.AfterFunc(time.Second, func() { first.Resize(t.Context(), 9*mib) })
 		if !second.Resize(t.Context(), mib) {
-			t.Error("the room that was given back was not given out")
+			t.Error("the memory that was given back was not given out")
 		}
 		synctest.Wait()
 		first.Release()

@@ -17,9 +17,9 @@ func TestOnlySoManyBodiesWait(t *testing.T) {
 			var all sync.WaitGroup
 			for range bodies {
 				all.Go(func() {
-					room := limit.Reserve()
-					defer room.Release()
-					if !room.Resize(t.Context(), mib) {
+					reservation := limit.Reserve()
+					defer reservation.Release()
+					if !reservation.Resize(t.Context(), mib) {
 						refused.Add(1)
 					}
 				})

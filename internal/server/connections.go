@@ -16,30 +16,33 @@ type connections struct {
 
 type connection struct {
 	net.Conn
-	of    *connections
-	heard atomic.Bool
+	listener *connections
+	heard    atomic.Bool // the client has sent a byte
 }
 
 func (l *connections) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
+	if errors.Is(err, net.ErrClosed) { // the drain has begun, and no other can come
+		l.closeIf((*connection).silent)
+	}
 	if err != nil {
-		if errors.Is(err, net.ErrClosed) { // the drain has begun, and no other can come
-			l.closeIf((*connection).silent)
-		}
 		return nil, err
 	}
-	c := &connection{Conn: conn, of: l}
+	c := &connection{Conn: conn, listener: l}
 	l.open.Store(c, nil)
 	return c, nil
 }
 
 func (l *connections) closeIf(chosen func(*connection) bool) {
 	for key := range l.open.Range {
-		if c, _ := key.(*connection); chosen(c) {
+		c, _ := key.(*connection)
+		if chosen(c) {
 			go c.Close() // TLS writes a farewell, which can block
 		}
 	}
 }
+
+func (l *connections) closeAll() { l.closeIf(func(*connection) bool { return true }) }
 
 func (c *connection) silent() bool { return !c.heard.Load() }
 
@@ -52,6 +55,6 @@ func (c *connection) Read(p []byte) (int, error) {
 }
 
 func (c *connection) Close() error {
-	c.of.open.Delete(c)
+	c.listener.open.Delete(c)
 	return c.Conn.Close()
 }

@@ -16,20 +16,21 @@ import (
 	"toolgate.example/toolgate/internal/envoy/extproc"
 )
 
-// grpcService is ready until ready ends.
-func grpcService(ready context.Context, listener net.Listener, gate *engine.Engine, notices io.Writer) service {
-	server := grpc.NewServer(append(authz.ServerOptions(),
+// grpcService serves ext_authz, ext_proc and gRPC health, which says SERVING until ready ends.
+func grpcService(ready context.Context, listener net.Listener, e *engine.Engine, notices io.Writer) service {
+	options := append(authz.ServerOptions(),
 		grpc.ReadBufferSize(256<<10),
 		grpc.NumStreamWorkers(64), // a new goroutine would grow its stack again for each check
-	)...)
-	requests := authz.NewServer(gate)
-	responses := extproc.NewServer(gate)
+	)
+	server := grpc.NewServer(options...)
+	requests := authz.NewServer(e)
+	responses := extproc.NewServer(e)
 	requests.AwaitResponse = warnUnseen(notices, responses.Used)
 	requests.Register(server)
 	responses.Register(server)
 
 	draining, endWatches := context.WithCancel(context.Background())
-	readiness := healthServer{health.NewServer(), draining}
+	readiness := healthServer{Server: health.NewServer(), draining: draining}
 	for name := range server.GetServiceInfo() {
 		readiness.SetServingStatus(name, healthv1.HealthCheckResponse_SERVING)
 	}
@@ -45,7 +46,7 @@ func grpcService(ready context.Context, listener net.Listener, gate *engine.Engi
 			server.GracefulStop()
 		},
 		// With its connection gone a stream has no status, so Envoy cannot take it for finished.
-		cut: func() { clients.closeIf(func(*connection) bool { return true }) },
+		cut: clients.closeAll,
 	}
 }
 
@@ -58,8 +59,10 @@ type healthServer struct {
 func (h healthServer) Watch(request *healthv1.HealthCheckRequest, stream healthv1.Health_WatchServer) error {
 	ctx, cancel := context.WithCancel(stream.Context())
 	defer cancel()
-	defer context.AfterFunc(h.draining, cancel)()
-	if err := h.Server.Watch(request, watchStream{stream, ctx}); h.draining.Err() == nil {
+	stop := context.AfterFunc(h.draining, cancel)
+	defer stop()
+	err := h.Server.Watch(request, watchStream{Health_WatchServer: stream, ctx: ctx})
+	if h.draining.Err() == nil {
 		return err
 	}
 	// With no delay, the watch may have ended before it could say so.
@@ -67,6 +70,7 @@ func (h healthServer) Watch(request *healthv1.HealthCheckRequest, stream healthv
 	return status.Error(codes.Unavailable, "toolgate is shutting down")
 }
 
+// A watchStream is a watch under another context.
 type watchStream struct {
 	healthv1.Health_WatchServer
 	ctx context.Context

@@ -9,9 +9,13 @@ import (
 )
 
 func httpService(listener net.Listener, handler http.Handler) service {
-	var unused sync.Map // of net.Conn, for each of which Shutdown would wait five seconds
+	// Shutdown would wait five seconds for a connection that has sent no request.
+	var unused sync.Map // of net.Conn
 	server := &http.Server{
-		Handler: handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 10 * time.Minute,
+		Handler:           handler,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       2 * time.Minute,
+		IdleTimeout:       10 * time.Minute,
 		ConnState: func(conn net.Conn, state http.ConnState) {
 			if state == http.StateNew {
 				unused.Store(conn, nil)

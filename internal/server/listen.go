@@ -10,12 +10,13 @@ import (
 	"time"
 )
 
-// Listeners are known by their flags.
+// Listeners are the names of the listeners, which are also those of their flags.
 var Listeners = []string{"grpc", "http", "admin"}
 
 // Listen opens the address that a flag gave: host:port, or unix:/path.
 func Listen(flag, address string) (listener net.Listener, err error) {
-	if path, isSocket := strings.CutPrefix(address, "unix:"); isSocket {
+	path, isSocket := strings.CutPrefix(address, "unix:")
+	if isSocket {
 		listener, err = listenUnix(path)
 	} else {
 		listener, err = net.Listen("tcp", address)
@@ -63,7 +64,7 @@ func removeStale(path string) error {
 	return fmt.Errorf("%s is in use by a running server", path)
 }
 
-// addressOf is in the form that Listen takes.
+// addressOf is a listener's address, in the form that Listen takes.
 func addressOf(listener net.Listener) string {
 	address := listener.Addr()
 	if address.Network() == "unix" {

@@ -39,7 +39,7 @@ type service struct {
 }
 
 // Run serves until ctx ends or a listener fails, and then drains.
-func Run(ctx context.Context, gate *engine.Engine, config Config) error {
+func Run(ctx context.Context, e *engine.Engine, config Config) error {
 	ready, unready := context.WithCancel(ctx)
 	defer unready()
 	listeners, err := config.listen()
@@ -48,14 +48,14 @@ func Run(ctx context.Context, gate *engine.Engine, config Config) error {
 	}
 	var services []service
 	if listener := listeners["grpc"]; listener != nil {
-		services = append(services, grpcService(ready, listener, gate, config.Notices))
+		services = append(services, grpcService(ready, listener, e, config.Notices))
 	}
 	if listener := listeners["http"]; listener != nil {
-		handler := httpapi.NewHandler(gate, config.Metrics, func() bool { return ready.Err() == nil })
+		handler := httpapi.NewHandler(e, config.Metrics, func() bool { return ready.Err() == nil })
 		services = append(services, httpService(listener, config.TLS.onlyProbesUncertified(handler)))
 	}
 	if listener := listeners["admin"]; listener != nil {
-		services = append(services, httpService(listener, admin.NewHandler(gate, config.Console)))
+		services = append(services, httpService(listener, admin.NewHandler(e, config.Console)))
 	}
 	failed := make(chan error, len(services))
 	for _, s := range services {

@@ -17,7 +17,8 @@ type TLS struct {
 	Cert, Key, ClientCA string   // files; the last may be empty
 	On                  []string // listeners, by their flags
 
-	inForce atomic.Pointer[credentials]
+	inForce     atomic.Pointer[credentials]
+	lastFailure string // of a reload, while it stands
 }
 
 type credentials struct {
@@ -52,25 +53,33 @@ func (t *TLS) read() (*credentials, error) {
 
 // Watch puts changed files in force for new connections, all three or none.
 func (t *TLS) Watch(notices io.Writer) *Watch {
-	var reported string
 	return &Watch{
 		Files: func() []string { return []string{t.Cert, t.Key, t.ClientCA} },
 		Load: func() func() bool {
 			loaded, err := t.read()
 			return func() bool {
-				switch {
-				case err != nil && err.Error() != reported:
-					reported = err.Error()
-					fmt.Fprintf(notices, "toolgate: the last good certificates go on serving: %v\n", err)
-				case err == nil && (reported != "" || loaded.digest != t.inForce.Load().digest):
-					reported = ""
-					t.inForce.Store(loaded)
-					fmt.Fprintln(notices, "toolgate: reloaded the certificates")
-				}
+				t.apply(loaded, err, notices)
 				return true
 			}
 		},
 	}
+}
+
+// apply takes the outcome of a read, and reports it unless it is the same as the last.
+func (t *TLS) apply(loaded *credentials, err error, notices io.Writer) {
+	if err != nil {
+		if err.Error() != t.lastFailure {
+			t.lastFailure = err.Error()
+			fmt.Fprintf(notices, "toolgate: the last good certificates go on serving: %v\n", err)
+		}
+		return
+	}
+	if t.lastFailure == "" && loaded.digest == t.inForce.Load().digest {
+		return
+	}
+	t.lastFailure = ""
+	t.inForce.Store(loaded)
+	fmt.Fprintln(notices, "toolgate: reloaded the certificates")
 }
 
 // Covers reports whether a listener has TLS.
@@ -91,13 +100,17 @@ func (t *TLS) secure(flag string, listener net.Listener) net.Listener {
 	if t.ClientCA == "" {
 		clientAuth = tls.NoClientCert
 	}
-	return tls.NewListener(listener, &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
-		now := t.inForce.Load()
+	configFor := func(*tls.ClientHelloInfo) (*tls.Config, error) {
+		inForce := t.inForce.Load()
 		return &tls.Config{
-			Certificates: []tls.Certificate{now.pair}, ClientCAs: now.clients, ClientAuth: clientAuth, NextProtos: []string{protocol},
+			Certificates:           []tls.Certificate{inForce.pair},
+			ClientCAs:              inForce.clients,
+			ClientAuth:             clientAuth,
+			NextProtos:             []string{protocol},
 			SessionTicketsDisabled: true, // so that each connection meets the certificates in force
 		}, nil
-	}})
+	}
+	return tls.NewListener(listener, &tls.Config{GetConfigForClient: configFor})
 }
 
 // onlyProbesUncertified guards the HTTP listener, whose handshake lets in a
@@ -108,7 +121,8 @@ func (t *TLS) onlyProbesUncertified(next http.Handler) http.Handler {
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// The target as it was sent, which is also how forward-auth is routed.
-		if len(r.TLS.VerifiedChains) == 0 && r.RequestURI != "/healthz" && r.RequestURI != "/readyz" {
+		isProbe := r.RequestURI == "/healthz" || r.RequestURI == "/readyz"
+		if len(r.TLS.VerifiedChains) == 0 && !isProbe {
 			http.Error(w, "this route needs a client certificate from a CA in --tls-client-ca", http.StatusForbidden)
 			return
 		}

@@ -56,16 +56,21 @@ func (w *Watch) Run(ctx context.Context, interval time.Duration, signals <-chan 
 	}
 }
 
+// look loads the files if they are as at the last look, and not yet applied.
 func (w *Watch) look() {
-	if w.moved() || w.applied {
+	moved := w.refresh()
+	if moved || w.applied {
 		return
 	}
-	if apply := w.Load(); !w.moved() {
+	apply := w.Load()
+	moved = w.refresh()
+	if !moved {
 		w.applied = apply()
 	}
 }
 
-func (w *Watch) moved() bool {
+// refresh takes a snapshot, and reports whether it differs from the last.
+func (w *Watch) refresh() bool {
 	now := w.snapshot()
 	if maps.EqualFunc(now, w.seen, sameVersion) {
 		return false

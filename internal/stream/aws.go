@@ -18,17 +18,21 @@ const (
 
 func opensAsAWS(data []byte) bool {
 	const lengths = 2 * lengthSize
-	return len(data) >= preludeSize && crc32.ChecksumIEEE(data[:lengths]) == binary.BigEndian.Uint32(data[lengths:])
+	if len(data) < preludeSize {
+		return false
+	}
+	return crc32.ChecksumIEEE(data[:lengths]) == binary.BigEndian.Uint32(data[lengths:])
 }
 
 // aws is the binary framing of AWS's event streams.
 type aws struct{}
 
 func (*aws) cut(data []byte, last bool) (int, Event, error) {
-	if len(data) < lengthSize || len(data) < int(binary.BigEndian.Uint32(data)) {
-		if last {
-			return 0, Event{}, tool.Unreadable("it ends in the middle of a frame")
-		}
+	isWhole := len(data) >= lengthSize && len(data) >= int(binary.BigEndian.Uint32(data))
+	if !isWhole && last {
+		return 0, Event{}, tool.Unreadable("it ends in the middle of a frame")
+	}
+	if !isWhole {
 		return 0, Event{}, nil
 	}
 	frame := data[:binary.BigEndian.Uint32(data)]
@@ -50,11 +54,11 @@ func (*aws) rewrite([]byte, string) []byte { return nil }
 
 func (*aws) encode(_ trail, events []Event, isError bool) []byte {
 	var out bytes.Buffer
+	kind := "event"
+	if isError {
+		kind = "exception"
+	}
 	for _, event := range events {
-		kind := "exception"
-		if !isError {
-			kind = "event"
-		}
 		message := eventstream.Message{Payload: []byte(event.Data)}
 		message.Headers.Set(":message-type", eventstream.StringValue(kind))
 		message.Headers.Set(":"+kind+"-type", eventstream.StringValue(event.Name))

@@ -13,7 +13,7 @@ const maxWord = 512
 // bulk is JSON that should be data alone, and may be of any size. It leaves as
 // it comes, and is cut off at the first key or type that could mark a call.
 type bulk struct {
-	values           // for its ending
+	values           // for inString, and to encode an error
 	escaped   bool   // by the byte before
 	word      []byte // the last string, up to maxWord
 	afterType bool   // the last key ends in "type"
@@ -32,12 +32,7 @@ func (b *bulk) cut(data []byte, _ bool) (int, Event, error) {
 func (b *bulk) step(c byte) bool {
 	switch {
 	case b.inString:
-		if len(b.word) < maxWord {
-			b.word = append(b.word, c)
-		}
-		b.inString = b.escaped || c != '"'
-		b.escaped = !b.escaped && c == '\\'
-		return c >= ' ' && (b.inString || !b.afterType || !MayHoldCall(b.text()))
+		return b.stepInString(c)
 	case c == '"':
 		b.inString = true
 		b.word = append(b.word[:0], c)
@@ -50,8 +45,22 @@ func (b *bulk) step(c byte) bool {
 	return true
 }
 
-// text is empty for a string that is too long to be a word.
-func (b *bulk) text() (word string) {
+func (b *bulk) stepInString(c byte) bool {
+	if c < ' ' {
+		return false
+	}
+	if len(b.word) < maxWord {
+		b.word = append(b.word, c)
+	}
+	b.inString = b.escaped || c != '"'
+	b.escaped = !b.escaped && c == '\\'
+	endsType := !b.inString && b.afterType
+	return !endsType || !MayHoldCall(b.text())
+}
+
+// text is the last string, decoded. It is empty for a string that is too long to be a word.
+func (b *bulk) text() string {
+	var word string
 	_ = json.Unmarshal(b.word, &word)
 	return word
 }

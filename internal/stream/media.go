@@ -18,12 +18,13 @@ const (
 	MediaBinary              // sound, a picture or a film
 )
 
-// MediaOf is as lenient as the most lenient client.
+// MediaOf reads a content type. It is as lenient as the most lenient client.
 func MediaOf(header http.Header) Media {
 	label := strings.ToLower(strings.Join(header["Content-Type"], ","))
 	name, _, _ := strings.Cut(label, ";")
 	name = strings.TrimSpace(name)
-	switch family, _, _ := strings.Cut(name, "/"); {
+	family, _, _ := strings.Cut(name, "/")
+	switch {
 	case strings.Contains(label, "text/event-stream"):
 		return MediaSSE
 	case strings.Contains(name, "amazon.eventstream"):

@@ -11,29 +11,39 @@ const (
 // sniff goes by the first bytes, as clients that ignore the label do. It
 // returns nil while they could still be more than one framing.
 func sniff(data []byte, last, mayBeOpaque bool) framer {
-	opening := bytes.TrimLeft(bytes.TrimPrefix(data, []byte(byteOrderMark)), whitespace)
 	if opensAsAWS(data) {
 		return &aws{}
 	}
-	inside := bytes.TrimLeft(bytes.TrimPrefix(opening, []byte("[")), whitespace)
-	key, isObject := bytes.CutPrefix(inside, []byte("{"))
-	key = bytes.TrimLeft(key, whitespace)
-	undecided := len(data) < len(byteOrderMark) || (data[0] == 0 && len(data) < preludeSize) || (mayBeOpaque && len(key) == 0)
+	opening := skipSpace(bytes.TrimPrefix(data, []byte(byteOrderMark)))
+	mayBeSSE := false
 	for _, field := range [...]string{"data:", "event:", "id:", "retry:", ":"} {
 		if bytes.HasPrefix(opening, []byte(field)) {
 			return &sse{}
 		}
-		undecided = undecided || bytes.HasPrefix([]byte(field), opening)
+		mayBeSSE = mayBeSSE || bytes.HasPrefix([]byte(field), opening)
 	}
+
+	// Events in JSON open with a key: {"… or [{"…
+	element, isArray := bytes.CutPrefix(opening, []byte("["))
+	members, isObject := bytes.CutPrefix(skipSpace(element), []byte("{"))
+	key := skipSpace(members)
+	opensWithKey := isObject && bytes.HasPrefix(key, []byte(`"`))
+
+	mayBeMark := len(data) < len(byteOrderMark)
+	mayBeAWS := len(data) < preludeSize && bytes.HasPrefix(data, []byte{0})
+	awaitsKey := mayBeOpaque && len(key) == 0
+	isUndecided := mayBeSSE || mayBeMark || mayBeAWS || awaitsKey
 	switch {
-	case undecided && !last && len(data) < maxSniff:
+	case isUndecided && !last && len(data) < maxSniff:
 		return nil
-	case mayBeOpaque && (!isObject || !bytes.HasPrefix(key, []byte(`"`))):
+	case mayBeOpaque && !opensWithKey:
 		return opaque{}
 	default:
-		return &values{isArray: bytes.HasPrefix(opening, []byte("["))}
+		return &values{isArray: isArray}
 	}
 }
+
+func skipSpace(data []byte) []byte { return bytes.TrimLeft(data, whitespace) }
 
 // opaque is a download that no client reads for calls.
 type opaque struct{}

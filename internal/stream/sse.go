@@ -13,9 +13,10 @@ import (
 type sse struct {
 	scanned   int // how far the frame is known to go on
 	lineStart int
-	afterCR   bool // the last frame ended in a carriage return alone
-	hasLF     bool // some frame had a line feed
-	hasSpace  bool // some frame had one after "data:"
+
+	afterCR  bool // the last frame ended in a carriage return alone
+	hasLF    bool // some frame had a line feed
+	hasSpace bool // some frame had a space after "data:"
 }
 
 func (s *sse) cut(data []byte, last bool) (int, Event, error) {
@@ -28,37 +29,48 @@ func (s *sse) cut(data []byte, last bool) (int, Event, error) {
 		return 0, Event{}, nil
 	}
 	frame := string(data[:size])
-	event, fault := parseSSE(frame)
-	// Some clients end a line only at a line feed, and some keep a byte order mark in it.
-	hasLF := s.hasLF || strings.IndexByte(frame, '\n') >= 0
-	hasCR := s.afterCR || strings.Count(frame, "\r") > strings.Count(frame, "\r\n")
-	event.Irregular = event.Irregular || (hasCR && hasLF) || strings.HasPrefix(frame, byteOrderMark+"data") ||
-		(s.hasLF && strings.HasPrefix(frame, byteOrderMark))
+	event, err := parseSSE(frame)
 	hasSpace := event.Data != "" && (strings.HasPrefix(frame, "data: ") || strings.Contains(frame, "\ndata: "))
+	event.Irregular = event.Irregular || s.isIrregular(frame)
 	event.Unended = unended
 	event.LostSpace = s.hasSpace && !hasSpace && event.Data != ""
-	*s = sse{afterCR: strings.HasSuffix(frame, "\r"), hasLF: hasLF, hasSpace: s.hasSpace || hasSpace}
-	return size, event, fault
+
+	*s = sse{
+		afterCR:  strings.HasSuffix(frame, "\r"),
+		hasLF:    s.hasLF || strings.Contains(frame, "\n"),
+		hasSpace: s.hasSpace || hasSpace,
+	}
+	return size, event, err
 }
 
+// isIrregular reports whether clients disagree on a frame's lines. Some end a
+// line only at a line feed, and some keep a byte order mark in it.
+func (s *sse) isIrregular(frame string) bool {
+	hasLF := s.hasLF || strings.Contains(frame, "\n")
+	hasLoneCR := s.afterCR || strings.Count(frame, "\r") > strings.Count(frame, "\r\n")
+	afterMark, hasMark := strings.CutPrefix(frame, byteOrderMark)
+	markHidesField := hasMark && (s.hasLF || strings.HasPrefix(afterMark, "data"))
+	return (hasLoneCR && hasLF) || markHidesField
+}
+
+// frameSize returns 0 if the frame is not whole yet.
 func (s *sse) frameSize(data []byte) int {
 	for {
-		rest := data[s.scanned:]
-		at := bytes.IndexAny(rest, "\r\n")
+		at := bytes.IndexAny(data[s.scanned:], "\r\n")
 		if at < 0 {
 			s.scanned = len(data)
 			return 0
 		}
 		s.scanned += at
-		rest = rest[at:]
-		if string(rest) == "\r" { // the line feed may be in the next chunk
+		lineEnd := data[s.scanned:]
+		if string(lineEnd) == "\r" { // the line feed may be in the next chunk
 			return 0
 		}
 		// A keep-alive is a comment, which no blank line need follow.
 		isComment := s.lineStart == 0 && data[0] == ':' && !s.afterCR
 		isBlank := s.scanned == s.lineStart
 		s.scanned++
-		if bytes.HasPrefix(rest, []byte("\r\n")) {
+		if bytes.HasPrefix(lineEnd, []byte("\r\n")) {
 			s.scanned++
 		}
 		if isBlank || (isComment && data[s.scanned-1] == '\n') {
@@ -78,12 +90,13 @@ func lines(frame string) iter.Seq[string] {
 
 // parseSSE also reads JSON outside any field: Gemini sends errors so, and
 // clients disagree on where a line ends.
-func parseSSE(frame string) (event Event, fault error) {
+func parseSSE(frame string) (Event, error) {
+	var event Event
+	var stray []string
 	data := make([]string, 0, 1)
-	stray := []string(nil)
-	midLine := false
 	for line := range lines(frame) {
-		switch field, value, _ := strings.Cut(line, ":"); field {
+		field, value, _ := strings.Cut(line, ":")
+		switch field {
 		case "data":
 			data = append(data, strings.TrimPrefix(value, " "))
 		case "event":
@@ -92,35 +105,48 @@ func parseSSE(frame string) (event Event, fault error) {
 		default:
 			stray = append(stray, line)
 		}
-		if at := strings.Index(line, "data: "); at > 0 && !strings.HasPrefix(line, "data:") && MayHoldCall(line[at:]) {
-			midLine = true
+		if event.MidLineData == "" && hasDataInMidLine(line) {
+			event.MidLineData = frame
 		}
 	}
-	if midLine && strings.Contains(frame, `"`) {
-		event.MidLineData = frame
+	if !strings.Contains(event.MidLineData, `"`) { // it is no JSON object, then
+		event.MidLineData = ""
 	}
 	event.Data = strings.Join(data, "\n")
-	if text := strings.Join(stray, "\n"); strings.Contains(text, "{") {
-		if strings.TrimSpace(event.Data) != "" {
-			return event, tool.Unreadable("an event has JSON both inside and outside its data")
-		}
-		event.Data = text
-		event.Irregular = true
+
+	strayText := strings.Join(stray, "\n")
+	if !strings.Contains(strayText, "{") {
+		return event, nil
 	}
+	if strings.TrimSpace(event.Data) != "" {
+		return event, tool.Unreadable("an event has JSON both inside and outside its data")
+	}
+	event.Data = strayText
+	event.Irregular = true
 	return event, nil
+}
+
+func hasDataInMidLine(line string) bool {
+	if strings.HasPrefix(line, "data:") {
+		return false
+	}
+	at := strings.Index(line, "data: ")
+	return at > 0 && MayHoldCall(line[at:])
 }
 
 func (*sse) rewrite(frame []byte, data string) []byte {
 	var out []byte
 	for line := range lines(string(frame)) {
-		if field, _, _ := strings.Cut(line, ":"); field == "event" || field == "id" || field == "retry" {
+		field, _, _ := strings.Cut(line, ":")
+		if field == "event" || field == "id" || field == "retry" {
 			out = append(out, line+"\n"...)
 		}
 	}
 	return appendData(out, data)
 }
 
-func (*sse) encode(_ trail, events []Event, _ bool) (out []byte) {
+func (*sse) encode(_ trail, events []Event, _ bool) []byte {
+	var out []byte
 	for _, event := range events {
 		if event.Name != "" {
 			out = append(out, "event: "+event.Name+"\n"...)
@@ -130,7 +156,7 @@ func (*sse) encode(_ trail, events []Event, _ bool) (out []byte) {
 	return out
 }
 
-// In JSON a line break is only ever white space.
+// oneLine joins lines. In JSON a line break is only ever white space.
 var oneLine = strings.NewReplacer("\n", " ", "\r", " ")
 
 func appendData(out []byte, data string) []byte {

@@ -7,7 +7,7 @@ import (
 	"toolgate.example/toolgate/internal/strictjson"
 )
 
-// No format has a call, a piece of one or an MCP message without one of these
+// callWords mark a call. No format has a call, a piece of one or an MCP message without one of these
 // words, unless an escape or a wide encoding hides it.
 var callWords = []string{"_call", "-call", "functioncall", "tool_use", "tooluse", "invocationinput", "delta", "jsonrpc", `\u`, "\x00"}
 

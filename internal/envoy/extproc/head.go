@@ -24,7 +24,11 @@ func ticketOf(message *procv3.ProcessingRequest) string {
 func headOf(message *procv3.ProcessingRequest) engine.Head {
 	source := message.GetResponseHeaders()
 	fields := source.GetHeaders().GetHeaders()
-	head := engine.Head{Header: make(http.Header, len(fields)), HasBody: !source.GetEndOfStream(), Unreached: unreached(message)}
+	head := engine.Head{
+		Header:    make(http.Header, len(fields)),
+		HasBody:   !source.GetEndOfStream(),
+		Unreached: unreached(message),
+	}
 	for _, field := range fields {
 		value := cmp.Or(string(field.GetRawValue()), field.GetValue())
 		if field.GetKey() == ":status" {
@@ -45,7 +49,7 @@ const codeDetails = "response.code_details"
 
 var (
 	breakOffStatuses = []int{http.StatusRequestTimeout, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
-	// These are the ways in which Envoy can fail to get a connection. An overflow is of its circuit breaker.
+	// unconnected are the ways in which Envoy can fail to get a connection. An overflow is of its circuit breaker.
 	unconnected = []string{"remote_connection_failure", "local_connection_failure", "connection_timeout", "overflow"}
 )
 
@@ -60,8 +64,9 @@ func isListening(message *procv3.ProcessingRequest, head *engine.Head) bool {
 	return isGET && stream.MediaOf(head.Header) == stream.MediaSSE
 }
 
-// unreached goes by Envoy's own account of a response, since an upstream can
-// copy the status and the text. The account covers only the last attempt.
+// unreached reports whether the upstream never got the request. It goes by
+// Envoy's own account of the response, since an upstream can copy the status
+// and the text. The account covers only the last attempt.
 func unreached(message *procv3.ProcessingRequest) bool {
 	attributes := attributesOf(message)
 	attempts, counted := attributes["upstream.request_attempt_count"]
@@ -83,7 +88,8 @@ func whyHidden(config *procv3.ProtocolConfiguration) string {
 	if config == nil {
 		return "this proxy does not say how it sends bodies to ext_proc; use an Envoy that sends protocol_config"
 	}
-	switch mode := config.GetResponseBodyMode(); mode {
+	mode := config.GetResponseBodyMode()
+	switch mode {
 	case buffered, streamed, duplex:
 		return ""
 	default:

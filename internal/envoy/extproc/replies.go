@@ -18,9 +18,11 @@ import (
 )
 
 func headersReply(change *procv3.HeaderMutation, override *filterv3.ProcessingMode) *procv3.ProcessingResponse {
-	return &procv3.ProcessingResponse{ModeOverride: override, Response: &procv3.ProcessingResponse_ResponseHeaders{
-		ResponseHeaders: &procv3.HeadersResponse{Response: &procv3.CommonResponse{HeaderMutation: change}},
-	}}
+	headers := &procv3.HeadersResponse{Response: &procv3.CommonResponse{HeaderMutation: change}}
+	return &procv3.ProcessingResponse{
+		Response:     &procv3.ProcessingResponse_ResponseHeaders{ResponseHeaders: headers},
+		ModeOverride: override,
+	}
 }
 
 // unchanged answers most chunks of a stream.
@@ -60,12 +62,14 @@ func duplexChunk(body []byte, end bool) *procv3.BodyMutation {
 }
 
 func immediateReply(release engine.Release) *procv3.ProcessingResponse {
-	return &procv3.ProcessingResponse{Response: &procv3.ProcessingResponse_ImmediateResponse{ImmediateResponse: &procv3.ImmediateResponse{
-		Status:  &typev3.HttpStatus{Code: typev3.StatusCode(cmp.Or(release.Status, http.StatusBadGateway))},
+	status := cmp.Or(release.Status, http.StatusBadGateway)
+	immediate := &procv3.ImmediateResponse{
+		Status:  &typev3.HttpStatus{Code: typev3.StatusCode(status)},
 		Headers: mutation(release.Header),
 		Body:    release.Body,
 		Details: "toolgate_refused_response",
-	}}}
+	}
+	return &procv3.ProcessingResponse{Response: &procv3.ProcessingResponse_ImmediateResponse{ImmediateResponse: immediate}}
 }
 
 // mutation sets each header over the upstream's, and removes those with no value.

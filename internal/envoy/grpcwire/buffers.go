@@ -18,20 +18,23 @@ type bufferPool [4 * 32]sync.Pool
 func sizeClass(length int) (class, capacity int) {
 	last := max(length, 256) - 1
 	shift := bits.Len(uint(last)) - 3
-	return 4*shift + last>>shift - 4, (last>>shift + 1) << shift
+	leading := last >> shift // its first three bits, so 4 to 7
+	return 4*shift + leading - 4, (leading + 1) << shift
 }
 
 func (p *bufferPool) Get(length int) *[]byte {
 	class, capacity := sizeClass(length)
-	if buffer, ok := p[class].Get().(*[]byte); ok {
-		*buffer = (*buffer)[:length]
-		return buffer
+	buffer, ok := p[class].Get().(*[]byte)
+	if !ok {
+		return new(make([]byte, length, capacity))
 	}
-	return new(make([]byte, length, capacity))
+	*buffer = (*buffer)[:length]
+	return buffer
 }
 
 func (p *bufferPool) Put(buffer *[]byte) {
-	if class, capacity := sizeClass(cap(*buffer)); capacity == cap(*buffer) {
+	class, capacity := sizeClass(cap(*buffer))
+	if capacity == cap(*buffer) {
 		p[class].Put(buffer)
 	}
 }
