@@ -73,7 +73,9 @@ func TestPlainerReadingsAreJudgedToo(t *testing.T) {
 			answered(streamRequest, typeSSE, sse(body)).cutEveryWay(t, engineFor(t, noDropping), want)
 		})
 	}
-	answered(`{"tools":[{"type":"browser_toolset_20260801"}]}`, typeJSON, `{"content":[`+member+`]}`).cutEveryWay(t, engineFor(t, noDropping), "allow")
+	offered := answered(`{"tools":[{"type":"browser_toolset_20260801"}]}`, typeJSON, `{"content":[`+member+`]}`)
+	offered.cutEveryWay(t, engineFor(t, "policy: {tool-validation: {declared_tools: ['builtin:browser_toolset']}}"), "allow")
+	offered.cutEveryWay(t, engineFor(t, noDropping), "denied_tool")
 }
 
 func TestAStreamResumedInMidCallIsJudgedAtTheItemsEnd(t *testing.T) {

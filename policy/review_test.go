@@ -20,11 +20,8 @@ const reviewedTools = `policy:
 func TestWhatIsLegalButProbablyWrongIsWarnedOf(t *testing.T) {
 	security := func(rule string) string { return "  tool-security: {rules: [{" + rule + "}]}" }
 	for rest, want := range map[string]string{
-		security(`tools: [sned], pattern: x`):                                                     `"sned" is no declared tool, so this never applies; did you mean "send"?`,
 		security(`tools: ["mail_*"], pattern: x`):                                                 `"mail_*" is no declared tool`,
 		security(`tools: ["*_delete", docs_put, "s*"], pattern: x`):                               "",
-		security(`pattern: 'rm $HOME'`):                                                           "can match nothing",
-		security(`pattern: 'a^b|[^\s\S]'`):                                                        "can match nothing",
 		security(`pattern: '(?m)a$\n^b|(^|;)rm( |$)'`):                                            "",
 		security(`tools: [send], fields: [too], pattern: x`):                                      `the schema of send has no argument "too"`,
 		security(`tools: [send], fields: [to.#.mail], pattern: x`):                                `no argument "to.#.mail"`,

@@ -37,7 +37,6 @@ func TestABlockThatRestrictsNothingIsWarnedOf(t *testing.T) {
 		names + "idempotency:":                                      "idempotency restricts nothing; give it tools",
 		names + "tool-budget: {budgets: {}}":                        "tool-budget restricts nothing; give it budgets",
 		names + "tool-access: {}":                                   "tool-access restricts nothing; give it tools",
-		names + "tool-access: {tools: {a: {scopes: []}}}":           "this entry restricts nothing",
 		names + "tool-security: {rules: [], blocked_patterns: []}":  "tool-security restricts nothing; give it blocked_patterns or rules",
 		names + "result-validation: {schemas: }":                    "result-validation restricts nothing; give it schemas",
 		names + "\npolicies: {chain: [tool-validation, approval]}":  "pack.yaml:4:37: warning: approval restricts nothing",
@@ -50,8 +49,9 @@ func TestABlockThatRestrictsNothingIsWarnedOf(t *testing.T) {
 func TestSchemasThatNothingAppliesAreWarnedOf(t *testing.T) {
 	const schemas = "policy:\n  tool-validation:\n    declared_tools: [a, b]\n    schemas: {a: {}, b: {}}\n"
 	expectWarning(t, map[string]string{
-		schemas:                               "pack.yaml:4:15: warning: no arguments are checked against these schemas; add `argument-validation: {}`",
-		schemas + "  argument-validation: {}": "",
+		schemas: "",
+		schemas + "policies: {chain: [tool-validation]}":                                 "pack.yaml:4:15: warning: no arguments are checked against these schemas; add argument-validation to policies.chain",
+		schemas + "  argument-validation: {}":                                            "",
 		schemas + "policies: {chain: [tool-validation, argument-validation]}":            "",
 		schemas + "    semantic_validation: {enabled: true, endpoint: 'https://a.test'}": "",
 	})
@@ -64,7 +64,6 @@ func TestAValueThatCannotMatchIsWarnedOf(t *testing.T) {
 		return names + "identity: {jwt: {jwks: 'https://a.test/keys', " + claims + "}}"
 	}
 	expectWarning(t, map[string]string{
-		needs("“a:write”"):                                              `pack.yaml:3:38: warning: the scope "\u201ca:write\u201d" has curly quotes or an invisible character; retype it`,
 		needs("a:read a:write"):                                         `"a:read a:write" is read as one scope`,
 		names + "  approval: {tools: {a: {approvers: a b}}}":            `"a b" is read as one scope`,
 		names + "identity: {grants: {ann: [a b]}}":                      `"a b" is read as one scope`,

@@ -85,7 +85,7 @@ func TestRulesThatDoNotCompile(t *testing.T) {
 		security(`{pattern: "\brm\b"}`):                         "is a backspace",
 		security("{tools: [a]}"):                                `needs the key "pattern"`,
 		security("{pattern: a, fields: ['to[0]']}"):             "a field is a gjson path",
-		security("{pattern: a, tools: ['builtin:web_search']}"): "warning: the vendor runs",
+		security("{pattern: a, tools: ['builtin:web_search']}"): "the vendor runs",
 		access("require: caller.idd == 'a'"):                    "pack.yaml:1:45: the condition, at its column 7: undeclared reference",
 		access("require: size(tool)"):                           "must be true or false",
 		access("require: args.a =="):                            "Syntax error",

@@ -39,7 +39,7 @@ func TestNames(t *testing.T) {
 		{"allow_undeclared: true, denied_tools: ['mcp:*a.test/mcp']", respelled, "denied_tool"},
 		{"declared_tools: [a], denied_tools: [{name: a, mode: shadow}]", offer("a"), "shadow denied_tool"},
 		{"denied_tools: [{name: a, mode: shadow}]", offer("a"), "undeclared_tool"},
-		{"declared_tools: [a], schemas: {a: {required: [x]}}", mcpCall("a", "{}"), "allow"},
+		{"declared_tools: [a], schemas: {a: {required: [x]}}", mcpCall("a", "{}"), "invalid_arguments"},
 	} {
 		t.Run(c.settings+" "+c.body, func(t *testing.T) {
 			expect(t, post(engineFor(t, "policy: {tool-validation: {"+c.settings+"}}"), c.body), c.want)

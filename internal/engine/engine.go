@@ -60,7 +60,8 @@ type Engine struct {
 	bodies   *httpbody.Limiter
 	decoding *httpbody.Limiter
 
-	state *state
+	state        *state
+	changedTools changedTools
 
 	sessions sseSessions
 }

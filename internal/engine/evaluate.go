@@ -83,15 +83,11 @@ func (e *Engine) evaluate(ctx context.Context, s *subject) (j judgement) {
 		return j
 	}
 
-	s.input.AnonymousState = s.pack.AnonymousState()
-	chain := s.pack.Chain()
-	if s.recorded {
-		chain = &s.pack.Rehearsal().Chain
-	}
-	earlier := j.Findings
-	j.Outcome = chain.Run(ctx, &s.input)
-	j.Findings = append(earlier, j.Findings...)
+	e.runRules(ctx, s, &j)
 	markShadow(s, j.Findings)
+	if s.readErr != nil {
+		return j
+	}
 	if j.passes() {
 		j.refuse(cmp.Or(checkNamed(&s.input), checkResultIsDistinct(s, &j.Needs)))
 		markShadow(s, j.Findings)
@@ -100,6 +96,40 @@ func (e *Engine) evaluate(ctx context.Context, s *subject) (j judgement) {
 		e.reserve(ctx, s, &j)
 	}
 	return j
+}
+
+var errOutOfTime = tool.Errorf(decision.Overloaded,
+	"the check was given up before the rules had decided; send less at once, or raise the proxy's timeout")
+
+// runRules adds the outcome of the pack's rules to a judgement. If time runs
+// out first, the subject counts as one that could not be read.
+func (e *Engine) runRules(ctx context.Context, s *subject, j *judgement) {
+	e.addContext(s)
+	if s.input.Stage == decision.StageResult {
+		// The ledger keeps a result's verdict for retries, so it is needed even once the client has left.
+		ctx = context.WithoutCancel(ctx)
+	}
+	outcome, err := s.pack.Chain().Run(ctx, &s.input)
+	j.Merge(&outcome)
+	if err != nil {
+		s.readErr = errOutOfTime
+		j.refuse(s.readErr)
+	}
+}
+
+// addContext gives the rules what the message itself does not show.
+func (e *Engine) addContext(s *subject) {
+	in := &s.input
+	in.AnonymousState = s.pack.AnonymousState()
+	switch {
+	case in.Stage == decision.StageProposal:
+		describeEarlierTurn(s)
+	case !in.Has(tool.FactListings):
+	case in.Stage == decision.StageListing:
+		e.changedTools.noteListing(s)
+	case in.Stage == decision.StageCall:
+		in.ChangedTools = e.changedTools.forCalls(s)
+	}
 }
 
 // checkNamed refuses a call with no name, which no rule could match.
@@ -135,9 +165,8 @@ func checkResultIsDistinct(s *subject, needs *tool.Needs) error {
 // includes a stage of a response that only rules in shadow asked for: turning
 // one of those on must not make another rule refuse what it did not see before.
 func markShadow(s *subject, findings []decision.Finding) {
-	stage := s.input.Stage
-	isRequest := stage == decision.StageOffer || stage == decision.StageCall
-	onlyWatched := !isRequest && s.pack != nil && s.pack.Chain().StageMode(stage) != rules.Enforces
+	isResponse := s.pack != nil && !s.input.IsRequest()
+	onlyWatched := isResponse && s.pack.Chain().StageMode(s.input.Stage) != rules.Enforces
 	for i := range findings {
 		if s.shadow || (onlyWatched && findings[i].Policy != "") {
 			findings[i].Shadow = true

@@ -3,8 +3,6 @@ package engine
 import (
 	"cmp"
 	"net/http"
-	"slices"
-	"strings"
 
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/protocol"
@@ -103,16 +101,15 @@ func planResponse(c *check, judged *judgement) Exchange {
 }
 
 // planProposals plans to read a model's calls.
-func (x *Exchange) planProposals(c *check, _ *judgement) {
+func (x *Exchange) planProposals(c *check, judged *judgement) {
 	chain := c.pack.Chain()
 	x.Proposals = readsProposals(c.pack, c.transport, &c.input.Message)
 	x.Optional = !x.Proposals || !chain.Requires(decision.StageProposal)
 	if !x.Proposals {
 		return
 	}
-	isStored := func(offered tool.Tool) bool { return strings.HasPrefix(offered.Name, tool.StoredPrefix) }
 	x.Holds = chain.StageMode(decision.StageProposal) == rules.Enforces
-	x.StoredTools = slices.ContainsFunc(c.input.Tools, isStored)
+	x.StoredTools = reliesOnStoredTools(&c.input, &judged.Outcome)
 }
 
 // planResults plans to read a tool server's messages, or a direct call's result.

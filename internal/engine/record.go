@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
+	"strings"
 
 	"toolgate.example/toolgate/internal/identity"
 	"toolgate.example/toolgate/internal/pack"
@@ -14,18 +16,12 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// A recording's names for the transports other than Envoy.
-const (
-	viaForwardAuth = "forward-auth"
-	viaDispatch    = "dispatch"
-)
-
 func recordedTransport(t Transport) string {
 	switch {
 	case t.Dispatch:
-		return viaDispatch
+		return recording.ViaDispatch
 	case t.HidesResponses:
-		return viaForwardAuth
+		return recording.ViaForwardAuth
 	}
 	return ""
 }
@@ -40,12 +36,13 @@ func requestEntry(ctx context.Context, c *check, a *Answer) *recording.Entry {
 		Stage:   a.Stage,
 		Outcome: recordedOutcome(c.pack, &a.Decision),
 		Circumstances: recording.Circumstances{
-			Method: c.request.Method,
-			Host:   c.request.Host,
-			Path:   c.target.Sent,
-			Pack:   c.request.Pack,
-			Via:    recordedTransport(c.transport),
-			Route:  string(c.route.API),
+			Method:  c.request.Method,
+			Host:    c.request.Host,
+			Path:    c.target.Sent,
+			Pack:    c.request.Pack,
+			Via:     recordedTransport(c.transport),
+			Route:   string(c.route.API),
+			AnyHost: c.transport.AnyHost,
 		},
 	}
 	if c.unread {
@@ -63,12 +60,13 @@ func requestEntry(ctx context.Context, c *check, a *Answer) *recording.Entry {
 	entry.Tools = recordedTools(in)
 	entry.Calls = recordedCalls(in.Calls)
 	entry.Shape = recording.Shape{
-		Prompts:       in.Prompts,
-		Batch:         in.Batch,
-		Lists:         in.Lists,
-		Resumes:       in.Resumes,
-		SeesProposals: in.SeesProposals,
-		Unseen:        in.ResultUnavailable,
+		Prompts:        in.Prompts,
+		Batch:          in.Batch,
+		Lists:          in.Lists,
+		Resumes:        in.Resumes,
+		SeesProposals:  in.SeesProposals,
+		Unseen:         in.ResultUnavailable,
+		AnswersHaveIDs: in.AnswersHaveIDs,
 	}
 	if a.Exchange.ReadsResponse() {
 		entry.Awaits = awaitedStage(c.pack, entry)
@@ -87,6 +85,7 @@ func partEntry(x *Exchange, s *subject, findings []decision.Finding) *recording.
 		Stage:   s.input.Stage,
 		Tools:   recordedTools(&s.input),
 		Calls:   recordedCalls(s.input.Calls),
+		Shape:   recording.Shape{StoredTools: x.StoredTools},
 		Outcome: recordedOutcome(s.pack, &d),
 		Circumstances: recording.Circumstances{
 			Host:   x.Host,
@@ -139,13 +138,21 @@ func recordedCaller(ctx context.Context, c *check) recording.Caller {
 
 func recordedOutcome(p *pack.Pack, d *decision.Decision) recording.Outcome {
 	outcome := recording.Outcome{Verdict: d.Verdict, ShadowVerdict: d.ShadowVerdict, Code: d.Code}
-	if d.Verdict == decision.Replay {
+	cause := causeOf(d.Findings)
+	switch {
+	case d.Verdict == decision.Replay:
 		outcome.RestsOn = recording.State
-	} else if cause := causeOf(d.Findings); cause != nil && p != nil {
-		outcome.RestsOn = p.Rehearsal().GapOf(cause)
+	case cause == nil || p == nil:
+	case cause.Policy == "" && slices.Contains(ledgerCodes, cause.Code):
+		outcome.RestsOn = recording.State
+	default:
+		outcome.RestsOn = recording.Gap(p.Chain().FactBehind(cause))
 	}
 	return outcome
 }
+
+// ledgerCodes are those that come from reserving state, and from no rule.
+var ledgerCodes = []decision.Code{decision.StoreUnavailable, decision.CallCancelled}
 
 func recordedTools(in *tool.Input) []recording.Tool {
 	schemas := protocol.InputSchemas(in.Tools)
@@ -158,6 +165,7 @@ func recordedTools(in *tool.Input) []recording.Tool {
 		}
 		recorded[i] = recording.Tool{
 			Name:        tool.WithoutSecrets(offered.Name),
+			OtherNames:  recordedOtherNames(offered.OtherNames),
 			Path:        offered.Path(),
 			InputSchema: json.RawMessage(schemas[i]),
 			Definition:  json.RawMessage(definition),
@@ -169,7 +177,18 @@ func recordedTools(in *tool.Input) []recording.Tool {
 func recordedCalls(calls []tool.Call) []recording.Call {
 	recorded := make([]recording.Call, len(calls))
 	for i, call := range calls {
-		recorded[i] = recording.Call{Name: call.Name, Path: call.Path, Arguments: json.RawMessage(call.JSON), Broken: call.Broken}
+		recorded[i] = recording.Call{
+			Name:       call.Name,
+			OtherNames: recordedOtherNames(call.OtherNames),
+			Path:       call.Path,
+			Arguments:  json.RawMessage(call.JSON),
+			Broken:     call.Broken,
+		}
 	}
 	return recorded
+}
+
+// recordedOtherNames leaves out any that is a remote server's URL, which may hold a secret.
+func recordedOtherNames(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return strings.Contains(name, "://") })
 }

@@ -16,30 +16,17 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// Replay decides a recorded entry again, as of its time. It asks no validator
-// or key server, and touches no store.
+// Replay decides a recorded entry again, as of its time. The same rules run as
+// for a live message, and are told what a recording lacks. So it asks no
+// validator or key server, and touches no store.
 func (e *Engine) Replay(ctx context.Context, entry *recording.Entry) (recording.Replayed, error) {
 	input, err := restoreInput(entry)
 	if err != nil {
 		return recording.Replayed{}, err
 	}
 	s := &subject{id: entry.ID, input: input, recorded: true, target: pack.NewTarget(entry.Host, entry.Path)}
-	route := e.route(s, restoreRequest(entry))
 	var replayed recording.Replayed
-	switch {
-	case s.pack == nil || s.unread:
-	case entry.IsResponse():
-		isCallResponse := route.IsCall() && entry.Stage == decision.StageProposal
-		s.unread = isCallResponse || s.pack.Chain().StageMode(entry.Stage) == rules.Ignores
-	case string(route.API) != entry.Route:
-		s.unread = true
-		replayed.Open = recording.Bodies
-	}
-	isRead := s.pack != nil && !s.unread
-	if isRead {
-		s.input.Caller, s.identityErr = restoreCaller(ctx, s.pack, entry)
-		s.readErr = restoreReadError(&s.input, entry, route)
-	}
+	replayed.Open = e.prepareReplay(ctx, s, entry)
 
 	judged := e.evaluate(ctx, s)
 	d := decision.Decision{Findings: judged.Findings}
@@ -48,21 +35,72 @@ func (e *Engine) Replay(ctx context.Context, entry *recording.Entry) (recording.
 	if cause := causeOf(d.Findings); cause != nil {
 		replayed.Finding = *cause
 	}
-	if isRead && d.Allowed() {
-		replayed.Awaits = awaitedStage(s.pack, entry)
+	if s.pack == nil || s.unread {
+		return replayed, nil
 	}
-	if isRead && !replayed.Outcome.Equals(entry.Outcome) {
+	if d.Allowed() {
+		replayed.Awaits = replayAwaits(s.pack, entry)
+		replayed.StoredTools = reliesOnStoredTools(&s.input, &judged.Outcome)
+	}
+	if !replayed.Outcome.Equals(entry.Outcome) {
 		replayed.Open = explainingGap(s, &judged, entry, replayed.Outcome)
 	}
 	return replayed, nil
 }
 
+// prepareReplay is prepare for a recorded entry. It returns a gap if this pack
+// would read the body in another way than it was recorded.
+func (e *Engine) prepareReplay(ctx context.Context, s *subject, entry *recording.Entry) recording.Gap {
+	route := e.route(s, restoreRequest(entry))
+	if s.pack == nil || s.unread {
+		return ""
+	}
+	if entry.IsResponse() {
+		planRecordedPart(s, route)
+	} else if string(route.API) != entry.Route {
+		s.unread = true
+		return recording.Bodies
+	}
+	s.input.Caller, s.identityErr = restoreCaller(ctx, s.pack, entry)
+	s.readErr = restoreReadError(&s.input, entry, route)
+	return ""
+}
+
+// planRecordedPart decides whether a part of a response would be read, and whether it would be held.
+func planRecordedPart(s *subject, route pack.Route) {
+	stage := s.input.Stage
+	mode := s.pack.Chain().StageMode(stage)
+	answersCall := route.IsCall() && stage == decision.StageProposal
+	s.unread = answersCall || mode == rules.Ignores
+	if stage == decision.StageListing {
+		mode = messageMode(s.pack)
+	}
+	s.shadow = s.shadow || mode != rules.Enforces
+}
+
+// replayAwaits is the stage of the response that a recording should have, for this pack.
+func replayAwaits(p *pack.Pack, entry *recording.Entry) decision.Stage {
+	stage := awaitedStage(p, entry)
+	// The first format has responses only where its pack could not work without them.
+	if entry.Version == recording.FirstVersion && !p.Chain().Requires(stage) {
+		return ""
+	}
+	return stage
+}
+
 // restoreRequest gives as much of a request as routing reads.
 func restoreRequest(entry *recording.Entry) *Request {
-	request := &Request{Method: entry.Method, Pack: entry.Pack}
-	request.Transport.Dispatch = entry.Via == viaDispatch
-	request.Transport.HidesResponses = entry.Via == viaForwardAuth
-	if len(entry.Calls) > 0 || entry.Unreadable != "" {
+	request := &Request{
+		Method: entry.Method,
+		Pack:   entry.Pack,
+		Transport: Transport{
+			Dispatch:       entry.Via == recording.ViaDispatch,
+			HidesResponses: entry.Via == recording.ViaForwardAuth,
+			AnyHost:        entry.AnyHost,
+		},
+	}
+	hadBody := len(entry.Tools) > 0 || len(entry.Calls) > 0 || entry.Unreadable != ""
+	if hadBody {
 		request.Delivery = httpbody.Withheld
 	}
 	return request
@@ -74,26 +112,59 @@ func restoreInput(entry *recording.Entry) (tool.Input, error) {
 		Stage:             entry.Stage,
 		Now:               entry.Time,
 		SeesProposals:     entry.SeesProposals,
+		StoredTools:       entry.StoredTools,
 		ResultUnavailable: entry.Unseen,
-		Message:           tool.Message{Prompts: entry.Prompts, Lists: entry.Lists, Batch: entry.Batch, Resumes: entry.Resumes},
+		Lacks:             recording.Lacks,
+		Message: tool.Message{
+			Prompts:        entry.Prompts,
+			Lists:          entry.Lists,
+			Batch:          entry.Batch,
+			Resumes:        entry.Resumes,
+			AnswersHaveIDs: answersHaveIDs(entry),
+		},
 	}
-	in.AnswersHaveIDs = slices.ContainsFunc(entry.Calls, func(call recording.Call) bool { return strings.HasSuffix(call.Path, "/params") })
 	for _, recorded := range entry.Tools {
-		in.Tools = append(in.Tools, protocol.RecordedTool(recorded.Name, recorded.Path, string(recorded.Definition)))
+		restored := protocol.RecordedTool(recorded.Name, recorded.Path, string(recorded.Definition))
+		restored.OtherNames = recorded.OtherNames
+		in.Tools = append(in.Tools, restored)
 	}
 	budget := tool.MaxArgumentValues
-	for _, call := range entry.Calls {
-		arguments, err := strictjson.Parse(call.Arguments)
+	for i := range entry.Calls {
+		call, err := restoreCall(&entry.Calls[i], &budget)
 		if err != nil {
 			return in, err
 		}
-		tree, err := arguments.Decode(&budget)
-		if err != nil {
-			return in, err
-		}
-		in.Calls = append(in.Calls, tool.Call{Name: call.Name, Path: call.Path, JSON: arguments.Raw, Arguments: tree, Broken: call.Broken})
+		in.Calls = append(in.Calls, call)
 	}
 	return in, nil
+}
+
+// answersHaveIDs goes, in the first format, by where a call stood: only JSON-RPC has one under "params".
+func answersHaveIDs(entry *recording.Entry) bool {
+	if entry.Version > recording.FirstVersion {
+		return entry.AnswersHaveIDs
+	}
+	return slices.ContainsFunc(entry.Calls, func(call recording.Call) bool { return strings.HasSuffix(call.Path, "/params") })
+}
+
+// restoreCall takes the values of the arguments from budget.
+func restoreCall(recorded *recording.Call, budget *int) (tool.Call, error) {
+	arguments, err := strictjson.Parse(recorded.Arguments)
+	if err != nil {
+		return tool.Call{}, err
+	}
+	decoded, err := arguments.Decode(budget)
+	if err != nil {
+		return tool.Call{}, err
+	}
+	return tool.Call{
+		Name:       recorded.Name,
+		OtherNames: recorded.OtherNames,
+		Path:       recorded.Path,
+		JSON:       arguments.Raw,
+		Arguments:  decoded,
+		Broken:     recorded.Broken,
+	}, nil
 }
 
 // restoreCaller applies a pack's peers and grants to the recorded caller.
@@ -128,24 +199,38 @@ func restoreReadError(in *tool.Input, entry *recording.Entry, route pack.Route) 
 	return route.Err
 }
 
-// explainingGap says why an outcome that differs from the recorded one may still be no change.
+// explainingGap says why an outcome that differs from the recorded one may still be no change, or returns "".
 func explainingGap(s *subject, judged *judgement, entry *recording.Entry, now recording.Outcome) recording.Gap {
-	was := entry.Outcome
-	rehearsal := s.pack.Rehearsal()
 	lacksToken := s.input.Caller.ID == "" && entry.Caller.NoIssuer && s.pack.Identifier().VerifiesTokens()
-	switch {
-	case lacksToken && (now.Code == decision.Unauthenticated || now.Code == decision.ConditionFailed):
+	if lacksToken && (now.Code == decision.Unauthenticated || now.Code == decision.ConditionFailed) {
 		return recording.Tokens
-	case rehearsal.MayMisname(entry.Tools):
+	}
+	if slices.ContainsFunc(s.input.Names(), s.pack.Chain().NeedsWholeURL) {
 		return recording.Addresses
-	case was.RestsOn == "",
-		now.Verdict == decision.Block && was.Verdict != decision.Block,
-		now.Verdict == decision.Pending && was.ShadowVerdict != "":
+	}
+
+	was := entry.Outcome
+	isNewlyBlocked := now.Verdict == decision.Block && was.Verdict != decision.Block
+	isNewlyEnforced := now.Verdict == decision.Pending && was.ShadowVerdict != ""
+	if was.RestsOn == "" || isNewlyBlocked || isNewlyEnforced {
 		return ""
 	}
-	mode := rehearsal.Minds(was.RestsOn, &s.input, &judged.Needs)
+	mode := modeOfGap(s, &judged.Needs, was.RestsOn)
 	if mode == rules.Enforces || (mode == rules.Watches && was.Verdict == decision.Allow) {
 		return was.RestsOn
 	}
 	return ""
+}
+
+// modeOfGap says how closely the rules would have looked at a fact that the recording lacks.
+func modeOfGap(s *subject, needs *tool.Needs, gap recording.Gap) rules.StageMode {
+	switch {
+	case gap != recording.State:
+		return s.pack.Chain().ModeOf(tool.Fact(gap), &s.input)
+	case !needs.IsEmpty():
+		return rules.Enforces
+	case len(needs.ShadowBudgets) > 0:
+		return rules.Watches
+	}
+	return rules.Ignores
 }

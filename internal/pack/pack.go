@@ -24,7 +24,6 @@ type Pack struct {
 	routes     []route
 	callers    callers
 	chain      *rules.Chain
-	rehearsal  *rules.Rehearsal
 
 	warnings     []packfile.Problem
 	unsetSecrets []packfile.Problem
@@ -64,9 +63,6 @@ func (p *Pack) Explains() bool { return p.explains }
 // Chain is the pack's rules.
 func (p *Pack) Chain() *rules.Chain { return p.chain }
 
-// Rehearsal is the chain for recordings.
-func (p *Pack) Rehearsal() *rules.Rehearsal { return p.rehearsal }
-
 // Identifier tells who calls.
 func (p *Pack) Identifier() *identity.Identifier { return p.callers.Identifier }
 
@@ -91,9 +87,16 @@ func (p *Pack) Stages() []decision.Stage {
 	if !p.enabled {
 		return []decision.Stage{}
 	}
-	all := []decision.Stage{decision.StageOffer, decision.StageProposal, decision.StageCall, decision.StageResult, decision.StageListing}
-	return slices.DeleteFunc(all, func(stage decision.Stage) bool { return isOfResponse(stage) && !p.chain.Requires(stage) })
+	var stages []decision.Stage
+	for _, stage := range allStages {
+		if !isOfResponse(stage) || p.chain.Requires(stage) {
+			stages = append(stages, stage)
+		}
+	}
+	return stages
 }
+
+var allStages = []decision.Stage{decision.StageOffer, decision.StageProposal, decision.StageCall, decision.StageResult, decision.StageListing}
 
 // NeedsResponses reports whether one of those stages is in the response.
 func (p *Pack) NeedsResponses() bool { return slices.ContainsFunc(p.Stages(), isOfResponse) }

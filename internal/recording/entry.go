@@ -13,7 +13,10 @@ import (
 
 const (
 	// Version is on every line, so that recordings can be joined, cut and sorted.
-	Version = 1
+	// Version 2 added other_names, answers_have_ids, stored_tools and any_host.
+	Version = 2
+	// FirstVersion is the oldest that can be read.
+	FirstVersion = 1
 	// MaxLine bounds a line in bytes.
 	MaxLine = 128 << 20
 
@@ -45,6 +48,12 @@ func (e *Entry) IsResponse() bool {
 	return e.Stage == decision.StageProposal || e.Stage == decision.StageListing
 }
 
+// The ways of asking, other than ext_authz.
+const (
+	ViaForwardAuth = "forward-auth"
+	ViaDispatch    = "dispatch"
+)
+
 // Circumstances are where a request went, and who sent it.
 type Circumstances struct {
 	Method string `json:"method,omitempty"`
@@ -54,6 +63,8 @@ type Circumstances struct {
 	Via    string `json:"via,omitempty"`   // forward-auth or dispatch; empty for ext_authz
 	Route  string `json:"route,omitempty"` // how the body was read: none, rest or call; empty off any route
 	Caller Caller `json:"caller,omitzero"`
+	// AnyHost says that the proxy sends every Host to the same upstream.
+	AnyHost bool `json:"any_host,omitempty"`
 }
 
 // A Caller has the scopes that it brought, without the pack's grants.
@@ -76,12 +87,16 @@ type Shape struct {
 	Resumes       bool   `json:"resumes,omitempty"`
 	SeesProposals bool   `json:"sees_proposals,omitempty"`
 	Unseen        string `json:"unseen,omitempty"` // why a result cannot be seen
+
+	AnswersHaveIDs bool `json:"answers_have_ids,omitempty"`
+	StoredTools    bool `json:"stored_tools,omitempty"` // of a proposal: a stored reference supplied tools
 }
 
 // A Tool is offered or listed.
 type Tool struct {
-	Name string `json:"name"` // of a remote server, without its URL's user, password and query
-	Path string `json:"path,omitempty"`
+	Name       string   `json:"name"` // of a remote server, without its URL's user, password and query
+	OtherNames []string `json:"other_names,omitempty"`
+	Path       string   `json:"path,omitempty"`
 	// InputSchema is as the request or the listing had it, if it had one.
 	InputSchema json.RawMessage `json:"input_schema,omitempty"`
 	// Definition is the whole of a listed tool. Of a vendor's tool it is only what says who runs it.
@@ -90,10 +105,11 @@ type Tool struct {
 
 // A Call is made or proposed.
 type Call struct {
-	Name      string          `json:"name"`
-	Path      string          `json:"path,omitempty"`
-	Arguments json.RawMessage `json:"arguments"`
-	Broken    string          `json:"broken,omitempty"` // why the arguments, then a string, are no JSON
+	Name       string          `json:"name"`
+	OtherNames []string        `json:"other_names,omitempty"`
+	Path       string          `json:"path,omitempty"`
+	Arguments  json.RawMessage `json:"arguments"`
+	Broken     string          `json:"broken,omitempty"` // why the arguments, then a string, are no JSON
 }
 
 // Line is the entry as it is written, with its line break. It shares no memory with e.

@@ -13,8 +13,8 @@ import (
 // A File takes whole lines, from one goroutine at a time, until it is full.
 type File struct {
 	file    *os.File
-	room    int64
-	midLine bool // the last line was cut short
+	free    int64 // bytes, up to the limit
+	midLine bool  // the last line was cut short
 	full    atomic.Bool
 }
 
@@ -31,6 +31,7 @@ func Open(path string, limit int64) (*File, error) {
 	return f, nil
 }
 
+// resume checks what the file holds, and makes it private.
 func (f *File) resume(limit int64) error {
 	info, err := f.file.Stat()
 	if err != nil {
@@ -39,10 +40,9 @@ func (f *File) resume(limit int64) error {
 	if !info.Mode().IsRegular() {
 		return errors.New("it is not a regular file, so it cannot be kept private; name one")
 	}
-	f.room = limit - info.Size()
+	f.free = limit - info.Size()
 	if info.Size() > 0 {
-		head, _ := io.ReadAll(io.NewSectionReader(f.file, 0, 64)) // what cannot be read is refused next
-		if first, _, _ := bytes.Cut(head, []byte("\n")); !Begins(head) && (len(first) < 2 || !bytes.HasPrefix([]byte(opening), first)) {
+		if !holdsRecording(f.file) {
 			return errors.New("it holds something other than a recording; name a new file")
 		}
 		var last [1]byte
@@ -54,6 +54,17 @@ func (f *File) resume(limit int64) error {
 	return f.file.Chmod(0o600)
 }
 
+// holdsRecording also takes a first line that a crash cut short.
+func holdsRecording(file *os.File) bool {
+	head, err := io.ReadAll(io.NewSectionReader(file, 0, 64))
+	if err != nil {
+		return false
+	}
+	firstLine, _, _ := bytes.Cut(head, []byte("\n"))
+	isLoneBrace := len(firstLine) < 2 // which opens indented JSON
+	return Begins(head) || (!isLoneBrace && mayBegin(firstLine))
+}
+
 // Full reports whether lines are no longer taken. Any goroutine may ask.
 func (f *File) Full() bool { return f.full.Load() }
 
@@ -62,14 +73,15 @@ func (f *File) Write(lines []byte) (int, error) {
 	if f.Full() {
 		return len(lines), nil
 	}
-	if f.midLine && f.room > 0 {
+	if f.midLine && f.free > 0 {
 		if _, err := f.append([]byte("\n")); err != nil {
 			return 0, err
 		}
 	}
 	fitting := lines
-	if int64(len(lines)) > f.room {
-		fitting = lines[:bytes.LastIndexByte(lines[:max(f.room, 0)], '\n')+1]
+	if int64(len(lines)) > f.free {
+		lastBreak := bytes.LastIndexByte(lines[:max(f.free, 0)], '\n')
+		fitting = lines[:lastBreak+1]
 		f.full.Store(true)
 		slog.Warn("the recording is full, and nothing more is recorded; raise --record-max or move the file, and restart", "file", f.file.Name())
 	}
@@ -81,7 +93,7 @@ func (f *File) Write(lines []byte) (int, error) {
 
 func (f *File) append(data []byte) (int, error) {
 	written, err := f.file.Write(data)
-	f.room -= int64(written)
+	f.free -= int64(written)
 	if written > 0 {
 		f.midLine = data[written-1] != '\n'
 	}

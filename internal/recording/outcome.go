@@ -1,6 +1,9 @@
 package recording
 
-import "toolgate.example/toolgate/policy/decision"
+import (
+	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/policy/decision"
+)
 
 // An Outcome is what was decided. For a listed tool, block means hidden.
 type Outcome struct {
@@ -14,19 +17,35 @@ type Outcome struct {
 // A Gap is something that a decision can depend on, and a recording lacks.
 type Gap string
 
-// The gaps.
+// The gaps that are facts which a rule reads.
 const (
-	Prompts   Gap = "prompts"
-	Validator Gap = "validator"
-	State     Gap = "state"
-	Results   Gap = "results"
-	Claims    Gap = "claims"
-	Headers   Gap = "headers"
+	Prompts   = Gap(tool.FactPrompts)
+	Validator = Gap(tool.FactValidator)
+	State     = Gap(tool.FactState)
+	Results   = Gap(tool.FactResults)
+	Claims    = Gap(tool.FactClaims)
+	Headers   = Gap(tool.FactHeaders)
+	Listings  = Gap(tool.FactListings)
+)
+
+// The gaps that come from the way in which a request was read.
+const (
 	Tokens    Gap = "tokens"
 	Bodies    Gap = "bodies"
 	Addresses Gap = "addresses"
 	Responses Gap = "responses"
 )
+
+// Lacks are the facts that no recording holds.
+var Lacks = []tool.Fact{
+	tool.FactPrompts,
+	tool.FactValidator,
+	tool.FactState,
+	tool.FactResults,
+	tool.FactClaims,
+	tool.FactHeaders,
+	tool.FactListings,
+}
 
 // A BlindRule cannot be judged from a recording, or only in part.
 type BlindRule struct {
@@ -43,6 +62,8 @@ type Replayed struct {
 	Open Gap
 	// Awaits is the stage at which these packs would judge the response.
 	Awaits decision.Stage
+	// StoredTools is what the proposals in that response would be judged with.
+	StoredTools bool
 }
 
 // Equals reports whether a client and the log would show no difference.

@@ -13,31 +13,40 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
+// parse reads one line. The error is errCut for the start of an entry.
 func parse(line []byte) (*Entry, error) {
 	var entry Entry
 	decoder := json.NewDecoder(bytes.NewReader(line))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(&entry)
 	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF) && (Begins(line) || bytes.HasPrefix([]byte(opening), line)):
+	case errors.Is(err, io.ErrUnexpectedEOF) && mayBegin(line):
 		return nil, errCut
-	case err != nil || entry.Version != Version:
+	case err != nil || !isKnownVersion(entry.Version):
 		return nil, explain(line, err)
 	case decoder.InputOffset() < int64(len(line)):
 		return nil, errors.New("the line is damaged: more follows its entry; put each on a line of its own")
 	case !utf8.Valid(line):
 		return nil, errors.New("the line is damaged: it is not UTF-8")
 	}
-	return &entry, entry.check(line)
+	if key := entry.invalidKey(line); key != "" {
+		return nil, fmt.Errorf("the line is damaged: it has no valid %q", key)
+	}
+	return &entry, nil
 }
+
+func isKnownVersion(version int) bool { return version >= FirstVersion && version <= Version }
 
 // explain says what a line is, if not an entry.
 func explain(line []byte, cause error) error {
 	var keys map[string]json.RawMessage
 	isObject := json.Unmarshal(line, &keys) == nil
-	switch version := keys[versionKey]; {
-	case version != nil && string(version) != strconv.Itoa(Version):
-		return fmt.Errorf("the recording is of version %.20s, and this toolgate reads version %d; use the toolgate that wrote it", version, Version)
+	version := keys[versionKey]
+	number, _ := strconv.Atoi(string(version)) // 0, which is no version, for anything else
+	switch {
+	case version != nil && !isKnownVersion(number):
+		return fmt.Errorf("the recording is of version %.20s, and this toolgate reads versions %d to %d; use the toolgate that wrote it",
+			version, FirstVersion, Version)
 	case version != nil || Begins(line):
 		return fmt.Errorf("the line is damaged: %w", cause)
 	case keys["decision_id"] != nil && keys["verdict"] != nil:
@@ -49,35 +58,44 @@ func explain(line []byte, cause error) error {
 	}
 }
 
-func (e *Entry) check(line []byte) error {
-	var lacking string
+var (
+	stages   = []decision.Stage{decision.StageOffer, decision.StageCall, decision.StageProposal, decision.StageListing}
+	verdicts = []decision.Verdict{decision.Allow, decision.Block, decision.Pending, decision.Replay}
+	vias     = []string{"", ViaForwardAuth, ViaDispatch}
+)
+
+// invalidKey names a key that is missing from the entry's line or has an unknown value, or returns "".
+func (e *Entry) invalidKey(line []byte) string {
 	switch {
 	case e.Time.IsZero():
-		lacking = "time"
+		return "time"
 	case e.ID == "":
-		lacking = "decision_id"
-	case !e.IsResponse() && e.Stage != decision.StageOffer && e.Stage != decision.StageCall:
-		lacking = "stage"
-	case !slices.Contains([]decision.Verdict{decision.Allow, decision.Block, decision.Pending, decision.Replay}, e.Outcome.Verdict):
-		lacking = "verdict"
-	case !slices.Contains([]string{"", "forward-auth", "dispatch"}, e.Via):
-		lacking = "via"
+		return "decision_id"
+	case !slices.Contains(stages, e.Stage):
+		return "stage"
+	case !slices.Contains(verdicts, e.Outcome.Verdict):
+		return "verdict"
+	case !slices.Contains(vias, e.Via):
+		return "via"
 	case slices.ContainsFunc(e.Calls, func(call Call) bool { return call.Arguments == nil }):
-		lacking = "arguments"
-	case e.lostName(line):
-		lacking = "name"
-	default:
-		return nil
+		return "arguments"
+	case e.lacksName(line):
+		return "name"
 	}
-	return fmt.Errorf("the line is damaged: it has no valid %q", lacking)
+	return ""
 }
 
-// lostName tells a name that is missing from an empty one, which is recorded for a tool that had none.
-func (e *Entry) lostName(line []byte) bool {
-	if !slices.ContainsFunc(e.Tools, func(t Tool) bool { return t.Name == "" }) && !slices.ContainsFunc(e.Calls, func(c Call) bool { return c.Name == "" }) {
+// lacksName tells a name that is missing from an empty one, which is recorded for a tool that had none.
+func (e *Entry) lacksName(line []byte) bool {
+	hasUnnamedTool := slices.ContainsFunc(e.Tools, func(t Tool) bool { return t.Name == "" })
+	hasUnnamedCall := slices.ContainsFunc(e.Calls, func(c Call) bool { return c.Name == "" })
+	if !hasUnnamedTool && !hasUnnamedCall {
 		return false
 	}
 	type named struct{ Name *string }
 	var written struct{ Tools, Calls []named }
-	return json.Unmarshal(line, &written) != nil || slices.Contains(append(written.Tools, written.Calls...), named{})
+	if err := json.Unmarshal(line, &written); err != nil {
+		return true
+	}
+	return slices.Contains(written.Tools, named{}) || slices.Contains(written.Calls, named{})
 }

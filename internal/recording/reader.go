@@ -9,6 +9,7 @@ import (
 	"iter"
 )
 
+// opening is how every line that toolgate writes starts.
 const opening = `{"` + versionKey + `"`
 
 var errCut = errors.New("the line is cut short, and is left out")
@@ -18,6 +19,11 @@ func Begins(head []byte) bool {
 	head = bytes.TrimSpace(bytes.TrimPrefix(head, []byte("\ufeff")))
 	inner, isObject := bytes.CutPrefix(head, []byte("{"))
 	return isObject && bytes.HasPrefix(bytes.TrimSpace(inner), []byte(opening[1:]))
+}
+
+// mayBegin is [Begins] for text that may end before the first key does.
+func mayBegin(text []byte) bool {
+	return Begins(text) || bytes.HasPrefix([]byte(opening), text)
 }
 
 // Read yields the entries of a recording, and ends with the first error. name
@@ -36,17 +42,21 @@ func Read(name string, source io.Reader, warn func(message string)) iter.Seq2[*E
 			if number == 1 && len(line) == 1 { // a lone brace is no cut here: it opens indented JSON
 				line = nil
 			}
-			switch entry, err := parse(line); {
-			case errors.Is(err, errCut):
+			entry, err := parse(line)
+			if errors.Is(err, errCut) {
 				warn(fmt.Sprintf("%s:%d: warning: %v", name, number, err))
-			case err != nil:
+				continue
+			}
+			if err != nil {
 				yield(nil, fmt.Errorf("%s:%d: %w", name, number, err))
 				return
-			case !yield(entry, nil):
+			}
+			if !yield(entry, nil) {
 				return
 			}
 		}
-		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+		err := lines.Err()
+		if errors.Is(err, bufio.ErrTooLong) {
 			yield(nil, fmt.Errorf("%s:%d: not a recording: the line has over %d bytes", name, number, MaxLine))
 		} else if err != nil {
 			yield(nil, fmt.Errorf("%s: %w", name, err))

@@ -57,6 +57,26 @@ func TestVersion1Opens(t *testing.T) {
 	}
 }
 
+// This fixture is never written again either.
+func TestVersion2OpensAndIsWhatIsWritten(t *testing.T) {
+	fixture := contents(t, "testdata/v2.jsonl")
+	entries, warnings, err := read(fixture)
+	if len(entries) != 4 || warnings != nil || err != nil {
+		t.Fatalf("got %d entries, %q, %v", len(entries), warnings, err)
+	}
+	var written []byte
+	for _, entry := range entries {
+		line, err := entry.Line()
+		if err != nil {
+			t.Fatal(err)
+		}
+		written = append(written, line...)
+	}
+	if string(written) != fixture {
+		t.Errorf("got %s", written)
+	}
+}
+
 func TestACutAnywhereLosesOneLine(t *testing.T) {
 	fixture := contents(t, "testdata/v1.jsonl")
 	for line := range strings.Lines(fixture) {
@@ -71,7 +91,7 @@ func TestACutAnywhereLosesOneLine(t *testing.T) {
 func TestSaysWhyAFileIsRefused(t *testing.T) {
 	line, _, _ := strings.Cut(contents(t, "testdata/v1.jsonl"), "\n")
 	for text, want := range map[string]string{
-		`{"toolgate_recording":2,"time":5}`:               "r:1: the recording is of version 2",
+		`{"toolgate_recording":3,"time":5}`:               "r:1: the recording is of version 3",
 		`{"verdict":"allow","decision_id":"a"}`:           "a decision log",
 		`{"model":"m"}`:                                   `has no "toolgate_recording"`,
 		"{\n  \"model\": \"m\"\n}":                        "not a recording",

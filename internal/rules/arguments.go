@@ -12,51 +12,56 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
+// Decoded JSON.
 type (
 	tree   = strictjson.Tree
 	object = map[string]tree
 )
 
-// unreadable is for arguments that a rule applies to, and cannot look into.
-// The rule's own message is left out: it tells of something that was not found.
-func (r *rule) unreadable(call *tool.Call) decision.Finding {
+// unreadable is the finding for arguments that a rule applies to, and cannot look into.
+// The rule's own message is left out, because it tells of something that was not found.
+func (s *source) unreadable(call *tool.Call) decision.Finding {
 	problem := "are not a JSON object"
 	if call.Broken != "" {
 		problem = "are cut off or " + call.Broken
 	}
-	plain := *r
+	plain := *s
 	plain.message = ""
 	return plain.finding(decision.InvalidArguments, call.Name, "", "the arguments of %s %s", tool.Quoted(call.Name), problem)
 }
 
-// withoutRepeats exists because each rule that cannot read a call's arguments says so, in the same words.
+// withoutRepeats drops repeated invalid_arguments findings, since each rule
+// that cannot read a call's arguments says so in the same words.
 func withoutRepeats(findings []decision.Finding) []decision.Finding {
-	type gist struct {
+	if len(findings) < 2 {
+		return findings
+	}
+	type content struct {
 		toolName, path, message string
 		shadow, waived          bool
 	}
-	said := map[gist]bool{}
+	seen := map[content]bool{}
 	return slices.DeleteFunc(findings, func(f decision.Finding) bool {
 		if f.Code != decision.InvalidArguments {
 			return false
 		}
-		g := gist{f.Tool, f.Path, f.Message, f.Shadow, f.Waived != nil}
-		repeated := said[g]
-		said[g] = true
-		return repeated
+		key := content{toolName: f.Tool, path: f.Path, message: f.Message, shadow: f.Shadow, waived: f.Waived != nil}
+		isRepeat := seen[key]
+		seen[key] = true
+		return isRepeat
 	})
 }
 
-// look returns what the fields lead to, or else why it cannot tell.
-func (r *rule) look(fields []field, call *tool.Call) ([]spot, []decision.Finding) {
+// lookUp returns the values that fields lead to in a call, or else a finding that says why it cannot tell.
+func (s *source) lookUp(fields []field, call *tool.Call) ([]fieldValue, []decision.Finding) {
 	if _, isText := call.Arguments.(string); isText {
-		return nil, []decision.Finding{r.unreadable(call)}
+		return nil, []decision.Finding{s.unreadable(call)}
 	}
-	found, err := spots(fields, call.Arguments)
+	values, err := fieldValues(fields, call.Arguments)
 	if err != nil {
-		return nil, []decision.Finding{r.finding(decision.AmbiguousBody, call.Name, "", "%v", err)}
+		return nil, []decision.Finding{s.finding(decision.AmbiguousBody, call.Name, "", "%v", err)}
 	}
-	return found, nil
+	return values, nil
 }
 
 // scalarText spells a string, a number or a boolean.
@@ -75,17 +80,26 @@ func scalarText(value tree) (text string, ok bool) {
 	}
 }
 
-// subject opens a sentence about the value at a pointer.
-func subject(pointer, singular, plural string) string {
+// argumentAt names the value at a JSON pointer, to open a sentence.
+func argumentAt(pointer string) string {
 	if pointer == "" {
-		return strings.TrimSpace("the arguments " + plural)
+		return "the arguments"
 	}
-	return strings.TrimSpace(fmt.Sprintf("argument %.200s %s", pointer, singular))
+	return fmt.Sprintf("argument %.200s", pointer)
+}
+
+// argumentWithVerb is argumentAt, and then the form of a verb that agrees with it.
+func argumentWithVerb(pointer, singular, plural string) string {
+	if pointer == "" {
+		return argumentAt(pointer) + " " + plural
+	}
+	return argumentAt(pointer) + " " + singular
 }
 
 // maxEmbedding is how deep patterns follow JSON inside strings.
 const maxEmbedding = 3
 
+// opensAsJSON reports whether text starts like an object or a list.
 func opensAsJSON(text string) bool {
 	text = strings.TrimLeft(text, " \t\r\n")
 	return text != "" && (text[0] == '{' || text[0] == '[')

@@ -3,13 +3,22 @@ package rules
 import (
 	"context"
 	"encoding/json"
+	"math"
 	"strconv"
 
-	"toolgate.example/toolgate/internal/glob"
 	"toolgate.example/toolgate/internal/schema"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
+
+const argumentValidationName = "argument-validation"
+
+var argumentValidationPolicy = policy{
+	name:    argumentValidationName,
+	about:   "Holds calls to their schemas.",
+	block:   blockOf(newArgumentValidation),
+	implied: impliedArgumentValidation,
+}
 
 type argumentValidationSettings struct {
 	Entry
@@ -18,76 +27,131 @@ type argumentValidationSettings struct {
 
 // argumentValidation holds each call to the schemas in tool-validation.
 type argumentValidation struct {
-	rule
-	schemas       glob.Table[schemaRule]
+	info          Info
+	block         source
+	schemas       toolTable[*schemaRule]
 	requireSchema bool
 }
 
-func newArgumentValidation(l *Loader, settings *argumentValidationSettings) policy {
-	l.needs(decision.StageProposal, !l.block.shadow)
-	l.schemasUsed = true
-	for _, toolName := range l.schemaTools {
-		l.list(l.block.at(toolName.Position), "schema of", nil, toolName)
-	}
-	if settings.RequireSchema {
-		l.list(l.block, "require_schema", nil)
-	}
-	return &argumentValidation{l.block, l.argumentSchemas, settings.RequireSchema}
+// A schemaRule is a schema with the mode and message of the block that applies it.
+type schemaRule struct {
+	source
+	schema *schema.Schema
 }
 
-func (v *argumentValidation) check(_ context.Context, in *Input) (findings []decision.Finding) {
-	for i := range in.Calls {
-		call := &in.Calls[i]
-		hasSchema := false
-		for _, entry := range v.schemas.Matching(call.Name) {
-			source := v.rule // the mode and message are this block's, and the line is the schema's
-			source.place = entry.place
-			source.column = entry.column
-			hasSchema = true
-			findings = append(findings, judgeArguments(&source, entry.Schema, call, in.HeaderParams)...)
+func newArgumentValidation(l *Loader, settings *argumentValidationSettings) Rule {
+	v := applySchemas(l, l.block)
+	v.info.require(decision.StageProposal, &v.block)
+	if settings.RequireSchema {
+		v.requireSchema = true
+		v.info.list(v.block, "require_schema", nil)
+	}
+	return v
+}
+
+// impliedArgumentValidation applies the schemas in the mode of the block that holds them.
+func impliedArgumentValidation(l *Loader) Rule {
+	if len(l.schemas.all) == 0 {
+		return nil
+	}
+	v := applySchemas(l, source{policy: argumentValidationName, shadow: l.schemas.block.shadow})
+	v.info.request(decision.StageProposal, &v.block)
+	return v
+}
+
+func applySchemas(l *Loader, block source) *argumentValidation {
+	l.schemas.isUsed = true
+	v := &argumentValidation{block: block, info: Info{Stages: []decision.Stage{decision.StageProposal}}}
+	for _, written := range l.schemas.all {
+		entry := &schemaRule{source: block.at(written.pattern.Position), schema: written.schema}
+		v.schemas.add(Unescape(written.pattern.Value), entry)
+		v.info.list(entry.source, "schema of", nil, written.pattern)
+		if entry.schema != nil && len(entry.schema.HeaderParams()) > 0 {
+			read := readOf(tool.FactHeaders, entry.source, "headers of", written.pattern)
+			read.decides = func(f *decision.Finding) bool { return f.Code == decision.AmbiguousBody && f.Path == "" }
+			v.info.Reads = append(v.info.Reads, read)
 		}
-		if !hasSchema && v.requireSchema {
-			findings = append(findings, v.finding(decision.MissingSchema, call.Name, "",
+	}
+	return v
+}
+
+func (v *argumentValidation) Info() Info { return v.info }
+
+func (v *argumentValidation) Check(ctx context.Context, in *tool.Input) (outcome tool.Outcome) {
+	for call := range callsOf(ctx, in) {
+		for entry := range v.schemas.forCall(call) {
+			if ctx.Err() != nil {
+				return outcome
+			}
+			entry.judgeArguments(call, in.HeaderParams, &outcome)
+		}
+		// Having a schema lets a call through, so only the tool's one name counts.
+		if v.requireSchema && !v.schemas.has(call.Name, nil) {
+			outcome.Report(v.block.finding(decision.MissingSchema, call.Name, "",
 				"tool %s has no schema in the pack, and require_schema is set", tool.Quoted(call.Name)))
 		}
 	}
-	return findings
+	return outcome
 }
 
-func judgeArguments(source *rule, shape *schema.Schema, call *tool.Call, params []tool.HeaderParam) (findings []decision.Finding) {
+func (r *schemaRule) judgeArguments(call *tool.Call, headers []tool.HeaderParam, outcome *tool.Outcome) {
 	if call.Broken != "" {
-		return append(findings, source.unreadable(call))
+		outcome.Report(r.unreadable(call))
+		return
 	}
-	if twins := shape.Ambiguity(call.Arguments); twins != nil {
-		return append(findings, source.finding(decision.AmbiguousBody, call.Name, twins.Pointer,
-			"%s %s", subject(twins.Pointer, "", ""), twins.Message))
+	if ambiguity := r.schema.Ambiguity(call.Arguments); ambiguity != nil {
+		outcome.Report(r.violation(decision.AmbiguousBody, call, ambiguity))
+		return
 	}
-	for _, mirror := range shape.MirroredHeaders() {
-		for _, sent := range params {
-			if sent.Name == mirror.Header && !mirrors(sent, call.Arguments, mirror.Keys) {
-				return append(findings, source.finding(decision.AmbiguousBody, call.Name, "",
-					"the %s header is not the argument that it mirrors; make them equal", mirror.Header))
+	if header := contradictingHeader(r.schema, call, headers); header != "" {
+		outcome.Report(r.finding(decision.AmbiguousBody, call.Name, "", "the %s header is not the argument that it mirrors; make them equal", header))
+		outcome.HeaderMismatch = outcome.HeaderMismatch || !r.shadow
+		return
+	}
+	for _, violation := range r.schema.Validate(call.Arguments) {
+		outcome.Report(r.violation(decision.InvalidArguments, call, &violation))
+	}
+}
+
+func (r *schemaRule) violation(code decision.Code, call *tool.Call, found *schema.Violation) decision.Finding {
+	return r.finding(code, call.Name, found.Pointer, "%s %s", argumentAt(found.Pointer), found.Message)
+}
+
+// contradictingHeader names a header that differs from the argument which it is to repeat, or returns "".
+func contradictingHeader(shape *schema.Schema, call *tool.Call, headers []tool.HeaderParam) string {
+	for _, param := range shape.HeaderParams() {
+		for _, sent := range headers {
+			if sent.Name == param.Header && !headerEquals(sent, valueAt(call.Arguments, param.Keys)) {
+				return param.Header
 			}
 		}
 	}
-	for _, violation := range shape.Validate(call.Arguments) {
-		findings = append(findings, source.finding(decision.InvalidArguments, call.Name, violation.Pointer,
-			"%s %s", subject(violation.Pointer, "", ""), violation.Message))
-	}
-	return findings
+	return ""
 }
 
-func mirrors(param tool.HeaderParam, value tree, keys []string) bool {
+// valueAt follows keys through objects, and returns nil if they lead nowhere.
+func valueAt(value tree, keys []string) tree {
 	for _, key := range keys {
 		members, _ := value.(object)
 		value = members[key]
 	}
-	sent := param.Value
-	if number, isNumber := value.(json.Number); isNumber && sent != string(number) {
-		a, errA := strconv.ParseFloat(sent, 64)
-		b, errB := number.Float64()
-		return errA == nil && errB == nil && a == b && a < 1<<53 && a > -1<<53
+	return value
+}
+
+func headerEquals(header tool.HeaderParam, value tree) bool {
+	if number, isNumber := value.(json.Number); isNumber && header.Value != string(number) {
+		return sameNumber(header.Value, number)
 	}
 	text, isScalar := scalarText(value)
-	return !param.Broken && isScalar && sent == text
+	return !header.Broken && isScalar && header.Value == text
+}
+
+// sameNumber compares two spellings, within the range where a float64 tells integers apart.
+func sameNumber(text string, number json.Number) bool {
+	sent, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		return false
+	}
+	argument, err := number.Float64()
+	return err == nil && sent == argument && math.Abs(sent) < 1<<53
 }

@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"slices"
+	"context"
 	"strings"
 
 	"toolgate.example/toolgate/internal/patterns"
@@ -12,59 +12,93 @@ import (
 
 // blockedPatterns apply to every string of a request, and of any call.
 type blockedPatterns struct {
-	set   patterns.Set
-	rules []rule // by the set's index
+	set     patterns.Set
+	sources []source // by the set's index
 }
 
-func (b *blockedPatterns) inRequest(request *tool.Message) (findings []decision.Finding) {
+// A patternMatch is the first place at which one pattern matched.
+type patternMatch struct {
+	source  *source
+	pointer string
+}
+
+// inRequest searches a request, but for its calls.
+func (b *blockedPatterns) inRequest(ctx context.Context, request *tool.Message) []decision.Finding {
 	if b.set.Len() == 0 {
 		return nil
 	}
-	reported := make([]bool, b.set.Len())
-	scan := func(part strictjson.Value, at string) {
-		b.scan(part, reported, func(source *rule, pointer string) {
-			findings = append(findings, source.finding(decision.BlockedPattern, "", at+pointer,
-				"the request holds text at %.200s that the rule at %s blocks", at+pointer, source.place))
-		})
-	}
+	search := b.newSearch()
 	if len(request.Calls) == 0 {
-		scan(request.Body, "")
-		return findings
+		search.scan(ctx, request.Body, "")
+	} else {
+		for at, part := range request.BesideCalls() {
+			search.scan(ctx, part, at)
+		}
 	}
-	for at, part := range request.BesideCalls() {
-		scan(part, at)
+	var findings []decision.Finding
+	for _, match := range search.matches {
+		findings = append(findings, match.source.finding(decision.BlockedPattern, "", match.pointer,
+			"the request holds text at %.200s that the rule at %s blocks", match.pointer, match.source.place))
 	}
 	return findings
 }
 
-func (b *blockedPatterns) inCall(call *tool.Call) (findings []decision.Finding) {
+// inCall searches a call's arguments.
+func (b *blockedPatterns) inCall(ctx context.Context, call *tool.Call) []decision.Finding {
 	if b.set.Len() == 0 {
 		return nil
 	}
 	if call.Broken != "" { // a lenient parser would still undo its escapes
-		enforced := max(0, slices.IndexFunc(b.rules, func(r rule) bool { return !r.shadow }))
-		return append(findings, b.rules[enforced].unreadable(call))
+		return []decision.Finding{b.strictest().unreadable(call)}
 	}
-	b.scan(strictjson.Value{Raw: call.JSON}, make([]bool, b.set.Len()), func(source *rule, pointer string) {
-		findings = append(findings, source.blocks(call, pointer))
-	})
+	search := b.newSearch()
+	search.scan(ctx, strictjson.Value{Raw: call.JSON}, "")
+	var findings []decision.Finding
+	for _, match := range search.matches {
+		findings = append(findings, match.source.blockedArgument(call, match.pointer))
+	}
 	return findings
 }
 
-// scan reports the first match of each pattern that is not yet reported.
-func (b *blockedPatterns) scan(value strictjson.Value, reported []bool, report func(source *rule, pointer string)) {
+// strictest is the first pattern that is enforced, or else the first.
+func (b *blockedPatterns) strictest() *source {
+	for i := range b.sources {
+		if !b.sources[i].shadow {
+			return &b.sources[i]
+		}
+	}
+	return &b.sources[0]
+}
+
+// A patternSearch collects the first match of each pattern.
+type patternSearch struct {
+	patterns *blockedPatterns
+	matched  []bool // by the set's index
+	matches  []patternMatch
+}
+
+func (b *blockedPatterns) newSearch() patternSearch {
+	return patternSearch{patterns: b, matched: make([]bool, b.set.Len())}
+}
+
+// scan searches every string of a value, whose own pointer is at.
+func (s *patternSearch) scan(ctx context.Context, value strictjson.Value, at string) {
 	for offset, text := range value.Strings() {
-		b.match(text, 0, func(index int) {
-			if !reported[index] {
-				reported[index] = true
-				report(&b.rules[index], value.Pointer(offset))
+		if ctx.Err() != nil {
+			return
+		}
+		s.patterns.match(text, 0, func(index int) {
+			if !s.matched[index] {
+				s.matched[index] = true
+				s.matches = append(s.matches, patternMatch{source: &s.patterns.sources[index], pointer: at + value.Pointer(offset)})
 			}
 		})
 	}
 }
 
-// match also looks into JSON inside a string, as earlier calls and results are
-// in a history, since that has escapes of its own.
+// match calls found for each pattern that matches text. It also looks into JSON
+// inside the text, as earlier calls and results are in a history, since that has
+// escapes of its own.
 func (b *blockedPatterns) match(text string, depth int, found func(index int)) {
 	if len(text) < b.set.Shortest() {
 		return
@@ -75,9 +109,11 @@ func (b *blockedPatterns) match(text string, depth int, found func(index int)) {
 	if depth == maxEmbedding || !opensAsJSON(text) || !strings.Contains(text, `\`) {
 		return
 	}
-	if inner, err := strictjson.ParseString(text); err == nil {
-		for _, innerText := range inner.Strings() {
-			b.match(innerText, depth+1, found)
-		}
+	inner, err := strictjson.ParseString(text)
+	if err != nil {
+		return
+	}
+	for _, innerText := range inner.Strings() {
+		b.match(innerText, depth+1, found)
 	}
 }

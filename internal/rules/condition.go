@@ -17,23 +17,36 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// The caller's parts are declared one by one, so that a misspelt one fails at load.
+const claimsVariable = "caller.claims"
+
+// environment declares what a condition may use. The caller's parts are
+// declared one by one, so that a misspelt one fails at load.
 var environment = sync.OnceValues(func() (*cel.Env, error) {
 	texts := cel.ListType(cel.StringType)
 	members := cel.MapType(cel.StringType, cel.DynType)
 	return cel.NewEnv(
-		cel.Variable("args", members), cel.Variable("tool", cel.StringType), cel.Variable("now", cel.TimestampType),
-		cel.Variable("caller.id", cel.StringType), cel.Variable("caller.claims", members),
-		cel.Variable("caller.scopes", texts), cel.Variable("caller.groups", texts),
-		cel.CrossTypeNumericComparisons(true), cel.OptionalTypes(), ext.Strings(), ext.Lists(), linearDistinct(), boundPairs,
+		cel.Variable("args", members),
+		cel.Variable("tool", cel.StringType),
+		cel.Variable("now", cel.TimestampType),
+		cel.Variable("caller.id", cel.StringType),
+		cel.Variable("caller.scopes", texts),
+		cel.Variable("caller.groups", texts),
+		cel.Variable(claimsVariable, members),
+		cel.CrossTypeNumericComparisons(true),
+		cel.OptionalTypes(),
+		ext.Strings(),
+		ext.Lists(),
+		linearDistinct(),
+		boundPairs,
 	)
 })
 
 // A condition is a CEL expression about a call.
 type condition struct {
-	program cel.Program
-	fields  []field               // the arguments that it names
-	paths   []packfile.At[string] // the same, as a pack would write them
+	program     cel.Program
+	fields      []field               // the arguments that it names
+	paths       []packfile.At[string] // the same, as a pack would write them
+	readsClaims bool
 }
 
 // condition returns nil if none is written.
@@ -41,12 +54,12 @@ func (l *Loader) condition(written packfile.At[string]) *condition {
 	if !written.IsSet() {
 		return nil
 	}
-	l.chain.readsClaims = l.chain.readsClaims || strings.Contains(written.Value, "claims")
 	program, checked := l.program(environment, "args, tool, caller and now", written)
-	c := &condition{program: program}
-	if program != nil {
-		c.fields = namedArguments(checked.NativeRep().Expr())
+	if program == nil {
+		return &condition{}
 	}
+	syntax := checked.NativeRep()
+	c := &condition{program: program, fields: namedArguments(syntax.Expr()), readsClaims: refersTo(syntax, claimsVariable)}
 	for _, f := range c.fields {
 		if len(f.steps) == 1 { // deeper ones repeat their start
 			c.paths = append(c.paths, packfile.At[string]{Value: gjson.Escape(f.steps[0]), Position: written.Position})
@@ -55,7 +68,7 @@ func (l *Loader) condition(written packfile.At[string]) *condition {
 	return c
 }
 
-// program compiles an expression that is true or false, or returns nil.
+// program compiles an expression that is true or false, or returns nil. variables names those declared, for errors.
 func (l *Loader) program(declarations func() (*cel.Env, error), variables string, written packfile.At[string]) (cel.Program, *cel.Ast) {
 	env, err := declarations()
 	if err != nil {
@@ -63,7 +76,8 @@ func (l *Loader) program(declarations func() (*cel.Env, error), variables string
 	}
 	checked, issues := env.Compile(written.Value)
 	for _, issue := range issues.Errors() {
-		l.File.Errorf(written.Position, "the condition, at its column %d: %s", issue.Location.Column()+1, explainIssue(issue.Message, written.Value, variables))
+		cause := explainIssue(issue.Message, written.Value, variables)
+		l.File.Errorf(written.Position, "the condition, at its column %d: %s", issue.Location.Column()+1, cause)
 	}
 	if issues.Err() != nil {
 		return nil, nil
@@ -71,7 +85,8 @@ func (l *Loader) program(declarations func() (*cel.Env, error), variables string
 	if kind := checked.OutputType(); kind != cel.BoolType && kind != cel.DynType {
 		l.File.Errorf(written.Position, "the condition must be true or false, and is of type %s", kind)
 	}
-	program, err := env.Program(checked, append(costLimit(env), cel.InterruptCheckFrequency(100), cel.EvalOptions(cel.OptOptimize))...)
+	options := append(costLimit(env), cel.InterruptCheckFrequency(100), cel.EvalOptions(cel.OptOptimize))
+	program, err := env.Program(checked, options...)
 	if err != nil {
 		l.File.Errorf(written.Position, "the condition: %v", err)
 	}
@@ -81,8 +96,10 @@ func (l *Loader) program(declarations func() (*cel.Env, error), variables string
 // explainIssue says what exists, where an expression names a variable that does not.
 func explainIssue(message, expression, variables string) string {
 	rest, isUndeclared := strings.CutPrefix(message, "undeclared reference to '")
-	switch name, _, _ := strings.Cut(rest, "'"); {
-	case !isUndeclared || strings.Contains(expression, name+"("):
+	name, _, _ := strings.Cut(rest, "'")
+	isFunction := strings.Contains(expression, name+"(")
+	switch {
+	case !isUndeclared || isFunction:
 		return message
 	case name == "caller" && strings.Contains(variables, name):
 		return "caller has only id, scopes, groups and claims"
@@ -91,33 +108,53 @@ func explainIssue(message, expression, variables string) string {
 	}
 }
 
-// evaluate returns findings where it cannot tell whether the condition holds.
-func (c *condition) evaluate(ctx context.Context, source *rule, in *Input, call *tool.Call) (bool, []decision.Finding) {
-	if _, findings := source.look(c.fields, call); findings != nil {
+// canJudge reports whether a message has all that the condition reads.
+func (c *condition) canJudge(in *tool.Input) bool {
+	return !c.readsClaims || in.Has(tool.FactClaims)
+}
+
+// evaluate reports whether the condition holds for a call. Where it cannot tell, it returns a finding.
+func (c *condition) evaluate(ctx context.Context, by *source, in *tool.Input, call *tool.Call) (bool, []decision.Finding) {
+	if _, findings := by.lookUp(c.fields, call); findings != nil {
 		return false, findings
 	}
 	ctx, cancel := deadline.Before(ctx)
 	defer cancel()
-	result, _, err := c.program.ContextEval(ctx, map[string]tree{
-		"args": forCEL(call.Arguments), "tool": call.Name, "now": in.Now,
-		"caller.id": in.Caller.Name(), "caller.claims": forCEL(in.Caller.Claims),
-		"caller.scopes": in.Caller.Scopes, "caller.groups": in.Caller.Groups,
+	result, _, err := c.program.ContextEval(ctx, object{
+		"args":          forCEL(call.Arguments),
+		"tool":          call.Name,
+		"now":           in.Now,
+		"caller.id":     in.Caller.Name(),
+		"caller.scopes": in.Caller.Scopes,
+		"caller.groups": in.Caller.Groups,
+		claimsVariable:  forCEL(in.Caller.Claims),
 	})
-	cause := "a value has the wrong type, or is too large" // CEL's own words may quote an argument
 	if err == nil {
 		if holds, isBool := result.Value().(bool); isBool {
 			return holds, nil
 		}
-	} else if isTooCostly(err) {
-		cause = "the arguments are too large for its cost limit; send shorter lists or less text"
-	} else if key, absent := strings.CutPrefix(err.Error(), "no such key: "); absent &&
-		slices.ContainsFunc(c.fields, func(f field) bool { return slices.Contains(f.steps, key) }) {
-		cause = "the argument " + key + " is missing"
-	} else if absent {
-		cause = "a key that it needs is missing"
 	}
-	return false, []decision.Finding{source.finding(decision.ConditionFailed, call.Name, "",
-		"the condition at %s cannot be evaluated for %s: %s", source.place, tool.Quoted(call.Name), cause)}
+	return false, []decision.Finding{by.finding(decision.ConditionFailed, call.Name, "",
+		"the condition at %s cannot be evaluated for %s: %s", by.place, tool.Quoted(call.Name), c.explainFailure(err))}
+}
+
+// explainFailure words why an evaluation gave no boolean. CEL's own words may quote an argument.
+func (c *condition) explainFailure(err error) string {
+	const wrongType = "a value has the wrong type, or is too large"
+	if err == nil {
+		return wrongType
+	}
+	if isTooCostly(err) {
+		return "the arguments are too large for its cost limit; send shorter lists or less text"
+	}
+	key, isMissing := strings.CutPrefix(err.Error(), "no such key: ")
+	if !isMissing {
+		return wrongType
+	}
+	if slices.ContainsFunc(c.fields, func(f field) bool { return slices.Contains(f.steps, key) }) {
+		return "the argument " + key + " is missing"
+	}
+	return "a key that it needs is missing"
 }
 
 // forCEL turns whole numbers into ints, and the others into doubles.

@@ -36,10 +36,11 @@ func isTooCostly(err error) bool {
 
 // costLimit holds a program to maxCost.
 func costLimit(env *cel.Env) []cel.ProgramOption {
+	costOfFirst := func(args []ref.Val, _ ref.Val) *uint64 { return listCost(args[0]) }
 	var trackers []cost.TrackerOption
 	for _, name := range onePass {
 		for _, overload := range env.Functions()[name].OverloadDecls() {
-			trackers = append(trackers, cost.OverloadTracker(overload.ID(), func(args []ref.Val, _ ref.Val) *uint64 { return entries(args[0]) }))
+			trackers = append(trackers, cost.OverloadTracker(overload.ID(), costOfFirst))
 		}
 	}
 	return []cel.ProgramOption{cel.CostTracking(untypedCosts{}), cel.CostTrackerOptions(trackers...), cel.CostLimit(maxCost)}
@@ -51,15 +52,15 @@ type untypedCosts struct{}
 func (untypedCosts) CallCost(function, _ string, args []ref.Val, _ ref.Val) *uint64 {
 	switch {
 	case function == operators.In:
-		return entries(args[1])
+		return listCost(args[1])
 	case slices.Contains(onePass, function):
-		return entries(args[0])
+		return listCost(args[0])
 	}
 	return nil
 }
 
-// entries is nil, which leaves the price to CEL, for what is no list.
-func entries(value ref.Val) *uint64 {
+// listCost is the price of one pass over a list. For any other value it is nil, which leaves the price to CEL.
+func listCost(value ref.Val) *uint64 {
 	if _, isList := value.(traits.Lister); !isList {
 		return nil
 	}
@@ -75,8 +76,9 @@ func boundPairs(env *cel.Env) (*cel.Env, error) {
 			return nil, err
 		}
 		for _, overload := range declared.OverloadDecls() {
-			binding := bindings[slices.IndexFunc(bindings, func(b *functions.Overload) bool { return b.Operator == overload.ID() })]
-			redeclared := cel.MemberOverload(overload.ID(), overload.ArgTypes(), overload.ResultType(), cel.FunctionBinding(bounded(binding)))
+			index := slices.IndexFunc(bindings, func(b *functions.Overload) bool { return b.Operator == overload.ID() })
+			binding := cel.FunctionBinding(bounded(bindings[index]))
+			redeclared := cel.MemberOverload(overload.ID(), overload.ArgTypes(), overload.ResultType(), binding)
 			env, err = cel.Function(name, redeclared)(env)
 			if err != nil {
 				return nil, err

@@ -17,24 +17,32 @@ import (
 // linearDistinct replaces CEL's distinct(), which compares each pair of entries.
 func linearDistinct() cel.EnvOption {
 	list := cel.ListType(cel.TypeParamType("T"))
-	return cel.Function("distinct", cel.MemberOverload("list_distinct", []*cel.Type{list}, list, cel.UnaryBinding(func(all ref.Val) ref.Val {
-		seen := map[string]bool{}
-		return types.NewRefValList(types.DefaultTypeAdapter, slices.DeleteFunc(membersOf(all), func(entry ref.Val) bool {
-			key := string(appendKey(nil, entry))
-			isRepeat := seen[key]
+	return cel.Function("distinct", cel.MemberOverload("list_distinct", []*cel.Type{list}, list, cel.UnaryBinding(distinct)))
+}
+
+func distinct(list ref.Val) ref.Val {
+	var kept []ref.Val
+	seen := map[string]bool{}
+	for _, entry := range membersOf(list) {
+		key := string(appendKey(nil, entry))
+		if !seen[key] {
 			seen[key] = true
-			return isRepeat
-		}))
-	})))
+			kept = append(kept, entry)
+		}
+	}
+	return types.NewRefValList(types.DefaultTypeAdapter, kept)
 }
 
 // membersOf returns a list's entries, or a map's keys.
-func membersOf(value ref.Val) (members []ref.Val) {
-	if iterable, ok := value.(traits.Iterable); ok {
-		members = make([]ref.Val, 0, cost.ActualSize(value))
-		for i := iterable.Iterator(); i.HasNext() == types.True; {
-			members = append(members, i.Next())
-		}
+func membersOf(value ref.Val) []ref.Val {
+	iterable, ok := value.(traits.Iterable)
+	if !ok {
+		return nil
+	}
+	members := make([]ref.Val, 0, cost.ActualSize(value))
+	iterator := iterable.Iterator()
+	for iterator.HasNext() == types.True {
+		members = append(members, iterator.Next())
 	}
 	return members
 }
@@ -43,11 +51,15 @@ func membersOf(value ref.Val) (members []ref.Val) {
 func appendKey(to []byte, value ref.Val) []byte {
 	switch value := value.(type) {
 	case types.String:
-		return append(append(strconv.AppendInt(append(to, '"'), int64(len(value)), 10), ':'), value...)
+		to = append(to, '"')
+		to = strconv.AppendInt(to, int64(len(value)), 10)
+		to = append(to, ':')
+		return append(to, value...)
 	case types.Int, types.Uint:
 		return fmt.Appendf(to, "#%d,", value)
 	case types.Double:
-		if number := float64(value); number == math.Trunc(number) && math.Abs(number) <= math.MaxUint64 {
+		number := float64(value)
+		if number == math.Trunc(number) && math.Abs(number) <= math.MaxUint64 {
 			return fmt.Appendf(to, "#%.0f,", number+0) // the sum turns -0 into 0
 		}
 	case types.Timestamp:

@@ -2,39 +2,56 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/operators"
 )
 
+// refersTo reports whether a checked expression uses a variable.
+func refersTo(checked *ast.AST, variable string) bool {
+	for _, reference := range checked.ReferenceMap() {
+		if strings.TrimPrefix(reference.Name, ".") == variable {
+			return true
+		}
+	}
+	return false
+}
+
 // namedArguments finds the paths below args, also through a macro's variable,
 // so that `!has(args.force)` is not dodged by "Force".
-func namedArguments(root ast.Expr) (fields []field) {
-	variables := map[string][]string{"args": {}}
+func namedArguments(root ast.Expr) []field {
+	var fields []field
+	variables := map[string][]string{"args": {}} // the path that each stands for
 	ast.PreOrderVisit(root, ast.NewExprVisitor(func(e ast.Expr) {
 		if e.Kind() == ast.ComprehensionKind {
-			if steps, ok := argumentPath(e.AsComprehension().IterRange(), variables); ok {
-				variables[e.AsComprehension().IterVar()] = steps
+			loop := e.AsComprehension()
+			if steps, ok := argumentPath(loop.IterRange(), variables); ok {
+				variables[loop.IterVar()] = steps
 			}
-		} else if steps, ok := argumentPath(e, variables); ok {
+			return
+		}
+		if steps, ok := argumentPath(e, variables); ok {
 			fields = append(fields, field{steps: steps})
 		}
 	}))
 	return fields
 }
 
+// argumentPath returns the steps from args to what an expression reads, if it reads an argument.
 func argumentPath(e ast.Expr, variables map[string][]string) ([]string, bool) {
-	var operand, key ast.Expr
-	switch e.Kind() {
-	case ast.IdentKind:
+	if e.Kind() == ast.IdentKind {
 		steps, ok := variables[e.AsIdent()]
 		return steps, ok
-	case ast.SelectKind:
+	}
+	if e.Kind() == ast.SelectKind {
 		steps, ok := argumentPath(e.AsSelect().Operand(), variables)
 		return append(slices.Clip(steps), e.AsSelect().FieldName()), ok
-	default:
 	}
-	switch call := e.AsCall(); call.FunctionName() {
+
+	var operand, key ast.Expr
+	call := e.AsCall()
+	switch call.FunctionName() {
 	case operators.Index, operators.OptIndex, operators.OptSelect:
 		operand = call.Args()[0]
 		key = call.Args()[1]
@@ -45,10 +62,11 @@ func argumentPath(e ast.Expr, variables map[string][]string) ([]string, bool) {
 		return nil, false
 	}
 	steps, ok := argumentPath(operand, variables)
-	if key.Kind() == ast.LiteralKind {
-		if name, isText := key.AsLiteral().Value().(string); isText {
-			steps = append(slices.Clip(steps), name)
-		}
+	if key.Kind() != ast.LiteralKind {
+		return steps, ok
+	}
+	if name, isText := key.AsLiteral().Value().(string); isText {
+		steps = append(slices.Clip(steps), name)
 	}
 	return steps, ok
 }

@@ -11,20 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"toolgate.example/toolgate/internal/packfile"
 )
-
-// plainFields are fields that name places, and so can be left out of a digest.
-func (l *Loader) plainFields(paths []packfile.At[string]) []field {
-	fields := l.fields(paths)
-	for i, path := range paths {
-		if fields[i].query != "" {
-			l.File.Errorf(path.Position, "this path must be plain keys, such as note or meta.trace_id")
-		}
-	}
-	return fields
-}
 
 // digestOf identifies arguments, less some fields, whatever their key order,
 // spacing and escapes.
@@ -38,32 +25,20 @@ func digestOf(arguments tree, without []field) string {
 	return hex.EncodeToString(digest.Sum(nil))
 }
 
-// writeCanonical is a stored format: a change would free every key in use.
+// writeCanonical writes a value without the paths in skipped. Its output is a
+// stored format: a change would free every key in use.
 func writeCanonical(w io.Writer, value tree, skipped [][]string) {
-	child := func(key string, value tree, inList bool) {
-		var below [][]string
-		for _, steps := range skipped {
-			if len(steps) > 0 && (steps[0] == key || (inList && steps[0] == "#")) {
-				below = append(below, steps[1:])
-				if len(steps) == 1 {
-					return
-				}
-			}
-		}
-		fmt.Fprintf(w, "%d:%s", len(key), key)
-		writeCanonical(w, value, below)
-	}
 	switch value := value.(type) {
 	case object:
 		fmt.Fprint(w, "{")
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			child(key, value[key], false)
+			writeMember(w, key, value[key], skipped, false)
 		}
 		fmt.Fprint(w, "}")
 	case []tree:
 		fmt.Fprint(w, "[")
 		for i, entry := range value {
-			child(strconv.Itoa(i), entry, true)
+			writeMember(w, strconv.Itoa(i), entry, skipped, true)
 		}
 		fmt.Fprint(w, "]")
 	case string:
@@ -75,6 +50,26 @@ func writeCanonical(w io.Writer, value tree, skipped [][]string) {
 	}
 }
 
+// writeMember writes one member of an object or entry of a list, unless a skipped path ends at it.
+func writeMember(w io.Writer, key string, value tree, skipped [][]string, inList bool) {
+	var skippedBelow [][]string
+	for _, steps := range skipped {
+		if len(steps) == 0 {
+			continue
+		}
+		leadsHere := steps[0] == key || (inList && steps[0] == eachEntry)
+		if !leadsHere {
+			continue
+		}
+		if len(steps) == 1 {
+			return
+		}
+		skippedBelow = append(skippedBelow, steps[1:])
+	}
+	fmt.Fprintf(w, "%d:%s", len(key), key)
+	writeCanonical(w, value, skippedBelow)
+}
+
 var (
 	surrogate    = regexp.MustCompile(`\\u[dD][89a-fA-F]`)
 	wholeEscapes = regexp.MustCompile(`\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..`)
@@ -82,7 +77,11 @@ var (
 
 // hasLoneSurrogate finds what a digest cannot tell from U+FFFD, though a handler may.
 func hasLoneSurrogate(text string) bool {
-	return surrogate.MatchString(text) && surrogate.MatchString(wholeEscapes.ReplaceAllLiteralString(text, ""))
+	if !surrogate.MatchString(text) {
+		return false
+	}
+	withoutPairs := wholeEscapes.ReplaceAllLiteralString(text, "")
+	return surrogate.MatchString(withoutPairs)
 }
 
 // exactNumber gives 10, 10.0 and 1e1 one spelling, and loses no digit.
@@ -96,5 +95,7 @@ func exactNumber(number string) string {
 	if significant == "" {
 		return "0"
 	}
-	return mantissa[:len(mantissa)-len(unsigned)] + significant + "e" + strconv.Itoa(exponent-len(fraction)+len(digits)-len(significant))
+	sign := mantissa[:len(mantissa)-len(unsigned)]
+	trailingZeros := len(digits) - len(significant)
+	return sign + significant + "e" + strconv.Itoa(exponent-len(fraction)+trailingZeros)
 }

@@ -6,6 +6,7 @@ import (
 
 	"toolgate.example/toolgate/internal/glob"
 	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -21,7 +22,7 @@ type ExceptionSettings struct {
 
 // An exception waives one policy's findings for some tools and callers.
 type exception struct {
-	decision.Waiver
+	waiver    decision.Waiver
 	policy    string
 	tools     *permit // nil for all
 	anyCaller bool
@@ -29,69 +30,100 @@ type exception struct {
 	until     time.Time // zero for no end
 }
 
-// Except adds exceptions to a chain.
-func (l *Loader) Except(chain *Chain, written []ExceptionSettings) {
-	for _, settings := range written {
-		e := exception{
-			Waiver: decision.Waiver{Rule: settings.Position.Rule(), Column: settings.Position.Column, Reason: settings.Reason},
-			policy: settings.Policy.Value, anyCaller: !settings.Callers.IsSet(), until: l.until(settings.Until),
-		}
-		if settings.Policy.IsSet() && !slices.Contains(policyNames(), e.policy) {
-			l.File.Unknown(settings.Policy, "policy", policyNames())
-		}
-		if slices.Contains(stateful, e.policy) {
-			l.File.Errorf(settings.Policy.Position, "%s keeps state, and takes no exceptions; narrow its tools, or use when", e.policy)
-		}
-		if settings.Tools.IsSet() {
-			e.tools = new(l.permit(settings.Tools.Value))
-		} else if e.anyCaller {
-			l.File.Errorf(settings.Position, "an exception needs tools or callers; to relax a whole policy, use mode: shadow")
-		}
-		for _, who := range settings.Callers.Value {
-			e.callers = append(e.callers, glob.New(who))
-		}
-		chain.exceptions = append(chain.exceptions, e)
-		chain.listsByCaller = chain.listsByCaller || !e.anyCaller
-		l.list(rule{policy: e.policy, place: e.Rule, column: e.Column}, "exception", nil, settings.Tools.Value...)
-		switch {
-		case e.policy != "tool-validation":
-			l.guarded = append(l.guarded, settings.Tools.Value...)
-		case e.tools == nil:
-			l.admitted = nil
-		default:
-			l.admit(settings.Tools.Value)
-		}
+type exceptions []exception
+
+func (l *Loader) addException(written *ExceptionSettings) {
+	l.checkWaivable(written.Policy)
+	by := source{policy: written.Policy.Value}.at(written.Position)
+	e := exception{
+		waiver:    decision.Waiver{Rule: by.place, Column: by.column, Reason: written.Reason},
+		policy:    written.Policy.Value,
+		anyCaller: !written.Callers.IsSet(),
+		until:     l.until(written.Until),
+	}
+	if written.Tools.IsSet() {
+		e.tools = new(l.permit(written.Tools.Value))
+	} else if e.anyCaller {
+		l.File.Errorf(written.Position, "an exception needs tools or callers; to relax a whole policy, use mode: shadow")
+	}
+	for _, who := range written.Callers.Value {
+		e.callers = append(e.callers, glob.New(who))
+	}
+
+	l.chain.exceptions = append(l.chain.exceptions, e)
+	l.chain.listsByCaller = l.chain.listsByCaller || !e.anyCaller
+	l.chain.listed = append(l.chain.listed, newListed(by, "exception", nil, written.Tools.Value...))
+	switch {
+	case e.policy != toolValidationPolicy.name:
+		l.guarded = append(l.guarded, written.Tools.Value...)
+	case e.tools == nil:
+		l.admitted = nil
+	default:
+		l.admit(written.Tools.Value)
 	}
 }
 
-// until takes a date for the whole of that day, in UTC.
-func (l *Loader) until(written packfile.At[string]) time.Time {
-	end, err := time.Parse(time.RFC3339, written.Value)
-	if day, notDate := time.Parse(time.DateOnly, written.Value); notDate == nil {
-		end = day.AddDate(0, 0, 1)
-		err = nil
+func (l *Loader) checkWaivable(name packfile.At[string]) {
+	if !name.IsSet() {
+		return
 	}
-	switch {
-	case !written.IsSet():
-	case err != nil:
+	waived := policyNamed(name.Value)
+	if waived == nil {
+		l.File.Unknown(name, "policy", policyNames())
+	} else if waived.noExceptions {
+		l.File.Errorf(name.Position, "%s keeps state, and takes no exceptions; narrow its tools, or use when", name.Value)
+	}
+}
+
+// until returns the end of an exception, or the zero time if it has none.
+func (l *Loader) until(written packfile.At[string]) time.Time {
+	if !written.IsSet() {
+		return time.Time{}
+	}
+	end, err := parseEnd(written.Value)
+	if err != nil {
 		l.File.Errorf(written.Position, "until must be a date such as 2030-01-31, or a time such as 2030-01-31T18:00:00Z")
-	case end.Before(time.Now()):
+	} else if end.Before(time.Now()) {
 		l.File.Warnf(written.Position, "the exception has expired; remove it")
 	}
 	return end
 }
 
+// parseEnd takes a date for the whole of that day, in UTC.
+func parseEnd(text string) (time.Time, error) {
+	if day, err := time.Parse(time.DateOnly, text); err == nil {
+		return day.AddDate(0, 0, 1), nil
+	}
+	return time.Parse(time.RFC3339, text)
+}
+
 // waive marks the findings that an exception covers.
-func (in *Input) waive(findings []decision.Finding) {
-	for _, e := range in.exceptions {
-		if (!e.until.IsZero() && !in.Now.Before(e.until)) || (!e.anyCaller && !slices.ContainsFunc(e.callers, in.Caller.Is)) {
+func (all exceptions) waive(in *tool.Input, findings []decision.Finding) {
+	if len(findings) == 0 {
+		return
+	}
+	for i := range all {
+		e := &all[i]
+		if !e.appliesTo(in) {
 			continue
 		}
-		for i, finding := range findings {
-			// Not even "*" names a prompt, or a tool that has no name.
-			if finding.Policy == e.policy && (e.tools == nil || (finding.Tool != "" && e.tools.covers(finding.Tool))) {
-				findings[i].Waived = new(e.Waiver)
+		for j := range findings {
+			if e.covers(&findings[j]) {
+				findings[j].Waived = new(e.waiver)
 			}
 		}
 	}
+}
+
+func (e *exception) appliesTo(in *tool.Input) bool {
+	hasExpired := !e.until.IsZero() && !in.Now.Before(e.until)
+	return !hasExpired && (e.anyCaller || slices.ContainsFunc(e.callers, in.Caller.Is))
+}
+
+func (e *exception) covers(f *decision.Finding) bool {
+	if f.Policy != e.policy {
+		return false
+	}
+	// Not even "*" names a prompt, or a tool that has no name.
+	return e.tools == nil || (f.Tool != "" && e.tools.covers(f.Tool))
 }

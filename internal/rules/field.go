@@ -2,7 +2,6 @@ package rules
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -16,30 +15,37 @@ import (
 // A field is a gjson path into a call's arguments. Its plain steps are taken
 // here, because gjson would miss "Recipients", which a Go handler accepts.
 type field struct {
-	steps []string // keys, indexes, and "#" for each entry of a list
+	steps []string // keys, indexes, and eachEntry
 	query string   // the rest, from the first step that is none of those
 }
 
-// A spot is a value that a field leads to.
-type spot struct {
+// eachEntry is the step to every entry of a list.
+const eachEntry = "#"
+
+// allArguments is the field of no steps.
+var allArguments = field{}
+
+// A fieldValue is a value that a field leads to.
+type fieldValue struct {
 	pointer string
 	value   tree
 	derived bool // a query made the value, so its parts have no pointers
 }
 
-func (s spot) below(steps string, value tree) spot {
-	if !s.derived {
-		s.pointer += steps
+// child is a value inside v, whose pointer goes on with steps.
+func (v fieldValue) child(steps string, value tree) fieldValue {
+	if !v.derived {
+		v.pointer += steps
 	}
-	s.value = value
-	return s
+	v.value = value
+	return v
 }
 
 var (
-	plainStep = regexp.MustCompile(`^(#|(?:\\.|[^.\\*?#@|{\[!])(?:\\.|[^.\\*?|])*)(?:\.|$)`)
-	escaped   = regexp.MustCompile(`\\(.)`)
-	notGJSON  = regexp.MustCompile(`^$|^[/.]|^\$\.|\w\[[\d*]*\]`)
-	queryWord = regexp.MustCompile(`[\w-]+`)
+	plainStep   = regexp.MustCompile(`^(#|(?:\\.|[^.\\*?#@|{\[!])(?:\\.|[^.\\*?|])*)(?:\.|$)`)
+	gjsonEscape = regexp.MustCompile(`\\(.)`)
+	notGJSON    = regexp.MustCompile(`^$|^[/.]|^\$\.|\w\[[\d*]*\]`)
+	queryWord   = regexp.MustCompile(`[\w-]+`)
 )
 
 func (l *Loader) fields(paths []packfile.At[string]) []field {
@@ -48,98 +54,135 @@ func (l *Loader) fields(paths []packfile.At[string]) []field {
 		if notGJSON.MatchString(path.Value) {
 			l.File.Errorf(path.Position, "a field is a gjson path, such as to, message.cc or people.#.email")
 		}
-		fields[i].steps, fields[i].query = splitPath(path.Value)
+		fields[i] = parseField(path.Value)
 	}
 	return fields
 }
 
-func splitPath(rest string) (steps []string, query string) {
-	for step := plainStep.FindStringSubmatch(rest); step != nil; step = plainStep.FindStringSubmatch(rest) {
-		steps = append(steps, escaped.ReplaceAllString(step[1], "$1"))
-		rest = rest[len(step[0]):]
+// plainFields are fields that name places, and so can be left out of a digest.
+func (l *Loader) plainFields(paths []packfile.At[string]) []field {
+	fields := l.fields(paths)
+	for i, path := range paths {
+		if fields[i].query != "" {
+			l.File.Errorf(path.Position, "this path must be plain keys, such as note or meta.trace_id")
+		}
 	}
-	return steps, rest
+	return fields
 }
 
-// spots fails where a handler could find a value that the path does not.
-func spots(fields []field, arguments tree) (found []spot, err error) {
+func parseField(path string) field {
+	f := field{query: path}
+	for {
+		step := plainStep.FindStringSubmatch(f.query)
+		if step == nil {
+			return f
+		}
+		f.steps = append(f.steps, gjsonEscape.ReplaceAllString(step[1], "$1"))
+		f.query = f.query[len(step[0]):]
+	}
+}
+
+// fieldValues returns what fields lead to. It fails where a handler could find a value that the path does not.
+func fieldValues(fields []field, arguments tree) ([]fieldValue, error) {
+	var walk fieldWalk
 	for _, f := range fields {
-		found, err = f.follow(found, spot{value: arguments}, f.steps)
-		if err != nil {
+		walk.query = f.query
+		if err := walk.follow(fieldValue{value: arguments}, f.steps); err != nil {
 			return nil, err
 		}
 	}
-	return found, nil
+	return walk.found, nil
 }
 
-func (f *field) follow(found []spot, at spot, steps []string) (_ []spot, err error) {
-	if len(steps) == 0 && f.query == "" {
-		return append(found, at), nil
+// A fieldWalk collects values on its way through the arguments.
+type fieldWalk struct {
+	query string // of the field that is being followed
+	found []fieldValue
+}
+
+func (w *fieldWalk) follow(at fieldValue, steps []string) error {
+	if len(steps) == 0 && w.query == "" {
+		w.found = append(w.found, at)
+		return nil
 	}
 	// Some servers decode a string where they expect an object or a list.
 	if text, isText := at.value.(string); isText && opensAsJSON(text) {
-		return nil, fmt.Errorf("%s JSON inside a string; send it as JSON", subject(at.pointer, "is", "are"))
+		return fmt.Errorf("%s JSON inside a string; send it as JSON", argumentWithVerb(at.pointer, "is", "are"))
 	}
 	if len(steps) == 0 {
-		return f.ask(found, at)
+		return w.runQuery(at)
 	}
 	switch value := at.value.(type) {
 	case []tree:
-		return f.followList(found, at, value, steps)
+		return w.followList(at, value, steps)
 	case object:
-		if steps[0] == "#" { // one entry, without its list
-			return f.follow(found, at, steps[1:])
-		}
-		if err := recased(value, steps[0]); err != nil {
-			return nil, err
-		}
-		if member, present := value[steps[0]]; present {
-			return f.follow(found, at.below(strictjson.Step(steps[0]), member), steps[1:])
-		}
-	default:
-		if steps[0] == "#" || steps[0] == "0" {
-			return f.follow(found, at, steps[1:])
-		}
+		return w.followObject(at, value, steps)
 	}
-	return found, nil
+	if steps[0] == eachEntry || steps[0] == "0" { // one entry, without its list
+		return w.follow(at, steps[1:])
+	}
+	return nil
+}
+
+func (w *fieldWalk) followObject(at fieldValue, members object, steps []string) error {
+	key := steps[0]
+	if key == eachEntry { // one entry, without its list
+		return w.follow(at, steps[1:])
+	}
+	if err := checkLetterCase(members, key); err != nil {
+		return err
+	}
+	member, present := members[key]
+	if !present {
+		return nil
+	}
+	return w.follow(at.child(strictjson.Step(key), member), steps[1:])
 }
 
 // followList takes a key for that key of each entry, where gjson would find nothing.
-func (f *field) followList(found []spot, at spot, list []tree, steps []string) (_ []spot, err error) {
-	only, notIndex := strconv.Atoi(steps[0])
-	if notIndex == nil || steps[0] == "#" {
+func (w *fieldWalk) followList(at fieldValue, list []tree, steps []string) error {
+	index, err := strconv.Atoi(steps[0])
+	isIndex := err == nil
+	if isIndex || steps[0] == eachEntry {
 		steps = steps[1:]
 	}
-	if notIndex != nil && len(steps) == 0 && f.query == "" {
-		return append(found, at), nil
+	if !isIndex && len(steps) == 0 && w.query == "" {
+		w.found = append(w.found, at)
+		return nil
 	}
 	for i, entry := range list {
-		if notIndex == nil && i != only {
+		if isIndex && i != index {
 			continue
 		}
-		here := at.below("/"+strconv.Itoa(i), entry)
+		here := at.child("/"+strconv.Itoa(i), entry)
 		if _, isText := entry.(string); isText { // often short for the object that has it
-			found = append(found, here)
-		} else if found, err = f.follow(found, here, steps); err != nil {
-			return nil, err
+			w.found = append(w.found, here)
+			continue
+		}
+		if err := w.follow(here, steps); err != nil {
+			return err
 		}
 	}
-	return found, nil
+	return nil
 }
 
-// ask hands the rest of the path to gjson.
-func (f *field) ask(found []spot, at spot) ([]spot, error) {
-	if err := recasedAnywhere(at.value, queryWord.FindAllString(f.query, -1)); err != nil {
-		return nil, err
+// runQuery hands the rest of the path to gjson.
+func (w *fieldWalk) runQuery(at fieldValue) error {
+	if err := checkLetterCaseBelow(at.value, queryWord.FindAllString(w.query, -1)); err != nil {
+		return err
 	}
 	document, err := json.Marshal(at.value)
-	if result := gjson.GetBytes(document, f.query); result.Exists() {
-		found = append(found, spot{at.pointer, result.Value(), true})
+	if err != nil {
+		return err
 	}
-	return found, err
+	if result := gjson.GetBytes(document, w.query); result.Exists() {
+		w.found = append(w.found, fieldValue{pointer: at.pointer, value: result.Value(), derived: true})
+	}
+	return nil
 }
 
-func recased(members object, key string) error {
+// checkLetterCase fails if an object has a key in another letter case.
+func checkLetterCase(members object, key string) error {
 	for name := range members {
 		if name != key && strictjson.SameKey(name, key) {
 			return fmt.Errorf("some servers read the argument %.80q as %q; spell it that way", name, key)
@@ -148,17 +191,22 @@ func recased(members object, key string) error {
 	return nil
 }
 
-func recasedAnywhere(value tree, keys []string) (err error) {
-	list, _ := value.([]tree)
+// checkLetterCaseBelow is checkLetterCase for several keys, in every object of a value.
+func checkLetterCaseBelow(value tree, keys []string) error {
+	children, _ := value.([]tree)
 	members, _ := value.(object)
 	for _, key := range keys {
-		err = errors.Join(err, recased(members, key))
+		if err := checkLetterCase(members, key); err != nil {
+			return err
+		}
 	}
 	for _, member := range members {
-		list = append(list, member)
+		children = append(children, member)
 	}
-	for i := 0; i < len(list) && err == nil; i++ {
-		err = recasedAnywhere(list[i], keys)
+	for _, child := range children {
+		if err := checkLetterCaseBelow(child, keys); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }

@@ -8,122 +8,176 @@ import (
 	"strings"
 	"time"
 
-	"toolgate.example/toolgate/internal/glob"
 	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
+const (
+	defaultDeadline = time.Minute
+	defaultKeep     = 24 * time.Hour
+)
+
+var idempotencyPolicy = policy{
+	name:         "idempotency",
+	about:        "Runs a call at most once.",
+	block:        blockOf(newIdempotency),
+	mainKeys:     "tools",
+	noExceptions: true,
+}
+
 type idempotencySettings struct {
 	Entry
-	Tools packfile.Map[struct {
-		Entry
-		Key                packfile.At[string]        `key:"key" about:"The argument that holds the key. Without it, the arguments are the key."`
-		Ignore             []packfile.At[string]      `key:"ignore" about:"Arguments that may differ between tries."`
-		Deadline           packfile.At[time.Duration] `key:"deadline" about:"When a call with no answer becomes unknown. By default, 60s."`
-		Keep               packfile.At[time.Duration] `key:"keep" about:"How long a call is remembered. By default 24h, and required with no key."`
-		NotRunWhen         packfile.At[string]        `key:"not_run_when" about:"A CEL condition over status and result, for errors that prove that nothing ran."`
-		UpstreamIdempotent bool                       `key:"upstream_idempotent" about:"The handler honours the key itself, so an unknown call may run again."`
-	}] `key:"tools" about:"The tools whose calls run at most once, by name or pattern."`
+	Tools packfile.Map[keySettings] `key:"tools" about:"The tools whose calls run at most once, by name or pattern."`
+}
+
+type keySettings struct {
+	Entry
+	Key                packfile.At[string]        `key:"key" about:"The argument that holds the key. Without it, the arguments are the key."`
+	Ignore             []packfile.At[string]      `key:"ignore" about:"Arguments that may differ between tries."`
+	Deadline           packfile.At[time.Duration] `key:"deadline" about:"When a call with no answer becomes unknown. By default, 60s."`
+	Keep               packfile.At[time.Duration] `key:"keep" about:"How long a call is remembered. By default 24h, and required with no key."`
+	NotRunWhen         packfile.At[string]        `key:"not_run_when" about:"A CEL condition over status and result, for errors that prove that nothing ran."`
+	UpstreamIdempotent bool                       `key:"upstream_idempotent" about:"The handler honours the key itself, so an unknown call may run again."`
 }
 
 // idempotency gives calls their keys.
 type idempotency struct {
-	tools    glob.Table[*keyRule]
-	enforced *rule // any one entry that is not in shadow
+	info     Info
+	tools    toolTable[*keyEntry]
+	enforced *source // any one entry that is not in shadow; nil if there is none
 }
 
-type keyRule struct {
-	rule
-	need       tool.Key
+// A keyEntry is one entry of "tools".
+type keyEntry struct {
+	source
+	template   tool.Key // what the keys of all its calls share
 	keyName    string
 	key        []field // none if the arguments are the key
 	volatile   []field // the key, and what is ignored
-	notRunWhen *notRun
+	notRunWhen *notRunCondition
 }
 
-func newIdempotency(l *Loader, settings *idempotencySettings) policy {
-	for _, toolName := range settings.Tools {
-		written := toolName.Value
-		entry := &keyRule{
-			rule: l.statefulRule(written.Entry), keyName: written.Key.Value, notRunWhen: l.notRun(written.NotRunWhen),
-			need: tool.Key{
-				Deadline: l.duration(written.Deadline, time.Minute), Keep: l.duration(written.Keep, 24*time.Hour),
-				UpstreamIdempotent: written.UpstreamIdempotent,
-			},
-		}
-		if written.Key.IsSet() {
-			entry.key = l.plainFields([]packfile.At[string]{written.Key})
-		} else if !written.Keep.IsSet() {
-			l.File.Errorf(toolName.Key.Position, "with no key, equal arguments count as one call; say for how long with keep, such as keep: 10m")
-		}
-		if written.UpstreamIdempotent && !written.Key.IsSet() {
-			l.File.Warnf(toolName.Key.Position, "with no key for the handler to honour, upstream_idempotent runs an unknown call again unless the handler ignores equal arguments")
-		}
-		entry.volatile = slices.Concat(entry.key, l.plainFields(written.Ignore))
-		if !entry.shadow {
-			l.needs(decision.StageResult, true)
-			l.chain.needsPeople = true
-			l.chain.idempotency.enforced = &entry.rule
-		}
-		l.list(entry.rule, "key of", append(slices.Clip(written.Ignore), written.Key), toolName.Key)
-		l.chain.idempotency.tools.Add(l.calledPattern(toolName.Key), entry)
+func newIdempotency(l *Loader, settings *idempotencySettings) Rule {
+	p := &l.chain.idempotency
+	for _, entry := range settings.Tools {
+		p.add(l, entry.Key, &entry.Value)
 	}
-	return &l.chain.idempotency
+	return p
 }
 
-func (p *idempotency) check(_ context.Context, in *Input) (findings []decision.Finding) {
+func (p *idempotency) add(l *Loader, pattern packfile.At[string], written *keySettings) {
+	entry := &keyEntry{
+		source:     l.source(written.Entry),
+		keyName:    written.Key.Value,
+		notRunWhen: l.notRunCondition(written.NotRunWhen),
+		template: tool.Key{
+			Deadline:           l.duration(written.Deadline, defaultDeadline),
+			Keep:               l.duration(written.Keep, defaultKeep),
+			UpstreamIdempotent: written.UpstreamIdempotent,
+		},
+	}
+	if written.Key.IsSet() {
+		entry.key = l.plainFields([]packfile.At[string]{written.Key})
+	} else {
+		l.checkKeyless(pattern.Position, written)
+	}
+	entry.volatile = slices.Concat(entry.key, l.plainFields(written.Ignore))
+	p.tools.add(l.calledPattern(pattern), entry)
+
+	paths := append(slices.Clip(written.Ignore), written.Key)
+	p.info.listStateful(entry.source, "key of", paths, pattern)
+	p.info.Listed[len(p.info.Listed)-1].replays = true
+	if !entry.shadow {
+		p.enforced = &entry.source
+		p.info.NeedsPeople = true
+		p.info.require(decision.StageResult, &entry.source)
+	}
+}
+
+// checkKeyless checks an entry whose calls are told apart by their arguments alone.
+func (l *Loader) checkKeyless(at packfile.Position, written *keySettings) {
+	if !written.Keep.IsSet() {
+		l.File.Errorf(at, "with no key, equal arguments count as one call; say for how long with keep, such as keep: 10m")
+	}
+	if written.UpstreamIdempotent {
+		l.File.Warnf(at, "with no key for the handler to honour, upstream_idempotent runs an unknown call again unless the handler ignores equal arguments")
+	}
+}
+
+func (p *idempotency) Info() Info { return p.info }
+
+func (p *idempotency) Check(ctx context.Context, in *tool.Input) (outcome tool.Outcome) {
 	if p.enforced != nil {
-		findings = p.enforced.resumption(in)
+		outcome.Report(p.enforced.checkResumption(in)...)
 	}
-	for i := range in.Calls {
-		call := &in.Calls[i]
-		for _, entry := range p.tools.Matching(call.Name) {
-			key, objections := entry.keyOf(call)
-			if others := entry.mayKeepState(in, call); others != nil {
-				objections = others
-			}
-			if objections == nil && (in.ResultUnavailable != "" || !entry.shadow) {
-				objections = entry.awaitResult(in, call.Name)
-			}
-			findings = append(findings, objections...)
-			if objections == nil && !entry.shadow {
-				in.Needs.Keys = append(in.Needs.Keys, key)
-				in.Needs.ErrorBodies = in.Needs.ErrorBodies || entry.notRunWhen != nil
-			}
+	for call := range callsOf(ctx, in) {
+		for entry := range p.tools.forCall(call) {
+			outcome.Report(entry.judge(in, call, &outcome.Needs)...)
 		}
 	}
-	return findings
+	return outcome
 }
 
-// keyOf returns the digest even beside an objection.
-func (r *keyRule) keyOf(call *tool.Call) (tool.Key, []decision.Finding) {
-	key := r.need
-	key.Source = r.source(call.Name)
-	key.Digest = digestOf(call.Arguments, r.volatile)
-	if r.key == nil {
+// judge returns its objections to a call. If it has none, and is enforced, it adds the call's key to needs.
+func (e *keyEntry) judge(in *tool.Input, call *tool.Call, needs *tool.Needs) []decision.Finding {
+	if objections := e.checkStateful(in, call); objections != nil {
+		return objections
+	}
+	key, objections := e.keyOf(call)
+	if objections != nil {
+		return objections
+	}
+	objections = e.checkResultIsSeen(in, call.Name)
+	if objections != nil || e.shadow {
+		return objections
+	}
+	needs.Keys = append(needs.Keys, key)
+	needs.Result = true
+	needs.HoldResult = true
+	needs.ErrorBodies = needs.ErrorBodies || e.notRunWhen != nil
+	return nil
+}
+
+// keyOf returns a call's key. Even beside an objection, that has the digest of the arguments.
+func (e *keyEntry) keyOf(call *tool.Call) (tool.Key, []decision.Finding) {
+	key := e.template
+	key.Source = e.forLedger(call.Name)
+	key.Digest = digestOf(call.Arguments, e.volatile)
+	if e.key == nil {
 		return key, nil
 	}
-	found, objections := r.look(r.key, call)
-	if len(found) == 1 {
-		switch value := found[0].value.(type) {
-		case string:
-			key.Value = strings.Clone(value)
-		case json.Number:
-			exact, _ := new(big.Rat).SetString(string(value)) // so that 42.0 is 42
-			key.Value = exact.RatString()
-		}
+	values, objections := e.lookUp(e.key, call)
+	if objections != nil {
+		return key, objections
 	}
-	if objections == nil && strings.TrimSpace(key.Value) == "" {
-		objections = append(objections, r.finding(decision.MissingIdempotencyKey, call.Name, "",
-			"a call to %s needs the argument %s: a text that is new for each action, and the same for its retries", tool.Quoted(call.Name), r.keyName))
+	if len(values) == 1 {
+		key.Value = keyText(values[0].value)
 	}
-	return key, objections
+	if strings.TrimSpace(key.Value) != "" {
+		return key, nil
+	}
+	return key, []decision.Finding{e.finding(decision.MissingIdempotencyKey, call.Name, "",
+		"a call to %s needs the argument %s: a text that is new for each action, and the same for its retries", tool.Quoted(call.Name), e.keyName)}
 }
 
-// volatile lists the fields that may differ between two tries of one call.
-func (p *idempotency) volatile(toolName string) (fields []field) {
-	for _, entry := range p.tools.Matching(toolName) {
+// keyText is a key as the ledger stores it, or "" for a value that cannot be one.
+func keyText(value tree) string {
+	switch value := value.(type) {
+	case string:
+		return strings.Clone(value)
+	case json.Number:
+		exact, _ := new(big.Rat).SetString(string(value)) // so that 42.0 is 42
+		return exact.RatString()
+	default:
+		return ""
+	}
+}
+
+// volatileFields lists the fields that may differ between two tries of one call.
+func (p *idempotency) volatileFields(call *tool.Call) []field {
+	var fields []field
+	for entry := range p.tools.forCall(call) {
 		if !entry.shadow {
 			fields = append(fields, entry.volatile...)
 		}
@@ -132,8 +186,9 @@ func (p *idempotency) volatile(toolName string) (fields []field) {
 }
 
 // Keys are those that a call would have had, if it had not been blocked.
-func (c *Chain) Keys(call *tool.Call) (keys []tool.Key) {
-	for _, entry := range c.idempotency.tools.Matching(call.Name) {
+func (c *Chain) Keys(call *tool.Call) []tool.Key {
+	var keys []tool.Key
+	for entry := range c.idempotency.tools.forCall(call) {
 		if !entry.shadow {
 			key, _ := entry.keyOf(call)
 			keys = append(keys, key)

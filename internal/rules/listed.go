@@ -9,37 +9,46 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// Listed is a rule as its author sees it.
+// Listed is a part of a rule that can decide something, as its author sees it.
 type Listed struct {
 	Policy string
 	Place  string // file:line
 	About  string // a few words, and its tools
 
-	column int
-	tools  []packfile.At[string]
-	paths  []packfile.At[string] // to the arguments that it reads
+	source  source
+	tools   []packfile.At[string]
+	paths   []packfile.At[string] // to the arguments that it reads
+	replays bool                  // it answers a repeated call from the ledger, with no finding
 }
 
-// list notes a rule that can decide something.
-func (l *Loader) list(source rule, about string, paths []packfile.At[string], tools ...packfile.At[string]) {
-	names := make([]string, len(tools))
-	for i, toolName := range tools {
-		names[i] = toolName.Value
+func newListed(by source, about string, paths []packfile.At[string], tools ...packfile.At[string]) Listed {
+	names := strings.Join(packfile.Values(tools), ", ")
+	return Listed{
+		Policy: by.policy,
+		Place:  by.place,
+		About:  strings.TrimSpace(about + " " + names),
+		source: by,
+		tools:  tools,
+		paths:  paths,
 	}
-	l.chain.listed = append(l.chain.listed, Listed{source.policy, source.place, strings.TrimSpace(about + " " + strings.Join(names, ", ")), source.column, tools, paths})
 }
 
-// Rules lists them in the policies' default order.
+// list notes a part of the rule, with the arguments that it reads and the tools that it is for.
+func (i *Info) list(by source, about string, paths []packfile.At[string], tools ...packfile.At[string]) {
+	i.Listed = append(i.Listed, newListed(by, about, paths, tools...))
+}
+
+// Rules lists the parts of every rule, in the policies' default order, and then the exceptions.
 func (c *Chain) Rules() []Listed { return c.listed }
 
-// ReachedBy reports whether the rule had a say in a decision: it made a
+// ReachedBy reports whether the part had a say in a decision: it made a
 // finding, waived one, or answered from the ledger.
 func (r *Listed) ReachedBy(d *decision.Decision) bool {
-	if r.Policy == "idempotency" && d.Verdict == decision.Replay && glob.New(r.tools[0].Value).Match(d.Calls[0].Name) {
-		return true
+	if r.replays && d.Verdict == decision.Replay {
+		return glob.New(Unescape(r.tools[0].Value)).Match(d.Calls[0].Name)
 	}
 	return slices.ContainsFunc(d.Findings, func(f decision.Finding) bool {
-		return (f.Policy == r.Policy && f.Rule == r.Place && f.Column == r.column) ||
-			(f.Waived != nil && f.Waived.Rule == r.Place && f.Waived.Column == r.column)
+		waivedIt := f.Waived != nil && f.Waived.Rule == r.Place && f.Waived.Column == r.source.column
+		return waivedIt || r.source.made(&f)
 	})
 }

@@ -1,13 +1,10 @@
 package rules
 
 import (
-	"net/url"
-	"os"
-	"strings"
+	"slices"
 
-	"toolgate.example/toolgate/internal/glob"
 	"toolgate.example/toolgate/internal/packfile"
-	"toolgate.example/toolgate/internal/schema"
+	"toolgate.example/toolgate/policy/decision"
 )
 
 // A Loader compiles one pack's policies, and records their problems in File.
@@ -18,66 +15,104 @@ type Loader struct {
 	// UnsetSecrets are warnings to someone who edits the pack, and errors to a server.
 	UnsetSecrets []packfile.Problem
 
-	chain           *Chain
-	block           rule // that of the block which is being compiled
-	argumentSchemas glob.Table[schemaRule]
-	vocabulary      vocabulary
-	schemaTools     []packfile.At[string] // the keys of argumentSchemas
-	schemasUsed     bool                  // by argument-validation or the validator
-	guarded         []packfile.At[string] // the tools that rules name
-	scopesNeeded    []packfile.At[string]
-	admitted        *permit // those that get past tool-validation; nil for all
+	chain   *Chain
+	block   source // of the block that is being compiled
+	schemas argumentSchemas
+
+	// What review needs, once every block is compiled.
+	guarded      []packfile.At[string] // the tools that rules other than denials name
+	denied       []packfile.At[string]
+	scopesNeeded []packfile.At[string]
+	admitted     *permit // the tools that get past tool-validation; nil for all
 }
 
-// A schemaRule is a schema for the tools that a pattern names.
-type schemaRule struct {
-	rule
-	*schema.Schema
+// Settings are the parts of a pack that make its chain, as they are written.
+type Settings struct {
+	Order      packfile.At[[]packfile.At[string]]
+	Blocks     packfile.Map[packfile.Node]
+	Exceptions []ExceptionSettings
 }
 
-func (l *Loader) schemas(written packfile.Map[packfile.Node]) (table glob.Table[schemaRule]) {
-	for _, entry := range written {
-		compiled, faults := schema.Compile(entry.Value.JSON(), l.File.JSONBeside)
-		for _, fault := range faults {
-			l.File.Errorf(entry.Value.Locate(fault.Pointer), "the schema of %q: %s", entry.Key.Value, fault.Message)
+// Load compiles a chain, which is of use only if File has no errors afterwards.
+func (l *Loader) Load(settings *Settings) *Chain {
+	l.chain = &Chain{
+		stageModes: map[decision.Stage]StageMode{},
+		required:   map[decision.Stage]bool{},
+	}
+	order := policyNames()
+	if settings.Order.IsSet() {
+		order = l.writtenOrder(settings.Order.Value)
+	}
+	blocks := l.blocks(settings, order)
+
+	steps := map[string]step{}
+	for _, p := range policies {
+		var rule Rule
+		if block := blocks[p.name]; block != nil {
+			rule = l.compile(p, block)
+		} else if p.implied != nil && !settings.Order.IsSet() {
+			rule = p.implied(l)
 		}
-		if compiled != nil {
-			for _, slip := range compiled.Slips() {
-				l.File.Warnf(entry.Value.Locate(slip.Pointer), "the schema of %q: %s", entry.Key.Value, slip.Message)
-			}
+		if rule != nil {
+			info := rule.Info()
+			l.chain.include(&info)
+			steps[p.name] = step{rule: rule, stages: info.Stages}
 		}
-		table.Add(l.calledPattern(entry.Key), schemaRule{l.block.at(entry.Key.Position), compiled})
 	}
-	return table
-}
-
-type secretRef struct {
-	Env packfile.At[string] `key:"env" is:"required" about:"The environment variable that holds the secret."`
-}
-
-// secret reports false if the pack names a variable that is not set.
-func (l *Loader) secret(ref *secretRef) (value string, ok bool) {
-	if ref == nil || !ref.Env.IsSet() {
-		return "", true
-	}
-	// A secret that came from a file often ends in a newline.
-	value = strings.TrimSpace(os.Getenv(ref.Env.Value))
-	if value == "" {
-		l.File.Warnf(ref.Env.Position, "the environment variable %s is not set; serve will not start without it", ref.Env.Value)
-		l.UnsetSecrets = append(l.UnsetSecrets, packfile.Problem{
-			Position: ref.Env.Position, Message: "the environment variable " + ref.Env.Value + " is not set; set it to the secret",
-		})
-	}
-	return value, value != ""
-}
-
-func (l *Loader) endpoint(written packfile.At[string]) *url.URL {
-	address, err := url.Parse(written.Value)
-	if err != nil || address.Host == "" || (address.Scheme != "https" && address.Scheme != "http") {
-		if written.IsSet() {
-			l.File.Errorf(written.Position, "endpoint must be a URL that starts with https:// or http://")
+	for _, name := range order {
+		if step, present := steps[name]; present {
+			l.chain.steps = append(l.chain.steps, step)
 		}
-		return &url.URL{}
 	}
-	return address
+
+	for i := range settings.Exceptions {
+		l.addException(&settings.Exceptions[i])
+	}
+	l.review()
+	return l.chain
+}
+
+// writtenOrder checks the names in policies.chain.
+func (l *Loader) writtenOrder(written []packfile.At[string]) []string {
+	var order []string
+	for _, name := range written {
+		switch {
+		case policyNamed(name.Value) == nil:
+			l.File.Unknown(name, "policy", policyNames())
+		case slices.Contains(order, name.Value):
+			l.File.Errorf(name.Position, "%s is in the chain twice; remove one", name.Value)
+		default:
+			order = append(order, name.Value)
+		}
+	}
+	return order
+}
+
+// blocks returns each policy's block. One that is only named in the chain gets an empty block.
+func (l *Loader) blocks(settings *Settings, order []string) map[string]*packfile.Node {
+	blocks := map[string]*packfile.Node{}
+	for _, name := range settings.Order.Value {
+		blocks[name.Value] = &packfile.Node{Position: name.Position}
+	}
+	for _, block := range settings.Blocks {
+		name := block.Key
+		blocks[name.Value] = &block.Value
+		if policyNamed(name.Value) == nil {
+			l.File.Unknown(name, "policy", policyNames())
+		} else if !slices.Contains(order, name.Value) {
+			l.File.Errorf(name.Position, "%s is not in policies.chain; add it there, or remove this block", name.Value)
+		}
+	}
+	return blocks
+}
+
+func (l *Loader) compile(p *policy, block *packfile.Node) Rule {
+	problemsBefore := len(l.File.Problems)
+	rule := p.block.compile(l, p.name, block)
+
+	isExplained := len(l.File.Problems) > problemsBefore
+	if p.mainKeys != "" && len(rule.Info().Listed) == 0 && !isExplained {
+		l.File.Warnf(block.Position, "%s restricts nothing; give it %s, or remove it", p.name, p.mainKeys)
+	}
+	return rule
 }

@@ -12,46 +12,62 @@ import (
 	"toolgate.example/toolgate/internal/packfile"
 )
 
-// refusedUnread are the statuses with which a server turns a request away before it acts.
-var refusedUnread = []int{
-	http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed,
-	http.StatusRequestEntityTooLarge, http.StatusUnsupportedMediaType, http.StatusTooManyRequests,
-	http.StatusTemporaryRedirect, http.StatusPermanentRedirect, // which ask for the same request elsewhere
+// refusalStatuses are those with which a server turns a request away before it acts.
+var refusalStatuses = []int{
+	http.StatusBadRequest,
+	http.StatusUnauthorized,
+	http.StatusForbidden,
+	http.StatusNotFound,
+	http.StatusMethodNotAllowed,
+	http.StatusRequestEntityTooLarge,
+	http.StatusUnsupportedMediaType,
+	http.StatusTooManyRequests,
+	// These two ask for the same request elsewhere.
+	http.StatusTemporaryRedirect,
+	http.StatusPermanentRedirect,
 }
 
 var errorEnvironment = sync.OnceValues(func() (*cel.Env, error) {
-	return cel.NewEnv(cel.Variable("status", cel.IntType), cel.Variable("result", cel.DynType),
-		cel.CrossTypeNumericComparisons(true), cel.OptionalTypes(), ext.Strings())
+	return cel.NewEnv(
+		cel.Variable("status", cel.IntType),
+		cel.Variable("result", cel.DynType),
+		cel.CrossTypeNumericComparisons(true),
+		cel.OptionalTypes(),
+		ext.Strings(),
+	)
 })
 
-// notRun tells the errors that prove that a handler did nothing. nil is the default.
-type notRun struct{ program cel.Program }
+// A notRunCondition picks the errors that prove that a handler did nothing. nil goes by refusalStatuses.
+type notRunCondition struct{ program cel.Program }
 
-func (l *Loader) notRun(written packfile.At[string]) *notRun {
+func (l *Loader) notRunCondition(written packfile.At[string]) *notRunCondition {
 	if !written.IsSet() {
 		return nil
 	}
 	program, _ := l.program(errorEnvironment, "status and result", written)
-	return &notRun{program}
+	return &notRunCondition{program: program}
 }
 
-// accepts takes an expression that fails for no proof.
-func (n *notRun) accepts(ctx context.Context, status int, result tree) bool {
+// holds is false for an expression that cannot be evaluated, since that proves nothing.
+func (n *notRunCondition) holds(ctx context.Context, status int, result tree) bool {
 	if n == nil {
-		return slices.Contains(refusedUnread, status)
+		return slices.Contains(refusalStatuses, status)
 	}
-	value, _, err := n.program.ContextEval(ctx, map[string]tree{"status": status, "result": forCEL(result)})
+	value, _, err := n.program.ContextEval(ctx, object{"status": status, "result": forCEL(result)})
 	return err == nil && value.Value() == true
 }
 
 // DidNotRun reports whether every entry for a tool takes an error for proof that it did not act.
 func (c *Chain) DidNotRun(ctx context.Context, toolName string, status int, result tree) bool {
-	named := false
-	for _, entry := range c.idempotency.tools.Matching(toolName) {
-		named = named || !entry.shadow
-		if !entry.shadow && !entry.notRunWhen.accepts(ctx, status, result) {
+	isNamed := false
+	for entry := range c.idempotency.tools.matching(toolName, nil) {
+		if entry.shadow {
+			continue
+		}
+		isNamed = true
+		if !entry.notRunWhen.holds(ctx, status, result) {
 			return false
 		}
 	}
-	return named || slices.Contains(refusedUnread, status)
+	return isNamed || slices.Contains(refusalStatuses, status)
 }

@@ -27,10 +27,10 @@ type recipientSettings struct {
 
 // recipients keeps a call's addresses inside some domains.
 type recipients struct {
-	rule
+	source
 	fields  []field
 	domains []glob.Pattern
-	listed  string
+	listed  string // the domains, for messages
 }
 
 var (
@@ -39,14 +39,15 @@ var (
 	plainAddress = regexp.MustCompile(`^[\pL\pM\pN.#$&'*+/=^_{|}~-]+@([A-Za-z0-9_.-]+)$`)
 )
 
-func (l *Loader) recipients(settings *recipientSettings, parent rule) *recipients {
+// recipients returns nil if none are written.
+func (l *Loader) recipients(settings *recipientSettings, parent source) *recipients {
 	if settings == nil {
 		return nil
 	}
 	if len(settings.Fields) == 0 {
 		l.File.Errorf(settings.Position, "recipients needs fields, which say where the addresses are")
 	}
-	r := &recipients{rule: parent.within(settings.Entry), fields: l.fields(settings.Fields)}
+	r := &recipients{source: parent.child(settings.Entry), fields: l.fields(settings.Fields)}
 	var listed []string
 	for _, domain := range settings.Domains {
 		lower := strings.ToLower(domain.Value)
@@ -65,20 +66,22 @@ func (r *recipients) judge(call *tool.Call) []decision.Finding {
 	if r == nil {
 		return nil
 	}
-	found, findings := r.look(r.fields, call)
-	for _, at := range found {
+	values, findings := r.lookUp(r.fields, call)
+	for _, at := range values {
 		findings = r.judgeValue(findings, call.Name, at)
 	}
 	return findings
 }
 
-func (r *recipients) judgeValue(findings []decision.Finding, toolName string, at spot) []decision.Finding {
-	if len(findings) == maxRecipientReports || at.value == nil || at.value == "" {
+// judgeValue adds the findings for an address, or for a list of them.
+func (r *recipients) judgeValue(findings []decision.Finding, toolName string, at fieldValue) []decision.Finding {
+	isEmpty := at.value == nil || at.value == ""
+	if isEmpty || len(findings) == maxRecipientReports {
 		return findings
 	}
 	if list, isList := at.value.([]tree); isList {
 		for i, entry := range list {
-			findings = r.judgeValue(findings, toolName, at.below("/"+strconv.Itoa(i), entry))
+			findings = r.judgeValue(findings, toolName, at.child("/"+strconv.Itoa(i), entry))
 		}
 		return findings
 	}
@@ -90,7 +93,7 @@ func (r *recipients) judgeValue(findings []decision.Finding, toolName string, at
 		}
 		problem = "is outside the allowed domains (" + r.listed + ")"
 	}
-	return append(findings, r.finding(decision.RecipientNotAllowed, toolName, at.pointer, "%s %s", subject(at.pointer, "", ""), problem))
+	return append(findings, r.finding(decision.RecipientNotAllowed, toolName, at.pointer, "%s %s", argumentAt(at.pointer), problem))
 }
 
 // domainOf accepts only what every mail library reads as the same one address.
@@ -99,7 +102,8 @@ func domainOf(text string) (domain string, ok bool) {
 		return "", false
 	}
 	// Some clients write an address that has no name as its own name.
-	if name, rest, _ := strings.Cut(text, " <"); strings.Trim(name, `"'`)+">" == rest {
+	name, rest, _ := strings.Cut(text, " <")
+	if strings.Trim(name, `"'`)+">" == rest {
 		text = "<" + rest
 	}
 	parsed, err := mail.ParseAddress(text)
@@ -107,7 +111,8 @@ func domainOf(text string) (domain string, ok bool) {
 		return "", false
 	}
 	parts := plainAddress.FindStringSubmatch(parsed.Address)
-	if parts == nil || strings.Count(text, "@") != 1 || strings.Contains(parsed.Name, "@") {
+	hasSecondAddress := strings.Count(text, "@") != 1 || strings.Contains(parsed.Name, "@")
+	if parts == nil || hasSecondAddress {
 		return "", false
 	}
 	return strings.ToLower(parts[1]), true

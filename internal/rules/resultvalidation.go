@@ -3,11 +3,17 @@ package rules
 import (
 	"context"
 
-	"toolgate.example/toolgate/internal/glob"
 	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
+
+var resultValidationPolicy = policy{
+	name:     "result-validation",
+	about:    "Holds results to their schemas.",
+	block:    blockOf(newResultValidation),
+	mainKeys: "schemas",
+}
 
 type resultValidationSettings struct {
 	Entry
@@ -16,76 +22,90 @@ type resultValidationSettings struct {
 
 // resultValidation holds what a handler returned to a schema.
 type resultValidation struct {
-	rule
-	schemas glob.Table[schemaRule]
+	info    Info
+	block   source
+	schemas toolTable[*schemaRule]
 }
 
-func newResultValidation(l *Loader, settings *resultValidationSettings) policy {
-	l.needs(decision.StageResult, !l.block.shadow)
-	for _, entry := range settings.Schemas {
-		l.list(l.block.at(entry.Key.Position), "result schema of", nil, entry.Key)
+func newResultValidation(l *Loader, settings *resultValidationSettings) Rule {
+	const about = "result schema of"
+	v := &resultValidation{block: l.block, info: Info{Stages: []decision.Stage{decision.StageResult}}}
+	v.info.require(decision.StageResult, &v.block)
+	for _, written := range l.schemaSet(settings.Schemas).all {
+		entry := &schemaRule{source: v.block.at(written.pattern.Position), schema: written.schema}
+		v.schemas.add(Unescape(written.pattern.Value), entry)
+		v.info.list(entry.source, about, nil, written.pattern)
+
+		read := readOf(tool.FactResults, entry.source, about, written.pattern)
+		read.decides = func(f *decision.Finding) bool { return f.Code == decision.InvalidResult }
+		v.info.Reads = append(v.info.Reads, read)
 	}
-	return &resultValidation{l.block, l.schemas(settings.Schemas)}
+	return v
 }
 
-func (v *resultValidation) check(_ context.Context, in *Input) []decision.Finding {
-	findings := v.resumption(in)
-	for i := range in.Calls {
-		toolName := in.Calls[i].Name
-		for _, entry := range v.schemas.Matching(toolName) {
+func (v *resultValidation) Info() Info { return v.info }
+
+// Check judges a result. For a call, it asks to be shown the result.
+func (v *resultValidation) Check(ctx context.Context, in *tool.Input) (outcome tool.Outcome) {
+	outcome.Report(v.block.checkResumption(in)...)
+	for call := range callsOf(ctx, in) {
+		for entry := range v.schemas.forCall(call) {
 			if in.Stage == decision.StageResult {
-				findings = append(findings, entry.judgeResult(toolName, &in.Result)...)
+				outcome.Report(entry.judgeResult(call.Name, &in.Result)...)
+			} else if objections := entry.checkResultIsSeen(in, call.Name); objections != nil {
+				outcome.Report(objections...)
 			} else {
-				findings = append(findings, entry.awaitResult(in, toolName)...)
+				outcome.Needs.Result = true
+				outcome.Needs.HoldResult = !v.block.shadow
 			}
 		}
 	}
-	return findings
+	return outcome
 }
 
-// resumption refuses a stream that would bring results with nothing to say whose they are.
-func (r *rule) resumption(in *Input) []decision.Finding {
+// checkResumption objects to a stream that would bring results with nothing to say whose they are.
+func (s *source) checkResumption(in *tool.Input) []decision.Finding {
 	if !in.Resumes {
 		return nil
 	}
-	return []decision.Finding{r.finding(decision.ResponseUnavailable, "", "",
+	return []decision.Finding{s.finding(decision.ResponseUnavailable, "", "",
 		"the results on a resumed stream cannot be judged; send the call again")}
 }
 
-// awaitResult asks to see a call's result, and objects if that cannot be.
-func (r *rule) awaitResult(in *Input, toolName string) []decision.Finding {
-	if in.ResultUnavailable != "" {
-		return []decision.Finding{r.finding(decision.ResponseUnavailable, toolName, "",
-			"the result of %s must be judged, and %s", tool.Quoted(toolName), in.ResultUnavailable)}
+// checkResultIsSeen objects to a call whose result will not pass through toolgate.
+func (s *source) checkResultIsSeen(in *tool.Input, toolName string) []decision.Finding {
+	if in.ResultUnavailable == "" {
+		return nil
 	}
-	in.Needs.Result = true
-	in.Needs.HoldResult = in.Needs.HoldResult || !r.shadow
-	return nil
+	return []decision.Finding{s.finding(decision.ResponseUnavailable, toolName, "",
+		"the result of %s must be judged, and %s", tool.Quoted(toolName), in.ResultUnavailable)}
 }
 
-func (s *schemaRule) judgeResult(toolName string, result *tool.Result) (findings []decision.Finding) {
-	invalid := func(pointer, problem string) {
-		where := "it"
-		if pointer != "" {
-			where = tool.Display(pointer)
-		}
-		findings = append(findings, s.finding(decision.InvalidResult, toolName, pointer,
-			"%s ran and its action did happen, so do not repeat it; its result is withheld, because %s %s", tool.Quoted(toolName), where, problem))
-	}
+func (r *schemaRule) judgeResult(toolName string, result *tool.Result) []decision.Finding {
 	switch {
 	case result.Status == tool.Deferred:
-		return append(findings, s.finding(decision.ResponseUnavailable, toolName, "",
-			"%s answered with a task, whose result cannot be judged; it may still run. Have the server answer at once", tool.Quoted(toolName)))
+		return []decision.Finding{r.finding(decision.ResponseUnavailable, toolName, "",
+			"%s answered with a task, whose result cannot be judged; it may still run. Have the server answer at once", tool.Quoted(toolName))}
 	case result.Status != tool.Succeeded:
+		return nil
 	case result.Broken != "":
-		invalid("", result.Broken)
-	default:
-		if twins := s.Ambiguity(result.Value); twins != nil {
-			invalid(twins.Pointer, twins.Message)
-		}
-		for _, violation := range s.Validate(result.Value) {
-			invalid(violation.Pointer, violation.Message)
-		}
+		return []decision.Finding{r.invalidResult(toolName, "", result.Broken)}
+	}
+	var findings []decision.Finding
+	if ambiguity := r.schema.Ambiguity(result.Value); ambiguity != nil {
+		findings = append(findings, r.invalidResult(toolName, ambiguity.Pointer, ambiguity.Message))
+	}
+	for _, violation := range r.schema.Validate(result.Value) {
+		findings = append(findings, r.invalidResult(toolName, violation.Pointer, violation.Message))
 	}
 	return findings
+}
+
+func (r *schemaRule) invalidResult(toolName, pointer, problem string) decision.Finding {
+	where := "it"
+	if pointer != "" {
+		where = tool.Display(pointer)
+	}
+	return r.finding(decision.InvalidResult, toolName, pointer,
+		"%s ran and its action did happen, so do not repeat it; its result is withheld, because %s %s", tool.Quoted(toolName), where, problem)
 }

@@ -4,100 +4,188 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"toolgate.example/toolgate/internal/glob"
 	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/tool"
 )
 
-// Review warns of rules that are legal, and cannot apply. It comes after all else is loaded.
-func (l *Loader) Review() {
-	if len(l.schemaTools) > 0 && !l.schemasUsed {
-		l.File.Warnf(l.schemaTools[0].Position, "no arguments are checked against these schemas; add `argument-validation: {}` under policy")
+// review finds the problems that show only once every block is compiled.
+func (l *Loader) review() {
+	if len(l.schemas.all) > 0 && !l.schemas.isUsed {
+		l.File.Warnf(l.schemas.all[0].pattern.Position, "no arguments are checked against these schemas; add argument-validation to policies.chain")
 	}
 	l.reviewScopes(l.scopesNeeded, l.Granted)
 	l.reviewScopes(l.Granted, l.scopesNeeded)
-	for _, toolName := range l.guarded {
-		if !l.mayBeCalled(toolName.Value) {
-			l.File.Warnf(toolName.Position, "%q is no declared tool, so this never applies; %s", toolName.Value, l.cure(toolName.Value))
-		}
-	}
-	for _, rule := range l.chain.listed {
-		for _, path := range rule.paths {
-			if steps, _ := splitPath(path.Value); len(rule.tools) > 0 && !slices.ContainsFunc(rule.tools, func(toolName packfile.At[string]) bool {
-				return l.mayHave(toolName.Value, steps)
-			}) {
-				l.File.Warnf(path.Position, "the schema of %s has no argument %q; check its spelling", rule.tools[0].Value, path.Value)
-			}
-		}
+	l.reviewGuarded()
+	l.reviewDenied()
+	for i := range l.chain.listed {
+		l.reviewPaths(&l.chain.listed[i])
 	}
 }
 
-// scopes notes those that a rule needs.
+// scopes notes, for the review, the scopes that a rule needs.
 func (l *Loader) scopes(written []packfile.At[string]) []string {
 	l.scopesNeeded = append(l.scopesNeeded, written...)
 	return packfile.Values(written)
 }
 
-// reviewScopes passes over an odd scope that the pack both grants and needs, since that one does match.
+// reviewScopes finds scopes that no token will have. It passes over one that
+// the pack both grants and needs, since that one does match.
 func (l *Loader) reviewScopes(scopes, counterparts []packfile.At[string]) {
 	for _, scope := range scopes {
-		switch isMistyped := tool.LooksMistyped(strings.ReplaceAll(scope.Value, " ", "")); {
-		case !isMistyped && !strings.Contains(scope.Value, " "):
-		case slices.ContainsFunc(counterparts, func(other packfile.At[string]) bool { return other.Value == scope.Value }):
-		case isMistyped:
-			l.File.Warnf(scope.Position, "the scope %+q has curly quotes or an invisible character; retype it", scope.Value)
-		default:
+		hasSpace := strings.Contains(scope.Value, " ")
+		isMistyped := tool.LooksMistyped(strings.ReplaceAll(scope.Value, " ", ""))
+		if !hasSpace && !isMistyped {
+			continue
+		}
+		if slices.Contains(packfile.Values(counterparts), scope.Value) {
+			continue
+		}
+		if isMistyped {
+			l.File.Errorf(scope.Position, "the scope %+q has curly quotes or an invisible character; retype it", scope.Value)
+		} else {
 			l.File.Warnf(scope.Position, "%q is read as one scope, and OAuth's have no spaces; write a list, with commas", scope.Value)
 		}
 	}
 }
 
+// admit notes, for the review, tools that get past tool-validation.
 func (l *Loader) admit(tools []packfile.At[string]) {
-	for i := 0; i < len(tools) && l.admitted != nil; i++ {
-		l.admitted.names.Add(tools[i].Value, struct{}{})
+	if l.admitted == nil {
+		return
+	}
+	for _, written := range tools {
+		l.admitted.add(Unescape(written.Value))
 	}
 }
 
-func (l *Loader) mayBeCalled(pattern string) bool {
+// maxSuggestions keeps a long pack with many undeclared names from taking quadratic time.
+const maxSuggestions = 50
+
+// reviewGuarded finds rules for tools that are not declared. Such a tool is
+// refused anyway, so the rule may be a precaution. But a misspelling of a
+// declared tool leaves that tool unguarded, and is an error.
+func (l *Loader) reviewGuarded() {
 	if l.admitted == nil {
+		return
+	}
+	var declared []string
+	for pattern := range l.admitted.patterns.All() {
+		declared = append(declared, strings.Join(pattern, "*"))
+	}
+	slices.Sort(declared)
+	if slices.ContainsFunc(declared, func(name string) bool { return strings.HasPrefix(name, tool.StoredPrefix) }) {
+		return // a stored reference may bring any tool
+	}
+
+	for _, written := range l.guarded {
+		name := tool.Canonical(Unescape(written.Value))
+		if l.mayBeCalled(name) || checkSyntax(written.Value) != nil {
+			continue
+		}
+		report := l.File.Warnf
+		cure := "add it to declared_tools, or remove this"
+		if len(l.File.Problems) < maxSuggestions {
+			if closest := packfile.Closest(name, declared); closest != "" {
+				cure = "did you mean " + strconv.Quote(closest) + "?"
+				if isMisspelling(name, closest) {
+					report = l.File.Errorf
+				}
+			}
+		}
+		report(written.Position, "%q is no declared tool, so this never applies; %s", written.Value, cure)
+	}
+}
+
+// mayBeCalled reports whether a tool that gets past tool-validation may match a pattern, by any of its names.
+func (l *Loader) mayBeCalled(pattern string) bool {
+	wanted := glob.New(pattern)
+	if wanted.IsExact() && l.admitted.covers(wanted.Prefix()) {
 		return true
 	}
-	wanted := glob.New(pattern)
-	if wanted.IsExact() {
-		return l.admitted.covers(wanted.Prefix())
-	}
-	for admitted := range l.admitted.names.All() {
-		if admitted.Overlaps(wanted) {
+	asBuiltin := tool.BuiltinName(pattern)
+	inNamespace := glob.New("mcp__*__" + pattern)
+	for admitted := range l.admitted.patterns.All() {
+		if !wanted.IsExact() && admitted.Overlaps(wanted) {
+			return true
+		}
+		if admitted.IsExact() && admitted.Prefix() == asBuiltin {
+			return true
+		}
+		if strings.HasPrefix(admitted.Prefix(), "mcp__") && admitted.Overlaps(inNamespace) {
 			return true
 		}
 	}
 	return false
 }
 
-func (l *Loader) cure(name string) string {
-	if len(l.File.Problems) < maxSuggestions {
-		var names []string
-		for admitted := range l.admitted.names.All() {
-			names = append(names, strings.Join(admitted, "*"))
-		}
-		slices.Sort(names)
-		if closest := packfile.Closest(name, names); closest != "" {
-			return "did you mean " + strconv.Quote(closest) + "?"
+// isMisspelling reports whether two names differ only in letter case, in
+// punctuation, in the order of their letters, or by one letter more. A letter
+// in place of another does not count, because get_user is not set_user.
+func isMisspelling(written, meant string) bool {
+	const shortest = 4
+	if strings.Contains(written+meant, "*") || max(len(written), len(meant)) < shortest {
+		return false
+	}
+	surplus := map[rune]int{}
+	for _, letter := range strings.ToLower(written) {
+		surplus[letter]++
+	}
+	for _, letter := range strings.ToLower(meant) {
+		surplus[letter]--
+	}
+	unmatched := 0
+	for letter, count := range surplus {
+		if unicode.IsLetter(letter) || unicode.IsDigit(letter) {
+			unmatched += max(count, -count)
 		}
 	}
-	return "add it to declared_tools, or remove this"
+	return unmatched <= 1
 }
 
-// maxSuggestions keeps a long pack with many strays from taking quadratic time.
-const maxSuggestions = 50
+// reviewDenied finds a denial such as Notebook.*, which is a fair glob and may
+// also be meant as a regular expression.
+func (l *Loader) reviewDenied() {
+	for _, written := range l.denied {
+		stem, _, hasDotStar := strings.Cut(written.Value, ".*")
+		isEscaped := strings.HasSuffix(stem, `\`)
+		if !hasDotStar || isEscaped || strings.Contains(stem, "://") || checkSyntax(written.Value) != nil {
+			continue
+		}
+		l.File.Warnf(written.Position, `%q matches only names that have a dot there; write %q for any, or \. if the dot is meant`,
+			written.Value, strings.ReplaceAll(written.Value, ".*", "*"))
+	}
+}
 
-// mayHave is false only if a schema of this very tool lists its arguments without these steps.
-func (l *Loader) mayHave(toolName string, steps []string) bool {
-	for _, entry := range l.argumentSchemas.Matching(toolName) {
-		if entry.Schema == nil || !entry.Lacks(steps) {
+// reviewPaths finds the arguments that a rule reads, and that its tools' schemas do not list.
+func (l *Loader) reviewPaths(rule *Listed) {
+	if len(rule.tools) == 0 {
+		return
+	}
+	for _, path := range rule.paths {
+		steps := parseField(path.Value).steps
+		mayExist := slices.ContainsFunc(rule.tools, func(pattern packfile.At[string]) bool {
+			return l.mayHaveArgument(Unescape(pattern.Value), steps)
+		})
+		if !mayExist {
+			l.File.Warnf(path.Position, "the schema of %s has no argument %q; check its spelling", rule.tools[0].Value, path.Value)
+		}
+	}
+}
+
+// mayHaveArgument is false only if a schema of this very tool lists its arguments without these steps.
+func (l *Loader) mayHaveArgument(pattern string, steps []string) bool {
+	if !glob.New(pattern).IsExact() {
+		return true
+	}
+	hasSchema := false
+	for entry := range l.schemas.byTool.matching(pattern, nil) {
+		hasSchema = true
+		if entry.schema == nil || !entry.schema.Lacks(steps) {
 			return true
 		}
 	}
-	return !glob.New(toolName).IsExact() || !l.argumentSchemas.Has(toolName)
+	return !hasSchema
 }

@@ -1,60 +1,80 @@
+// Package rules holds the policies, one to a file. Each compiles its block of
+// a pack into a [Rule], which knows neither a transport nor a vendor.
+//
+// To add a policy, write its file after the model of toolbudget.go, and give
+// it a row in policies.go.
 package rules
 
 import (
-	"cmp"
-	"fmt"
+	"context"
+	"iter"
 
-	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// Entry is what every block, and every entry in one, may say.
-type Entry struct {
-	Position packfile.Position
-	Mode     packfile.At[string] `key:"mode" enum:"enforce,shadow" about:"shadow reports what would be refused, and refuses nothing."`
-	Message  string              `key:"message" about:"Added to findings, for the caller to read."`
+// A Rule is one policy's block, compiled. It is safe for concurrent use.
+type Rule interface {
+	// Info says what the rule needs in order to work. It never changes.
+	Info() Info
+	// Check judges one message. Once ctx has ended it may return early,
+	// because the chain then refuses the message.
+	Check(ctx context.Context, in *tool.Input) tool.Outcome
 }
 
-func (e Entry) common() Entry { return e }
+// Info is what a rule says of itself. From it the engine knows what to read
+// in a response, and replay knows what it cannot judge.
+type Info struct {
+	// Stages are those of a response that the rule judges, if they are read.
+	// Every rule judges requests.
+	Stages []decision.Stage
+	// Demands are the stages of a response that must be read for its sake.
+	Demands []Demand
+	// Reads are the facts that parts of it depend on.
+	Reads []Read
+	// Listed are its parts, as the pack's author sees them.
+	Listed []Listed
 
-// A rule is the source of findings.
-type rule struct {
-	policy  string
-	place   string // file:line
-	column  int
-	message string
-	shadow  bool
+	KeepsState    bool // it needs the store
+	NeedsPeople   bool // a call can come to wait for an approval or a resolution
+	ListsByCaller bool // it may hide a tool from one caller and not from another
 }
 
-// rule compiles an entry of the current block, whose message and mode it inherits.
-func (l *Loader) rule(entry Entry) rule {
-	if l.block.shadow && entry.Mode.Value == "enforce" {
-		l.File.Warnf(entry.Mode.Position, "this has no effect inside a pack or block that is in shadow mode")
-	}
-	return l.block.within(entry)
+// A StageMode is how closely a pack looks at one stage of a response.
+type StageMode int
+
+// The modes.
+const (
+	Ignores StageMode = iota
+	Watches           // in shadow: it reports, and holds nothing
+	Enforces
+)
+
+// A Demand asks the engine to read a stage of responses.
+type Demand struct {
+	Stage decision.Stage
+	Mode  StageMode
+	// Optional says that the rule is also of use behind a proxy that shows no responses.
+	Optional bool
 }
 
-func (r rule) within(entry Entry) rule {
-	r.message = cmp.Or(entry.Message, r.message)
-	r.shadow = r.shadow || entry.Mode.Value == "shadow"
-	return r.at(entry.Position)
+// require demands a stage that a part of the rule cannot work without.
+func (i *Info) require(stage decision.Stage, by *source) {
+	i.Demands = append(i.Demands, Demand{Stage: stage, Mode: by.mode()})
 }
 
-// at is the rule under the line of one of its keys, if that is written.
-func (r rule) at(position packfile.Position) rule {
-	if position.Line > 0 {
-		r.place = position.Rule()
-		r.column = position.Column
-	}
-	return r
+// request demands a stage wherever the proxy shows it.
+func (i *Info) request(stage decision.Stage, by *source) {
+	i.Demands = append(i.Demands, Demand{Stage: stage, Mode: by.mode(), Optional: true})
 }
 
-func (r *rule) finding(code decision.Code, toolName, path, format string, args ...any) decision.Finding {
-	message := fmt.Sprintf(format, args...)
-	if r.message != "" {
-		message += ". " + r.message
-	}
-	return decision.Finding{
-		Policy: r.policy, Code: code, Tool: toolName, Path: path, Rule: r.place, Column: r.column, Message: message, Shadow: r.shadow,
+// callsOf yields a message's calls until ctx ends.
+func callsOf(ctx context.Context, in *tool.Input) iter.Seq[*tool.Call] {
+	return func(yield func(*tool.Call) bool) {
+		for i := range in.Calls {
+			if ctx.Err() != nil || !yield(&in.Calls[i]) {
+				return
+			}
+		}
 	}
 }

@@ -35,19 +35,21 @@ const chatInstructions = `You review the tools that an AI agent offers to a mode
 
 // A validator asks an outside service whether the offered tools are what their names say.
 type validator struct {
-	rule
+	source
 	client  validatorClient
 	cache   *answerCache // nil if off
 	model   string       // as JSON
 	opening string       // the payload, up to the list of tools
 	chat    bool
+	chain   *Chain
 }
 
+// newValidator returns nil if the validator is off.
 func newValidator(l *Loader, block *toolValidationSettings) *validator {
 	settings := &block.Semantic
 	if !settings.Enabled.Value {
 		if settings.Endpoint.IsSet() && !settings.Enabled.IsSet() {
-			l.File.Warnf(settings.Position, "the validator is off; add `enabled: true` to use it")
+			l.File.Errorf(settings.Position, "the validator is off; add `enabled: true` to use it, or `enabled: false` to keep it off")
 		}
 		return nil
 	}
@@ -59,18 +61,36 @@ func newValidator(l *Loader, block *toolValidationSettings) *validator {
 		l.File.Errorf(settings.TimeoutMS.Position, "timeout_ms must be from 1 to 3600000")
 	}
 	endpoint := l.endpoint(settings.Endpoint)
+	secret, isReady := l.secret(settings.Secret)
+	isChatEndpoint := strings.HasSuffix(endpoint.Path, "/chat/completions")
 	v := &validator{
-		rule:   l.rule(settings.Entry),
-		client: validatorClient{endpoint: endpoint.String(), timeout: time.Duration(milliseconds) * time.Millisecond},
+		source: l.source(settings.Entry),
 		model:  strictjson.Quote(cmp.Or(settings.Model, "judge")),
-		chat:   settings.Format == "chat" || (settings.Format == "" && strings.HasSuffix(endpoint.Path, "/chat/completions")),
+		chat:   settings.Format == "chat" || (settings.Format == "" && isChatEndpoint),
+		chain:  l.chain,
+		client: validatorClient{
+			endpoint: endpoint.String(),
+			secret:   secret,
+			ready:    isReady,
+			timeout:  time.Duration(milliseconds) * time.Millisecond,
+		},
 	}
-	l.list(v.rule, "semantic_validation", nil)
-	v.client.secret, v.client.ready = l.secret(settings.Secret)
+	v.opening = l.questionOpening(v.model, block)
 	if settings.CacheTTL > 0 {
 		v.cache = &answerCache{ttl: settings.CacheTTL}
 	}
+	return v
+}
 
+// describe adds the validator to the Info of its block.
+func (v *validator) describe(info *Info) {
+	const about = "semantic_validation"
+	info.list(v.source, about, nil)
+	info.Reads = append(info.Reads, Read{Fact: tool.FactValidator, About: about, source: v.source})
+}
+
+// questionOpening is the part of the question that is the same for every request.
+func (l *Loader) questionOpening(model string, block *toolValidationSettings) string {
 	var names, schemas []string
 	for _, name := range block.DeclaredTools.Value {
 		names = append(names, strictjson.Quote(name.Value))
@@ -78,23 +98,31 @@ func newValidator(l *Loader, block *toolValidationSettings) *validator {
 	for _, schema := range block.Schemas {
 		schemas = append(schemas, strictjson.Quote(schema.Key.Value)+":"+string(l.resolved(&schema.Value)))
 	}
-	v.opening = `{"model":` + v.model + `,"declared_tools":[` + strings.Join(names, ",") +
-		`],"schemas":{` + strings.Join(schemas, ",") + `},"tools":[`
-	return v
+	return `{"model":` + model +
+		`,"declared_tools":[` + strings.Join(names, ",") +
+		`],"schemas":{` + strings.Join(schemas, ",") +
+		`},"tools":[`
 }
 
 // resolved replaces a schema that is only a file's name, which would tell the validator nothing.
 func (l *Loader) resolved(schema *packfile.Node) []byte {
-	var only map[string]string
-	if json.Unmarshal(schema.JSON(), &only) == nil && len(only) == 1 && only["$ref"] != "" {
-		if document, err := l.File.JSONBeside(only["$ref"]); err == nil {
-			return document
-		}
+	written := schema.JSON()
+	var keys map[string]string
+	if err := json.Unmarshal(written, &keys); err != nil {
+		return written
 	}
-	return schema.JSON()
+	if len(keys) != 1 || keys["$ref"] == "" {
+		return written
+	}
+	document, err := l.File.JSONBeside(keys["$ref"])
+	if err != nil {
+		return written
+	}
+	return document
 }
 
-func (v *validator) check(ctx context.Context, in *Input) []decision.Finding {
+// check asks about the offered tools, and adds the answer to outcome.
+func (v *validator) check(ctx context.Context, in *tool.Input, outcome *tool.Outcome) {
 	ctx, cancel := deadline.Before(ctx)
 	defer cancel()
 	reply, err := v.ask(ctx, in)
@@ -102,37 +130,51 @@ func (v *validator) check(ctx context.Context, in *Input) []decision.Finding {
 		err = errors.New("no answer in time; raise timeout_ms, and the proxy's timeout above it")
 	}
 	if err != nil {
-		return []decision.Finding{v.finding(decision.SemanticError, "", "", "the semantic validator failed: %v", err)}
+		outcome.Report(v.finding(decision.SemanticError, "", "", "the semantic validator failed: %v", err))
+		return
 	}
-	in.Details.SemanticValidated = reply.valid
-	in.Details.SemanticReason = reply.reason
-	if reply.valid {
-		return nil
+	outcome.Details.SemanticValidated = reply.valid
+	outcome.Details.SemanticReason = reply.reason
+	if !reply.valid {
+		outcome.Report(v.finding(decision.SemanticRejected, "", "",
+			"the semantic validator rejected the tools: %s", cmp.Or(reply.reason, "it gave no reason")))
 	}
-	return []decision.Finding{v.finding(decision.SemanticRejected, "", "",
-		"the semantic validator rejected the tools: %s", cmp.Or(reply.reason, "it gave no reason"))}
 }
 
-func (v *validator) ask(ctx context.Context, in *Input) (answer, error) {
-	switch given, isGiven := standin.From(ctx); {
+// ask takes a test case's answer, if there is one, in place of the service's.
+func (v *validator) ask(ctx context.Context, in *tool.Input) (answer, error) {
+	const reason = "the case says so"
+	given, isGiven := standin.From(ctx)
+	switch {
 	case !isGiven:
 		return v.cache.lookUp(ctx, v.payload(in.Tools), in.Now, v.client.ask)
 	case given == standin.Error:
-		return answer{}, errors.New("the case says so")
+		return answer{}, errors.New(reason)
 	default:
-		return answer{given == standin.Valid, "the case says so"}, nil
+		return answer{valid: given == standin.Valid, reason: reason}, nil
 	}
 }
 
+// shownName is a tool's name without what may be a secret in a remote server's URL.
+func (v *validator) shownName(name string) string {
+	if !v.chain.SpellsOut(name) {
+		name = tool.WithoutPath(name)
+	}
+	return tool.Display(name)
+}
+
+// payload is the body of the question.
 func (v *validator) payload(tools []tool.Tool) string {
 	entries := make([]string, 0, len(tools))
-	last := ""
-	for _, toolName := range tools {
-		if toolName.Entry == "" || strings.HasPrefix(toolName.Name, tool.MCPPrefix) { // a server's entry holds its token
-			entries = append(entries, `{"name":`+strictjson.Quote(tool.Display(toolName.Name))+`}`)
-		} else if toolName.Entry != last { // one entry may hold several tools
-			entries = append(entries, toolName.Entry)
-			last = toolName.Entry
+	previous := ""
+	for i := range tools {
+		offered := &tools[i]
+		holdsToken := strings.HasPrefix(offered.Name, tool.MCPPrefix)
+		if offered.Entry == "" || holdsToken {
+			entries = append(entries, `{"name":`+strictjson.Quote(v.shownName(offered.Name))+`}`)
+		} else if offered.Entry != previous { // one entry may hold several tools
+			entries = append(entries, offered.Entry)
+			previous = offered.Entry
 		}
 	}
 	plain := v.opening + strings.Join(entries, ",") + "]}"

@@ -27,7 +27,7 @@ type cachedAnswer struct {
 
 type askFunc func(ctx context.Context, payload string) (answer, error)
 
-// lookUp always asks if c is nil.
+// lookUp returns the remembered answer to a question, or else asks it. A nil cache always asks.
 func (c *answerCache) lookUp(ctx context.Context, payload string, now time.Time, ask askFunc) (answer, error) {
 	if c == nil {
 		return ask(ctx, payload)
@@ -41,7 +41,7 @@ func (c *answerCache) lookUp(ctx context.Context, payload string, now time.Time,
 		// Others wait for this call, so it must outlive the check that began it.
 		fresh, err := ask(context.WithoutCancel(ctx), payload)
 		if err == nil {
-			c.put(key, cachedAnswer{fresh, now.Add(c.ttl)})
+			c.put(key, cachedAnswer{answer: fresh, until: now.Add(c.ttl)})
 		}
 		return fresh, err
 	})

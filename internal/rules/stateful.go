@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"time"
 
 	"toolgate.example/toolgate/internal/packfile"
@@ -8,18 +9,8 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// stateful are the policies that keep state. They take no exceptions.
-var stateful = []string{"tool-budget", "approval", "idempotency"}
-
 // maxDuration keeps sums of times far from overflow.
 const maxDuration = 10 * 365 * 24 * time.Hour
-
-// statefulRule compiles an entry that will need the store, unless it is in shadow.
-func (l *Loader) statefulRule(entry Entry) rule {
-	source := l.rule(entry)
-	l.chain.keepsState = l.chain.keepsState || !source.shadow
-	return source
-}
 
 func (l *Loader) duration(written packfile.At[time.Duration], fallback time.Duration) time.Duration {
 	if written.IsSet() && (written.Value == 0 || written.Value > maxDuration) {
@@ -28,23 +19,46 @@ func (l *Loader) duration(written packfile.At[time.Duration], fallback time.Dura
 	return written.Or(fallback)
 }
 
-// source lets the ledger word the rule's findings about a tool.
-func (r *rule) source(toolName string) tool.Source {
+// statelessCodes are those that an entry which keeps state gives for the call alone, whatever the ledger holds.
+var statelessCodes = []decision.Code{
+	decision.AmbiguousBody,
+	decision.ApprovalRequired,
+	decision.ConditionFailed,
+	decision.InvalidArguments,
+	decision.MissingIdempotencyKey,
+	decision.ResponseUnavailable,
+	decision.Unauthenticated,
+	decision.UnsupportedBody,
+}
+
+// listStateful is list for an entry that reads the ledger. In shadow, it needs no store.
+func (i *Info) listStateful(by source, about string, paths []packfile.At[string], pattern packfile.At[string]) {
+	i.list(by, about, paths, pattern)
+	i.KeepsState = i.KeepsState || !by.shadow
+
+	read := readOf(tool.FactState, by, about, pattern)
+	read.decides = func(f *decision.Finding) bool { return !slices.Contains(statelessCodes, f.Code) }
+	i.Reads = append(i.Reads, read)
+}
+
+// forLedger lets the ledger word findings about a tool in the name of s.
+func (s *source) forLedger(toolName string) tool.Source {
 	return func(code decision.Code, format string, args ...any) decision.Finding {
-		return r.finding(code, toolName, "", format, args...)
+		return s.finding(code, toolName, "", format, args...)
 	}
 }
 
-// mayKeepState objects to a call that cannot be given state of its own.
-func (r *rule) mayKeepState(in *Input, call *tool.Call) []decision.Finding {
-	switch toolName := tool.Quoted(call.Name); {
+// checkStateful objects to a call that cannot be given state of its own.
+func (s *source) checkStateful(in *tool.Input, call *tool.Call) []decision.Finding {
+	switch {
 	case len(in.Calls) > 1 || in.Batch:
-		return []decision.Finding{r.finding(decision.UnsupportedBody, call.Name, "", "a call to %s keeps state, and cannot be in a batch; send it alone", toolName)}
+		return []decision.Finding{s.finding(decision.UnsupportedBody, call.Name, "",
+			"a call to %s keeps state, and cannot be in a batch; send it alone", tool.Quoted(call.Name))}
 	case in.Caller.ID == "" && !in.AnonymousState:
-		return []decision.Finding{r.finding(decision.Unauthenticated, call.Name, "",
-			"a call to %s keeps state for its caller, who has no identity; send a token, or set identity.anonymous_state", toolName)}
+		return []decision.Finding{s.finding(decision.Unauthenticated, call.Name, "",
+			"a call to %s keeps state for its caller, who has no identity; send a token, or set identity.anonymous_state", tool.Quoted(call.Name))}
 	case call.Broken != "":
-		return []decision.Finding{r.unreadable(call)}
+		return []decision.Finding{s.unreadable(call)}
 	}
 	return nil
 }

@@ -5,126 +5,181 @@ import (
 	"slices"
 	"strings"
 
-	"toolgate.example/toolgate/internal/glob"
 	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
+var toolAccessPolicy = policy{
+	name:     "tool-access",
+	about:    "Says who may use a tool, and how.",
+	block:    blockOf(newToolAccess),
+	mainKeys: "tools",
+}
+
 type toolAccessSettings struct {
 	Entry
-	Tools packfile.Map[struct {
-		Entry
-		Scopes     packfile.At[[]packfile.At[string]] `key:"scopes" about:"The caller needs all of these."`
-		Recipients *recipientSettings                 `key:"recipients" about:"Keeps the call's addresses inside some domains."`
-		Require    packfile.At[string]                `key:"require" about:"A CEL condition over args, tool, caller and now."`
-	}] `key:"tools" about:"The rules for each tool, by name or pattern."`
+	Tools packfile.Map[accessSettings] `key:"tools" about:"The rules for each tool, by name or pattern."`
+}
+
+type accessSettings struct {
+	Entry
+	Scopes     packfile.At[[]packfile.At[string]] `key:"scopes" about:"The caller needs all of these."`
+	Recipients *recipientSettings                 `key:"recipients" about:"Keeps the call's addresses inside some domains."`
+	Require    packfile.At[string]                `key:"require" about:"A CEL condition over args, tool, caller and now."`
 }
 
 // toolAccess says who may use a tool, towards whom, and on what condition.
-type toolAccess struct{ tools glob.Table[*access] }
-
-type access struct {
-	scopeRule   rule
-	scopes      []string
-	recipients  *recipients // nil if there is no such rule
-	requireRule rule
-	require     *condition // likewise
+type toolAccess struct {
+	info    Info
+	tools   toolTable[*access]
+	entries []*access
 }
 
-func newToolAccess(l *Loader, settings *toolAccessSettings) policy {
-	a := &toolAccess{}
-	for _, toolName := range settings.Tools {
-		written := toolName.Value
-		source := l.rule(toolName.Value.Entry)
-		entry := &access{
-			scopeRule: source.at(written.Scopes.Position), scopes: l.scopes(written.Scopes.Value),
-			recipients:  l.recipients(written.Recipients, source),
-			requireRule: source.at(written.Require.Position), require: l.condition(written.Require),
-		}
-		if len(entry.scopes) > 0 {
-			l.chain.listsByCaller = true
-			l.list(entry.scopeRule, "scopes of", nil, toolName.Key)
-		}
-		if entry.recipients != nil {
-			l.list(entry.recipients.rule, "recipients of", written.Recipients.Fields, toolName.Key)
-		}
-		if entry.require != nil {
-			l.list(entry.requireRule, "condition of", entry.require.paths, toolName.Key)
-		}
-		onlyShadow := entry.recipients != nil && entry.recipients.shadow && entry.require == nil && len(entry.scopes) == 0
-		l.needs(decision.StageProposal, !source.shadow && !onlyShadow)
-		switch {
-		case entry.recipients != nil || entry.require != nil:
-			a.tools.Add(l.calledPattern(toolName.Key), entry)
-		case len(entry.scopes) == 0:
-			l.File.Warnf(toolName.Key.Position, "this entry restricts nothing; give it scopes, recipients or require")
-		default:
-			a.tools.Add(l.guardedPattern(toolName.Key), entry)
-		}
+// An access is one entry of "tools".
+type access struct {
+	scopes        []string
+	scopesSource  source
+	recipients    *recipients // nil if there is no such rule
+	require       *condition  // likewise
+	requireSource source
+}
+
+func newToolAccess(l *Loader, settings *toolAccessSettings) Rule {
+	a := &l.chain.access
+	a.info.Stages = []decision.Stage{decision.StageProposal, decision.StageListing}
+	for _, entry := range settings.Tools {
+		a.add(l, entry.Key, &entry.Value)
 	}
 	return a
 }
 
-func (a *toolAccess) check(ctx context.Context, in *Input) (findings []decision.Finding) {
+func (a *toolAccess) add(l *Loader, pattern packfile.At[string], written *accessSettings) {
+	by := l.source(written.Entry)
+	entry := &access{
+		scopes:        l.scopes(written.Scopes.Value),
+		scopesSource:  by.at(written.Scopes.Position),
+		recipients:    l.recipients(written.Recipients, by),
+		require:       l.condition(written.Require),
+		requireSource: by.at(written.Require.Position),
+	}
+	a.entries = append(a.entries, entry)
+	switch {
+	case entry.recipients != nil || entry.require != nil:
+		a.tools.add(l.calledPattern(pattern), entry)
+	case len(entry.scopes) > 0:
+		a.tools.add(l.guardedPattern(pattern), entry)
+	default:
+		l.File.Errorf(pattern.Position, "this entry restricts nothing; give it scopes, recipients or require")
+	}
+
+	if len(entry.scopes) > 0 {
+		a.info.ListsByCaller = true
+		a.info.require(decision.StageProposal, &by)
+		a.info.list(entry.scopesSource, "scopes of", nil, pattern)
+	}
+	if entry.recipients != nil {
+		a.info.require(decision.StageProposal, &entry.recipients.source)
+		a.info.list(entry.recipients.source, "recipients of", written.Recipients.Fields, pattern)
+	}
+	if entry.require != nil {
+		a.info.require(decision.StageProposal, &by)
+		a.info.list(entry.requireSource, "condition of", entry.require.paths, pattern)
+		if entry.require.readsClaims {
+			a.info.Reads = append(a.info.Reads, readOf(tool.FactClaims, entry.requireSource, "condition of", pattern))
+		}
+	}
+}
+
+func (a *toolAccess) Info() Info { return a.info }
+
+func (a *toolAccess) Check(ctx context.Context, in *tool.Input) (outcome tool.Outcome) {
 	for i := range in.Tools {
-		findings = append(findings, a.scopes(in, in.Tools[i].Name, in.Tools[i].Path)...)
-	}
-	for i := range in.Calls {
-		call := &in.Calls[i]
-		findings = append(findings, a.scopes(in, call.Name, func() string { return "" })...)
-		for _, entry := range a.tools.Matching(call.Name) {
-			findings = append(findings, entry.recipients.judge(call)...)
-			findings = append(findings, entry.condition(ctx, in, call)...)
-		}
-	}
-	// Only a 401 makes a client sign in, so that code goes first.
-	slices.SortStableFunc(findings, func(a, b decision.Finding) int { return rank(a.Code) - rank(b.Code) })
-	return findings
-}
-
-func rank(code decision.Code) int {
-	if code == decision.Unauthenticated {
-		return 0
-	}
-	return 1
-}
-
-func (a *toolAccess) scopes(in *Input, toolName string, path func() string) (findings []decision.Finding) {
-	for _, entry := range a.tools.Matching(toolName) {
-		var missing []string
-		for _, scope := range entry.scopes {
-			in.Details.GrantedScopes = in.Caller.Scopes
-			if !slices.Contains(in.Details.RequiredScopes, scope) {
-				in.Details.RequiredScopes = append(in.Details.RequiredScopes, scope)
-			}
-			if in.Caller.ID == "" || !slices.Contains(in.Caller.Scopes, scope) {
-				missing = append(missing, scope)
+		offered := &in.Tools[i]
+		for entry := range a.tools.matching(offered.Name, offered.OtherNames) {
+			if missing := entry.checkScopes(&in.Caller, &outcome.Details); missing != nil {
+				outcome.Report(entry.lacksScopes(&in.Caller, missing, offered.Name, offered.Path()))
 			}
 		}
-		if len(missing) == 0 {
-			continue
-		}
-		code := decision.MissingScope
-		cause := "which the caller does not have"
-		if in.Caller.ID == "" {
-			code = decision.Unauthenticated
-			cause = "and the caller has no identity; send a token"
-		}
-		findings = append(findings, entry.scopeRule.finding(code, toolName, path(),
-			"tool %s needs the scope %s, %s", tool.Quoted(toolName), strings.Join(missing, " and "), cause))
 	}
-	return findings
+	for call := range callsOf(ctx, in) {
+		for entry := range a.tools.forCall(call) {
+			if missing := entry.checkScopes(&in.Caller, &outcome.Details); missing != nil {
+				outcome.Report(entry.lacksScopes(&in.Caller, missing, call.Name, ""))
+			}
+		}
+		for entry := range a.tools.forCall(call) {
+			outcome.Report(entry.recipients.judge(call)...)
+			outcome.Report(entry.judgeCondition(ctx, in, call)...)
+		}
+	}
+	slices.SortStableFunc(outcome.Findings, unauthenticatedFirst)
+	return outcome
 }
 
-func (a *access) condition(ctx context.Context, in *Input, call *tool.Call) []decision.Finding {
-	if a.require == nil {
+// unauthenticatedFirst orders findings, because only a 401 makes a client sign in.
+func unauthenticatedFirst(a, b decision.Finding) int {
+	rank := func(code decision.Code) int {
+		if code == decision.Unauthenticated {
+			return 0
+		}
+		return 1
+	}
+	return rank(a.Code) - rank(b.Code)
+}
+
+// checkScopes notes the entry's scopes in details, and returns those that the caller lacks.
+func (a *access) checkScopes(caller *tool.Caller, details *decision.Details) (missing []string) {
+	for _, scope := range a.scopes {
+		details.GrantedScopes = caller.Scopes
+		if !slices.Contains(details.RequiredScopes, scope) {
+			details.RequiredScopes = append(details.RequiredScopes, scope)
+		}
+		if caller.ID == "" || !slices.Contains(caller.Scopes, scope) {
+			missing = append(missing, scope)
+		}
+	}
+	return missing
+}
+
+func (a *access) lacksScopes(caller *tool.Caller, missing []string, toolName, path string) decision.Finding {
+	code := decision.MissingScope
+	cause := "which the caller does not have"
+	if caller.ID == "" {
+		code = decision.Unauthenticated
+		cause = "and the caller has no identity; send a token"
+	}
+	return a.scopesSource.finding(code, toolName, path,
+		"tool %s needs the scope %s, %s", tool.Quoted(toolName), strings.Join(missing, " and "), cause)
+}
+
+func (a *access) judgeCondition(ctx context.Context, in *tool.Input, call *tool.Call) []decision.Finding {
+	if a.require == nil || !a.require.canJudge(in) {
 		return nil
 	}
-	holds, findings := a.require.evaluate(ctx, &a.requireRule, in, call)
+	holds, findings := a.require.evaluate(ctx, &a.requireSource, in, call)
 	if holds || findings != nil {
 		return findings
 	}
-	return []decision.Finding{a.requireRule.finding(decision.ConditionFailed, call.Name, "",
-		"the call to %s does not meet the condition at %s", tool.Quoted(call.Name), a.requireRule.place)}
+	return []decision.Finding{a.requireSource.finding(decision.ConditionFailed, call.Name, "",
+		"the call to %s does not meet the condition at %s", tool.Quoted(call.Name), a.requireSource.place)}
+}
+
+// Scopes lists, sorted, those that a caller must have to use a tool.
+func (c *Chain) Scopes(toolName string) []string {
+	return enforcedScopes(slices.Collect(c.access.tools.matching(toolName, nil)))
+}
+
+// AllScopes lists, sorted, those that a caller must have to use every tool.
+func (c *Chain) AllScopes() []string { return enforcedScopes(c.access.entries) }
+
+func enforcedScopes(entries []*access) []string {
+	var scopes []string
+	for _, entry := range entries {
+		if !entry.scopesSource.shadow {
+			scopes = append(scopes, entry.scopes...)
+		}
+	}
+	slices.Sort(scopes)
+	return slices.Compact(scopes)
 }

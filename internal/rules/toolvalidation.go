@@ -4,12 +4,18 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
-	"toolgate.example/toolgate/internal/glob"
 	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
+
+var toolValidationPolicy = policy{
+	name:  "tool-validation",
+	about: "Allows tools by name.",
+	block: blockOf(newToolValidation),
+}
 
 type toolValidationSettings struct {
 	Entry
@@ -28,106 +34,185 @@ type deniedTool struct {
 
 // toolValidation judges tools by name, and then asks the semantic validator.
 type toolValidation struct {
+	info            Info
 	declared        permit
-	undeclared      rule
-	denied          glob.Table[rule]
+	undeclared      source
+	denied          toolTable[*source]
 	allowUndeclared bool
 	atProposal      bool
 	validator       *validator // nil if off
+	exceptions      *exceptions
 }
 
-func newToolValidation(l *Loader, settings *toolValidationSettings) policy {
-	v := &toolValidation{
+func newToolValidation(l *Loader, settings *toolValidationSettings) Rule {
+	v := &l.chain.names
+	*v = toolValidation{
+		info:            Info{Stages: []decision.Stage{decision.StageProposal, decision.StageListing}},
 		declared:        l.permit(settings.DeclaredTools.Value),
 		undeclared:      l.block.at(settings.DeclaredTools.Position),
 		allowUndeclared: settings.AllowUndeclared,
 		atProposal:      settings.EnforceAt.Value == "proposal",
 		validator:       newValidator(l, settings),
+		exceptions:      &l.chain.exceptions,
+	}
+	if v.validator != nil {
+		v.validator.describe(&v.info)
 	}
 	if v.atProposal {
-		l.needs(decision.StageProposal, !l.block.shadow)
+		v.info.require(decision.StageProposal, &l.block)
 	}
 	if !v.allowUndeclared {
-		l.reads(decision.StageProposal, !l.block.shadow)
-		l.list(v.undeclared, "declared_tools", nil)
+		v.info.request(decision.StageProposal, &l.block)
+		v.info.list(v.undeclared, "declared_tools", nil)
 	}
-	if !v.allowUndeclared && (l.Shadow || !l.block.shadow) { // else the rules after it do meet undeclared tools
-		l.admitted = new(permit)
+	for _, written := range settings.DeniedTools {
+		denial := l.source(written.Entry)
+		v.denied.add(l.restrictingPattern(written.Name), &denial)
+		v.info.request(decision.StageProposal, &denial)
+		v.info.list(denial, "denial of", nil, written.Name)
+		l.denied = append(l.denied, written.Name)
+	}
+
+	// Under a block in shadow, the later rules do meet undeclared tools. A
+	// whole pack in shadow is reviewed as it will be once it is enforced.
+	stopsUndeclared := !v.allowUndeclared && (l.Shadow || !l.block.shadow)
+	if stopsUndeclared {
+		l.admitted = &permit{}
 		l.admit(settings.DeclaredTools.Value)
 	}
-	for _, toolName := range settings.DeniedTools {
-		source := l.rule(toolName.Entry)
-		v.denied.Add(plainName(l.toolPattern(toolName.Name)), source)
-		l.reads(decision.StageProposal, !source.shadow)
-		l.list(source, "denial of", nil, toolName.Name)
-	}
-	for _, entry := range settings.Schemas {
-		l.schemaTools = append(l.schemaTools, entry.Key)
-	}
-	l.argumentSchemas = l.schemas(settings.Schemas)
-	l.schemasUsed = v.validator != nil
+	l.schemas = argumentSchemas{schemaSet: l.schemaSet(settings.Schemas), block: l.block, isUsed: v.validator != nil}
 	return v
 }
 
-func (v *toolValidation) check(ctx context.Context, in *Input) []decision.Finding {
-	var findings []decision.Finding
-	var undeclared map[string]bool
-	judge := func(name string, path func() string, mayWait func() bool) {
-		isDeclared := name != "" && (in.StoredTools || v.declared.covers(name))
-		reported, listed := undeclared[name]
-		if reported || (isDeclared && !v.denied.Has(plainName(name))) {
-			return
-		}
-		waits := v.atProposal && in.SeesProposals && mayWait()
-		if !isDeclared && name != "" {
-			if undeclared == nil {
-				undeclared = map[string]bool{}
-			}
-			undeclared[name] = !waits
-			if !listed {
-				in.Details.UndeclaredTools = append(in.Details.UndeclaredTools, name)
-			}
-		}
-		if !waits {
-			findings = append(findings, v.objections(in.Stage, name, path(), isDeclared)...)
-		}
-	}
+func (v *toolValidation) Info() Info { return v.info }
+
+func (v *toolValidation) Check(ctx context.Context, in *tool.Input) tool.Outcome {
+	names := nameCheck{rule: v, in: in}
 	for i := range in.Tools {
-		judge(in.Tools[i].Name, in.Tools[i].Path, func() bool { return in.Tools[i].SeenWhenCalled })
+		names.judgeTool(&in.Tools[i])
 	}
 	for i := range in.Calls {
-		judge(in.Calls[i].Name, func() string { return in.Calls[i].Path }, func() bool { return false })
+		names.judgeCall(&in.Calls[i])
 	}
-	in.waive(findings)
-	if v.validator != nil && len(in.Tools) > 0 && in.Stage != decision.StageListing && !failsNames(findings, v.undeclared.shadow) {
-		findings = append(findings, v.validator.check(ctx, in)...)
+	outcome := names.outcome
+	if v.asksValidator(in, outcome.Findings) {
+		v.validator.check(ctx, in, &outcome)
 	}
-	return findings
+	return outcome
 }
 
-// failsNames counts shadow findings too where the whole block is in shadow, so
-// that the validator sees the same requests as it will once enforced.
-func failsNames(findings []decision.Finding, blockInShadow bool) bool {
-	return slices.ContainsFunc(findings, func(f decision.Finding) bool { return f.Waived == nil && (!f.Shadow || blockInShadow) })
+// asksValidator reports whether a request offers tools whose names have
+// passed. Where the whole block is in shadow, its findings count too, so that
+// the validator sees the same requests as it will once the block is enforced.
+func (v *toolValidation) asksValidator(in *tool.Input, findings []decision.Finding) bool {
+	isOffer := len(in.Tools) > 0 && in.Stage != decision.StageListing
+	if v.validator == nil || !isOffer || !in.Has(tool.FactValidator) {
+		return false
+	}
+	v.exceptions.waive(in, findings)
+	return !slices.ContainsFunc(findings, func(f decision.Finding) bool {
+		return f.Waived == nil && (!f.Shadow || v.undeclared.shadow)
+	})
 }
 
-func (v *toolValidation) objections(stage decision.Stage, name, path string, isDeclared bool) (findings []decision.Finding) {
-	if name == "" && stage == decision.StageProposal {
-		return append(findings, v.undeclared.finding(decision.UndeclaredTool, "", path, "the model asked for a call that has no name"))
+// Declares reports whether declared_tools covers a name.
+func (c *Chain) Declares(name string) bool { return c.names.declared.covers(name) }
+
+// DefersToProposals reports whether tools that may not be called may still be offered.
+func (c *Chain) DefersToProposals() bool { return c.names.atProposal }
+
+// A nameCheck is the judging of one message's names.
+type nameCheck struct {
+	rule    *toolValidation
+	in      *tool.Input
+	outcome tool.Outcome
+	// reported has each undeclared name that was seen, and whether it has been judged.
+	reported map[string]bool
+}
+
+func (c *nameCheck) judgeTool(offered *tool.Tool) {
+	isDeclared := c.checkDeclared(offered.Name)
+	if isDeclared && !c.rule.denied.has(offered.Name, offered.OtherNames) {
+		return
 	}
-	if name == "" { // even under allow_undeclared, since denied_tools cannot be checked
-		return append(findings, v.undeclared.finding(decision.UndeclaredTool, "", path,
-			"the tool at %s has no name that can be read", cmp.Or(path, `the top, where {"name", "arguments"} is expected,`)))
+	if !c.waitsForCall(offered) {
+		c.object(offered.Name, offered.OtherNames, offered.Path(), isDeclared)
 	}
-	for _, denial := range v.denied.Matching(plainName(name)) {
-		findings = append(findings, denial.finding(decision.DeniedTool, name, path, "tool %s is denied", tool.Quoted(name)))
-		if !denial.shadow || v.undeclared.shadow {
-			return findings
+}
+
+func (c *nameCheck) judgeCall(call *tool.Call) {
+	isDeclared := c.checkDeclared(call.Name)
+	c.object(call.Name, call.OtherNames, call.Path, isDeclared)
+}
+
+// checkDeclared reports whether a name is declared, and notes it in the details if not.
+func (c *nameCheck) checkDeclared(name string) bool {
+	if name == "" {
+		return false
+	}
+	isStored := c.in.StoredTools && c.in.Stage == decision.StageProposal
+	if isStored || c.rule.declared.covers(name) {
+		return true
+	}
+	if c.reported == nil {
+		c.reported = map[string]bool{}
+	}
+	if _, isNoted := c.reported[name]; !isNoted {
+		c.reported[name] = false
+		c.outcome.Details.UndeclaredTools = append(c.outcome.Details.UndeclaredTools, name)
+	}
+	return false
+}
+
+// waitsForCall reports whether an offered tool is left to be judged when the model calls it.
+func (c *nameCheck) waitsForCall(offered *tool.Tool) bool {
+	if !c.rule.atProposal || !c.in.SeesProposals || !offered.SeenWhenCalled {
+		return false
+	}
+	if !strings.HasPrefix(offered.Name, tool.BuiltinPrefix) {
+		return true
+	}
+	// A call to a vendor's tool does not repeat the type that offered it, so a
+	// denial that matches only the type would miss the call.
+	byName := slices.Collect(c.rule.denied.matching(offered.Name, nil))
+	for denial := range c.rule.denied.matching(offered.Name, offered.OtherNames) {
+		if !denial.shadow && !slices.Contains(byName, denial) {
+			return false
 		}
 	}
-	if !isDeclared && !v.allowUndeclared {
-		findings = append(findings, v.undeclared.finding(decision.UndeclaredTool, name, path,
-			"tool %s is not declared", tool.Quoted(name)))
+	return true
+}
+
+// object reports a tool that has no name, is denied, or is not declared.
+func (c *nameCheck) object(name string, otherNames []string, path string, isDeclared bool) {
+	v := c.rule
+	if name == "" { // even under allow_undeclared, since denied_tools cannot be checked
+		c.outcome.Report(v.unnamed(c.in.Stage, path))
+		return
 	}
-	return findings
+	isRepeat := c.reported[name]
+	if isRepeat && len(otherNames) == 0 {
+		return
+	}
+	if !isDeclared {
+		c.reported[name] = true
+	}
+	for denial := range v.denied.matching(name, otherNames) {
+		c.outcome.Report(denial.finding(decision.DeniedTool, name, path, "tool %s is denied", tool.Quoted(name)))
+		// A denial in shadow must not stand in for a finding that is enforced.
+		if !denial.shadow || v.undeclared.shadow {
+			return
+		}
+	}
+	if !isDeclared && !isRepeat && !v.allowUndeclared {
+		c.outcome.Report(v.undeclared.finding(decision.UndeclaredTool, name, path, "tool %s is not declared", tool.Quoted(name)))
+	}
+}
+
+func (v *toolValidation) unnamed(stage decision.Stage, path string) decision.Finding {
+	if stage == decision.StageProposal {
+		return v.undeclared.finding(decision.UndeclaredTool, "", path, "the model asked for a call that has no name")
+	}
+	where := cmp.Or(path, `the top, where {"name", "arguments"} is expected,`)
+	return v.undeclared.finding(decision.UndeclaredTool, "", path, "the tool at %s has no name that can be read", where)
 }

@@ -12,36 +12,25 @@ import (
 // A vocabulary is every name and pattern of tools that a pack writes.
 type vocabulary struct {
 	written glob.Table[struct{}]
-	folded  glob.Table[glob.Pattern]
-	paths   map[string]bool // the remote servers whose whole path is written, by serverPath
+	folded  glob.Table[glob.Pattern] // the same, without letter case
+	servers []string                 // those that start with "mcp:"
+	paths   map[string]bool          // the servers whose whole path is written, by serverPath
 }
 
 func (v *vocabulary) add(pattern string) {
-	v.written.Add(pattern, struct{}{})
-	v.folded.Add(strictjson.Fold(pattern), glob.New(pattern))
-
 	compiled := glob.New(pattern)
-	pathIsWhole := compiled.IsExact() || strings.ContainsAny(compiled.Prefix(), "?#")
-	if pathIsWhole && strings.HasPrefix(pattern, tool.MCPPrefix) {
+	v.written.Add(pattern, struct{}{})
+	v.folded.Add(strictjson.Fold(pattern), compiled)
+	if !strings.HasPrefix(pattern, tool.MCPPrefix) {
+		return
+	}
+	v.servers = append(v.servers, pattern)
+	if compiled.IsExact() || strings.ContainsAny(compiled.Prefix(), "?#") {
 		if v.paths == nil {
 			v.paths = map[string]bool{}
 		}
 		v.paths[serverPath(compiled.Prefix())] = true
 	}
-}
-
-// SpellsOut reports whether the pack writes the whole path of an "mcp:" name,
-// with no wildcard. The user and the query of the URL are not compared.
-func (c *Chain) SpellsOut(name string) bool { return c.vocabulary.paths[serverPath(name)] }
-
-// serverPath is the host and the path of an "mcp:" name. The path stays as it
-// was sent, because a segment that ".." cancels may still be a secret.
-func serverPath(name string) string {
-	address, err := url.Parse(strings.TrimPrefix(name, tool.MCPPrefix))
-	if err != nil || address.Host == "" {
-		return name
-	}
-	return strings.ToLower(address.Hostname()) + strings.TrimSuffix(address.EscapedPath(), "/")
 }
 
 // Spelling returns the pack's own spelling of a name that came in a path, whose
@@ -61,4 +50,57 @@ func (c *Chain) Spelling(name string) (string, bool) {
 		}
 	}
 	return name, true
+}
+
+// SpellsOut reports whether the pack writes the whole path of an "mcp:" name,
+// with no wildcard. The user and the query of the URL are not compared.
+func (c *Chain) SpellsOut(name string) bool { return c.vocabulary.paths[serverPath(name)] }
+
+// serverPath is the host and the path of an "mcp:" name. The path stays as it
+// was sent, because a segment that ".." cancels may still be a secret.
+func serverPath(name string) string {
+	address, err := url.Parse(strings.TrimPrefix(name, tool.MCPPrefix))
+	if err != nil || address.Host == "" {
+		return name
+	}
+	return strings.ToLower(address.Hostname()) + strings.TrimSuffix(address.EscapedPath(), "/")
+}
+
+// ellipsis stands for the parts of a server's URL that are never written down.
+const ellipsis = "…"
+
+// NeedsWholeURL reports whether the pack could tell servers apart by what was
+// cut from a recorded name.
+func (c *Chain) NeedsWholeURL(recorded string) bool {
+	if !strings.HasPrefix(recorded, tool.MCPPrefix) || !strings.Contains(recorded, ellipsis) {
+		return false
+	}
+	pathIsCut := strings.HasPrefix(pathOf(recorded), "/"+ellipsis)
+	for _, pattern := range c.vocabulary.servers {
+		if strings.ContainsAny(pattern, "?#@") {
+			return true
+		}
+		if pathIsCut && dependsOnPath(pattern, recorded) {
+			return true
+		}
+	}
+	return false
+}
+
+// dependsOnPath reports whether a pattern covers only some paths of a recorded name's host.
+func dependsOnPath(pattern, recorded string) bool {
+	if !strings.Contains(pattern, "://") {
+		return strings.Contains(pattern, "*") && strings.Trim(pattern[len(tool.MCPPrefix):], "*") != ""
+	}
+	hosts := glob.New(authorityOf(normalName(pattern)))
+	if !hosts.Match(authorityOf(normalName(recorded))) {
+		return false
+	}
+	return strings.Trim(pathOf(pattern), "/*") != ""
+}
+
+// pathOf is what follows the host in a name that holds a URL.
+func pathOf(name string) string {
+	_, rest, _ := strings.Cut(name, "://")
+	return strings.TrimPrefix(rest, authorityOf(name))
 }

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"slices"
 	"time"
 
 	"toolgate.example/toolgate/policy/decision"
@@ -23,4 +24,34 @@ type Input struct {
 	StoredTools bool
 	// ResultUnavailable, if set, says why a call's result will not be seen, and what to do about it.
 	ResultUnavailable string
+	// ChangedTools has, by a called tool's name, the digests of definitions
+	// that did not match their pins when they were last listed.
+	ChangedTools map[string][]string
+
+	// Lacks are the facts that are missing, as in a recording. A rule passes
+	// over whatever it could judge only with one of them.
+	Lacks []Fact
 }
+
+// IsRequest reports whether the message is a request, and not a part of a response.
+func (in *Input) IsRequest() bool {
+	return in.Stage == decision.StageOffer || in.Stage == decision.StageCall
+}
+
+// Has reports whether a rule may read a fact.
+func (in *Input) Has(fact Fact) bool { return !slices.Contains(in.Lacks, fact) }
+
+// A Fact is something that a rule may read beside tools, calls and the
+// caller's id, scopes and groups. Its text is stored in recordings.
+type Fact string
+
+// The facts.
+const (
+	FactPrompts   Fact = "prompts"   // the text of a request outside its calls
+	FactValidator Fact = "validator" // an outside service's answer
+	FactState     Fact = "state"     // the ledger
+	FactResults   Fact = "results"   // a handler's answer
+	FactClaims    Fact = "claims"    // the caller's token
+	FactHeaders   Fact = "headers"   // the request's headers
+	FactListings  Fact = "listings"  // what earlier listings showed
+)

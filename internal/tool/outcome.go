@@ -1,6 +1,10 @@
 package tool
 
-import "toolgate.example/toolgate/policy/decision"
+import (
+	"cmp"
+
+	"toolgate.example/toolgate/policy/decision"
+)
 
 // An Outcome is what rules make of an [Input].
 type Outcome struct {
@@ -9,12 +13,56 @@ type Outcome struct {
 	Needs    Needs
 	// Details is what the rules saw, whatever they found.
 	Details decision.Details
+	// HeaderMismatch says that an enforced rule found a header to contradict the argument that it repeats.
+	HeaderMismatch bool
 }
 
 // An Edit changes one value of a message.
 type Edit struct {
 	Path  string // a JSON pointer
 	Value string // the JSON to put there; empty to remove the value
+}
+
+// Report adds findings.
+func (o *Outcome) Report(findings ...decision.Finding) {
+	o.Findings = append(o.Findings, findings...)
+}
+
+// Merge adds the outcome of a later rule.
+func (o *Outcome) Merge(later *Outcome) {
+	o.Findings = join(o.Findings, later.Findings)
+	o.Edits = join(o.Edits, later.Edits)
+	o.HeaderMismatch = o.HeaderMismatch || later.HeaderMismatch
+	mergeNeeds(&o.Needs, &later.Needs)
+	mergeDetails(&o.Details, &later.Details)
+}
+
+func mergeNeeds(all, later *Needs) {
+	all.Keys = join(all.Keys, later.Keys)
+	all.Budgets = join(all.Budgets, later.Budgets)
+	all.ShadowBudgets = join(all.ShadowBudgets, later.ShadowBudgets)
+	all.Approval = cmp.Or(all.Approval, later.Approval)
+	all.Result = all.Result || later.Result
+	all.HoldResult = all.HoldResult || later.HoldResult
+	all.ErrorBodies = all.ErrorBodies || later.ErrorBodies
+}
+
+func mergeDetails(all, later *decision.Details) {
+	all.UndeclaredTools = join(all.UndeclaredTools, later.UndeclaredTools)
+	all.SemanticValidated = all.SemanticValidated || later.SemanticValidated
+	all.SemanticReason = cmp.Or(all.SemanticReason, later.SemanticReason)
+	all.RequiredScopes = join(all.RequiredScopes, later.RequiredScopes)
+	all.GrantedScopes = join(all.GrantedScopes, later.GrantedScopes)
+	all.ApprovalRequired = cmp.Or(all.ApprovalRequired, later.ApprovalRequired)
+	all.ApprovalPresent = cmp.Or(all.ApprovalPresent, later.ApprovalPresent)
+}
+
+// join is append, without the copy where there is only one list.
+func join[T any](first, second []T) []T {
+	if first == nil {
+		return second[:len(second):len(second)]
+	}
+	return append(first, second...)
 }
 
 // Deciding returns the first finding that blocks, or nil.

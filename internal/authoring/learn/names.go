@@ -6,11 +6,12 @@ import (
 	"strings"
 	"unicode"
 
+	"toolgate.example/toolgate/internal/rules"
 	"toolgate.example/toolgate/internal/tool"
 )
 
 // literal is the pattern that matches a name and nothing else.
-func literal(name string) string { return strings.ReplaceAll(name, "*", `\*`) }
+func literal(name string) string { return rules.Literal(name) }
 
 // hiddenPath is what a recording has in place of a remote server's path.
 const hiddenPath = "…"

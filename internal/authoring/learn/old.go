@@ -7,6 +7,7 @@ import (
 	"toolgate.example/toolgate/internal/glob"
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/internal/rules"
 	"toolgate.example/toolgate/internal/tool"
 )
 
@@ -33,10 +34,10 @@ func ReadOld(path string) (*Old, error) {
 	}
 	old := &Old{path: path, pins: map[string]string{}}
 	for _, entry := range at[[]tree](root, "policy", "tool-validation", "declared_tools") {
-		old.declared.Add(textOrMember(entry, "name"), struct{}{})
+		old.declared.Add(rules.Unescape(textOrMember(entry, "name")), struct{}{})
 	}
 	for _, entry := range at[[]tree](root, "policy", "tool-validation", "denied_tools") {
-		old.denied.Add(textOrMember(entry, "name"), struct{}{})
+		old.denied.Add(rules.Unescape(textOrMember(entry, "name")), struct{}{})
 	}
 	for name, entry := range at[object](root, "policy", "tool-listing", "pins") {
 		old.pins[name] = strings.ToLower(textOrMember(entry, "pin"))

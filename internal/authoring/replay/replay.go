@@ -29,12 +29,13 @@ type Report struct {
 
 // A Change is a group of decisions that change alike.
 type Change struct {
-	kind
+	changeKey
 	Count   int     `json:"count"`
 	Example Example `json:"example"`
 }
 
-type kind struct {
+// A changeKey is what the decisions of one group share.
+type changeKey struct {
 	Stage decision.Stage    `json:"stage"`
 	Was   recording.Outcome `json:"was"`
 	Now   recording.Outcome `json:"now"`
@@ -56,67 +57,122 @@ type Example struct {
 type Replay struct {
 	engine   *engine.Engine
 	report   Report
-	groups   map[kind]*Change
+	groups   map[changeKey]*Change
 	requests window
 }
 
 // New replays under the engine's packs.
-func New(gate *engine.Engine) *Replay {
-	r := &Replay{engine: gate, groups: map[kind]*Change{}}
+func New(e *engine.Engine) *Replay {
+	r := &Replay{engine: e, groups: map[changeKey]*Change{}}
 	r.report = Report{Changes: []*Change{}, Open: map[recording.Gap]int{}, Blind: []recording.BlindRule{}}
-	for _, loaded := range gate.Packs() {
-		r.report.Blind = append(r.report.Blind, loaded.Rehearsal().Blind...)
+	for _, p := range e.Packs() {
+		r.report.Blind = append(r.report.Blind, blindRules(p)...)
 	}
 	return r
 }
 
+// blindGaps are those that leave a rule unjudged, in the order of the report.
+// A rule that reads headers or earlier listings is still judged in the main.
+var blindGaps = []recording.Gap{recording.Validator, recording.Prompts, recording.Claims, recording.State, recording.Results}
+
+func blindRules(p *pack.Pack) []recording.BlindRule {
+	var blind []recording.BlindRule
+	for _, gap := range blindGaps {
+		for _, read := range p.Chain().Reads() {
+			if recording.Gap(read.Fact) == gap {
+				blind = append(blind, recording.BlindRule{Rule: read.Place(), About: read.About, Needs: gap})
+			}
+		}
+	}
+	return blind
+}
+
 // Add decides one entry again.
 func (r *Replay) Add(ctx context.Context, entry *recording.Entry) error {
-	asked := r.requests.find(entry.ID)
-	if entry.IsResponse() && asked != nil {
-		if asked.ended { // this part of the response would never have come
-			return nil
-		}
-		entry.Circumstances = asked.Circumstances
-	} else if entry.IsResponse() && !slices.ContainsFunc(r.engine.Packs(), func(p *pack.Pack) bool { return p.Name() == entry.Pack }) {
-		entry.Pack = "" // it has been renamed
+	if entry.IsResponse() {
+		return r.addPart(ctx, entry)
 	}
+	now, err := r.decide(ctx, entry)
+	if err != nil {
+		return err
+	}
+	mayBringTools := len(entry.Tools) > 0 || entry.Lists
+	if entry.Awaits != "" {
+		r.requests.add(entry.ID, &request{Circumstances: entry.Circumstances, storedTools: now.StoredTools, ended: isRefusal(&now)})
+	} else if now.Awaits != "" && now.Open == "" && mayBringTools {
+		r.report.Open[recording.Responses]++
+	}
+	return nil
+}
+
+// addPart decides a part of a response, in the circumstances of its request if that is remembered.
+func (r *Replay) addPart(ctx context.Context, entry *recording.Entry) error {
+	asked := r.requests.find(entry.ID)
+	switch {
+	case asked != nil && asked.ended: // this part would never have come
+		return nil
+	case asked != nil:
+		entry.Circumstances = asked.Circumstances
+		entry.StoredTools = asked.storedTools
+	case pack.Named(r.engine.Packs(), entry.Pack) == nil: // it has been renamed
+		entry.Pack = ""
+	}
+	now, err := r.decide(ctx, entry)
+	if asked != nil && entry.Stage == decision.StageProposal {
+		asked.ended = isRefusal(&now)
+	}
+	return err
+}
+
+func isRefusal(now *recording.Replayed) bool {
+	return now.Open == "" && now.Outcome.Verdict != decision.Allow
+}
+
+// decide replays an entry, and enters it in the report.
+func (r *Replay) decide(ctx context.Context, entry *recording.Entry) (recording.Replayed, error) {
 	now, err := r.engine.Replay(ctx, entry)
 	if err != nil {
-		return fmt.Errorf("the arguments in decision %.80q are damaged: %w", entry.ID, err)
-	}
-	refused := now.Open == "" && now.Outcome.Verdict != decision.Allow
-	switch {
-	case !entry.IsResponse() && entry.Awaits != "":
-		r.requests.add(entry.ID, &request{entry.Circumstances, refused})
-	case entry.Stage == decision.StageProposal && asked != nil:
-		asked.ended = refused
-	case now.Awaits != "" && now.Open == "" && !entry.IsResponse() && (len(entry.Tools) > 0 || entry.Lists):
-		r.report.Open[recording.Responses]++
+		return now, fmt.Errorf("the arguments in decision %.80q are damaged: %w", entry.ID, err)
 	}
 	r.report.Decisions++
 	if now.Open != "" {
 		r.report.Open[now.Open]++
 	} else if !now.Outcome.Equals(entry.Outcome) {
-		r.count(entry, &now)
+		r.countChange(entry, &now)
 	}
-	return nil
+	return now, nil
 }
 
-func (r *Replay) count(entry *recording.Entry, now *recording.Replayed) {
-	key := kind{entry.Stage, entry.Outcome, now.Outcome, tool.Display(cmp.Or(now.Finding.Tool, loneTool(entry))), now.Finding.Rule}
+func (r *Replay) countChange(entry *recording.Entry, now *recording.Replayed) {
+	key := changeKey{
+		Stage: entry.Stage,
+		Was:   entry.Outcome,
+		Now:   now.Outcome,
+		Tool:  tool.Display(cmp.Or(now.Finding.Tool, loneTool(entry))),
+		Rule:  now.Finding.Rule,
+	}
 	key.Was.RestsOn = ""
 	if r.groups[key] == nil && len(r.groups) >= maxGroups {
 		key.Tool = ""
 	}
-	if r.groups[key] == nil {
-		r.groups[key] = &Change{kind: key, Example: Example{entry.ID, entry.Time, entry.Host, entry.Path, entry.Caller.ID, now.Finding.Message}}
-		r.report.Changes = append(r.report.Changes, r.groups[key])
+	group := r.groups[key]
+	if group == nil {
+		group = &Change{changeKey: key, Example: Example{
+			ID:      entry.ID,
+			Time:    entry.Time,
+			Host:    entry.Host,
+			Path:    entry.Path,
+			Caller:  entry.Caller.ID,
+			Message: now.Finding.Message,
+		}}
+		r.groups[key] = group
+		r.report.Changes = append(r.report.Changes, group)
 	}
-	r.groups[key].Count++
+	group.Count++
 	r.report.Changed++
 }
 
+// loneTool names an entry's tool or call, if it has just one.
 func loneTool(entry *recording.Entry) string {
 	switch {
 	case len(entry.Tools)+len(entry.Calls) != 1:

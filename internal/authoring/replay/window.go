@@ -7,7 +7,8 @@ const windowSize = 10_000
 // A request is what the parts of its response need of it.
 type request struct {
 	recording.Circumstances
-	ended bool // it, or an earlier call in its response, would now be refused
+	storedTools bool // as the new packs have it
+	ended       bool // it, or an earlier call in its response, would now be refused
 }
 
 // A window remembers the latest requests: windowSize of them, and at most as many again.

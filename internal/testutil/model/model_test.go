@@ -76,7 +76,7 @@ func (p pack) names(r request, front frontEnd) (found []finding) {
 		}
 		denied := false
 		for _, e := range p.denied {
-			if matches(e.tools, tool) {
+			if r.restrictedBy(e.tools, tool) {
 				found = append(found, finding{"denied_tool", tool, e.shadow})
 				denied = denied || !e.shadow
 			}
@@ -122,7 +122,7 @@ func (p pack) access(r request) (found []finding) {
 		for _, tool := range r.tools() {
 			granted := p.grant == e.scope && r.caller.group == "editors"
 			switch {
-			case !matches(e.tools, tool):
+			case !r.restrictedBy(e.tools, tool):
 			case r.caller.id == "":
 				found = append(found, finding{"unauthenticated", tool, e.shadow})
 			case r.caller.scope != e.scope && !granted:
@@ -158,6 +158,11 @@ func matches(pattern, name string) bool {
 		return pattern == name
 	}
 	return pattern[0] == name[0] && matches(pattern[1:], name[1:])
+}
+
+// restrictedBy is matches for a list that restricts, which also knows a vendor's tool by its own words.
+func (r request) restrictedBy(pattern, name string) bool {
+	return slices.ContainsFunc(append(r.otherNames(name), name), func(known string) bool { return matches(pattern, known) })
 }
 
 func permits(patterns []string, name string) bool {

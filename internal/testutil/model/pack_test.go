@@ -13,12 +13,11 @@ const (
 
 var (
 	policies = []string{toolValidation, argumentValidation, toolSecurity, toolAccess}
-	patterns = []string{
-		"sql", "send", "docs_*", "docs_delete", "*_search", "*", "d*s_*e*", "b*", "builtin:*", "builtin:web_search",
-		"*:*", "mcp:https://tools.example.org/*", "stored:*",
-	}
-	words  = []string{"DROP", "clé/secrète"}
-	scopes = []string{"read", "write"}
+	// A rule on arguments cannot name a tool that only the vendor runs.
+	calledPatterns = []string{"sql", "send", "docs_*", "docs_delete", "*_search", "*", "d*s_*e*", "b*", "builtin:*", "*:*"}
+	patterns       = append(slices.Clip(calledPatterns), "builtin:web_search", "mcp:https://tools.example.org/*", "stored:*")
+	words          = []string{"DROP", "clé/secrète"}
+	scopes         = []string{"read", "write"}
 )
 
 type pack struct {
@@ -32,6 +31,7 @@ type pack struct {
 	allowUndeclared, atProposal bool
 	schemaFor                   string // the tools whose calls need a query, and at most maxRows
 	requireSchema               bool
+	schemasAreImplied           bool // argument-validation runs with no block of its own
 
 	denied, blocked, rules, guards []entry
 	exceptions                     []exception
@@ -63,17 +63,23 @@ func (d dice) pack() pack {
 	for _, name := range p.chain {
 		p.shadowed[name] = d.oneIn(6)
 	}
+	if !p.chainIsWritten && p.schemaFor != "" && !slices.Contains(p.chain, argumentValidation) {
+		p.schemasAreImplied = true
+		p.requireSchema = false
+		p.chain = slices.Insert(p.chain, 1, argumentValidation)
+		p.shadowed[argumentValidation] = p.shadowed[toolValidation]
+	}
 	for _, tools := range some(d, patterns, d.IntN(3)) {
 		p.denied = append(p.denied, entry{tools: tools, shadow: d.oneIn(3)})
 	}
 	for _, word := range some(d, words, d.IntN(3)) {
 		p.blocked = append(p.blocked, entry{word: word, shadow: d.oneIn(3)})
 	}
-	for _, tools := range some(d, patterns, d.IntN(4)) {
+	for _, tools := range some(d, calledPatterns, d.IntN(4)) {
 		p.rules = append(p.rules, entry{tools: tools, word: pick(d, words...), queryOnly: d.oneIn(2), shadow: d.oneIn(3)})
 	}
 	for _, tools := range some(d, []string{"*", "s*", "docs_*", "sql", "builtin:*"}, d.IntN(3)) {
-		p.guards = append(p.guards, entry{tools: tools, scope: pick(d, scopes...), recipients: d.oneIn(2), condition: !d.oneIn(4), shadow: d.oneIn(3)})
+		p.guards = append(p.guards, entry{tools: tools, scope: pick(d, scopes...), recipients: !d.oneIn(3), condition: !d.oneIn(4), shadow: d.oneIn(3)})
 	}
 	for range d.IntN(4) {
 		e := exception{policy: pick(d, p.chain...), tools: pick(d, "", "*", pick(d, patterns...)), expired: d.oneIn(4)}
@@ -115,6 +121,9 @@ func (p pack) document() object {
 		block, _ := all[name].(object)
 		blocks[name] = moded(p.shadowed[name], block)
 	}
+	if p.schemasAreImplied {
+		delete(blocks, argumentValidation)
+	}
 	return object{
 		"pack": moded(p.shadow, object{"enabled": !p.disabled}), "match": object{"hosts": list{host}}, "policy": blocks,
 		"policies": only(p.chainIsWritten, object{"chain": each(p.chain, func(name string) any { return name })}),
@@ -146,6 +155,7 @@ func (p pack) withoutShadow() pack {
 	}
 	p.allowUndeclared = p.allowUndeclared || p.shadowed[toolValidation]
 	if p.shadowed[argumentValidation] {
+		p.chainIsWritten = true // or the schemas would apply by themselves
 		p.chain = slices.DeleteFunc(slices.Clone(p.chain), func(name string) bool { return name == argumentValidation })
 	}
 	p.shadowed = nil

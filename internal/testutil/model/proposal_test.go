@@ -29,10 +29,21 @@ func proposing(api string, c call) object {
 
 // holdsProposals reports whether anything that is enforced asks for responses.
 func (p pack) holdsProposals() bool {
-	restrictsNames := !p.allowUndeclared || slices.ContainsFunc(p.denied, func(e entry) bool { return !e.shadow })
-	return !p.shadow && slices.ContainsFunc(p.chain, func(name string) bool {
-		return !p.shadowed[name] && (name != toolValidation || p.atProposal || restrictsNames)
-	})
+	isEnforced := func(e entry) bool { return !e.shadow }
+	asks := map[string]bool{
+		toolValidation:     p.atProposal || !p.allowUndeclared || slices.ContainsFunc(p.denied, isEnforced),
+		argumentValidation: true,
+		toolSecurity:       slices.ContainsFunc(slices.Concat(p.blocked, p.rules), isEnforced),
+		toolAccess:         slices.ContainsFunc(p.guards, isEnforced),
+	}
+	return !p.shadow && slices.ContainsFunc(p.chain, func(name string) bool { return asks[name] && !p.shadowed[name] })
+}
+
+// trustsStoredTools reports whether a request has a stored reference, and no undeclared tool that is left for its call.
+func (p pack) trustsStoredTools(r request) bool {
+	isStored := func(name string) bool { return prefixOf(name) == "stored:" }
+	waits := func(name string) bool { return p.atProposal && prefixOf(name) == "" && !permits(p.declared, name) }
+	return slices.ContainsFunc(r.offered, isStored) && !slices.ContainsFunc(r.offered, waits)
 }
 
 func TestAProposalIsJudgedAsTheCallWouldBe(t *testing.T) {
@@ -56,7 +67,7 @@ func TestAProposalIsJudgedAsTheCallWouldBe(t *testing.T) {
 			var want []string
 			if p.holdsProposals() {
 				judging := p
-				judging.allowUndeclared = p.allowUndeclared || slices.ContainsFunc(r.offered, func(name string) bool { return prefixOf(name) == "stored:" })
+				judging.allowUndeclared = p.allowUndeclared || p.trustsStoredTools(r)
 				want = judging.rule(request{caller: r.caller, calls: []call{c}}, extAuthz).blocks
 			}
 			if got := rulingOf(response.Decision()).blocks; !reflect.DeepEqual(got, want) || arrives != (want == nil) {

@@ -60,6 +60,19 @@ func (r request) tools() []string {
 	return names
 }
 
+// otherNames are the type and the name under which wire writes a vendor's tool.
+func (r request) otherNames(name string) []string {
+	switch r.api + " " + name {
+	case "responses builtin:web_search":
+		return []string{"web_search", "web_search_preview"}
+	case "anthropic builtin:web_search":
+		return []string{"web_search", "web_search_20250305"}
+	case "anthropic mcp:" + server:
+		return []string{"s"}
+	}
+	return nil
+}
+
 func (d dice) request() request {
 	r := request{api: pick(d, apis...), caller: either(d.oneIn(30), forger, pick(d, callers...)), otherHost: d.oneIn(50)}
 	if d.oneIn(15) {
