@@ -155,7 +155,9 @@ func TestOneCallInTinyDeltasPasses(t *testing.T) {
 
 // BenchmarkTwoHundredLongCalls fails unless all pass within the stated memory. One round is enough: -benchtime 1x.
 func BenchmarkTwoHundredLongCalls(b *testing.B) {
-	for name, edits := range map[string][]harness.Edit{"shipped": nil, "buffered": {harness.Set("response_body_mode", "BUFFERED")}} {
+	// The upstream writes all 600 MB at once, and outside full duplex Envoy times each chunk's wait.
+	buffered := []harness.Edit{harness.Set("response_body_mode", "BUFFERED"), harness.Set("message_timeout", "300s")}
+	for name, edits := range map[string][]harness.Edit{"shipped": nil, "buffered": buffered} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				requests, peak := crowd{agents: 200, size: 200 << 10, delta: 20, edits: edits}.run(b)

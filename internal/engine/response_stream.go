@@ -6,6 +6,7 @@ import (
 	"toolgate.example/toolgate/internal/httpbody"
 	"toolgate.example/toolgate/internal/protocol"
 	"toolgate.example/toolgate/internal/stream"
+	"toolgate.example/toolgate/policy/decision"
 )
 
 // events is a body that is read event by event.
@@ -13,7 +14,8 @@ type events struct {
 	gate   *stream.Gate       // cuts it into events, and holds their bytes
 	reader *protocol.Response // finds what the rules judge in each
 
-	workspace httpbody.Workspace // for what the present event is decoded into
+	data      string             // of the present event; empty between two
+	workspace httpbody.Workspace // for what it is decoded into
 
 	argumentBytes int  // as the reader last counted them
 	advanced      bool // the present chunk brought arguments, or ended a hold
@@ -91,7 +93,9 @@ func (r *Response) readEvent(ctx context.Context, event stream.Event) {
 		e.argumentBytes = count
 		e.advanced = true
 	}
+	e.data = event.Data
 	r.takeStep(ctx, step, err)
+	e.data = ""
 }
 
 // takeStep judges what an event brings, and then does with it as the step says.
@@ -100,9 +104,11 @@ func (r *Response) takeStep(ctx context.Context, step protocol.Step, readErr err
 		r.refuseStream(err)
 		return
 	}
+	earlier := len(r.decision.Findings)
 	edits, passes := r.judgeParts(ctx, step.Parts)
 	if !passes {
-		r.endStream()
+		isWhole := readErr == nil && step.Action == protocol.Release
+		r.block(r.decision.Findings[earlier:], isWhole)
 		return
 	}
 	if readErr != nil {
@@ -142,6 +148,27 @@ func (e *events) apply(action protocol.Action) {
 	default:
 		e.gate.Hold()
 	}
+}
+
+// block ends the stream at an event that the rules refuse. Only in a batch's
+// results do the other events go on: each line answers a request of its own.
+func (r *Response) block(findings []decision.Finding, eventIsWhole bool) {
+	e := r.events
+	isLineOfFile := eventIsWhole && !r.whole && !r.exchange.Offers && e.gate.Framing() == stream.JSON && e.gate.Held() == 0
+	if !isLineOfFile {
+		r.endStream()
+		return
+	}
+	d := r.decision
+	d.Findings = findings
+	setVerdict(&d)
+	line, isBatch := protocol.DenyBatchLine(e.data, r.denial(d))
+	if !isBatch {
+		r.endStream()
+		return
+	}
+	e.gate.Rewrite(line)
+	e.apply(protocol.Release)
 }
 
 // refuseStream ends the stream for a cause that is no policy's.
