@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"toolgate.example/toolgate/internal/protocol/wire"
+	"toolgate.example/toolgate/internal/tool"
 )
 
 // Recognizes implements wire.RequestProtocol.
@@ -20,8 +21,8 @@ func (Protocol) Vocabulary() wire.Vocabulary {
 		BeforeTools: readServers,
 		Item:        readMessageTools,
 		Fields: map[string]wire.FieldReader{
-			"multiagent": agentsUnder("agents"),
-			"subagents":  agentsUnder("predefined_agents"),
+			"multiagent": readMultiagent,
+			"subagents":  readSubagents,
 		},
 
 		ServerAddresses: [][]string{{"url"}},
@@ -68,11 +69,27 @@ func readServerToolset(r *wire.RequestReader, entry wire.Value, place wire.Place
 	return true
 }
 
-// agentsUnder reads a field that lists stored agents under one of its keys.
-func agentsUnder(key string) wire.FieldReader {
-	return func(r *wire.RequestReader, field wire.Field) {
-		r.OfferAgents(r.Get(field.Value, key), field.Path()+"/"+key)
+// readMultiagent reads what a managed agent may delegate to: a roster of stored
+// agents or, in the dated form, subagents, workflows and an advisor.
+func readMultiagent(r *wire.RequestReader, field wire.Field) {
+	at := field.Path()
+	r.OfferAgents(r.Get(field.Value, "agents"), at+"/agents")
+	delegates := false
+	for _, key := range [...]string{"subagents", "workflows"} { // each is on by default
+		setting := r.Get(field.Value, key)
+		delegates = delegates || r.Get(setting, "type").Text() != "disabled"
+		r.OfferAgents(r.Get(setting, "predefined_agents"), at+"/"+key+"/predefined_agents")
 	}
+	if delegates && strings.HasPrefix(r.Get(field.Value, "type").Text(), "multiagent") {
+		r.Offer(wire.PlaceAt(at), wire.MultiAgent)
+	}
+	if advisor := r.Get(field.Value, "advisor"); advisor.IsObject() && r.Get(advisor, "type").Text() != "disabled" {
+		r.Offer(wire.PlaceAt(at+"/advisor"), tool.BuiltinPrefix+"advisor")
+	}
+}
+
+func readSubagents(r *wire.RequestReader, field wire.Field) {
+	r.OfferAgents(r.Get(field.Value, "predefined_agents"), field.Path()+"/predefined_agents")
 }
 
 func readMessageTools(r *wire.RequestReader, message wire.Item) {

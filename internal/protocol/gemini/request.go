@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"toolgate.example/toolgate/internal/protocol/wire"
-	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/internal/tool"
 )
 
@@ -34,8 +33,10 @@ func (Protocol) Vocabulary() wire.Vocabulary {
 			"setup":               wire.WrapperField,
 			"interaction":         wire.WrapperField,
 			"base_agent":          readBaseAgent,
-			"environment":         readEnvironment,
-			"default_environment": readEnvironment,
+			"environment":         readRemoteEnvironment,
+			"default_environment": readRemoteEnvironment,
+			"base_environment":    readRemoteEnvironment,
+			"agent_config":        readAgentConfig,
 		},
 
 		ServerTypes: []string{"mcp_server"},
@@ -61,6 +62,7 @@ func (Protocol) ReadRequest(r *wire.RequestReader, body wire.Value, at string) {
 	if config, key := r.EitherKey(body, "inputConfig", "input_config"); config.IsObject() {
 		readBatchInput(r, config, at+"/"+key)
 	}
+	readUntypedEnvironment(r, body, at)
 }
 
 func readBatchInput(r *wire.RequestReader, config wire.Value, at string) {
@@ -103,39 +105,6 @@ func readFoundTools(r *wire.RequestReader, item wire.Item) {
 	if found.Present() && r.Get(item.Value, "type").Text() == "tool_search_result" {
 		r.ToolList(found, item.Path()+"/result")
 	}
-}
-
-func readBaseAgent(r *wire.RequestReader, field wire.Field) { r.OfferAgents(field.Value, field.Path()) }
-
-// readEnvironment finds a machine on which the model has a shell. An
-// interaction describes one, or gives "remote" or an earlier one's id as text.
-func readEnvironment(r *wire.RequestReader, field wire.Field) {
-	if isRemote(field.Value) || (field.Text() != "" && isInteraction(field.Body)) {
-		r.Offer(wire.PlaceAt(field.Path()), wire.Environment)
-	}
-}
-
-func isRemote(environment wire.Value) bool {
-	for key, member := range environment.Members() {
-		if strictjson.SameKey(key, "type") && member.Text() == "remote" {
-			return true
-		}
-	}
-	return false
-}
-
-// isInteraction tells an interaction from other JSON, and from a chat, in
-// which "environment" may well be a word such as "production".
-func isInteraction(body wire.Value) bool {
-	hasModel := has(body, "model") || has(body, "agent") || has(body, "previous_interaction_id")
-	isChat := has(body, "messages") && !has(body, "input")
-	return hasModel && !isChat
-}
-
-// has counts a key that is repeated or recased as present.
-func has(object wire.Value, key string) bool {
-	member, err := object.Get(key)
-	return err != nil || member.Present()
 }
 
 // computerActions are the functions that a model calls once it has computer use.

@@ -110,11 +110,10 @@ func readWorkflow(r *wire.RequestReader, field wire.Field) {
 	r.OfferAgents(r.Get(field.Value, "id"), field.Path()+"/id")
 }
 
-// readMultiAgent finds the vendor's tools that start subagents and talk to
-// them. Only a clear "no" turns them off, since servers coerce other values.
+// readMultiAgent takes only a clear "no" for off, since servers coerce other values.
 func readMultiAgent(r *wire.RequestReader, field wire.Field) {
 	if field.Raw != "false" && r.Get(field.Value, "enabled").Raw != "false" {
-		r.Offer(wire.PlaceAt(field.Path()), tool.BuiltinPrefix+"multi_agent")
+		r.Offer(wire.PlaceAt(field.Path()), wire.MultiAgent)
 	}
 }
 

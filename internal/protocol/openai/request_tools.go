@@ -20,7 +20,12 @@ func readNamespace(r *wire.RequestReader, entry wire.Value, place wire.Place) (u
 	before := len(r.Found.Tools)
 	r.NestedToolList(members, place.Within("tools"))
 	for i := before; i < len(r.Found.Tools); i++ {
-		moveIntoNamespace(&r.Found.Tools[i], namespace)
+		offered := &r.Found.Tools[i]
+		if len(offered.Name) > wire.MaxOtherName {
+			r.Fail(tool.Errorf(decision.TooLarge, "a tool in a namespace has a name of over %d bytes; shorten it", wire.MaxOtherName))
+			return false
+		}
+		moveIntoNamespace(offered, namespace)
 	}
 	return members.Present()
 }
@@ -29,9 +34,9 @@ func moveIntoNamespace(offered *tool.Tool, namespace string) {
 	name, otherNames := InNamespace(namespace, offered.Name)
 	switch {
 	case name == offered.Name:
-	case tool.ReservedPrefix(offered.Name) != "": // a vendor's tool is the same wherever it is listed
-		otherNames = []string{name}
-	case offered.CalledAs != "": // a call gives only the innermost of two namespaces
+	case tool.ReservedPrefix(offered.Name) != "", offered.CalledAs != "":
+		// A vendor's tool is the same wherever it is listed, and a call gives
+		// only the innermost of two namespaces.
 		otherNames = []string{name}
 	default:
 		offered.CalledAs = offered.Name

@@ -18,40 +18,17 @@ const (
 	maxFunctionAliasBytes = 64 * tool.MaxTools // OpenAI allows a name 64 bytes
 )
 
+// maxAliasesOfName bounds the names under which one call is judged.
+const maxAliasesOfName = 256
+
 // findAliases finds the offered tools that a model may call by another name.
 func (g *Grammar) findAliases(tools []tool.Tool) (Aliases, error) {
 	set := aliasSet{tools: tools}
-	for i := range tools {
-		offered := &tools[i]
-		if !strings.HasPrefix(offered.Name, tool.BuiltinPrefix) {
-			continue
-		}
-		set.addBuiltin(offered.CalledAs, offered.Name)
-		for _, aliasesOf := range g.aliases {
-			for _, called := range aliasesOf(offered.Name) {
-				set.addBuiltin(called, offered.Name)
-			}
-		}
-		if set.size > maxBuiltinAliasBytes {
-			return nil, tool.Errorf(decision.TooLarge, "the request gives the vendor's own tools too many names; offer each once")
-		}
+	if err := set.addBuiltins(g.aliases); err != nil {
+		return nil, err
 	}
-
-	set.size = 0
-	for i := range tools {
-		offered := &tools[i]
-		if offered.CalledAs != "" && !strings.HasPrefix(offered.Name, tool.BuiltinPrefix) {
-			set.addBareName(offered.CalledAs, offered.Name)
-		}
-		// Some streams repeat a call's name in each chunk. Their reader has to
-		// know whether the longer name is a tool too.
-		if isRepetition(offered.Name) && set.add(offered.Name, offered.Name) {
-			set.size += len(offered.Name)
-		}
-		if set.size > maxFunctionAliasBytes {
-			return nil, tool.Errorf(decision.TooLarge,
-				"the offered functions have over %d bytes of names; shorten them, or offer fewer", maxFunctionAliasBytes)
-		}
+	if err := set.addFunctions(); err != nil {
+		return nil, err
 	}
 	return set.aliases, nil
 }
@@ -71,9 +48,54 @@ func isRepetition(name string) bool {
 type aliasSet struct {
 	tools   []tool.Tool
 	aliases Aliases
-	size    int
 	names   map[string]bool // of the tools; built when first needed
 	prefix  string          // of the last bare name
+
+	builtinBytes  int
+	functionBytes int
+}
+
+func (s *aliasSet) addBuiltins(vendorsAliases []func(string) []string) error {
+	for i := range s.tools {
+		offered := &s.tools[i]
+		if !strings.HasPrefix(offered.Name, tool.BuiltinPrefix) {
+			continue
+		}
+		s.addBuiltin(offered.CalledAs, offered.Name)
+		for _, aliasesOf := range vendorsAliases {
+			for _, called := range aliasesOf(offered.Name) {
+				s.addBuiltin(called, offered.Name)
+			}
+		}
+		if s.builtinBytes > maxBuiltinAliasBytes {
+			return tool.Errorf(decision.TooLarge, "the request gives the vendor's own tools too many names; offer each once")
+		}
+	}
+	return nil
+}
+
+func (s *aliasSet) addFunctions() error {
+	for i := range s.tools {
+		offered := &s.tools[i]
+		if strings.HasPrefix(offered.Name, tool.BuiltinPrefix) {
+			continue
+		}
+		if offered.CalledAs != "" {
+			s.addBareName(offered.CalledAs, offered.Name)
+			if len(s.aliases[offered.CalledAs]) > maxAliasesOfName {
+				return tool.Errorf(decision.TooLarge, "over %d namespaces have a tool of one name; offer fewer", maxAliasesOfName)
+			}
+		}
+		// Some streams repeat a call's name in each chunk. Their reader has to
+		// know whether the longer name is a tool too.
+		if isRepetition(offered.Name) && s.add(offered.Name, offered.Name) {
+			s.functionBytes += len(offered.Name)
+		}
+		if s.functionBytes > maxFunctionAliasBytes {
+			return tool.Errorf(decision.TooLarge, "the offered functions have over %d bytes of names; shorten them, or offer fewer", maxFunctionAliasBytes)
+		}
+	}
+	return nil
 }
 
 func (s *aliasSet) isOffered(name string) bool {
@@ -109,7 +131,7 @@ func (s *aliasSet) addBuiltin(called, offered string) {
 		s.add(called, strings.Clone(called))
 	}
 	if s.add(called, offered) {
-		s.size += len(called) + len(offered)
+		s.builtinBytes += len(called) + len(offered)
 	}
 }
 
@@ -120,10 +142,10 @@ func (s *aliasSet) addBareName(bare, offered string) {
 	if s.isOffered(bare) || !s.add(bare, offered) {
 		return
 	}
-	s.size += len(bare)
+	s.functionBytes += len(bare)
 	if prefix := strings.TrimSuffix(offered, bare); prefix != s.prefix {
 		s.prefix = prefix
-		s.size += len(prefix)
+		s.functionBytes += len(prefix)
 	}
 }
 

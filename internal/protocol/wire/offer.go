@@ -12,6 +12,7 @@ import (
 // Tools that several vendors switch on with a field of the request.
 const (
 	WebSearch   = tool.BuiltinPrefix + "web_search"
+	MultiAgent  = tool.BuiltinPrefix + "multi_agent" // the tools that start subagents, and talk to them
 	Environment = tool.BuiltinPrefix + "environment" // a machine on which an agent has a shell
 )
 
@@ -21,6 +22,10 @@ const (
 	StoredBatch  = tool.StoredPrefix + "batch"
 	StoredPrompt = tool.StoredPrefix + "prompt"
 )
+
+// MaxOtherName bounds each of a tool's other names, in bytes. A tool has
+// several, and each is a copy.
+const MaxOtherName = 1024
 
 // A Place is where a request offers a tool. The fields are those of [tool.Tool].
 type Place struct {
@@ -165,11 +170,12 @@ func (r *RequestReader) OfferBuiltinsBy(key string, field Field) {
 	}
 }
 
-// distinct returns the names that are not empty, each once.
+// distinct returns the names, each once. It leaves out those that are empty,
+// and those that are longer than any vendor accepts.
 func distinct(names ...string) []string {
 	kept := make([]string, 0, len(names))
 	for _, name := range names {
-		if name != "" && !slices.Contains(kept, name) {
+		if name != "" && len(name) <= MaxOtherName && !slices.Contains(kept, name) {
 			kept = append(kept, name)
 		}
 	}

@@ -1,0 +1,9 @@
+package wire_test
+
+import (
+	"testing"
+
+	"toolgate.example/toolgate/internal/testutil/requesttest"
+)
+
+func TestRequestCases(t *testing.T) { requesttest.Run(t) }
