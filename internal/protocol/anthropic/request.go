@@ -92,12 +92,12 @@ func readSubagents(r *wire.RequestReader, field wire.Field) {
 	r.OfferAgents(r.Get(field.Value, "predefined_agents"), field.Path()+"/predefined_agents")
 }
 
-func readMessageTools(r *wire.RequestReader, message wire.Item) {
+func readMessageTools(r *wire.RequestReader, message *wire.Item) {
 	readBlockTools(r, message, "content")
 }
 
 // readBlockTools reads the blocks under a key for tools that are added in mid-conversation.
-func readBlockTools(r *wire.RequestReader, message wire.Item, key string) {
+func readBlockTools(r *wire.RequestReader, message *wire.Item, key string) {
 	blocks := r.Get(message.Value, key)
 	for i, block := range blocks.Objects() {
 		kind := r.Get(block, "type").Text()

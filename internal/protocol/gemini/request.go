@@ -100,7 +100,7 @@ func readServers(r *wire.RequestReader, key string, list wire.Value, place wire.
 }
 
 // readFoundTools reads the tools that a search has added to an interaction.
-func readFoundTools(r *wire.RequestReader, item wire.Item) {
+func readFoundTools(r *wire.RequestReader, item *wire.Item) {
 	found := r.Get(item.Value, "result")
 	if found.Present() && r.Get(item.Value, "type").Text() == "tool_search_result" {
 		r.ToolList(found, item.Path()+"/result")

@@ -35,13 +35,14 @@ func readRemoteEnvironment(r *wire.RequestReader, field wire.Field) {
 func readUntypedEnvironment(r *wire.RequestReader, body wire.Value, at string) {
 	for _, key := range [...]string{"environment", "base_environment"} {
 		environment, err := body.Get(key)
-		hasContent := has(environment, "environment_id") || has(environment, "sources")
-		isUntyped := environment.Text() != "" || (hasContent && !has(environment, "type"))
-		if err == nil && !isUntyped {
+		if err == nil && !environment.Present() {
 			continue
 		}
+		hasContent := has(environment, "environment_id") || has(environment, "sources")
+		isUntyped := environment.Text() != "" || (hasContent && !has(environment, "type"))
 		// In an agent's request, the strict look-up refuses a key that is repeated or recased.
-		if isAgentRequest(body) && r.Get(body, key).Present() {
+		needsLook := isUntyped || err != nil
+		if needsLook && isAgentRequest(body) && r.Get(body, key).Present() {
 			r.Offer(wire.PlaceAt(at+"/"+key), wire.Environment)
 		}
 	}

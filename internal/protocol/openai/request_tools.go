@@ -46,7 +46,7 @@ func moveIntoNamespace(offered *tool.Tool, namespace string) {
 }
 
 // readItemTools reads the tools that an entry of a conversation adds.
-func readItemTools(r *wire.RequestReader, item wire.Item) {
+func readItemTools(r *wire.RequestReader, item *wire.Item) {
 	tools := r.Get(item.Value, "tools")
 	switch {
 	case !tools.Present():
@@ -61,7 +61,7 @@ func readItemTools(r *wire.RequestReader, item wire.Item) {
 
 // isOnlyOfType reports whether an item is of a type and nothing else. With a
 // role, it is a message to a server that ignores its type.
-func isOnlyOfType(r *wire.RequestReader, item wire.Item, kind string) bool {
+func isOnlyOfType(r *wire.RequestReader, item *wire.Item, kind string) bool {
 	return r.Get(item.Value, "type").Text() == kind && !r.Get(item.Value, "role").Present()
 }
 
@@ -79,7 +79,7 @@ func readToolUpdate(r *wire.RequestReader, update wire.Value, at string) {
 }
 
 // readAttachments reads the tools that a thread's message hands its files to.
-func readAttachments(r *wire.RequestReader, message wire.Item) {
+func readAttachments(r *wire.RequestReader, message *wire.Item) {
 	list := r.Get(message.Value, "attachments")
 	for i, attachment := range list.Objects() {
 		r.ToolsOf(attachment, wire.Child(list, message.Path()+"/attachments", i))

@@ -56,10 +56,10 @@ type Item struct {
 }
 
 // LoneItem is an object at a pointer, to be read as if it were in a conversation.
-func LoneItem(object Value, at string) Item { return Item{Value: object, at: at, index: -1} }
+func LoneItem(object Value, at string) *Item { return &Item{Value: object, at: at, index: -1} }
 
 // Path is the JSON pointer to the item.
-func (i Item) Path() string {
+func (i *Item) Path() string {
 	path := i.at
 	if i.key != "" {
 		path += "/" + i.key
@@ -73,13 +73,18 @@ func (i Item) Path() string {
 // Conversation has every protocol read the entries of a history, which is
 // under a key of the request at a pointer.
 func (r *RequestReader) Conversation(list Value, at, key string) {
+	if !list.Present() {
+		return
+	}
+	item := &r.item
+	*item = Item{at: at, key: key, index: -1}
 	for index, object := range list.Objects() {
 		if r.Err() != nil {
 			return
 		}
-		item := Item{Value: object, at: at, key: key, index: index}
-		if !list.IsArray() {
-			item.index = -1
+		item.Value = object
+		if list.IsArray() {
+			item.index = index
 		}
 		for _, read := range r.grammar.items {
 			read(r, item)

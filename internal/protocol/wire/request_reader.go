@@ -29,6 +29,7 @@ type RequestReader struct {
 	wrappers int // requests around the present one
 	lists    int // lists of tools around the present one
 	marks    map[string]bool
+	item     Item // the present one, kept here so that a history allocates nothing
 }
 
 // NewReader returns a reader for one request at a time.

@@ -19,8 +19,8 @@ type Vocabulary struct {
 	Message func(r *RequestReader, message Value, at string)
 	// BeforeTools reads what the entries in a request's "tools" refer to.
 	BeforeTools func(r *RequestReader, body Value, at string)
-	// Item reads one entry of a conversation.
-	Item func(r *RequestReader, item Item)
+	// Item reads one entry of a conversation, which it must not keep.
+	Item func(r *RequestReader, item *Item)
 	// Fields read members of a request whose keys are common words in other
 	// JSON too. A repeated or recased one is therefore not refused. Each is
 	// read, which covers whichever the server takes.
@@ -82,7 +82,7 @@ type Grammar struct {
 	paths       []func(*RequestReader, string)
 	messages    []func(*RequestReader, Value, string)
 	beforeTools []func(*RequestReader, Value, string)
-	items       []func(*RequestReader, Item)
+	items       []func(*RequestReader, *Item)
 	fields      map[string][]FieldReader // by folded key
 	finishes    []func(*RequestReader)
 
