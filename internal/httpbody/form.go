@@ -122,7 +122,7 @@ func checkMultipart(contentType string, body []byte) error {
 	parts := multipart.NewReader(bytes.NewReader(body), boundary)
 	for {
 		part, err := parts.NextRawPart()
-		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a body that was cut short
+		if err == io.EOF { // a wrapped EOF is a body that was cut short
 			return nil
 		}
 		if errors.Is(err, multipart.ErrMessageTooLarge) {
