@@ -24,7 +24,10 @@ var (
 	swallowedReport = []cure{{nginx, "auth_request sends toolgate no body, and turns its refusal into HTTP 500; put Envoy or Traefik in front"}}
 	turnedAway      = []cure{{orElse, "the proxy answered before it asked; pass credentials or a Host with --header, and let the route match OPTIONS"}}
 
-	noPack = []cure{{toolgate, "make one pack's match cover it, or pass the agents' own Host with --header"}}
+	noPack = []cure{
+		{toolgate, "make one pack's match cover it, or pass the agents' own Host with --header"},
+		{orElse, "the packs differ by host, and the route says hosts: any; give each host a route of its own"},
+	}
 	unread = []cure{{toolgate, "enable the pack, and take the path off its api: none routes; or try a path that it guards"}}
 
 	noBody = []cure{
