@@ -63,6 +63,12 @@ func wantOutcomes(t *testing.T, turns []turn, outcomes []outcome, wantDenial fun
 			if got.Error == "" || got.Status != http.StatusUnauthorized || !strings.HasPrefix(got.Challenge, "Bearer") {
 				t.Errorf("want an error from a 401 with a challenge, got %s", encode(t, got))
 			}
+		case "missing_scope":
+			if got.Status != http.StatusForbidden {
+				t.Errorf("want a 403, got %s", encode(t, got))
+			}
+			harness.WantMentions(t, got.Error, turn.code, turn.mention)
+			harness.WantMentions(t, got.Challenge, `error="insufficient_scope"`, `scope="`+turn.mention+`"`)
 		default:
 			wantDenial(t, turn, got)
 		}

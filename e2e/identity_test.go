@@ -37,6 +37,7 @@ func TestRefusedTokens(t *testing.T) {
 			if !slices.Contains([]string{"none", "a vendor's key", "another issuer"}, name) { // those are no token of the issuer
 				want += `, error="invalid_token"`
 			}
+			want += `, scope="` + sendScope + `", resource_metadata="` + d.Proxy.URL() + `/.well-known/oauth-protected-resource/mcp"`
 			if got := response.Header.Get("Www-Authenticate"); got != want {
 				t.Errorf("the challenge is %s, want %s", got, want)
 			}

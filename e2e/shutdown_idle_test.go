@@ -40,9 +40,7 @@ func TestShutdownEndsIdleStreamsAndDrainsACall(t *testing.T) {
 				gate := harness.StartGate(t, serve, http.HandlerFunc(upstream), edits...)
 				header := http.Header{"Accept": {"text/event-stream"}, "Mcp-Session-Id": {"s"}}
 				gate.Proxy.Open(t, request{Method: http.MethodGet, Path: "/mcp", Header: header}).Await(notice)
-				if name == "read" {
-					gate.Proxy.Open(t, request{Path: "/mcp", Header: header, Body: listen}).Await(notice)
-				}
+				gate.Proxy.Open(t, request{Path: "/mcp", Header: header, Body: listen}).Await(notice)
 				running := gate.Proxy.Open(t, request{Path: "/mcp?call", Header: header, Body: call})
 				running.Await(notice)
 

@@ -70,10 +70,6 @@ func TestAValueThatCannotMatchIsWarnedOf(t *testing.T) {
 		needs("a:read, 'https://a.test/écrire'"):                        "",
 		needs("Shop Admin") + "identity: {grants: {ann: [Shop Admin]}}": "",
 
-		jwt("issuer: “https://a.test”, audience: a"):  "pack.yaml:3:55: warning: the issuer ",
-		jwt("issuer: a, audience: [a, ‘b’]"):          "has curly quotes",
-		jwt("issuer: '${ISSUER}', audience: a"):       `the issuer "${ISSUER}" is taken as written`,
-		jwt("issuer: a, audience: 'api://${APP}'"):    `the audience "api://${APP}" is taken as written`,
 		jwt("issuer: Shop Login, audience: Shop API"): "",
 	})
 }

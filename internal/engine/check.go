@@ -64,6 +64,7 @@ func (e *Engine) prepare(ctx context.Context, request *Request, reader *protocol
 	if c.pack != nil {
 		c.input.Caller, c.identityErr = identify(ctx, c.pack, request, c.needsNoIdentity(), c.input.Now)
 	}
+	e.joinSession(c)
 	return c
 }
 
@@ -73,7 +74,7 @@ var noRequest protocol.Request
 // route chooses the pack for a request, and the route within it.
 func (e *Engine) route(s *subject, request *Request) pack.Route {
 	s.transport = request.Transport
-	s.pack, s.packErr = pack.Choose(e.Packs(), request.Pack, &s.target, request.Transport.AnyHost)
+	s.pack, s.packErr = choosePack(e.Packs(), request, &s.target)
 	if s.pack == nil {
 		return pack.Route{}
 	}
@@ -179,7 +180,7 @@ func (e *Engine) answer(ctx context.Context, c *check, judged *judgement) Answer
 		if a.Verdict != decision.Replay && judged.reservation.Effect == "" {
 			a.Effect = cmp.Or(e.lookupPriorEffect(ctx, c), a.Effect)
 		}
-		a.Reply = protocol.Deny(c.denial(&a.Decision, judged))
+		a.Reply = e.reply(c, &a.Decision, judged)
 	case !c.wasJudged():
 	case c.transport.Dispatch:
 		a.ID += dispatchSuffix(c.pack.Name(), c.input.Calls[0].Name, c.input.Caller.ID)

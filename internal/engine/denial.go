@@ -40,6 +40,9 @@ func (c *check) denial(d *decision.Decision, judged *judgement) *protocol.Denial
 		Stored:     judged.reservation.Stored,
 		BadToken:   errors.Is(c.identityErr, identity.ErrUnauthenticated),
 	}
+	if judged.HeaderMismatch {
+		denial.Cause = protocol.ErrHeaderMismatch
+	}
 	denial.Client.StatusOnly = denial.Client.StatusOnly || c.transport.StatusOnly
 	asksModel := d.Stage == decision.StageOffer && !c.read.IsRPC
 	switch {

@@ -135,7 +135,8 @@ func (x *Exchange) planResults(c *check, judged *judgement) {
 		x.Round = judged.reservation.Round
 		x.Messages = true
 	}
-	if x.Subscribes { // it is read so that a shutdown can tell that it is idle
+	// A subscription is read so that a shutdown can tell that it is idle.
+	if len(x.Requests) == 1 && x.Requests[0].Subscribes() {
 		x.Messages = true
 	}
 	// A rule in shadow must not make a response that is held for others fail.
@@ -169,7 +170,7 @@ func (r *Response) listenIfEvents() {
 	x.Sessionless = x.Sessionless || !x.IsRPC
 	x.Optional = x.Optional && mode == rules.Ignores
 	// Denials cannot be sent on a stream that is only watched.
-	isForDenials := mode == rules.Ignores && !x.Proposals
+	isForDenials := mode == rules.Ignores && (!x.Proposals || isHTTPSSEPath(x.Path))
 	if mode == rules.Enforces || isForDenials {
 		r.shadow = r.pack.Shadow()
 	}

@@ -81,7 +81,7 @@ func (r *Response) Size() int {
 func (r *Response) Idle() bool {
 	x := &r.exchange
 	awaitsAnswer := slices.ContainsFunc(x.Requests, func(request wire.RPCRequest) bool { return !request.Subscribes() })
-	if !x.Messages || awaitsAnswer || x.Store != "" {
+	if !x.Messages || awaitsAnswer || r.sessionAwaitsAnswer() || x.Store != "" {
 		return false
 	}
 	return r.isStreaming() && r.events.gate.Framing() == stream.SSE && !r.hold.isActive()

@@ -2,10 +2,12 @@ package engine
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/protocol"
+	"toolgate.example/toolgate/internal/rules"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -25,7 +27,7 @@ func (c *check) challenge(denial *protocol.Denial) (protocol.Challenge, bool) {
 		challenge.Error = "insufficient_scope"
 		challenge.Scopes = denial.Details.RequiredScopes
 	case decision.Unauthenticated:
-		challenge.Scopes = denial.Details.RequiredScopes
+		challenge.Scopes = c.signInScopes()
 		if denial.BadToken {
 			challenge.Error = "invalid_token"
 		}
@@ -33,6 +35,25 @@ func (c *check) challenge(denial *protocol.Denial) (protocol.Challenge, bool) {
 		return protocol.Challenge{}, false
 	}
 	return challenge, true
+}
+
+// signInScopes come from the pack, since the rules do not run on a caller who is refused.
+func (c *check) signInScopes() []string {
+	scopes := slices.Clone(listingScopes(c.pack))
+	for _, call := range c.input.Calls {
+		scopes = append(scopes, c.pack.Chain().Scopes(call.Name)...)
+	}
+	slices.Sort(scopes)
+	return slices.Compact(scopes)
+}
+
+// listingScopes are those that a client must ask for when it signs in. It
+// cannot step up to a tool that its listing leaves out.
+func listingScopes(p *pack.Pack) []string {
+	if p.Chain().StageMode(decision.StageListing) != rules.Enforces {
+		return nil
+	}
+	return p.Chain().AllScopes()
 }
 
 // resource is the server at a path of the request's host.
@@ -73,7 +94,7 @@ func (c *check) resourceMetadata() string {
 	if !isMetadata || c.pack.SignInIssuer() == "" || c.pack.Shadow() {
 		return ""
 	}
-	return c.resource(path).Metadata(c.pack.SignInIssuer(), nil)
+	return c.resource(path).Metadata(c.pack.SignInIssuer(), listingScopes(c.pack))
 }
 
 // ownMetadata replaces the answer of an upstream that has no OAuth metadata.

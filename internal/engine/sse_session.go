@@ -89,15 +89,17 @@ func (s *sseSessions) find(c *check) *sseSession {
 	return found[0]
 }
 
-// opensHTTPSSE reports whether a request looks like the start of that
-// transport, at the path that servers use for it.
+// opensHTTPSSE reports whether a request looks like the start of that transport.
 func (c *check) opensHTTPSSE() bool {
-	return c.read.Client.Sessionless && strings.EqualFold(path.Base(c.target.Normal), "sse")
+	return c.read.Client.Sessionless && isHTTPSSEPath(c.target.Normal)
 }
+
+// isHTTPSSEPath reports whether a path is the one that servers usually give their stream.
+func isHTTPSSEPath(urlPath string) bool { return strings.EqualFold(path.Base(urlPath), "sse") }
 
 // joinSession adds to a check what its HTTP+SSE session means for it.
 func (e *Engine) joinSession(c *check) {
-	if c.readErr == nil && c.transport.HidesResponses && c.opensHTTPSSE() {
+	if c.transport.HidesResponses && c.opensHTTPSSE() && c.readErr == nil {
 		c.readErr = errHTTPSSE("forward-auth shows no responses", "use Envoy with ext_proc")
 		return
 	}
@@ -195,8 +197,10 @@ func (r *Response) closeSession() {
 	}
 }
 
-// awaitsAnswer reports whether the stream is a session's, and still has to bring an answer.
-func (r *Response) awaitsAnswer() bool { return r.session != nil && r.session.unanswered.Load() > 0 }
+// sessionAwaitsAnswer reports whether the stream is a session's, and still has to bring an answer.
+func (r *Response) sessionAwaitsAnswer() bool {
+	return r.session != nil && r.session.unanswered.Load() > 0
+}
 
 // noteAnswer counts an answer on a session's stream. If a denial would later leave
 // the client waiting, it returns an error to take the place of the handshake. Otherwise it returns "".

@@ -14,8 +14,12 @@ const (
 	probeMark     = "?"
 )
 
-var errNoTicket = errors.New("ext_proc got no ticket from ext_authz; list envoy.filters.http.ext_authz under its " +
-	"metadata_options.forwarding_namespaces.untyped, and turn ext_proc off wherever ext_authz is off")
+var (
+	errNoTicket = errors.New("ext_proc got no ticket from ext_authz; list envoy.filters.http.ext_authz under its " +
+		"metadata_options.forwarding_namespaces.untyped, and turn ext_proc off wherever ext_authz is off")
+	errTicketVersion = errors.New("its ticket is of another version of toolgate; finish the upgrade")
+	errTicketDamaged = errors.New("its ticket is damaged; let no other filter write ext_authz's metadata")
+)
 
 // Ticket encodes the exchange. It is not signed, so it must be kept from the client.
 func (x *Exchange) Ticket() string {
@@ -39,7 +43,7 @@ func parseTicket(ticket string) (Exchange, error) {
 	empty := Exchange{Probe: isProbe}
 	version, content, hasContent := strings.Cut(ticket, ".")
 	if version != ticketVersion {
-		return empty, errors.New("its ticket is of another version of toolgate; finish the upgrade")
+		return empty, errTicketVersion
 	}
 	if !hasContent {
 		return empty, nil
@@ -47,8 +51,8 @@ func parseTicket(ticket string) (Exchange, error) {
 	x := empty
 	decoder := json.NewDecoder(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(content)))
 	decoder.UseNumber()
-	if decoder.Decode(&x) != nil || !x.ReadsResponse() {
-		return empty, errors.New("its ticket is damaged; let no other filter write ext_authz's metadata")
+	if err := decoder.Decode(&x); err != nil || !x.ReadsResponse() {
+		return empty, errTicketDamaged
 	}
 	return x, nil
 }

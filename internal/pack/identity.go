@@ -66,8 +66,8 @@ func newJWT(file *packfile.File, settings *jwtSettings) *identity.JWT {
 	if settings.JWKS.IsSet() && isIncomplete {
 		file.Errorf(settings.Position, "jwt needs an issuer and an audience, or tokens meant for others would pass")
 	}
-	reviewClaim(file, "issuer", settings.Issuer)
-	reviewClaim(file, "audience", settings.Audience...)
+	checkClaim(file, "issuer", settings.Issuer)
+	checkClaim(file, "audience", settings.Audience...)
 	return &identity.JWT{
 		Issuer:    settings.Issuer.Value,
 		Audiences: packfile.Values(settings.Audience),
@@ -80,13 +80,13 @@ func isWebAddress(text string) bool {
 	return strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "http://")
 }
 
-// reviewClaim warns of a value that no token will have.
-func reviewClaim(file *packfile.File, name string, values ...packfile.At[string]) {
+// checkClaim refuses a value that no token will have, under which nobody could sign in.
+func checkClaim(file *packfile.File, name string, values ...packfile.At[string]) {
 	for _, written := range values {
 		if tool.LooksMistyped(written.Value) {
-			file.Warnf(written.Position, "the %s %+q has curly quotes, outer spaces or an invisible character; retype it", name, written.Value)
+			file.Errorf(written.Position, "the %s %+q has curly quotes, outer spaces or an invisible character; retype it", name, written.Value)
 		} else if strings.Contains(written.Value, "${") {
-			file.Warnf(written.Position, "the %s %q is taken as written, since a pack expands no variables; write the value", name, written.Value)
+			file.Errorf(written.Position, "the %s %q is taken as written, since a pack expands no variables; write the value", name, written.Value)
 		}
 	}
 }

@@ -1,6 +1,12 @@
 package protocol
 
-import "toolgate.example/toolgate/internal/protocol/mcp"
+import (
+	"toolgate.example/toolgate/internal/protocol/mcp"
+	"toolgate.example/toolgate/internal/protocol/wire"
+)
+
+// ErrHeaderMismatch is the cause of a denial for a header that contradicts the body.
+var ErrHeaderMismatch = wire.ErrHeaderMismatch
 
 // The types of a tool server's sign-in.
 type (

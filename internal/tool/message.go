@@ -60,11 +60,11 @@ func (m *Message) Names() []string {
 	for i := range m.Calls {
 		names = append(names, m.Calls[i].Name)
 	}
-	seen := make(map[string]struct{}, len(names))
+	seen := make(map[string]bool, len(names))
 	return slices.DeleteFunc(names, func(name string) bool {
-		before := len(seen)
-		seen[name] = struct{}{}
-		return name == "" || len(seen) == before
+		isRepeat := seen[name]
+		seen[name] = true
+		return name == "" || isRepeat
 	})
 }
 

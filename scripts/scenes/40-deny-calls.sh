@@ -5,7 +5,8 @@ expect_tool_error invalid_arguments
 
 narrate "Denied: the valid call, from a caller whose token lacks the scope briefings:send."
 call intern examples/briefing/calls/valid.json
-expect_tool_error missing_scope
+expect_status 403
+expect_header "x-toolgate-code: missing_scope"
 
 narrate "Denied: one recipient is outside example.org."
 call editor examples/briefing/calls/foreign-recipient.json

@@ -105,7 +105,8 @@ func rpcResult(id, result string) string {
 
 // ownResult is a tool's result that toolgate writes. Each of the members ends in a comma.
 func ownResult(d *wire.Denial, text, members string) string {
-	return fmt.Sprintf(`{"resultType":"complete",%s"content":[{"type":"text","text":%s}],"_meta":{"toolgate/decision":%s}}`, members, text, summary(d))
+	const form = `{"resultType":"complete",%s"content":[{"type":"text","text":%s}],"_meta":{"toolgate/decision":%s}}`
+	return fmt.Sprintf(form, members, text, summary(d))
 }
 
 func rpcCode(d *wire.Denial) int {

@@ -184,7 +184,6 @@ func describeAnswers(source *wire.Source, request *wire.Request) {
 	isPlainGET := source.Method == http.MethodGet && source.Shape == wire.AnyShape
 	listens := isPlainGET && (request.IsRPC || accepts(source, "text/event-stream"))
 	client.Sessionless = listens && request.Session == ""
-	client.Subscribes = len(client.Requests) == 1 && client.Requests[0].Method == "subscriptions/listen"
 	request.AnswersHaveIDs = hasRequests || listens
 	request.Batch = client.Batch
 	request.Resumes = listens && request.IsRPC && source.Header.Get("Last-Event-Id") != ""

@@ -19,7 +19,6 @@ type Client struct {
 	Requests    []RPCRequest `json:"asked,omitempty"`
 	Batch       bool         `json:"batch,omitempty"`       // they came as an array
 	Sessionless bool         `json:"sessionless,omitempty"` // a GET that may open an HTTP+SSE transport
-	Subscribes  bool         `json:"subscribes,omitempty"`  // its one request only listens for notifications
 }
 
 // Aliases give, for a name in a call, the names that offered it.
