@@ -46,6 +46,7 @@ func TestAPathBelowARouteOfCallsIsRefused(t *testing.T) {
 		"/TOOLS/pay/run/":      "unsupported_body",
 		"/x/../tools/pay/run":  "unsupported_body",
 		"/tools/pay/run/../..": "unsupported_body",
+		"/tools/pay%2Frun":     "ambiguous_body",
 		"/pay/now":             "unsupported_body",
 		"/pay.json":            "unsupported_body",
 		"/dispatch/1":          "unsupported_body",

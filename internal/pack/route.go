@@ -136,11 +136,15 @@ func (p *Pack) callRoute(api API, toolName string, t *Target) Route {
 	if api == REST {
 		found.Tool, isKnown = p.chain.Spelling(toolName)
 	}
+	hasStraySlash := t.Respelled && strings.Contains(found.Tool, "/") && !p.chain.Names(found.Tool)
 	switch {
 	case t.Query != "":
 		found.Err = tool.Errorf(decision.UnsupportedBody, "a call's arguments cannot be checked in a query string; send them as JSON")
 	case !isKnown:
 		found.Err = tool.Errorf(decision.AmbiguousBody, "the tool in the path differs only in letter case from one that the pack names; spell it that way")
+	case hasStraySlash:
+		found.Err = tool.Errorf(decision.AmbiguousBody, "the tool in the path has an encoded slash, so some servers take it for a path below another tool; "+
+			"if it is one name, write it in the pack")
 	}
 	return found
 }

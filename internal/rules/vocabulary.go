@@ -33,13 +33,21 @@ func (v *vocabulary) add(pattern string) {
 	}
 }
 
+// Names reports whether the pack writes exactly this name.
+func (c *Chain) Names(name string) bool {
+	for pattern := range c.vocabulary.written.Matching(name) {
+		if pattern.IsExact() {
+			return true
+		}
+	}
+	return false
+}
+
 // Spelling returns the pack's own spelling of a name that came in a path, whose
 // letter case a server may ignore. It reports false if there is no telling.
 func (c *Chain) Spelling(name string) (string, bool) {
-	for pattern := range c.vocabulary.written.Matching(name) {
-		if pattern.IsExact() {
-			return name, true
-		}
+	if c.Names(name) {
+		return name, true
 	}
 	for _, pattern := range c.vocabulary.folded.Matching(strictjson.Fold(name)) {
 		if pattern.IsExact() {
