@@ -107,3 +107,29 @@ func TestAClientAsksAtOnceForTheScopesThatHideTools(t *testing.T) {
 		})
 	}
 }
+
+func TestACallThatWasReportedAsFailedDoesNotRunAfterALateSignIn(t *testing.T) {
+	t.Parallel()
+	server := startAuthorizationServer(t)
+	gate := server.gate(t, "sse", "")
+	signedIn := http.Header{"Authorization": {"Bearer " + server.issuer.Token(t, harness.Claims{"iss": server.URL, "sub": "ann", "scope": "talk"})}}
+	events := gate.Proxy.Open(t, request{Method: http.MethodGet, Path: "/sse", Header: signedIn})
+	events.Await("\n\n")
+	_, endpoint, _ := strings.Cut(events.Body, "data: ")
+	call := func(id string, header http.Header, want int) {
+		t.Helper()
+		body := `{"jsonrpc":"2.0","id":"` + id + `","method":"tools/call","params":{"name":"echo","arguments":{"message":"` + id + `"}}}`
+		if got := gate.Proxy.Send(t, request{Path: strings.TrimSpace(endpoint), Header: header, Body: body}); got.Status != want {
+			t.Fatalf("want %d, got %+v", want, got)
+		}
+	}
+
+	call("late", nil, http.StatusUnauthorized)
+	events.Await("unauthenticated")
+	call("late", signedIn, http.StatusAccepted)
+	call("fresh", signedIn, http.StatusAccepted)
+	events.Await("Echo: fresh")
+	if count := callsReceived(gate.Upstream, "late"); count != 0 {
+		t.Errorf("the late call reached the server %d times", count)
+	}
+}

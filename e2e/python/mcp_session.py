@@ -64,5 +64,5 @@ if __name__ == "__main__":
     transport, url, issuer, *tools = sys.argv[1:]
     try:
         asyncio.run(asyncio.wait_for(call_tools(transport, url, issuer, tools), timeout=30))
-    except Exception as error:
+    except (ExceptionGroup, MCPError, TimeoutError) as error:
         print(f"ended: {causes(error)}")
