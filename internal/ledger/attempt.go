@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"slices"
 	"time"
 
 	"toolgate.example/toolgate/internal/store"
@@ -139,6 +140,7 @@ func (a *attempt) setState(tx *txn, state decision.State) {
 		expires = now.Add(a.Keep)
 	}
 
+	store.Prefetch(tx.Tx, slices.Concat(a.KeySlots, a.ArgumentSlots)...)
 	a.updateSlots(tx, a.KeySlots, state != decision.StateImpossible, expires)
 	a.updateSlots(tx, a.ArgumentSlots, a.isOpen() || a.Malformed, expires)
 	save(tx, attemptPrefix+a.ID, a, expires)

@@ -97,7 +97,7 @@ func (c *Claim) reserveUnlessCancelled(tx *txn) Reservation {
 	case status == cancelled:
 		finding := c.Approval.Source(decision.CallCancelled,
 			"the client has cancelled this call to %s, so it has not run; repeat it if it is still wanted", tool.Quoted(c.Tool))
-		return blocked(finding, decision.Impossible)
+		return blocked(finding, "") // its key may have an earlier effect
 	case status == maybeCancelled && c.Waiting != nil:
 		return Reservation{Verdict: decision.Pending}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"toolgate.example/toolgate/internal/store"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -63,6 +64,7 @@ func (l *Ledger) Reserve(ctx context.Context, claim *Claim, checkErr func() erro
 	}
 	var reserved Reservation
 	err = l.update(ctx, c.scope(), func(tx *txn) error {
+		store.Prefetch(tx.Tx, c.firstReads()...)
 		reserved = c.reserveUnlessCancelled(tx)
 		reserved.StoreID = tx.StoreID()
 		return checkErr()
@@ -76,6 +78,19 @@ func (c *Claim) scope() string {
 		return callerOf(&c.Subject)
 	}
 	return groupOf(&c.Subject)
+}
+
+// firstReads are the keys that a claim reads whatever the store holds.
+func (c *Claim) firstReads() []string {
+	var keys []string
+	for i := range c.Keys {
+		keys = append(keys, c.slots(byKey, &c.Keys[i])...)
+		keys = append(keys, c.slots(byArguments, &c.Keys[i])...)
+	}
+	if c.Approval != nil {
+		keys = append(keys, cancelledPrefix+callerOf(&c.Subject), c.askedSlot(addressOf(&c.Subject)), c.deniedSlot())
+	}
+	return keys
 }
 
 // reserve lets what was seen before answer first, then the budgets, then the approval.
