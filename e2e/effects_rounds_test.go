@@ -58,12 +58,15 @@ func (p *payServer) connect(t *testing.T) *mcp.ClientSession {
 	return session
 }
 
-var payCall = &mcp.CallToolParams{Name: "pay", Arguments: map[string]any{}}
+// payCall makes new parameters each time, since the client writes into them.
+func payCall() *mcp.CallToolParams {
+	return &mcp.CallToolParams{Name: "pay", Arguments: map[string]any{}}
+}
 
 // wantAnswer makes the call, and checks its answer and the runs so far.
 func (p *payServer) wantAnswer(t *testing.T, mention string, runs int32) {
 	t.Helper()
-	result, err := p.connect(t).CallTool(t.Context(), payCall)
+	result, err := p.connect(t).CallTool(t.Context(), payCall())
 	if err != nil {
 		t.Fatal(err)
 	}

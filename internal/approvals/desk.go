@@ -14,6 +14,7 @@ import (
 	"toolgate.example/toolgate/internal/identity"
 	"toolgate.example/toolgate/internal/ledger"
 	"toolgate.example/toolgate/internal/pack"
+	"toolgate.example/toolgate/internal/store"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -109,7 +110,8 @@ func refusalOf[T any](value T, err error) (T, error) {
 		return value, err
 	}
 	slog.Error("the store failed", "error", err)
-	return value, &decision.Refusal{Status: http.StatusServiceUnavailable, Message: "the store does not answer; try again, and see toolgate's error log"}
+	message := "the store is unavailable (" + store.Cause(err) + "); try again, and see toolgate's error log"
+	return value, &decision.Refusal{Status: http.StatusServiceUnavailable, Message: message}
 }
 
 func badRequest(message string) error {

@@ -9,6 +9,7 @@ import (
 	"toolgate.example/toolgate/internal/deadline"
 	"toolgate.example/toolgate/internal/ledger"
 	"toolgate.example/toolgate/internal/pack"
+	"toolgate.example/toolgate/internal/store"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
@@ -54,7 +55,8 @@ func (e *Engine) reserveDurable(ctx context.Context, s *subject, j *judgement) {
 		if !errors.Is(ctx.Err(), context.Canceled) { // a client that leaves is no fault of the store's
 			slog.Error("the store failed", "decision_id", s.id, "error", err)
 		}
-		j.refuse(tool.Errorf(decision.StoreUnavailable, "this request was not passed on, because toolgate's store does not answer; repeat it later"))
+		j.refuse(tool.Errorf(decision.StoreUnavailable,
+			"this request was not passed on, because toolgate's store is unavailable (%s); repeat it later", store.Cause(err)))
 		j.reservation.Effect = decision.Impossible
 		if len(j.Needs.Keys) > 0 {
 			j.reservation.Effect = decision.Unknown

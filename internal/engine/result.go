@@ -8,6 +8,7 @@ import (
 
 	"toolgate.example/toolgate/internal/ledger"
 	"toolgate.example/toolgate/internal/protocol"
+	"toolgate.example/toolgate/internal/store"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -110,7 +111,7 @@ func (r *Response) closeCall(ctx context.Context, outcome *ledger.Outcome) (mayP
 		}
 	}
 	r.refuse(tool.Errorf(decision.StoreUnavailable,
-		"toolgate's store does not answer, so the call's outcome (%s) is not recorded yet; repeat the identical request later", d.Effect))
+		"toolgate's store is unavailable (%s), so the call's outcome (%s) is not recorded yet; repeat the identical request later", store.Cause(err), d.Effect))
 	return false
 }
 
