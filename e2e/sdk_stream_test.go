@@ -110,7 +110,7 @@ func TestPythonSDKsOnStreamedProposals(t *testing.T) {
 // theReason stands for toolgate's words, whose decision id varies.
 const theReason = "<reason>"
 
-var reasonPattern = regexp.MustCompile(`(\n\n)?Blocked by toolgate \(\w+\): .*` + cityAdvice + `.* Decision [\w-]+\.`)
+var reasonPattern = regexp.MustCompile(`Blocked by toolgate \(\w+\): .*` + cityAdvice + `.* Decision [\w-]+\.`)
 
 func (api modelAPI) wanted(answer modelAnswer, streamed, explain bool) modelTurn {
 	allowed := slices.Index(answer.calls, sunkenCity)
@@ -123,8 +123,10 @@ func (api modelAPI) wanted(answer modelAnswer, streamed, explain bool) modelTurn
 		want.Stop = api.stopForCalls
 	}
 	switch {
+	case explain && want.Text != "":
+		want.Text += "\n\n" + theReason
 	case explain:
-		want.Text += theReason
+		want.Text = theReason
 	case streamed:
 		want.Stop = ""
 		want.Error = theReason

@@ -42,6 +42,8 @@ var odd = map[string][]string{
 	"name":              {`""`, `null`, `"sql"`, `"docs"`, `"forbid"`, `"den"`, `"forbidden"`},
 	"object":            {`""`, `null`, `"chat.completion"`},
 	"type":              {`""`, `null`, `"text"`, `"function_call"`, `"tool_use"`, `"server_tool_use"`, `"mcp_call"`, `"tool-call-start"`, `"tool-call-delta"`, `"tool-call-end"`, `"content-delta"`},
+	"incomplete":        {"true", "false", "null", "1", `"true"`},
+	"finish_reason":     {`"stop"`, `"length"`, `""`, "null"},
 	"arguments":         pieces,
 	"partial_json":      pieces,
 	"input":             pieces,
@@ -89,7 +91,8 @@ func mutatedTurn(r *rand.Rand, original []event) []event {
 			all = all[:max(i, j)+1]
 		default:
 			setOdd(r, e.data, pick(r, indexKeys, []string{"id", "item_id", "call_id", "toolUseId"},
-				indexKeys, []string{"name", "arguments", "partial_json", "delta", "input"}, []string{"object", "type"}))
+				indexKeys, []string{"name", "arguments", "partial_json", "delta", "input"}, []string{"object", "type"},
+				[]string{"incomplete", "finish_reason"}))
 		}
 	}
 	return all

@@ -38,15 +38,31 @@ func typed(data ...[]string) (all []event) {
 	return all
 }
 
-func chatTurn(r *rand.Rand) []event {
+func chatTurn(r *rand.Rand) []event { return chatTurnWith(r, false, "null") }
+
+// looseChatTurn is from a server that repeats a call's name in every chunk, or a finish reason, or both.
+func looseChatTurn(r *rand.Rand) []event {
+	repeatsName := r.IntN(3) > 0
+	if repeatsName && r.IntN(2) == 0 {
+		return chatTurnWith(r, true, "null")
+	}
+	return chatTurnWith(r, repeatsName, pick(r, `"stop"`, `"tool_calls"`))
+}
+
+func chatTurnWith(r *rand.Rand, repeatsName bool, earlyReason string) []event {
 	chunk := func(delta, reason string) string {
 		return `{"id":"c","object":"chat.completion.chunk","choices":[{"index":0,"delta":` + delta + `,"finish_reason":` + reason + `}]}`
 	}
 	calls := mixed(r, func(index int, id string, c call) []string {
 		const opening = `{"tool_calls":[{"index":%d,"id":%q,"type":"function","function":{"name":%q,"arguments":""}}]}`
-		all := []string{chunk(fmt.Sprintf(opening, index, id, c.Name), "null")}
+		all := []string{chunk(fmt.Sprintf(opening, index, id, c.Name), earlyReason)}
+		name := ""
+		if repeatsName {
+			name = fmt.Sprintf(`"name":%q,`, c.Name)
+		}
 		for _, piece := range split(r, c.Arguments) {
-			all = append(all, chunk(fmt.Sprintf(`{"tool_calls":[{"index":%d,"function":{"arguments":%q}}]}`, index, piece), "null"))
+			delta := fmt.Sprintf(`{"tool_calls":[{"index":%d,"function":{%s"arguments":%q}}]}`, index, name, piece)
+			all = append(all, chunk(delta, earlyReason))
 		}
 		return all
 	})
@@ -76,17 +92,57 @@ func responsesTurn(r *rand.Rand) []event {
 		[]string{`{"type":"response.completed","response":{"id":"r","output":` + output + `}}`})
 }
 
-func messagesTurn(r *rand.Rand) []event {
-	calls := mixed(r, func(index int, id string, c call) []string {
-		const opening = `{"type":"content_block_start","index":%d,"content_block":{"type":"tool_use","id":%q,"name":%q,"input":{}}}`
-		all := []string{fmt.Sprintf(opening, index, id, c.Name)}
-		for _, piece := range split(r, c.Arguments) {
-			all = append(all, fmt.Sprintf(`{"type":"content_block_delta","index":%d,"delta":{"type":"input_json_delta","partial_json":%q}}`, index, piece))
-		}
-		return append(all, fmt.Sprintf(`{"type":"content_block_stop","index":%d}`, index))
+const messageStart = `{"type":"message_start","message":{"id":"m","role":"assistant","content":[],"usage":{}}}`
+
+var messageEnd = []string{`{"type":"message_delta","delta":{"stop_reason":"tool_use"},"usage":{}}`, `{"type":"message_stop"}`}
+
+// toolUse is a block's events but for its stop.
+func toolUse(r *rand.Rand, index int, id string, c call) []string {
+	const opening = `{"type":"content_block_start","index":%d,"content_block":{"type":"tool_use","id":%q,"name":%q,"input":{}}}`
+	all := []string{fmt.Sprintf(opening, index, id, c.Name)}
+	for _, piece := range split(r, c.Arguments) {
+		all = append(all, fmt.Sprintf(`{"type":"content_block_delta","index":%d,"delta":{"type":"input_json_delta","partial_json":%q}}`, index, piece))
+	}
+	return all
+}
+
+func toolUses(r *rand.Rand, firstIndex int) []string {
+	return mixed(r, func(index int, id string, c call) []string {
+		index += firstIndex
+		return append(toolUse(r, index, id, c), fmt.Sprintf(`{"type":"content_block_stop","index":%d}`, index))
 	})
-	return typed([]string{`{"type":"message_start","message":{"id":"m","role":"assistant","content":[],"usage":{}}}`}, calls,
-		[]string{`{"type":"message_delta","delta":{"stop_reason":"tool_use"},"usage":{}}`, `{"type":"message_stop"}`})
+}
+
+func messagesTurn(r *rand.Rand) []event {
+	return typed([]string{messageStart}, toolUses(r, 0), messageEnd)
+}
+
+// cutOff ends the block with an index as incomplete.
+func cutOff(index int, block []string) []string {
+	return append(block, fmt.Sprintf(`{"type":"content_block_stop","index":%d,"incomplete":true}`, index))
+}
+
+// cutCall is a call to a denied tool, which lacks its end or only its stop.
+func cutCall(r *rand.Rand, index int) []string {
+	arguments := pick(r, `{"query":"forbidden`, `{"query":"forbidden"}`)
+	return cutOff(index, toolUse(r, index, "z", call{forbidden, arguments}))
+}
+
+// cutTurn runs out of tokens in its last call.
+func cutTurn(r *rand.Rand) []event {
+	const end = `{"type":"message_delta","usage":{},"delta":{"stop_reason":"max_tokens",` +
+		`"stop_details":{"type":"max_tokens","resumption":{"type":"available","token":"more"}}}}`
+	return typed([]string{messageStart}, toolUses(r, 0), cutCall(r, 2), []string{end, `{"type":"message_stop"}`})
+}
+
+// fallbackTurn is taken over by another model in the middle of its first block.
+func fallbackTurn(r *rand.Rand) []event {
+	text := cutOff(0, []string{`{"type":"content_block_start","index":0,"content_block":{"type":"text","text":"Let me"}}`})
+	fallback := []string{
+		`{"type":"content_block_start","index":0,"content_block":{"type":"fallback","from":{"model":"m"},"to":{"model":"n"}}}`,
+		`{"type":"content_block_stop","index":0,"incomplete":false}`,
+	}
+	return typed([]string{messageStart}, pick(r, text, cutCall(r, 0)), fallback, toolUses(r, 1), messageEnd)
 }
 
 func geminiTurn(r *rand.Rand) []event {

@@ -63,7 +63,30 @@ def messages() -> Calls:
                 yield block.name, json.dumps(block.input)
 
 
-CLIENTS = {b"chat": chat, b"responses": responses, b"messages": messages}
+def beta_messages() -> Calls:
+    with claude.beta.messages.stream(model="m", max_tokens=1, messages=[]) as stream:
+        for event in stream:
+            if event.type == "content_block_stop" and event.content_block.type == "tool_use":
+                yield event.content_block.name, json.dumps(event.content_block.input)
+        for block in stream.get_final_message().content:
+            if block.type == "tool_use":
+                yield block.name, json.dumps(block.input)
+
+
+def resumption() -> Calls:
+    """Gives the token that resumes the turn as if it were a call."""
+    with claude.beta.messages.stream(model="m", max_tokens=1, messages=[]) as stream:
+        message = stream.get_final_message()
+    yield "resumption", json.dumps(message.to_dict()["stop_details"])
+
+
+CLIENTS = {
+    b"chat": chat,
+    b"responses": responses,
+    b"messages": messages,
+    b"beta messages": beta_messages,
+    b"resumption": resumption,
+}
 
 warnings.simplefilter("ignore")
 for line in sys.stdin:

@@ -30,12 +30,11 @@ type Action int
 
 // The actions.
 const (
-	Release     Action = iota // it leaves, behind all that is held
-	Hold                      // it waits, since a call is not complete
-	PassAhead                 // it is a ping, and may leave while what is held stays held
-	Withhold                  // it is dropped with all that is held, and the stream goes on
-	ReleaseOnly               // what is held is dropped, it leaves, and the stream goes on
-	Fail                      // it is the upstream's error: what is held is dropped, and it ends the stream
+	Release   Action = iota // it leaves, behind all that is held
+	Hold                    // it waits, since a call is not complete
+	PassAhead               // it is a ping, and may leave while what is held stays held
+	Withhold                // it is dropped with all that is held, and the stream goes on
+	Fail                    // it is the upstream's error: what is held is dropped, and it ends the stream
 )
 
 // A Step is what one event brings.
@@ -129,7 +128,7 @@ func (r *Response) readCalls(event stream.Event, framing stream.Framing, step St
 		return step, tool.Unreadable("a call is cut off where it cannot be taken out of the stream")
 	}
 	step.Parts = appendProposal(step.Parts, calls)
-	step.Action = r.action()
+	step.Action = r.action(framing)
 	if r.options.Explain {
 		r.turn.note(r.assembler.Format, event, step.Action)
 	}
@@ -160,13 +159,15 @@ func (r *Response) envelope(framing stream.Framing) wire.Envelope {
 }
 
 // action is for the event that the assembler has just read.
-func (r *Response) action() Action {
+func (r *Response) action(framing stream.Framing) Action {
 	event := &r.assembler.Event
 	switch {
 	case event.Withheld:
 		return Withhold
 	case !r.assembler.Holding():
 		return Release
+	case event.IsPing && framing.IsEvents(): // in bare JSON, the commas would be out of place
+		return PassAhead
 	default:
 		return Hold
 	}

@@ -88,7 +88,7 @@ func TestATurnEndsAsTheModelWould(t *testing.T) {
 		{cohere.Chat{}, []string{`{"type":"message-start"}`, `{"type":"tool-call-start","index":0}`, `{"type":"tool-call-end","index":0}`}, coherePaths,
 			`content-start 0,"" | content-delta 0,"No." | content-end 0 | message-end "TOOL_CALL" | [DONE]`},
 		{gemini.Interactions{}, []string{`{"event_type":"interaction.created","interaction":{"id":"i"}}`, `{"event_type":"step.start","index":0}`}, stepPaths,
-			`step.stop 0 | step.start 1 | step.delta 1,"No." | step.stop 1 | interaction.completed "i","completed"`},
+			`step.stop 0 | step.start 1 | step.delta 1,"No." | step.stop 1 | interaction.completed "i","completed" | done`},
 		{openai.Responses{}, nil, "sequence_number", `response.created 0 | response.output_item.added 1 | response.content_part.added 2 | ` +
 			`response.output_text.delta 3 | response.output_text.done 4 | response.content_part.done 5 | response.output_item.done 6 | response.completed 7`},
 	} {

@@ -91,5 +91,6 @@ func (t *interactionTurn) End(text string) []stream.Event {
 		wire.Eventf("step.delta", `{"event_type":"step.delta","index":%d,"delta":%s}`, t.Next, delta),
 		stop(t.Next),
 		state("interaction.completed", t.StopReason("completed", "requires_action")),
+		stream.Event{Name: "done", Data: stream.DoneMarker}, // without which Google's SDK raises
 	)
 }

@@ -36,58 +36,74 @@ type channel struct {
 	leading int // the first index in its last chunk, or noCall
 }
 
+// A chunk is the event that is being read.
+type chunk struct {
+	*wire.Answer
+	choices wire.Value
+	object  string // OpenAI's SDK for Python skips a chunk with another "object"
+	label   string // set at its first piece
+}
+
 func (r *chatReader) read(answer *wire.Answer) {
 	choices := answer.Member("choices")
 	if !choices.Present() {
 		return
 	}
 	r.Format = Chat{}
-	// OpenAI's SDK for Python skips a chunk with another "object".
-	label := answer.Label("") + " " + r.Get(answer.Object, "object").Text()
+	c := chunk{Answer: answer, choices: choices, object: r.Get(answer.Object, "object").Text()}
 	r.order.noteChunk(r.Get(answer.Object, "id").Text(), r.Event.Irregular)
 	previous := -1
-	isNested := hasNestedList(choices)
 	for _, choice := range choices.Objects() {
 		choice = choice.Indexed()
 		position := r.Get(choice, "index")
-		if r.Get(choice, "delta").Present() {
-			isOutOfOrder := wire.Index(position) <= previous || !wire.IsPlainIndex(position)
+		number := wire.Index(position)
+		delta := r.Get(choice, "delta")
+		if delta.Present() {
+			isOutOfOrder := number <= previous || !wire.IsPlainIndex(position)
 			r.order.isUnclear = r.order.isUnclear || isOutOfOrder
-			previous = wire.Index(position)
+			previous = number
 		}
-		r.readChoice(choice, wire.Index(position), label, isNested)
+		r.readDelta(&c, number, delta)
+		if message := r.Get(choice, "message"); message.Present() {
+			r.readMessage(message, delta)
+		}
+		// Calls may interleave, so nothing before this shows that one is complete.
+		if reason := r.Get(choice, "finish_reason"); reason.Present() && reason.Raw != `""` {
+			r.finishChoice(number)
+		}
 	}
 }
 
-// readChoice reads one choice. isNested says that the list of choices has a list in it.
-func (r *chatReader) readChoice(choice wire.Value, number int, label string, isNested bool) {
-	delta := r.Get(choice, "delta")
+func (r *chatReader) readDelta(c *chunk, choice int, delta wire.Value) {
 	pieces := r.Get(delta, "tool_calls")
 	legacy := r.Get(delta, kindLegacy)
-	hasPieces := pieces.Present() || legacy.Present()
-	if hasPieces && (isNested || hasNestedList(pieces)) {
-		r.Event.Irregular = true
+	if pieces.Present() || legacy.Present() {
+		isFirst := c.label == ""
+		if isFirst {
+			c.label = c.Label("") + " " + c.object
+		}
+		if (isFirst && hasNestedList(c.choices)) || hasNestedList(pieces) {
+			r.Event.Irregular = true
+		}
+		r.readPieces(choice, c.label, pieces)
 	}
-	r.readPieces(number, label, pieces)
-	if functions := r.findChannel(number, kindFunction); functions != nil {
+	if functions := r.findChannel(choice, kindFunction); functions != nil {
 		functions.leadWith(r.leadingIndex(delta, pieces))
 	}
-	r.addPiece(number, kindLegacy, label, wire.Value{}, legacy)
+	if legacy.Present() {
+		r.addPiece(choice, kindLegacy, c.label, wire.Value{}, legacy)
+	}
+}
 
-	// Writer mirrors each delta in the message.
-	message := r.Get(choice, "message")
-	if calls := r.Get(message, "tool_calls"); calls.Raw != pieces.Raw {
+// readMessage reads whole calls, unless they only mirror the delta, as Writer's do.
+func (r *chatReader) readMessage(message, delta wire.Value) {
+	if calls := r.Get(message, "tool_calls"); calls.Raw != r.Get(delta, "tool_calls").Raw {
 		for _, entry := range calls.Objects() {
 			r.ProposeToolCall(entry)
 		}
 	}
-	if call := r.Get(message, kindLegacy); call.Raw != legacy.Raw {
+	if call := r.Get(message, kindLegacy); call.Raw != r.Get(delta, kindLegacy).Raw {
 		r.ProposeFunction(call)
-	}
-
-	// Calls may interleave, so nothing before this shows that one is complete.
-	if reason := r.Get(choice, "finish_reason"); reason.Present() && reason.Raw != `""` {
-		r.finishChoice(number)
 	}
 }
 
@@ -107,8 +123,11 @@ func (r *chatReader) readPieces(choice int, label string, list wire.Value) {
 	for _, entry := range list.Objects() {
 		entry = entry.Indexed()
 		gap = r.checkPlace(choice, entry, gap)
-		r.addPiece(choice, kindFunction, label, entry, r.Get(entry, kindFunction))
-		r.addPiece(choice, kindCustom, label, entry, r.Get(entry, kindCustom))
+		for _, kind := range [...]string{kindFunction, kindCustom} {
+			if call := r.Get(entry, kind); call.Present() {
+				r.addPiece(choice, kind, label, entry, call)
+			}
+		}
 	}
 }
 

@@ -48,11 +48,11 @@ func (t *chatTurn) Clone() wire.Turn {
 	return &clone
 }
 
-func (t *chatTurn) Follow(_ string, chunk wire.Value) bool {
-	wire.Remember(&t.id, wire.At(chunk, "id"))
-	wire.Remember(&t.created, wire.At(chunk, "created"))
-	wire.Remember(&t.model, wire.At(chunk, "model"))
-	for _, sent := range wire.At(chunk, "choices").Elements() {
+func (t *chatTurn) Follow(_ string, event wire.Value) bool {
+	wire.Remember(&t.id, wire.At(event, "id"))
+	wire.Remember(&t.created, wire.At(event, "created"))
+	wire.Remember(&t.model, wire.At(event, "model"))
+	for _, sent := range wire.At(event, "choices").Elements() {
 		choice := t.choices.At(wire.Number(wire.At(sent, "index")))
 		if choice == nil {
 			return false

@@ -29,6 +29,9 @@ type Answer struct {
 	depth      int
 	hasType    bool
 	containers []container
+	// keyLengths has a bit for the length of each container's key. Every reader
+	// asks for its keys in every event, and this answers most of them.
+	keyLengths uint64
 }
 
 // A container is a member that is an object or a list.
@@ -54,7 +57,9 @@ func (a *Assembler) readAnswer(object Value, depth int) {
 		reader.Read(answer)
 	}
 	for _, key := range wrapperKeys {
-		answer.ReadNested(answer.Member(key))
+		if inner := answer.Member(key); inner.Present() {
+			answer.ReadNested(inner)
+		}
 	}
 	if output := answer.Member("output"); output.IsObject() { // a list is of items, and no wrapper
 		answer.ReadNested(output)
@@ -68,7 +73,9 @@ func (n *Answer) load(object Value) {
 			n.hasType = true
 		}
 		if member.IsObject() || member.IsArray() {
-			n.containers = append(n.containers, container{foldedKey: strictjson.Fold(key), isObject: member.IsObject()})
+			folded := strictjson.Fold(key)
+			n.containers = append(n.containers, container{foldedKey: folded, isObject: member.IsObject()})
+			n.keyLengths |= 1 << len(folded)
 		}
 	}
 }
@@ -78,6 +85,7 @@ func (n *Answer) clear() {
 	n.containers = n.containers[:0]
 	n.Object = Value{}
 	n.hasType = false
+	n.keyLengths = 0
 }
 
 // IsNested reports whether the answer is inside an event, and not the event itself.
@@ -85,6 +93,13 @@ func (n *Answer) IsNested() bool { return n.depth > 0 }
 
 // Member returns the object or the list under a key. Anything else is absent.
 func (n *Answer) Member(key string) Value {
+	if n.keyLengths&(1<<len(key)) == 0 {
+		return Value{}
+	}
+	return n.findMember(key)
+}
+
+func (n *Answer) findMember(key string) Value {
 	for _, member := range n.containers {
 		if member.is(key) {
 			return n.assembler.Get(n.Object, key)
@@ -139,7 +154,7 @@ func (n *Answer) Label(kind string) string {
 
 // Index reads a position as clients do: none, or -1, is the first.
 func Index(position Value) int {
-	if !position.Present() {
+	if !position.Present() || position.Raw == "0" {
 		return 0
 	}
 	number, _ := strconv.ParseFloat(strings.Trim(position.Raw, `"`), 64) // 0 if it is none
@@ -148,8 +163,8 @@ func Index(position Value) int {
 
 // IsPlainIndex reports whether every client reads a position as [Index] does.
 func IsPlainIndex(position Value) bool {
-	digits := strings.Trim(position.Raw, `"`)
-	return !position.Present() || strings.Trim(digits, "0123456789") == ""
+	isNoDigit := func(c rune) bool { return c < '0' || c > '9' }
+	return !position.Present() || !strings.ContainsFunc(strings.Trim(position.Raw, `"`), isNoDigit)
 }
 
 // ArgumentText is the text of arguments that came as JSON, or as JSON in a string.

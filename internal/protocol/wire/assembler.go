@@ -154,8 +154,8 @@ func (a *Assembler) Propose(identity string, call tool.Call) {
 	}
 	for _, name := range a.Aliases.Of(call.Name) {
 		offered := call
-		if name != call.Name {
-			offered.Name = name
+		offered.Name = name
+		if name != call.Name && !slices.Contains(call.OtherNames, call.Name) {
 			offered.OtherNames = append(slices.Clip(call.OtherNames), call.Name)
 		}
 		a.proposed = append(a.proposed, offered)
