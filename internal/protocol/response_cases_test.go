@@ -14,7 +14,7 @@ import (
 	"toolgate.example/toolgate/internal/stream"
 )
 
-// TestStreamCases runs each protocol's testdata/stream*.txtar. A file in such
+// TestStreamCases runs each protocol's testdata/proposals*.txtar. A file in such
 // an archive is one response, with an event on each line:
 //
 //	[NAME] DATA => ACTION [; CALL]...
@@ -26,7 +26,7 @@ import (
 //	framing aws
 //	alias CALLED OFFERED
 func TestStreamCases(t *testing.T) {
-	files, err := filepath.Glob(filepath.Join("*", "testdata", "stream*.txtar"))
+	files, err := filepath.Glob(filepath.Join("*", "testdata", "proposals*.txtar"))
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no cases: %v", err)
 	}
