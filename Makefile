@@ -61,11 +61,8 @@ vet:
 	go -C e2e vet ./...
 
 # BENCH holds the flags: make bench BENCH=-help
-CHECKLOAD ?= ../shared/checkload
 bench:
-	@test -f "$(CHECKLOAD)/pack.yaml" || { echo "make bench needs checkload, which is not in $(CHECKLOAD). Set CHECKLOAD to its folder." >&2; exit 1; }
 	@scripts/need-envoy >&2
 	@CGO_ENABLED=0 go build -trimpath -o .tools/toolgate ./cmd/toolgate
-	@go -C "$(CHECKLOAD)" build -o "$(CURDIR)/.tools/checkload" .
-	@go -C e2e build -o "$(CURDIR)/.tools/bench" ./bench
-	@.tools/bench -rules "$(CHECKLOAD)" $(BENCH)
+	@go -C e2e build -o "$(CURDIR)/.tools/" ./checkload ./bench
+	@.tools/bench $(BENCH)

@@ -83,7 +83,7 @@ func parseFlags() (*bench, error) {
 	flag.StringVar(&b.chart, "chart", "", "SVG `file` for a chart of the checks part")
 	flag.StringVar(&b.toolgateBinary, "toolgate", ".tools/toolgate", "the toolgate `binary`")
 	flag.StringVar(&b.checkloadBinary, "checkload", ".tools/checkload", "the checkload `binary`")
-	flag.StringVar(&b.rulesDir, "rules", "../shared/checkload", "`folder` of checkload's pack.yaml and peer.rego")
+	flag.StringVar(&b.rulesDir, "rules", "e2e/checkload", "`folder` of checkload's pack.yaml and peer.rego")
 	flag.Parse()
 	switch {
 	case flag.NArg() > 0:
