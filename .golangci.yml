@@ -43,160 +43,264 @@ linters:
     # are not restricted, nor is cmd/toolgate. A final $ leaves out subpackages.
     depguard:
       rules:
-        front-ends:
+        facades:
           list-mode: lax
           files:
-            - "**/extauthz/**"
-            - "**/internal/extproc/**"
-            - "**/internal/httpapi/**"
-            - "**/internal/admin/**"
+            - "**/policy/*.go"
+            - "**/extauthz/*.go"
             - "!$test"
           deny: &project
             - pkg: toolgate.example/toolgate/
               desc: data goes one way, see the layout in CONTRIBUTING.md
           allow:
-            - toolgate.example/toolgate/policy$
-            - toolgate.example/toolgate/policy/decision
-            - toolgate.example/toolgate/internal/inflight
-            - toolgate.example/toolgate/internal/reply
-        policy:
+            - toolgate.example/toolgate/policy
+            - toolgate.example/toolgate/internal/approvals
+            - toolgate.example/toolgate/internal/audit
+            - toolgate.example/toolgate/internal/engine
+            - toolgate.example/toolgate/internal/envoy
+            - toolgate.example/toolgate/internal/httpbody
+            - toolgate.example/toolgate/internal/pack
+            - toolgate.example/toolgate/internal/tool
+        front-ends:
           list-mode: lax
-          files: ["**/policy/*.go", "!$test"]
-          deny: *project
-          allow:
-            - toolgate.example/toolgate/policy/
-            - toolgate.example/toolgate/internal/dialect
-            - toolgate.example/toolgate/internal/glob
-            - toolgate.example/toolgate/internal/identity
-            - toolgate.example/toolgate/internal/inflight
-            - toolgate.example/toolgate/internal/outbound
-            - toolgate.example/toolgate/internal/packfile
-            - toolgate.example/toolgate/internal/recording
-            - toolgate.example/toolgate/internal/reply
-            - toolgate.example/toolgate/internal/schema
-            - toolgate.example/toolgate/internal/strictjson
-        packfile:
-          list-mode: lax
-          files: ["**/internal/packfile/**", "!$test"]
-          deny: *project
-          allow:
-            - toolgate.example/toolgate/internal/strictjson
-        rules:
-          list-mode: lax
-          files: ["**/policy/internal/rules/**", "!$test"]
+          files:
+            - "**/internal/envoy/**"
+            - "**/internal/httpapi/**"
+            - "**/internal/admin/**"
+            - "!$test"
           deny: *project
           allow:
             - toolgate.example/toolgate/policy/decision
             - toolgate.example/toolgate/internal/tool
-            - toolgate.example/toolgate/internal/packfile
-            - toolgate.example/toolgate/internal/dialect
-            - toolgate.example/toolgate/internal/glob
-            - toolgate.example/toolgate/internal/identity
-            - toolgate.example/toolgate/internal/outbound
-            - toolgate.example/toolgate/internal/patterns
-            - toolgate.example/toolgate/internal/recording
-            - toolgate.example/toolgate/internal/schema
-            - toolgate.example/toolgate/internal/standin
             - toolgate.example/toolgate/internal/strictjson
-        ledger:
-          list-mode: lax
-          files: ["**/policy/internal/ledger/**", "!$test"]
-          deny: *project
-          allow:
-            - toolgate.example/toolgate/policy/decision
-            - toolgate.example/toolgate/internal/tool
-            - toolgate.example/toolgate/internal/store
-            - toolgate.example/toolgate/internal/dialect
-        need:
-          list-mode: lax
-          files: ["**/policy/internal/need/**", "!$test"]
-          deny: *project
-          allow:
-            - toolgate.example/toolgate/policy/decision
-        holdback:
-          list-mode: lax
-          files: ["**/policy/internal/holdback/**", "!$test"]
-          deny: *project
-          allow:
-            - toolgate.example/toolgate/internal/dialect
-        readers:
-          list-mode: lax
-          files: ["**/internal/dialect/**", "**/internal/schema/**", "**/internal/recording/**", "!$test"]
-          deny: *project
-          allow:
-            - toolgate.example/toolgate/policy/decision
-            - toolgate.example/toolgate/internal/strictjson
-        reply:
-          list-mode: lax
-          files: ["**/internal/reply/**", "!$test"]
-          deny: *project
-          allow:
-            - toolgate.example/toolgate/policy/decision
-            - toolgate.example/toolgate/internal/dialect
-            - toolgate.example/toolgate/internal/strictjson
-        authoring:
-          list-mode: lax
-          files: ["**/internal/authoring/**", "!$test"]
-          deny: *project
-          allow:
-            - toolgate.example/toolgate/policy$
-            - toolgate.example/toolgate/policy/decision
-            - toolgate.example/toolgate/internal/dialect
-            - toolgate.example/toolgate/internal/glob
-            - toolgate.example/toolgate/internal/packfile
-            - toolgate.example/toolgate/internal/recording
-            - toolgate.example/toolgate/internal/reply
-            - toolgate.example/toolgate/internal/schema
-            - toolgate.example/toolgate/internal/standin
-            - toolgate.example/toolgate/internal/strictjson
-        doctor:
-          list-mode: lax
-          files: ["**/internal/doctor/**", "!$test"]
-          deny: *project
-          allow:
-            - toolgate.example/toolgate/internal/reply
+            - toolgate.example/toolgate/internal/approvals
+            - toolgate.example/toolgate/internal/audit
+            - toolgate.example/toolgate/internal/engine
+            - toolgate.example/toolgate/internal/envoy
+            - toolgate.example/toolgate/internal/headers
+            - toolgate.example/toolgate/internal/httpbody
+            - toolgate.example/toolgate/internal/pack
         server:
           list-mode: lax
-          files: ["**/internal/server/**", "!$test"]
+          files:
+            - "**/internal/server/**"
+            - "!$test"
           deny: *project
           allow:
-            - toolgate.example/toolgate/policy$
             - toolgate.example/toolgate/policy/decision
-            - toolgate.example/toolgate/extauthz
             - toolgate.example/toolgate/internal/admin
-            - toolgate.example/toolgate/internal/extproc
-            - toolgate.example/toolgate/internal/httpapi
             - toolgate.example/toolgate/internal/audit
-        telemetry:
+            - toolgate.example/toolgate/internal/engine
+            - toolgate.example/toolgate/internal/envoy
+            - toolgate.example/toolgate/internal/httpapi
+        engine:
           list-mode: lax
-          files: ["**/internal/telemetry/**", "!$test"]
+          files:
+            - "**/internal/engine/**"
+            - "!$test"
           deny: *project
           allow:
             - toolgate.example/toolgate/policy/decision
-            - toolgate.example/toolgate/internal/dialect
+            - toolgate.example/toolgate/internal/tool
             - toolgate.example/toolgate/internal/strictjson
-        identity:
+            - toolgate.example/toolgate/internal/approvals
+            - toolgate.example/toolgate/internal/audit
+            - toolgate.example/toolgate/internal/deadline
+            - toolgate.example/toolgate/internal/headers
+            - toolgate.example/toolgate/internal/httpbody
+            - toolgate.example/toolgate/internal/identity
+            - toolgate.example/toolgate/internal/ledger
+            - toolgate.example/toolgate/internal/pack
+            - toolgate.example/toolgate/internal/probe
+            - toolgate.example/toolgate/internal/protocol$
+            - toolgate.example/toolgate/internal/recording
+            - toolgate.example/toolgate/internal/retry
+            - toolgate.example/toolgate/internal/rules
+            - toolgate.example/toolgate/internal/store
+            - toolgate.example/toolgate/internal/stream
+        approvals:
           list-mode: lax
-          files: ["**/internal/identity/**", "!$test"]
+          files:
+            - "**/internal/approvals/**"
+            - "!$test"
           deny: *project
           allow:
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/tool
+            - toolgate.example/toolgate/internal/strictjson
+            - toolgate.example/toolgate/internal/audit
+            - toolgate.example/toolgate/internal/identity
+            - toolgate.example/toolgate/internal/ledger
+            - toolgate.example/toolgate/internal/outbound
+            - toolgate.example/toolgate/internal/pack
+            - toolgate.example/toolgate/internal/retry
+            - toolgate.example/toolgate/internal/store
+        pack:
+          list-mode: lax
+          files:
+            - "**/internal/pack/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/tool
+            - toolgate.example/toolgate/internal/strictjson
+            - toolgate.example/toolgate/internal/glob
+            - toolgate.example/toolgate/internal/identity
+            - toolgate.example/toolgate/internal/packfile
+            - toolgate.example/toolgate/internal/rules
+        rules:
+          list-mode: lax
+          files:
+            - "**/internal/rules/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/tool
+            - toolgate.example/toolgate/internal/strictjson
+            - toolgate.example/toolgate/internal/deadline
             - toolgate.example/toolgate/internal/glob
             - toolgate.example/toolgate/internal/outbound
+            - toolgate.example/toolgate/internal/packfile
+            - toolgate.example/toolgate/internal/patterns
+            - toolgate.example/toolgate/internal/schema
+            - toolgate.example/toolgate/internal/standin
+        ledger:
+          list-mode: lax
+          files:
+            - "**/internal/ledger/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/tool
+            - toolgate.example/toolgate/internal/strictjson
+            - toolgate.example/toolgate/internal/store
+        protocol-table:
+          list-mode: lax
+          files:
+            - "**/internal/protocol/*.go"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/tool
+            - toolgate.example/toolgate/internal/strictjson
+            - toolgate.example/toolgate/internal/headers
+            - toolgate.example/toolgate/internal/httpbody
+            - toolgate.example/toolgate/internal/protocol/
+            - toolgate.example/toolgate/internal/stream
+        protocols:
+          list-mode: lax
+          files:
+            - "**/internal/protocol/*/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/tool
+            - toolgate.example/toolgate/internal/strictjson
+            - toolgate.example/toolgate/internal/headers
+            - toolgate.example/toolgate/internal/httpbody
+            - toolgate.example/toolgate/internal/protocol/wire
+            - toolgate.example/toolgate/internal/stream
+        bytes:
+          list-mode: lax
+          files:
+            - "**/internal/httpbody/**"
+            - "**/internal/stream/**"
+            - "**/internal/headers/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/tool
+            - toolgate.example/toolgate/internal/strictjson
+        audit:
+          list-mode: lax
+          files:
+            - "**/internal/audit/**"
+            - "**/internal/recording/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/tool
+            - toolgate.example/toolgate/internal/strictjson
+            - toolgate.example/toolgate/internal/recording
+        authoring:
+          list-mode: lax
+          files:
+            - "**/internal/authoring/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/tool
+            - toolgate.example/toolgate/internal/strictjson
+            - toolgate.example/toolgate/internal/engine
+            - toolgate.example/toolgate/internal/glob
+            - toolgate.example/toolgate/internal/pack
+            - toolgate.example/toolgate/internal/packfile
+            - toolgate.example/toolgate/internal/protocol
+            - toolgate.example/toolgate/internal/recording
+            - toolgate.example/toolgate/internal/rules
+            - toolgate.example/toolgate/internal/schema
+            - toolgate.example/toolgate/internal/standin
+        doctor:
+          list-mode: lax
+          files:
+            - "**/internal/doctor/**"
+            - "**/internal/probe/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/internal/headers
+            - toolgate.example/toolgate/internal/probe
+        identity:
+          list-mode: lax
+          files:
+            - "**/internal/identity/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/tool
+            - toolgate.example/toolgate/internal/strictjson
+            - toolgate.example/toolgate/internal/glob
+            - toolgate.example/toolgate/internal/outbound
+        tool:
+          list-mode: lax
+          files:
+            - "**/internal/tool/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/glob
+            - toolgate.example/toolgate/internal/strictjson
+        json-readers:
+          list-mode: lax
+          files:
+            - "**/internal/packfile/**"
+            - "**/internal/schema/**"
+            - "!$test"
+          deny: *project
+          allow:
             - toolgate.example/toolgate/internal/strictjson
         leaves:
           list-mode: lax
           files:
             - "**/policy/decision/**"
-            - "**/policy/internal/store/**"
-            - "**/internal/strictjson/**"
+            - "**/internal/deadline/**"
             - "**/internal/glob/**"
-            - "**/internal/inflight/**"
             - "**/internal/outbound/**"
             - "**/internal/patterns/**"
-            - "**/internal/corpus/**"
-            - "**/internal/sample/**"
+            - "**/internal/retry/**"
             - "**/internal/standin/**"
-            - "**/internal/valkeytest/**"
+            - "**/internal/store/**"
+            - "**/internal/strictjson/**"
             - "!$test"
           deny: *project
         demo-upstream:

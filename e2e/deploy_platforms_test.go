@@ -77,8 +77,8 @@ func TestDeployPlatformsJudgeRequests(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, p platform) {
 		gate := p.start(t, weatherPack, answerWhole)
 		for _, http2 := range []bool{false, true} {
-			allowed, _ := gate.Allows(t, request{Body: offerOfSize(2<<20, declared), HTTP2: http2})
-			wantBody(t, allowed, http.StatusOK, wholeCall(""))
+			allowed, _ := gate.Allows(t, request{Body: offerOfSize(2<<20, declared), HTTP2: http2, Header: askFor(declared).Header})
+			wantBody(t, allowed, http.StatusOK, wholeCall(declared))
 			gate.Denies(t, request{Body: offerOfSize(2<<20, undeclared), HTTP2: http2}, http.StatusForbidden, "undeclared_tool")
 		}
 

@@ -15,6 +15,7 @@ import (
 const stockNginx = `
 daemon off;
 master_process off;
+user root; # ignored for any other user, and the default group may not exist
 pid %[1]s/pid;
 events {}
 http {

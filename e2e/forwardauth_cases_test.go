@@ -54,7 +54,7 @@ func enforcesByForwardAuth(t *testing.T, d *desk) {
 	})
 	t.Run("an empty POST passes unless it looks withheld", func(t *testing.T) {
 		empty := mcpPost(editor, "")
-		empty.Path = "/v1/jobs/1/pause"
+		empty.Path = "/v1/jobs/1/restart"
 		empty.Header.Set("Content-Type", "application/json")
 		if response := d.Proxy.Send(t, empty); response.Status < http.StatusInternalServerError || len(d.Upstream.Take()) != 0 {
 			t.Errorf("with a content type, got %+v", response)

@@ -45,8 +45,11 @@ func chatTurn(ctx context.Context, url, prompt string, streamed bool) (got model
 		}
 		completion = &sum.ChatCompletion
 		err = stream.Err()
-	} else if completion, err = service.New(ctx, params); err != nil {
-		return got, err
+	} else {
+		completion, err = service.New(ctx, params)
+		if err != nil {
+			return got, err
+		}
 	}
 	for _, choice := range completion.Choices {
 		got.Text = got.Text + choice.Message.Content
@@ -131,8 +134,11 @@ func anthropicTurn(ctx context.Context, url, prompt string, streamed bool) (got 
 			err = message.Accumulate(stream.Current())
 		}
 		err = errors.Join(err, stream.Err())
-	} else if message, err = service.New(ctx, params); err != nil {
-		return got, err
+	} else {
+		message, err = service.New(ctx, params)
+		if err != nil {
+			return got, err
+		}
 	}
 	return turnOfMessage(message), err
 }

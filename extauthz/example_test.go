@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"maps"
 	"net"
+	"slices"
 
 	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
 	"google.golang.org/grpc"
@@ -21,7 +23,10 @@ func Example() {
 	must(err)
 
 	server := grpc.NewServer(extauthz.ServerOptions()...)
-	extauthz.NewServer(engine).Register(server)
+	gate := extauthz.NewServer(engine)
+	gate.Register(server)        // for requests
+	gate.RegisterExtProc(server) // for responses
+	fmt.Println(slices.Sorted(maps.Keys(server.GetServiceInfo())))
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(err)
 	go func() { must(server.Serve(listener)) }()
@@ -38,7 +43,9 @@ func Example() {
 	})
 	must(err)
 	fmt.Println(answer.GetDeniedResponse().GetStatus().GetCode())
-	// Output: Forbidden
+	// Output:
+	// [envoy.service.auth.v3.Authorization envoy.service.ext_proc.v3.ExternalProcessor]
+	// Forbidden
 }
 
 func must(err error) {

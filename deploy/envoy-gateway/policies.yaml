@@ -46,8 +46,9 @@ spec:
         response:
           # The only mode in which Envoy Gateway sends trailers.
           body: FullDuplexStreamed
-          # Tell a call that never reached its handler from one that may have run.
-          attributes: [response.code_details, upstream.request_attempt_count]
+          # Tell a call that never reached its handler from one that may have run,
+          # and a stream that only listens, which need not delay a shutdown.
+          attributes: [response.code_details, upstream.request_attempt_count, request.method]
       metadata:
         # Carries the ticket, which says how to judge the response.
         accessibleNamespaces: [envoy.filters.http.ext_authz]

@@ -43,7 +43,7 @@ spec:
             processing_mode:
               request_header_mode: SKIP
               response_header_mode: SEND
-              response_body_mode: BUFFERED
+              response_body_mode: FULL_DUPLEX_STREAMED
               response_trailer_mode: SEND
             allow_mode_override: true
             message_timeout: 30s
@@ -51,7 +51,7 @@ spec:
             metadata_options:
               forwarding_namespaces:
                 untyped: [envoy.filters.http.ext_authz]
-            response_attributes: [response.code_details, upstream.request_attempt_count]
+            response_attributes: [response.code_details, upstream.request_attempt_count, request.method]
     # The default of 1 MiB bounds the response to a request that has no body.
     - applyTo: LISTENER
       match: {context: GATEWAY}

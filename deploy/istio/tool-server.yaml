@@ -44,7 +44,7 @@ spec:
             processing_mode:
               request_header_mode: SKIP
               response_header_mode: SEND
-              response_body_mode: BUFFERED
+              response_body_mode: FULL_DUPLEX_STREAMED
               response_trailer_mode: SEND
             allow_mode_override: true
             message_timeout: 30s
@@ -52,7 +52,7 @@ spec:
             metadata_options:
               forwarding_namespaces:
                 untyped: [envoy.filters.http.ext_authz]
-            response_attributes: [response.code_details, upstream.request_attempt_count]
+            response_attributes: [response.code_details, upstream.request_attempt_count, request.method]
     # A sidecar takes every Host for its pod, so a client's Host must not choose the pack.
     # If packs differ by host, name this server's here, as in {pack: tool-server}.
     - applyTo: VIRTUAL_HOST

@@ -36,7 +36,8 @@ func (c Command) Start(t testing.TB) *Process {
 	p.cmd.Dir = c.Dir
 	p.cmd.Env = environment(c.Env)
 	p.cmd.ExtraFiles = c.Files
-	p.cmd.Stdout, p.cmd.Stderr = p.create("stdout"), p.create("stderr")
+	p.cmd.Stdout = p.create("stdout")
+	p.cmd.Stderr = p.create("stderr")
 	// A group of its own, so that Kill also reaches what a script started.
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	must(t, p.cmd.Start())

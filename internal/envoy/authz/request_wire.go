@@ -64,9 +64,23 @@ func (r *wireReader) fields(message []byte) func(func(uint64, []byte) bool) {
 	}
 }
 
+// isShortText reports whether a message opens with a delimited field whose tag
+// and length take a byte each. Most fields do.
+func isShortText(message []byte) bool {
+	if len(message) < 2 {
+		return false
+	}
+	tag := message[0]
+	length := int(message[1])
+	isShortTag := tag&0x87 == byte(delimited) && tag>>3 != 0
+	return isShortTag && length < 0x80 && length <= len(message)-2
+}
+
+// cutField returns the first field of a message. Its size is negative if it is broken.
 func cutField(message []byte) (tag uint64, content []byte, size int) {
-	if len(message) > 1 && message[0]&0x87 == byte(delimited) && message[0] > 7 && message[1] < 0x80 && int(message[1]) <= len(message)-2 {
-		return uint64(message[0]), message[2 : 2+message[1]], 2 + int(message[1]) // most fields are short texts
+	if isShortText(message) {
+		size = 2 + int(message[1])
+		return uint64(message[0]), message[2:size], size
 	}
 	_, kind, size := protowire.ConsumeField(message)
 	if size < 0 {

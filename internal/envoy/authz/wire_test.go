@@ -69,7 +69,8 @@ func TestReadingInPlaceEqualsDecoding(t *testing.T) {
 		want := *attributesOf(check).request()
 		sameBody := bytes.Equal(got.Body, want.Body)
 		clear(wire) // nothing but the body may point into it
-		got.Body, want.Body = nil, nil
+		got.Body = nil
+		want.Body = nil
 		if !sameBody || !reflect.DeepEqual(got, want) {
 			t.Fatalf("seed %d:\ngot  %.80v\nwant %.80v", seed, got, want)
 		}

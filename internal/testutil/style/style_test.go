@@ -17,7 +17,7 @@ import (
 const (
 	effectInHeader = "a side effect in a header; give it a line of its own"
 	mixedOperators = "&& beside || needs parentheses"
-	joinedAssigns  = "unrelated assignments; give each a line of its own"
+	joinedAssigns  = "this block has unrelated assignments on one line; give each a line of its own"
 )
 
 // objection says what is wrong with a node, or returns "".
@@ -31,8 +31,20 @@ func objection(node ast.Node) string {
 		if node.Op == token.LOR && (isAnd(node.X) || isAnd(node.Y)) {
 			return mixedOperators
 		}
-	case *ast.AssignStmt:
-		if len(node.Rhs) > 1 && !isSwap(node) {
+	case *ast.BlockStmt:
+		return objectionToList(node.List)
+	case *ast.CaseClause:
+		return objectionToList(node.Body)
+	case *ast.CommClause:
+		return objectionToList(node.Body)
+	}
+	return ""
+}
+
+// objectionToList does not see a header, where a pair such as got and want belongs together.
+func objectionToList(statements []ast.Stmt) string {
+	for _, statement := range statements {
+		if assignment, ok := statement.(*ast.AssignStmt); ok && len(assignment.Rhs) > 1 && !isSwap(assignment) {
 			return joinedAssigns
 		}
 	}
