@@ -53,7 +53,6 @@ func Compile(document []byte, readFile func(name string) ([]byte, error)) (*Sche
 	compiler := jsonschema.NewCompiler()
 	compiler.Draft = jsonschema.Draft7
 	compiler.AssertFormat = true
-	compiler.AssertContent = true
 	compiler.Formats = formats
 	compiler.LoadURL = files.load
 	compiler.RegisterExtension(extensionName, nil, &sources)

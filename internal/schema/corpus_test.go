@@ -33,9 +33,6 @@ var stricterGroups = []string{
 	"non-interference across combined schemas",
 	"minContains without contains is ignored",
 	"maxContains without contains is ignored",
-	"validation of string-encoded content based on media type",
-	"validation of binary string-encoding",
-	"validation of binary-encoded media type documents",
 	"validation of binary-encoded media type documents with schema",
 }
 
@@ -46,7 +43,7 @@ type score struct{ passed, total int }
 func TestSuite(t *testing.T) {
 	for draft, want := range map[string]struct{ required, optional score }{
 		"draft7":       {score{894, 904}, score{699, 792}},
-		"draft2020-12": {score{1209, 1231}, score{828, 921}},
+		"draft2020-12": {score{1213, 1231}, score{828, 921}},
 	} {
 		t.Run(draft, func(t *testing.T) {
 			var required, optional score

@@ -97,10 +97,8 @@ func (r *keywordReview) checkShapes() {
 func (r *keywordReview) checkDraft() {
 	c := r.compiled
 	dropped := map[string]bool{
-		"$dynamicRef":      c.DynamicRef == nil,
-		"$recursiveRef":    c.RecursiveRef == nil,
-		"contentEncoding":  c.ContentEncoding == "",
-		"contentMediaType": c.ContentMediaType == "",
+		"$dynamicRef":   c.DynamicRef == nil,
+		"$recursiveRef": c.RecursiveRef == nil,
 	}
 	for keyword, isDropped := range dropped {
 		if r.has(keyword) && isDropped {

@@ -29,7 +29,6 @@ func TestAKeywordThatWouldHaveNoEffectIsAFault(t *testing.T) {
 		`"unevaluatedProperties":"false"`:                                    `/unevaluatedProperties /unevaluatedProperties must be of type`,
 		`"maximum":1,"exclusiveMaximum":true`:                                `/exclusiveMaximum /exclusiveMaximum must be of type number`,
 		draft4 + `,"maximum":2,"exclusiveMaximum":1`:                         `/exclusiveMaximum /exclusiveMaximum must be of type boolean`,
-		draft4 + `,"contentEncoding":"base64"`:                               `/contentEncoding "contentEncoding" has no effect in this draft`,
 		`"$dynamicRef":"#a"`:                                                 `/$dynamicRef "$dynamicRef" has no effect in this draft`,
 		`"$recursiveRef":"#"`:                                                `/$recursiveRef "$recursiveRef" has no effect in this draft`,
 		`"contentSchema":{"required":["a"]}`:                                 `/contentSchema "contentSchema" cannot be enforced`,
