@@ -21,9 +21,6 @@ type HeaderParam struct {
 // header. The caller must not change the list.
 func (s *Schema) HeaderParams() []HeaderParam { return s.headerParams }
 
-// MirroredHeaders is the former name of [Schema.HeaderParams].
-func (s *Schema) MirroredHeaders() []HeaderParam { return s.headerParams }
-
 func findHeaderParams(root *node) ([]HeaderParam, []Violation) {
 	search := headerSearch{above: map[*node]bool{}}
 	search.visit(root, nil)

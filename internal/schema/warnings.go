@@ -8,9 +8,6 @@ import (
 // Warnings lists what compiles and is enforced, but is probably not what the author meant.
 func (s *Schema) Warnings() []Violation { return s.warnings }
 
-// Slips is the former name of [Schema.Warnings].
-func (s *Schema) Slips() []Violation { return s.warnings }
-
 // warnings lists the required names that additionalProperties forbids, so that no object can pass.
 func (g *graph) warnings() []Violation {
 	var warnings []Violation
