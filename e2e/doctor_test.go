@@ -83,7 +83,7 @@ func TestDoctorNamesEnvoysFault(t *testing.T) {
 		"small buffer":     {[]harness.Edit{limit("1048576")}, []string{"raise with_request_body.max_request_bytes", "bufferLimit"}},
 		"no ext_proc":      {[]harness.Edit{harness.NoExtProc}, []string{seesLarge, "there is no ext_proc", "EnvoyFilter", "EnvoyExtensionPolicy"}},
 		"no forwarding":    {[]harness.Edit{noForwarding}, []string{seesLarge, "no ticket", "forwarding_namespaces", "accessibleNamespaces"}},
-		"no response body": {[]harness.Edit{harness.Set("response_body_mode", "NONE")}, []string{seesLarge, "response_body_mode: BUFFERED"}},
+		"no response body": {[]harness.Edit{harness.Set("response_body_mode", "NONE")}, []string{seesLarge, "response_body_mode: FULL_DUPLEX_STREAMED"}},
 		"ext_proc is down": {[]harness.Edit{harness.ResponsesTo(t, harness.ClosedAddress(t))}, []string{"cannot reach toolgate"}},
 	} {
 		t.Run(name, func(t *testing.T) {

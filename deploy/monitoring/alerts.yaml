@@ -44,3 +44,10 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The log of {{ $labels.instance }} is too slow or cannot be written."
+
+      - alert: ToolgateLogIsStalled
+        expr: toolgate_logs_stalled > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "Nothing reads a log of {{ $labels.instance }}, which will lose lines."

@@ -66,7 +66,7 @@ var (
 	}
 	badTicket      = []cure{{toolgate, "give every replica the same version and the same packs"}}
 	noResponseBody = []cure{
-		{envoy, "set response_body_mode: BUFFERED and allow_mode_override: true, on a version that sends protocol_config"},
+		{envoy, "set response_body_mode: FULL_DUPLEX_STREAMED and response_trailer_mode: SEND, on a version that sends protocol_config"},
 		{istio, "set the same in the EnvoyFilter that adds ext_proc"},
 		{gateway, "set processingMode.response.body: FullDuplexStreamed"},
 	}
