@@ -12,6 +12,9 @@ type callReader struct{ *wire.Assembler }
 
 // Read leaves the entries whose arguments are in a string to Cohere's reader.
 func (r callReader) Read(answer *wire.Answer) {
+	if r.Format == nil && isChatLine(answer) {
+		r.Format = Chat{}
+	}
 	for _, entry := range answer.Member("tool_calls").Objects() {
 		if !r.HasDecodedArguments(entry) {
 			continue
@@ -21,6 +24,12 @@ func (r callReader) Read(answer *wire.Answer) {
 		}
 		r.ProposeToolCall(entry)
 	}
+}
+
+// isChatLine recognises a line that has only text, which an explanation must follow too.
+func isChatLine(answer *wire.Answer) bool {
+	done := wire.At(answer.Object, "done").Raw
+	return (done == "true" || done == "false") && wire.At(answer.Object, "message").IsObject()
 }
 
 func (callReader) End() {}
