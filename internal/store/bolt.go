@@ -61,7 +61,14 @@ func openBolt(path string) (*boltFile, error) {
 }
 
 // writeOptions store no list of free pages, which every commit would rewrite, and which is long after a big sweep.
-var writeOptions = bolt.Options{NoFreelistSync: true, FreelistType: bolt.FreelistMapType}
+var writeOptions = bolt.Options{NoFreelistSync: true, FreelistType: bolt.FreelistMapType, Timeout: readerPatience}
+
+// inspectOptions try the lock once, since a writer keeps it for as long as it runs.
+var inspectOptions = bolt.Options{ReadOnly: true, Timeout: time.Nanosecond}
+
+// readerPatience is how long a writer waits for readers. The lock of inspect can
+// outlast it: a child that the process forks meanwhile shares that lock until its exec.
+const readerPatience = 2 * time.Second
 
 // create makes a store under another name first, so that it appears whole. An
 // empty file is then never a new store, but always one that has lost its content.
@@ -97,7 +104,7 @@ func inspect(path string) error {
 	case info.Size() == 0:
 		return unfitError("its file is empty, and is left as it is: restore a copy, or remove the file to start a new store")
 	}
-	db, err := lock(path, bolt.Options{ReadOnly: true})
+	db, err := lock(path, inspectOptions)
 	if err != nil {
 		return err
 	}
@@ -119,7 +126,6 @@ func inspect(path string) error {
 }
 
 func lock(path string, options bolt.Options) (*bolt.DB, error) {
-	options.Timeout = time.Nanosecond // one try
 	db, err := bolt.Open(path, 0o600, &options)
 	if errors.Is(err, bolterrors.ErrTimeout) {
 		return nil, errors.New("it is locked by another process: stop that one, or have both share a Valkey")

@@ -110,6 +110,17 @@ func TestALockedFileOpensOnceItIsFree(t *testing.T) {
 	expect(t, second, "key", "first")
 }
 
+func TestAReaderThatLingersDoesNotLockAFile(t *testing.T) {
+	path := tempFile(t)
+	succeeds(t, create(path))
+	reader, err := lock(path, inspectOptions)
+	succeeds(t, err)
+	time.AfterFunc(readerPatience/20, func() { _ = reader.Close() })
+	db, err := openBolt(path)
+	succeeds(t, err)
+	succeeds(t, db.Close())
+}
+
 func TestAFormatFoundLaterIsRefusedUntouched(t *testing.T) {
 	path := tempFile(t)
 	writeBolt(t, path, headerBucket, "toolgate 2 ID")
