@@ -124,10 +124,21 @@ func (c *Claim) reserve(tx *txn) Reservation {
 	return reserved
 }
 
+const (
+	undonePrefix = "undone/"
+	// undoneLife is far longer than a write is retried.
+	undoneLife = time.Hour
+)
+
 // Undo gives back what a call spent that was allowed, and whose check was given
-// up before the proxy learnt of that.
+// up before the proxy learnt of that. It may be repeated: it marks the claim, or
+// a retry would give back what another call has spent since.
 func (l *Ledger) Undo(ctx context.Context, claim *Claim, reserved *Reservation) error {
 	return l.update(ctx, claim.scope(), func(tx *txn) error {
+		if tx.Get(undonePrefix+claim.ID) != nil {
+			return nil
+		}
+		save(tx, undonePrefix+claim.ID, true, tx.Now().Add(undoneLife))
 		if a := tx.attempt(claim.ID); a != nil {
 			a.close(tx, claim.ID, &reserved.before)
 		}

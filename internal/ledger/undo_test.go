@@ -51,3 +51,44 @@ func TestUndoLeavesACallWhereItWas(t *testing.T) {
 	run("continuation", true, &Outcome{Effect: decision.Unknown})
 	run("retry", false, &Outcome{Effect: decision.Committed})
 }
+
+func TestARepeatedUndoGivesBackNothingMore(t *testing.T) {
+	source := func(code decision.Code, _ string, _ ...any) decision.Finding { return decision.Finding{Code: code} }
+	for name, c := range map[string]struct {
+		needs tool.State
+		want  decision.Verdict
+	}{
+		"a budget":    {tool.State{Budgets: []tool.Budget{{Source: source, MaxCalls: 1, Per: time.Hour}}}, decision.Block},
+		"an approval": {tool.State{Approval: &tool.Approval{Source: source, Expires: time.Hour}}, decision.Pending},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := New(store.Memory(time.Now))
+			ctx := t.Context()
+			must := func(err error) {
+				t.Helper()
+				if err != nil {
+					t.Fatal(err)
+				}
+			}
+			reserve := func(id string, want decision.Verdict) Reservation {
+				t.Helper()
+				reserved, err := l.Reserve(ctx, &Claim{ID: id, State: c.needs}, ctx.Err)
+				must(err)
+				if reserved.Verdict != want {
+					t.Fatalf("%s: got %s, want %s", id, reserved.Verdict, want)
+				}
+				return reserved
+			}
+			if c.needs.Approval != nil {
+				asked := reserve("ask", decision.Pending)
+				_, err := l.Answer(ctx, asked.ApprovalID, decision.StateApproved, "bob", "", func(*decision.Subject) error { return nil })
+				must(err)
+			}
+			givenUp := reserve("given up", decision.Allow)
+			must(l.Undo(ctx, &Claim{ID: "given up", State: c.needs}, &givenUp))
+			reserve("run", decision.Allow)
+			must(l.Undo(ctx, &Claim{ID: "given up", State: c.needs}, &givenUp))
+			reserve("one too many", c.want)
+		})
+	}
+}
