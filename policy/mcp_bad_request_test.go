@@ -1,6 +1,8 @@
 package policy_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"fmt"
 	"net/http"
 	"strings"
@@ -53,6 +55,27 @@ func TestABodyThatIsNoJSONIsAParseErrorOnMCP(t *testing.T) {
 
 	header := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "Mcp-Protocol-Version": {"2025-11-25"}}
 	expect(t, engine.Check(t.Context(), policy.Request{Path: "/token", Header: header, Body: []byte("grant_type=refresh_token")}), "allow")
+}
+
+func TestAnEncodedBodyThatIsNoJSONIsAParseErrorOnMCP(t *testing.T) {
+	engine := engineFor(t, mirrorsRegion)
+	send := func(encoding string, body []byte) received {
+		return replyTo(t, engine, policy.Request{Path: "/mcp", Header: http.Header{"Content-Encoding": {encoding}}, Body: body})
+	}
+	zipped := func(text string) []byte {
+		var body bytes.Buffer
+		zipper := gzip.NewWriter(&body)
+		fmt.Fprint(zipper, text)
+		check(t, zipper.Close())
+		return body.Bytes()
+	}
+	wantRPCError(t, send("identity", []byte("not json")), "null", -32700)
+	wantRPCError(t, send("gzip", zipped("not json")), "null", -32700)
+	wantRPCError(t, send("gzip", zipped("42")), "null", -32600)
+	wantNoReply(t, send("gzip", zipped(`{"jsonrpc":"2.0","id":1,"method":"ping"}`)))
+	if reply := send("br", []byte("x")); reply.status != http.StatusUnsupportedMediaType || strings.Contains(reply.body, "api: none") {
+		t.Errorf("got %d %s", reply.status, reply.body)
+	}
 }
 
 func TestAHeaderThatContradictsTheBodyIsAMismatch(t *testing.T) {

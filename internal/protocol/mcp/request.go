@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"toolgate.example/toolgate/internal/httpbody"
 	"toolgate.example/toolgate/internal/protocol/wire"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/internal/tool"
@@ -106,6 +107,7 @@ func finishRequest(r *wire.RequestReader) {
 var (
 	errNotJSON    = tool.Errorf(decision.MalformedBody, "the body is not JSON in UTF-8; send a JSON-RPC message")
 	errNotMessage = tool.Errorf(decision.MalformedBody, "the body is JSON, but no object; send a JSON-RPC message")
+	errEncoding   = tool.Errorf(decision.UnsupportedBody, "the body's content-encoding cannot be read; use gzip, zstd or none")
 )
 
 // checkIsJSON gives a body that no MCP server could read the error that such a
@@ -113,27 +115,47 @@ var (
 func checkIsJSON(r *wire.RequestReader) {
 	source := &r.Source
 	isRead := r.Found.Body.Present() || len(source.Body) == 0
-	if isRead || !isForServer(source, &r.Found) || len(source.Header["Content-Encoding"]) > 0 {
+	if isRead || !isForServer(source, &r.Found) {
 		return
 	}
 	if tool.CodeOf(r.Err()) == decision.MalformedBody {
 		r.Found.Client.API = Name
 		return
 	}
-	text := bytes.TrimSpace(source.Body)
-	opensAsJSON := bytes.IndexAny(text, "{[") == 0
-	isUnsupported := tool.CodeOf(r.Err()) == decision.UnsupportedBody && !opensAsJSON
-	// curl labels any body as a form. A real one, such as OAuth's, has fields.
-	isNoForm := r.Err() == nil && !bytes.Contains(text, []byte("="))
-	if !isUnsupported && !isNoForm {
-		return
+	if err := whyNoMessage(source, r.Err()); err != nil {
+		r.Found.Client.API = Name
+		r.Cursor = wire.Cursor{} // which would keep the first error
+		r.Fail(err)
 	}
-	r.Found.Client.API = Name
-	r.Cursor = wire.Cursor{} // which would keep the first error
-	if json.Valid(text) {
-		r.Fail(errNotMessage)
-	} else {
-		r.Fail(errNotJSON)
+}
+
+// whyNoMessage returns nil where the general reading of the body stands, with or without its readErr.
+func whyNoMessage(source *wire.Source, readErr error) error {
+	if readErr != nil && tool.CodeOf(readErr) != decision.UnsupportedBody {
+		return nil
+	}
+	encoding := source.Header["Content-Encoding"]
+	if readErr == nil && httpbody.Encoding(encoding) != "" { // it may be on a route that is not to be read
+		return nil
+	}
+	body, err := httpbody.Decompress(encoding, source.Body, source.Limit, source.Workspace)
+	if tool.CodeOf(err) == decision.UnsupportedBody {
+		return errEncoding
+	}
+	if err != nil {
+		return err
+	}
+	text := bytes.TrimSpace(body)
+	opensAsJSON := bytes.IndexAny(text, "{[") == 0
+	// curl labels any body as a form. A real one, such as OAuth's, has fields.
+	isForm := readErr == nil && bytes.Contains(text, []byte("="))
+	switch {
+	case len(body) == 0, isForm, opensAsJSON && readErr != nil:
+		return nil
+	case json.Valid(text):
+		return errNotMessage
+	default:
+		return errNotJSON
 	}
 }
 
