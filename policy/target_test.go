@@ -61,6 +61,24 @@ func TestAPathBelowARouteOfCallsIsRefused(t *testing.T) {
 	}
 }
 
+func TestAPathThatClimbsOutOfARouteOfCallsIsRefused(t *testing.T) {
+	engine := engineFor(t, payRoutes)
+	for path, want := range map[string]string{
+		"/tools/pay/../free":          "ambiguous_body",
+		"/tools/pay/run/../../free":   "ambiguous_body",
+		"/tools/pay/%2e%2e/free":      "ambiguous_body",
+		"/tools/pay/..;/free":         "ambiguous_body",
+		"/%74ools/pay/run/../../../x": "ambiguous_body",
+		"//dispatch/../x":             "ambiguous_body",
+		"/x/../tools/free":            "allow",
+		"/tools/../tools/free":        "allow",
+	} {
+		if got := outcome(engine.Check(t.Context(), policy.Request{Path: path, Body: []byte(`{}`)})); got != want {
+			t.Errorf("%s: got %s, want %s", path, got, want)
+		}
+	}
+}
+
 func TestNoSpellingOfAHostReachesALaxerPack(t *testing.T) {
 	engine := engineWith(t, policy.Options{},
 		"strict.yaml", `{match: {hosts: [tools.example.org, "pay.example.org:443", "::1"]}, policy: {tool-validation: {declared_tools: []}}}`,

@@ -107,6 +107,25 @@ func (p *Pack) HasRoutes() bool { return len(p.routes) > 0 }
 // Route returns the most specific route for a request. Of two that are as
 // specific, the one that is inspected wins. A browser's preflight is no call.
 func (p *Pack) Route(t *Target, isPreflight bool) Route {
+	found := p.bestRoute(t, isPreflight)
+	if found.Err == nil && t.Respelled && p.climbsOutOfCalls(t, isPreflight) {
+		found.Err = tool.Errorf(decision.AmbiguousBody, "the path enters a route of calls and leaves it by \"..\", "+
+			"so servers differ on which handler gets it; send the path without dot segments")
+	}
+	return found
+}
+
+// climbsOutOfCalls reports whether the path is below a route of calls, to a server that does not resolve "..".
+func (p *Pack) climbsOutOfCalls(t *Target, isPreflight bool) bool {
+	before, climbs := t.beforeClimb()
+	if !climbs {
+		return false
+	}
+	entered := p.bestRoute(&before, isPreflight)
+	return entered.IsCall() || entered.Err != nil
+}
+
+func (p *Pack) bestRoute(t *Target, isPreflight bool) Route {
 	var best *route
 	var toolName string
 	for i := range p.routes {

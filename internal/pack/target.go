@@ -20,6 +20,7 @@ type Target struct {
 
 	host, port    string // the host keeps the brackets of an IPv6 address
 	malformedHost bool
+	unresolved    string // Normal, with its dot segments still in place
 }
 
 // NewTarget reads a Host header, and a path with its query.
@@ -32,10 +33,10 @@ func NewTarget(host, uri string) Target {
 	if strings.ContainsAny(t.Literal, `%\;#`) {
 		t.decodePath()
 	}
-	unresolved := t.Normal
-	t.Normal = path.Clean(unresolved)
-	onlyLostSlash := t.Normal != "/" && t.Normal+"/" == unresolved
-	if t.Normal != unresolved && !onlyLostSlash {
+	t.unresolved = t.Normal
+	t.Normal = path.Clean(t.unresolved)
+	onlyLostSlash := t.Normal != "/" && t.Normal+"/" == t.unresolved
+	if t.Normal != t.unresolved && !onlyLostSlash {
 		t.Respelled = true
 	}
 	return t
@@ -44,6 +45,13 @@ func NewTarget(host, uri string) Target {
 // IsWellKnown reports whether the path is one where clients discover how to sign in.
 func (t *Target) IsWellKnown() bool {
 	return !t.Respelled && strings.HasPrefix(t.Literal, "/.well-known/")
+}
+
+// beforeClimb returns the path up to its first "..", and reports whether it has one.
+func (t *Target) beforeClimb() (Target, bool) {
+	before, _, climbs := strings.Cut(t.unresolved+"/", "/../")
+	before = path.Clean("/" + before)
+	return Target{Sent: before, Literal: before, Normal: before}, climbs
 }
 
 func (t *Target) readHost(header string) {
