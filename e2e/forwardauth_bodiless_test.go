@@ -96,8 +96,16 @@ func TestProxiesThatNeverShowABodyPassNoCall(t *testing.T) {
 					gate.WantNothingUpstream(t)
 				}
 			}
-			harness.Eventually(t, "four refusals in the log", func() bool {
-				return strings.Count(toolgate.Stdout(), `"verdict":"block","code":"body_unavailable"`) == 4
+			// Both ask with a GET, so a request that is one, or says so, looks like one with no body.
+			for _, method := range []string{http.MethodGet, http.MethodPost} {
+				gate.Proxy.Send(t, request{
+					Method: method, Path: "/mcp", Header: http.Header{"X-Forwarded-Method": {"GET"}, "X-Forwarded-Uri": {"/mcp"}},
+					Body: `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"run_shell"}}`,
+				})
+				gate.WantNothingUpstream(t)
+			}
+			harness.Eventually(t, "six refusals in the log", func() bool {
+				return strings.Count(toolgate.Stdout(), `"verdict":"block","code":"body_unavailable"`) == 6
 			})
 		})
 	}

@@ -57,6 +57,9 @@ func (a api) forwardAuth(w http.ResponseWriter, r *http.Request, rest string) {
 // length. A proxy that would send one asks with the request's own method.
 func deliveryOfEmpty(check *http.Request) httpbody.Delivery {
 	statesLength := check.Header.Get("Content-Length") != ""
+	if !statesLength && comesFromNginxOrCaddy(check) {
+		return httpbody.Withheld
+	}
 	if check.URL.Path == "/authz" {
 		if check.Header.Get("X-Forwarded-Method") != check.Method {
 			return httpbody.Withheld
@@ -70,4 +73,15 @@ func deliveryOfEmpty(check *http.Request) httpbody.Delivery {
 		return httpbody.Exact
 	}
 	return httpbody.Unstated
+}
+
+// comesFromNginxOrCaddy goes by the headers that each adds. The method alone
+// does not tell: a GET may have a body, and nginx passes on a client's own X-Forwarded-Method.
+func comesFromNginxOrCaddy(check *http.Request) bool {
+	if check.Header.Get("X-Original-Uri") != "" {
+		return true
+	}
+	lastHopIsCaddy := strings.HasSuffix(strings.Join(check.Header["Via"], ","), " Caddy")
+	isTraefik := check.Header.Get("X-Forwarded-Server") != "" // which may stand behind a Caddy, and adds no Via
+	return lastHopIsCaddy && !isTraefik
 }
