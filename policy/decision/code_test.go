@@ -26,7 +26,7 @@ func TestEveryCodeIsInTheManual(t *testing.T) {
 	for _, match := range codes {
 		code := decision.Code(match[1])
 		row := fmt.Sprintf("\n| `%s` | %d", code, code.Status())
-		if code == decision.UnknownCall || code == decision.PinMismatch { // neither sets a response's status
+		if code == decision.UnknownCall { // neither sets a response's status
 			row = fmt.Sprintf("\n| `%s` | none", code)
 		}
 		if !strings.Contains(string(manual), row) {
