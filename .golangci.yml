@@ -89,6 +89,8 @@ linters:
           allow:
             - toolgate.example/toolgate/policy/decision
             - toolgate.example/toolgate/internal/admin
+            - toolgate.example/toolgate/internal/pack
+            - toolgate.example/toolgate/internal/sinks
             - toolgate.example/toolgate/internal/audit
             - toolgate.example/toolgate/internal/engine
             - toolgate.example/toolgate/internal/envoy
@@ -221,10 +223,12 @@ linters:
           list-mode: lax
           files:
             - "**/internal/audit/**"
+            - "**/internal/sinks/**"
             - "**/internal/recording/**"
             - "!$test"
           deny: *project
           allow:
+            - toolgate.example/toolgate/internal/audit
             - toolgate.example/toolgate/policy/decision
             - toolgate.example/toolgate/internal/tool
             - toolgate.example/toolgate/internal/strictjson

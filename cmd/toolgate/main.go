@@ -8,8 +8,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/pack"
+	"toolgate.example/toolgate/internal/sinks"
 )
 
 // Exit statuses.
@@ -62,7 +62,7 @@ func report(err error) int {
 		return exitFine
 	case errors.Is(err, errReported):
 		return exitCannotRun
-	case errors.Is(err, errRefused), errors.Is(err, audit.ErrLinesLost):
+	case errors.Is(err, errRefused), errors.Is(err, sinks.ErrLinesLost):
 		return exitRefused
 	case hasPositions:
 		fmt.Fprintln(os.Stderr, err)

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"toolgate.example/toolgate/internal/admin"
-	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/server"
+	"toolgate.example/toolgate/internal/sinks"
 )
 
 type serveCommand struct {
@@ -40,7 +40,7 @@ type serving struct {
 	*serveCommand
 	source *pack.Source
 	config server.Config
-	sinks  *audit.Sinks
+	sinks  *sinks.Sinks
 	engine *engine.Engine
 
 	packWatch                            *server.Watch
@@ -93,7 +93,7 @@ func (c *serveCommand) checkFlags() error {
 }
 
 func (s *serving) openSinks() error {
-	config := audit.Config{
+	config := sinks.Config{
 		Stdout:      os.Stdout,
 		Stderr:      os.Stderr,
 		DecisionLog: s.DecisionLog,
@@ -105,14 +105,14 @@ func (s *serving) openSinks() error {
 		s.config.Console.Recent = new(admin.Recent)
 		config.Console = s.config.Console.Recent.Record
 	}
-	sinks, err := audit.Open(config)
+	outputs, err := sinks.Open(config)
 	if err != nil {
 		return err
 	}
-	s.sinks = sinks
-	s.config.Notices = sinks.Errors
-	s.config.Metrics = sinks.Metrics.Handler()
-	log.SetOutput(sinks.Errors)
+	s.sinks = outputs
+	s.config.Notices = outputs.Errors
+	s.config.Metrics = outputs.Metrics.Handler()
+	log.SetOutput(outputs.Errors)
 	return nil
 }
 

@@ -1,5 +1,5 @@
-// Package audit has the one event that the engine reports, and its sinks: the
-// decision log, the recording, metrics and traces. [Open] wires them together.
+// Package audit has the one event that the engine reports. Its sinks are in
+// package sinks, so that a program which embeds the engine does not link them.
 package audit
 
 import (

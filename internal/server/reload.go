@@ -5,16 +5,16 @@ import (
 	"io"
 	"strings"
 
-	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/pack"
+	"toolgate.example/toolgate/internal/sinks"
 )
 
 // A Reloader keeps an engine's packs in step with their files.
 type Reloader struct {
 	Source  *pack.Source
 	Engine  *engine.Engine
-	Metrics *audit.Metrics
+	Metrics *sinks.Metrics
 	Notices io.Writer
 	// Applied is called when new packs are in force.
 	Applied func()

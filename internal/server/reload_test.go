@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/pack"
+	"toolgate.example/toolgate/internal/sinks"
 )
 
 func TestReloadsSayEachThingOnce(t *testing.T) {
@@ -29,7 +29,7 @@ func TestReloadsSayEachThingOnce(t *testing.T) {
 	must(err)
 	defer gate.Close()
 	var said strings.Builder
-	loader := &Reloader{Source: source, Engine: gate, Metrics: audit.NewMetrics(), Notices: &said, Applied: func() {}}
+	loader := &Reloader{Source: source, Engine: gate, Metrics: sinks.NewMetrics(), Notices: &said, Applied: func() {}}
 
 	loadThrice := func(text string, final bool, reloads, failures int) {
 		t.Helper()

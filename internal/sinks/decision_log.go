@@ -1,9 +1,10 @@
-package audit
+package sinks
 
 import (
 	"encoding/json"
 	"slices"
 
+	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -11,7 +12,7 @@ import (
 // A decisionLog is the sink that writes one line of JSON for each decision.
 type decisionLog struct{ queue *Queue }
 
-func (l decisionLog) record(event *Event) {
+func (l decisionLog) record(event *audit.Event) {
 	var scratch [2048]byte
 	line := appendLine(scratch[:0], &event.Observation)
 	_, _ = l.queue.Write(append(line, '\n')) // a queue returns no error

@@ -1,4 +1,4 @@
-package audit
+package sinks
 
 import (
 	"cmp"
@@ -18,6 +18,7 @@ import (
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
 
+	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -68,7 +69,7 @@ func newExporter(ctx context.Context) (sdk.SpanExporter, error) {
 }
 
 // record leaves out the findings, whose messages may quote a key of the arguments.
-func (t *traces) record(event *Event) {
+func (t *traces) record(event *audit.Event) {
 	carrier := propagation.MapCarrier{"traceparent": event.Trace}
 	parent := propagation.TraceContext{}.Extract(context.Background(), carrier)
 	name := "toolgate " + string(event.Stage)

@@ -1,8 +1,9 @@
-package audit
+package sinks
 
 import (
 	"fmt"
 
+	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/recording"
 )
 
@@ -20,7 +21,7 @@ func openRecorder(path string, limit int64) (*recorder, error) {
 	return &recorder{file: file, queue: NewQueue(file)}, nil
 }
 
-func (r *recorder) record(event *Event) {
+func (r *recorder) record(event *audit.Event) {
 	if event.Entry == nil || r.file.Full() {
 		return
 	}

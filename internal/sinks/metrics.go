@@ -1,4 +1,4 @@
-package audit
+package sinks
 
 import (
 	"net/http"
@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -77,7 +78,7 @@ func (m *Metrics) followLogs(logs *monitor) {
 }
 
 // record counts a decision.
-func (m *Metrics) record(event *Event) {
+func (m *Metrics) record(event *audit.Event) {
 	stage := string(event.Stage)
 	shadow := strconv.FormatBool(event.ShadowVerdict != "")
 	m.decisions.WithLabelValues(event.Pack, stage, string(event.Verdict), string(event.Code), shadow).Inc()

@@ -1,4 +1,6 @@
-package audit
+// Package sinks is where audit events go: the decision log, the recording,
+// metrics and traces. [Open] wires them together.
+package sinks
 
 import (
 	"context"
@@ -7,6 +9,8 @@ import (
 	"io"
 	"sync"
 	"time"
+
+	"toolgate.example/toolgate/internal/audit"
 )
 
 // closeTimeout is how long [Sinks.Close] waits for a log's reader, or for the collector of traces.
@@ -19,11 +23,11 @@ var ErrLinesLost = errors.New("log lines were lost")
 type Config struct {
 	Stdout, Stderr io.Writer
 
-	DecisionLog string // a file, "-" for Stdout, or "off"
-	Recording   string // a file, or empty
-	RecordMax   int64  // the size in bytes at which the recording stops
-	Metrics     bool   // whether anyone can scrape them
-	Console     Sink   // the console's list of recent decisions, or nil
+	DecisionLog string     // a file, "-" for Stdout, or "off"
+	Recording   string     // a file, or empty
+	RecordMax   int64      // the size in bytes at which the recording stops
+	Metrics     bool       // whether anyone can scrape them
+	Console     audit.Sink // the console's list of recent decisions, or nil
 }
 
 // Sinks is all that a server reports to.
@@ -33,7 +37,7 @@ type Sinks struct {
 	// Metrics is there even if nobody can scrape it.
 	Metrics *Metrics
 
-	sinks   []Sink
+	sinks   []audit.Sink
 	logFile *logFile // nil unless the decision log is a file
 	traces  *traces  // nil if they are off
 	monitor monitor
@@ -97,8 +101,8 @@ func (s *Sinks) openDecisionLog(path string, stdout *Queue) error {
 }
 
 // addDecisionSink adds a sink that gets whole decisions, and no interim events.
-func (s *Sinks) addDecisionSink(sink Sink) {
-	s.sinks = append(s.sinks, func(event *Event) {
+func (s *Sinks) addDecisionSink(sink audit.Sink) {
+	s.sinks = append(s.sinks, func(event *audit.Event) {
 		if !event.Interim {
 			sink(event)
 		}
@@ -106,7 +110,7 @@ func (s *Sinks) addDecisionSink(sink Sink) {
 }
 
 // Record is the engine's [Sink]. It gives the event to each of the others.
-func (s *Sinks) Record(event *Event) {
+func (s *Sinks) Record(event *audit.Event) {
 	for _, sink := range s.sinks {
 		sink(event)
 	}

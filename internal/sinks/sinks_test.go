@@ -1,4 +1,4 @@
-package audit_test
+package sinks_test
 
 import (
 	"encoding/json"
@@ -16,6 +16,7 @@ import (
 
 	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/recording"
+	"toolgate.example/toolgate/internal/sinks"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -50,24 +51,24 @@ func (o *output) String() string {
 	return o.text.String()
 }
 
-func open(t *testing.T, stdout, stderr io.Writer) *audit.Sinks {
+func open(t *testing.T, stdout, stderr io.Writer) *sinks.Sinks {
 	t.Helper()
-	sinks, err := audit.Open(audit.Config{Stdout: stdout, Stderr: stderr, DecisionLog: "-", Metrics: true})
+	outputs, err := sinks.Open(sinks.Config{Stdout: stdout, Stderr: stderr, DecisionLog: "-", Metrics: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return sinks
+	return outputs
 }
 
-func record(sinks *audit.Sinks, count int, path string) {
+func record(outputs *sinks.Sinks, count int, path string) {
 	for range count {
-		sinks.Record(&audit.Event{Observation: decision.Observation{Path: path}})
+		outputs.Record(&audit.Event{Observation: decision.Observation{Path: path}})
 	}
 }
 
-func scrape(sinks *audit.Sinks) string {
+func scrape(outputs *sinks.Sinks) string {
 	response := httptest.NewRecorder()
-	sinks.Metrics.Handler().ServeHTTP(response, httptest.NewRequest("GET", "/", nil))
+	outputs.Metrics.Handler().ServeHTTP(response, httptest.NewRequest("GET", "/", nil))
 	return response.Body.String()
 }
 
@@ -80,9 +81,9 @@ func mentions(t *testing.T, text string, parts ...string) {
 	}
 }
 
-func closes(t *testing.T, sinks *audit.Sinks, want error) {
+func closes(t *testing.T, outputs *sinks.Sinks, want error) {
 	t.Helper()
-	if err := sinks.Close(); !errors.Is(err, want) {
+	if err := outputs.Close(); !errors.Is(err, want) {
 		t.Errorf("Close gave %v, want %v", err, want)
 	}
 }
@@ -105,9 +106,9 @@ func TestTheLogLeavesOutWhatIsPrivate(t *testing.T) {
 		Calls:    []decision.Call{{Name: "send", Arguments: json.RawMessage(`{"text":"hush"}`)}},
 	}}}
 	var stdout output
-	sinks := open(t, &stdout, io.Discard)
-	sinks.Record(&event)
-	closes(t, sinks, nil)
+	outputs := open(t, &stdout, io.Discard)
+	outputs.Record(&event)
+	closes(t, outputs, nil)
 	line := stdout.String()
 	if !json.Valid([]byte(line)) || strings.Count(line, "\n") != 1 || strings.Contains(line, "hush") {
 		t.Errorf("logged %s", line)
@@ -122,22 +123,22 @@ func TestOnlyTheRecordingGetsInterimEvents(t *testing.T) {
 	var stdout output
 	shown := 0
 	path := filepath.Join(t.TempDir(), "recording")
-	sinks, err := audit.Open(audit.Config{
+	outputs, err := sinks.Open(sinks.Config{
 		Stdout: &stdout, Stderr: io.Discard, DecisionLog: "-", Recording: path, RecordMax: 1 << 20,
 		Metrics: true, Console: func(*audit.Event) { shown++ },
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	sinks.Record(&audit.Event{Interim: true, Entry: &recording.Entry{ID: "part"}})
-	sinks.Record(&audit.Event{Entry: &recording.Entry{ID: "whole"}})
-	closes(t, sinks, nil)
+	outputs.Record(&audit.Event{Interim: true, Entry: &recording.Entry{ID: "part"}})
+	outputs.Record(&audit.Event{Entry: &recording.Entry{ID: "whole"}})
+	closes(t, outputs, nil)
 	recorded, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	mentions(t, string(recorded), `"part"`, `"whole"`)
-	mentions(t, scrape(sinks), `shadow="false",stage="",verdict=""} 1`)
+	mentions(t, scrape(outputs), `shadow="false",stage="",verdict=""} 1`)
 	if lines := strings.Count(stdout.String(), "\n"); lines != 1 || shown != 1 {
 		t.Errorf("the log has %d lines and the console %d, want 1 each", lines, shown)
 	}
@@ -147,23 +148,23 @@ func TestAStalledSinkLosesLinesAndHoldsNobodyUp(t *testing.T) {
 	const lines = 10000
 	stdout := stalledOutput()
 	var stderr output
-	sinks := open(t, stdout, &stderr)
-	record(sinks, lines, strings.Repeat("/", 4096))
+	outputs := open(t, stdout, &stderr)
+	record(outputs, lines, strings.Repeat("/", 4096))
 	close(stdout.resume)
-	closes(t, sinks, audit.ErrLinesLost)
+	closes(t, outputs, sinks.ErrLinesLost)
 	lost := lines - strings.Count(stdout.String(), "\n")
 	mentions(t, stderr.String(), fmt.Sprintf("the decision log lost %d lines in all", lost))
-	mentions(t, scrape(sinks), fmt.Sprintf("toolgate_log_dropped_lines_total %d\n", lost))
+	mentions(t, scrape(outputs), fmt.Sprintf("toolgate_log_dropped_lines_total %d\n", lost))
 }
 
 func TestAStallIsReportedBeforeALineIsDropped(t *testing.T) {
 	inFakeTime(t, func(t *testing.T, stdout *output) {
 		var stderr output
-		sinks := open(t, stdout, &stderr)
-		record(sinks, 300, "/")
+		outputs := open(t, stdout, &stderr)
+		record(outputs, 300, "/")
 		time.Sleep(4 * time.Second)
 		mentions(t, stderr.String(), "the decision log has stalled: 300 lines are waiting")
-		closes(t, sinks, audit.ErrLinesLost)
+		closes(t, outputs, sinks.ErrLinesLost)
 		mentions(t, stderr.String(), "the decision log lost 300 lines in all")
 	})
 }
@@ -172,12 +173,12 @@ func TestAReaderThatComesBackMissesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		stdout := stalledOutput()
 		var stderr output
-		sinks := open(t, stdout, &stderr)
-		record(sinks, 300, "/")
+		outputs := open(t, stdout, &stderr)
+		record(outputs, 300, "/")
 		time.Sleep(time.Minute)
 		close(stdout.resume)
 		time.Sleep(time.Minute)
-		closes(t, sinks, nil)
+		closes(t, outputs, nil)
 		mentions(t, stderr.String(), "is being written again")
 		if lines := strings.Count(stdout.String(), "\n"); lines != 300 {
 			t.Errorf("%d lines were written", lines)
@@ -191,22 +192,22 @@ func TestAReaderThatComesBackMissesNothing(t *testing.T) {
 func TestAStalledErrorLogIsReportedOnStandardOutput(t *testing.T) {
 	inFakeTime(t, func(t *testing.T, stderr *output) {
 		var stdout output
-		sinks := open(t, &stdout, stderr)
-		fmt.Fprintln(sinks.Errors, "the store failed")
+		outputs := open(t, &stdout, stderr)
+		fmt.Fprintln(outputs.Errors, "the store failed")
 		time.Sleep(4 * time.Second)
 		mentions(t, stdout.String(), `"error":"the error log has stalled`)
-		closes(t, sinks, audit.ErrLinesLost)
+		closes(t, outputs, sinks.ErrLinesLost)
 		mentions(t, stdout.String(), "the error log lost 1 lines in all")
 	})
 }
 
 func TestWithEveryLogStalledTheMetricsStillTell(t *testing.T) {
 	inFakeTime(t, func(t *testing.T, both *output) {
-		sinks := open(t, both, both)
-		record(sinks, 1, "/")
+		outputs := open(t, both, both)
+		record(outputs, 1, "/")
 		time.Sleep(6 * time.Second)
-		mentions(t, scrape(sinks), "toolgate_logs_stalled 2\n")
-		closes(t, sinks, audit.ErrLinesLost)
+		mentions(t, scrape(outputs), "toolgate_logs_stalled 2\n")
+		closes(t, outputs, sinks.ErrLinesLost)
 	})
 }
 
@@ -214,12 +215,12 @@ func TestAFailedWriteIsReportedAndSpoilsNoOtherLine(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		stdout := output{cutNext: true}
 		var stderr output
-		sinks := open(t, &stdout, &stderr)
-		record(sinks, 1, "/first")
+		outputs := open(t, &stdout, &stderr)
+		record(outputs, 1, "/first")
 		time.Sleep(2 * time.Second)
 		mentions(t, stderr.String(), "the decision log has lost 1 lines: the disk is full")
-		record(sinks, 1, "/second")
-		closes(t, sinks, audit.ErrLinesLost)
+		record(outputs, 1, "/second")
+		closes(t, outputs, sinks.ErrLinesLost)
 		_, second, _ := strings.Cut(stdout.String(), "\n")
 		if !json.Valid([]byte(second)) {
 			t.Errorf("the log is %q", stdout.String())
@@ -230,12 +231,12 @@ func TestAFailedWriteIsReportedAndSpoilsNoOtherLine(t *testing.T) {
 func TestAnEntryThatCannotBeRecordedCountsAsLost(t *testing.T) {
 	var stderr output
 	path := filepath.Join(t.TempDir(), "recording")
-	sinks, err := audit.Open(audit.Config{Stdout: io.Discard, Stderr: &stderr, DecisionLog: "off", Recording: path, RecordMax: 1 << 20})
+	outputs, err := sinks.Open(sinks.Config{Stdout: io.Discard, Stderr: &stderr, DecisionLog: "off", Recording: path, RecordMax: 1 << 20})
 	if err != nil {
 		t.Fatal(err)
 	}
 	pastJSON := time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC)
-	sinks.Record(&audit.Event{Entry: &recording.Entry{ID: "late", Time: pastJSON}})
-	closes(t, sinks, audit.ErrLinesLost)
+	outputs.Record(&audit.Event{Entry: &recording.Entry{ID: "late", Time: pastJSON}})
+	closes(t, outputs, sinks.ErrLinesLost)
 	mentions(t, stderr.String(), "the recording lost 1 lines in all: decision late")
 }
