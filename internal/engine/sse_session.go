@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/protocol"
 	"toolgate.example/toolgate/internal/protocol/wire"
 	"toolgate.example/toolgate/internal/stream"
@@ -206,7 +207,7 @@ func (r *Response) sessionAwaitsAnswer() bool {
 // the client waiting, it returns an error to take the place of the handshake. Otherwise it returns "".
 func (r *Response) noteAnswer(part *protocol.Part) string {
 	r.session.unanswered.Add(-1)
-	if !part.IsHandshake || r.shadow {
+	if !part.IsHandshake || r.shadow || !deniesCalls(r.pack) {
 		return ""
 	}
 	err := r.checkSession()
@@ -218,6 +219,11 @@ func (r *Response) noteAnswer(part *protocol.Part) string {
 	denial.Client.API = protocol.ToolServer
 	denial.Client.Requests = []wire.RPCRequest{{ID: part.AnswerID}}
 	return protocol.Deny(denial).Body
+}
+
+// deniesCalls is false for a pack whose rules are all in shadow, which must end no session.
+func deniesCalls(p *pack.Pack) bool {
+	return p.RequiresIdentity() || !p.Chain().OnlyWatches()
 }
 
 func (r *Response) checkSession() error {
