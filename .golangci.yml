@@ -292,6 +292,7 @@ linters:
             - "!$test"
           deny: *project
           allow:
+            - toolgate.example/toolgate/internal/patterns
             - toolgate.example/toolgate/internal/strictjson
         leaves:
           list-mode: lax

@@ -27,7 +27,7 @@ func TestTheSchemaAcceptsEveryPackAndNoMisspeltKey(t *testing.T) {
 		}
 		value, _ := strictjson.Parse(file.Root.JSON())
 		tree, _ := value.Decode(new(math.MaxInt))
-		return compiled.Validate(tree) == nil
+		return compiled.Validate(t.Context(), tree) == nil
 	}
 	files, _ := filepath.Glob("../examples/*/pack.yaml")
 	pages, _ := filepath.Glob("../docs/*.md")

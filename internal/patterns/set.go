@@ -6,6 +6,7 @@
 package patterns
 
 import (
+	"context"
 	"encoding/binary"
 	"iter"
 	"regexp"
@@ -75,8 +76,11 @@ func (s *Set) Len() int { return len(s.expressions) }
 // Shortest is the length under which no text matches.
 func (s *Set) Shortest() int { return s.shortest }
 
-func (s *Set) matches(index int, text string) bool {
-	return s.shapes[index].mayBeIn(text) && s.expressions[index].MatchString(text)
+func (s *Set) matches(ctx context.Context, index int, text string) bool {
+	if len(text) >= longText && ctx.Err() != nil {
+		return false
+	}
+	return s.shapes[index].mayBeIn(text) && Match(ctx, s.expressions[index], text)
 }
 
 func trigram(text string) uint32 { return uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16 }
@@ -87,16 +91,17 @@ func hash(bytes uint32) uint32 {
 	return (folded * multiplier) >> (32 - hashBits)
 }
 
-// Matching yields the index of each expression that matches text, once.
-func (s *Set) Matching(text string) iter.Seq[int] {
+// Matching yields the index of each expression that matches text, once. It
+// gives up on a long text soon after ctx ends.
+func (s *Set) Matching(ctx context.Context, text string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for _, index := range s.always {
-			if s.matches(index, text) && !yield(index) {
+			if s.matches(ctx, index, text) && !yield(index) {
 				return
 			}
 		}
 		for index, hasWord := range s.candidates(text) {
-			if hasWord && s.matches(index, text) && !yield(index) {
+			if hasWord && s.matches(ctx, index, text) && !yield(index) {
 				return
 			}
 		}

@@ -38,7 +38,7 @@ func TestTheShortCutChangesNoMatch(t *testing.T) {
 					want = append(want, i)
 				}
 			}
-			if got := slices.Sorted(set.Matching(text)); !slices.Equal(got, want) || (len(want) > 0 && len(text) < set.Shortest()) {
+			if got := slices.Sorted(set.Matching(t.Context(), text)); !slices.Equal(got, want) || (len(want) > 0 && len(text) < set.Shortest()) {
 				t.Fatalf("%q under %q: got %v, want %v", text, plain, got, want)
 			}
 			matches += len(want)
@@ -61,7 +61,7 @@ func BenchmarkSet(b *testing.B) {
 	})
 	b.Run("set", func(b *testing.B) {
 		for b.Loop() {
-			for range set.Matching(text) {
+			for range set.Matching(b.Context(), text) {
 				b.Fatal("a match")
 			}
 		}

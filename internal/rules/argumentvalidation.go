@@ -80,10 +80,10 @@ func (v *argumentValidation) Info() Info { return v.info }
 func (v *argumentValidation) Check(ctx context.Context, in *tool.Input) (outcome tool.Outcome) {
 	for call := range callsOf(ctx, in) {
 		for entry := range v.schemas.forCall(call) {
+			entry.judgeArguments(ctx, call, in.HeaderParams, &outcome)
 			if ctx.Err() != nil {
-				return outcome
+				return tool.Outcome{} // a schema that was cut short has found no fault of the caller's
 			}
-			entry.judgeArguments(call, in.HeaderParams, &outcome)
 		}
 		// Having a schema lets a call through, so only the tool's one name counts.
 		if v.requireSchema && !v.schemas.has(call.Name, nil) {
@@ -94,12 +94,12 @@ func (v *argumentValidation) Check(ctx context.Context, in *tool.Input) (outcome
 	return outcome
 }
 
-func (r *schemaRule) judgeArguments(call *tool.Call, headers []tool.HeaderParam, outcome *tool.Outcome) {
+func (r *schemaRule) judgeArguments(ctx context.Context, call *tool.Call, headers []tool.HeaderParam, outcome *tool.Outcome) {
 	if call.Broken != "" {
 		outcome.Report(r.unreadable(call))
 		return
 	}
-	if ambiguity := r.schema.Ambiguity(call.Arguments); ambiguity != nil {
+	if ambiguity := r.schema.Ambiguity(ctx, call.Arguments); ambiguity != nil {
 		outcome.Report(r.violation(decision.AmbiguousBody, call, ambiguity))
 		return
 	}
@@ -108,7 +108,7 @@ func (r *schemaRule) judgeArguments(call *tool.Call, headers []tool.HeaderParam,
 		outcome.HeaderMismatch = outcome.HeaderMismatch || !r.shadow
 		return
 	}
-	for _, violation := range r.schema.Validate(call.Arguments) {
+	for _, violation := range r.schema.Validate(ctx, call.Arguments) {
 		outcome.Report(r.violation(decision.InvalidArguments, call, &violation))
 	}
 }

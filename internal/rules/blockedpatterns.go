@@ -87,7 +87,7 @@ func (s *patternSearch) scan(ctx context.Context, value strictjson.Value, at str
 		if ctx.Err() != nil {
 			return
 		}
-		s.patterns.match(text, 0, func(index int) {
+		s.patterns.match(ctx, text, 0, func(index int) {
 			if !s.matched[index] {
 				s.matched[index] = true
 				s.matches = append(s.matches, patternMatch{source: &s.patterns.sources[index], pointer: at + value.Pointer(offset)})
@@ -99,11 +99,11 @@ func (s *patternSearch) scan(ctx context.Context, value strictjson.Value, at str
 // match calls found for each pattern that matches text. It also looks into JSON
 // inside the text, as earlier calls and results are in a history, since that has
 // escapes of its own.
-func (b *blockedPatterns) match(text string, depth int, found func(index int)) {
+func (b *blockedPatterns) match(ctx context.Context, text string, depth int, found func(index int)) {
 	if len(text) < b.set.Shortest() {
 		return
 	}
-	for index := range b.set.Matching(text) {
+	for index := range b.set.Matching(ctx, text) {
 		found(index)
 	}
 	if depth == maxEmbedding || !opensAsJSON(text) || !strings.Contains(text, `\`) {
@@ -114,6 +114,9 @@ func (b *blockedPatterns) match(text string, depth int, found func(index int)) {
 		return
 	}
 	for _, innerText := range inner.Strings() {
-		b.match(innerText, depth+1, found)
+		if ctx.Err() != nil {
+			return
+		}
+		b.match(ctx, innerText, depth+1, found)
 	}
 }

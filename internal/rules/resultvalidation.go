@@ -51,7 +51,7 @@ func (v *resultValidation) Check(ctx context.Context, in *tool.Input) (outcome t
 	for call := range callsOf(ctx, in) {
 		for entry := range v.schemas.forCall(call) {
 			if in.Stage == decision.StageResult {
-				outcome.Report(entry.judgeResult(call.Name, &in.Result)...)
+				outcome.Report(entry.judgeResult(ctx, call.Name, &in.Result)...)
 			} else if objections := entry.checkResultIsSeen(in, call.Name); objections != nil {
 				outcome.Report(objections...)
 			} else {
@@ -81,7 +81,7 @@ func (s *source) checkResultIsSeen(in *tool.Input, toolName string) []decision.F
 		"the result of %s must be judged, and %s", tool.Quoted(toolName), in.ResultUnavailable)}
 }
 
-func (r *schemaRule) judgeResult(toolName string, result *tool.Result) []decision.Finding {
+func (r *schemaRule) judgeResult(ctx context.Context, toolName string, result *tool.Result) []decision.Finding {
 	switch {
 	case result.Status == tool.Deferred:
 		return []decision.Finding{r.finding(decision.ResponseUnavailable, toolName, "",
@@ -92,10 +92,10 @@ func (r *schemaRule) judgeResult(toolName string, result *tool.Result) []decisio
 		return []decision.Finding{r.invalidResult(toolName, "", result.Broken)}
 	}
 	var findings []decision.Finding
-	if ambiguity := r.schema.Ambiguity(result.Value); ambiguity != nil {
+	if ambiguity := r.schema.Ambiguity(ctx, result.Value); ambiguity != nil {
 		findings = append(findings, r.invalidResult(toolName, ambiguity.Pointer, ambiguity.Message))
 	}
-	for _, violation := range r.schema.Validate(result.Value) {
+	for _, violation := range r.schema.Validate(ctx, result.Value) {
 		findings = append(findings, r.invalidResult(toolName, violation.Pointer, violation.Message))
 	}
 	return findings

@@ -170,7 +170,7 @@ func (p *argumentPattern) search(ctx context.Context, value tree, withKeys bool,
 
 func (p *argumentPattern) searchObject(ctx context.Context, members object, withKeys bool, depth int) (pointer string, matches bool) {
 	for _, key := range slices.Sorted(maps.Keys(members)) {
-		if withKeys && p.pattern.MatchString(key) {
+		if withKeys && patterns.Match(ctx, p.pattern, key) {
 			return "", true
 		}
 		if below, matches := p.search(ctx, members[key], true, depth); matches {
@@ -194,12 +194,12 @@ func (p *argumentPattern) searchList(ctx context.Context, list []tree, depth int
 	if len(words) < 2 || ctx.Err() != nil {
 		return "", false
 	}
-	return "", matchUntil(ctx, p.pattern, strings.Join(words, " "))
+	return "", patterns.Match(ctx, p.pattern, strings.Join(words, " "))
 }
 
 // matchesText also searches JSON inside the text, which the handler may decode in turn.
 func (p *argumentPattern) matchesText(ctx context.Context, text string, depth int) bool {
-	if matchUntil(ctx, p.pattern, text) {
+	if patterns.Match(ctx, p.pattern, text) {
 		return true
 	}
 	if depth == maxEmbedding || !opensAsJSON(text) {

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -51,11 +52,11 @@ func (s spellings) recasedIn(value strictjson.Tree) bool {
 // otherwise than the schema: two keys for one declared property, or one key in
 // the wrong case that carries past the schema a value that it would refuse.
 // The second is not reported of a value that [Schema.Validate] refuses anyway.
-func (s *Schema) Ambiguity(value strictjson.Tree) *Violation {
+func (s *Schema) Ambiguity(ctx context.Context, value strictjson.Tree) *Violation {
 	if !s.spellings.recasedIn(value) {
 		return nil
 	}
-	asWritten := validation{maxHops: s.nodeCount}
+	asWritten := validation{ctx: ctx, maxHops: s.nodeCount}
 	isValid := asWritten.passes(s.root, value, route{})
 	if asWritten.refusal != "" {
 		return nil
@@ -67,7 +68,7 @@ func (s *Schema) Ambiguity(value strictjson.Tree) *Violation {
 		if r.clash != nil || len(r.changes) == 0 {
 			return r.clash
 		}
-		if faults := s.Validate(respelled); len(faults) > 0 {
+		if faults := s.Validate(ctx, respelled); len(faults) > 0 {
 			if !isValid {
 				return nil
 			}

@@ -43,7 +43,7 @@ func TestAmbiguity(t *testing.T) {
 		{`{` + draft2020 + `,"prefixItems":[true,` + size + `]}`, `[` + both + `,` + both + `]`, "/1 " + clash},
 	} {
 		got := ""
-		if fault := compile(t, c.schema).Ambiguity(decode(t, c.value)); fault != nil {
+		if fault := compile(t, c.schema).Ambiguity(t.Context(), decode(t, c.value)); fault != nil {
 			got = worded(*fault)
 		}
 		if !strings.HasPrefix(got, c.want) || (c.want == "" && got != "") {

@@ -78,7 +78,7 @@ func (s *score) run(t *testing.T, group corpus.SuiteGroup, report func(string, .
 			continue // format is asserted on purpose
 		}
 		s.total++
-		isAllowed := faults == nil && compiled.Validate(decode(t, string(test.Data))) == nil
+		isAllowed := faults == nil && compiled.Validate(t.Context(), decode(t, string(test.Data))) == nil
 		isStricter := !isAllowed && slices.Contains(stricterGroups, group.Description)
 		if faults == nil && isAllowed == test.Valid {
 			s.passed++

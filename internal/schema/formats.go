@@ -24,23 +24,23 @@ type formatCheck = func(strictjson.Tree) bool
 var formats = map[string]formatCheck{
 	// The library leans on lenient parsers: its email takes a display name, its uri a space.
 	"date":      ofText(isDate),
-	"time":      ofText(isTime),
-	"date-time": ofText(isDateTime),
+	"time":      ofShortText(isTime),
+	"date-time": ofShortText(isDateTime),
 	"email":     ofText(isEmail),
 	"uri":       ofText(isURI),
 	"ipv4":      ofText(isIPv4),
 	"uuid":      ofText(uuidSyntax.MatchString),
 
 	// The library refuses valid ones: lookaround, and a template such as {?query}.
-	"regex":        ofText(isRegex),
-	"uri-template": ofText(isURITemplate),
+	"regex":        ofShortText(isRegex),
+	"uri-template": ofShortText(isURITemplate),
 
 	// The library lacks these two of the standard's.
-	"idn-email":    ofText(international(isEmail)),
-	"idn-hostname": ofText(international(hostSyntax.MatchString)),
+	"idn-email":    ofShortText(international(isEmail)),
+	"idn-hostname": ofShortText(international(hostSyntax.MatchString)),
 
 	// OpenAPI's, and those that generators write for a language's integers.
-	"byte":   ofText(base64Syntax.MatchString),
+	"byte":   ofText(isBase64),
 	"int":    ofIntegers(math.MinInt64, math.MaxInt64),
 	"int8":   ofIntegers(math.MinInt8, math.MaxInt8),
 	"int16":  ofIntegers(math.MinInt16, math.MaxInt16),
@@ -76,6 +76,14 @@ func ofText(isValid func(string) bool) formatCheck {
 	}
 }
 
+// maxShortText bounds the text on which a format runs a regular expression, since nothing can interrupt that.
+const maxShortText = 64 << 10
+
+// ofShortText is ofText for a format whose values are never long.
+func ofShortText(isValid func(string) bool) formatCheck {
+	return ofText(func(text string) bool { return len(text) <= maxShortText && isValid(text) })
+}
+
 func ofIntegers(least int64, most uint64) formatCheck {
 	low := new(big.Rat).SetInt64(least)
 	high := new(big.Rat).SetUint64(most)
@@ -106,22 +114,17 @@ const (
 	label = `[[:alnum:]](?:[[:alnum:]-]{0,61}[[:alnum:]])?`
 
 	plain     = `[\w.~!$&'()*+,;=-]|%[[:xdigit:]]{2}`
-	pathChar  = `(?:` + plain + `|[:@])`
 	authority = `(?:(?:` + plain + `|:)*@)?(?:\[([^\]]+)\]|(?:` + plain + `)*)(?::\d*)?`
-	segments  = `(?:/` + pathChar + `*)*`
-	query     = `(?:` + pathChar + `|[/?])*`
 
 	variable = `[\w%]+(?:\.[\w%]+)*(?::[1-9]\d{0,3}|\*)?`
 )
 
 var (
-	uuidSyntax  = regexp.MustCompile(`^[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
-	timeSyntax  = regexp.MustCompile(`^([01]\d|2[0-3]):([0-5]\d):([0-5]\d|60)(?:\.\d+)?(?:[Zz]|([+-])([01]\d|2[0-3]):([0-5]\d))$`)
-	localSyntax = regexp.MustCompile(`^(?:` + atom + `(?:\.` + atom + `)*|"(?:[ !#-\[\]-~]|\\[ -~])*")$`)
-	hostSyntax  = regexp.MustCompile(`^` + label + `(?:\.` + label + `)*$`)
-	uriSyntax   = regexp.MustCompile(`^[[:alpha:]][[:alnum:]+.-]*:(?://` + authority + segments +
-		`|/?(?:` + pathChar + `+` + segments + `)?)(?:\?` + query + `)?(?:#` + query + `)?$`)
-	base64Syntax   = regexp.MustCompile(`^[\w+/-]*={0,2}$`) // in either alphabet
+	uuidSyntax     = regexp.MustCompile(`^[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
+	timeSyntax     = regexp.MustCompile(`^([01]\d|2[0-3]):([0-5]\d):([0-5]\d|60)(?:\.\d+)?(?:[Zz]|([+-])([01]\d|2[0-3]):([0-5]\d))$`)
+	localSyntax    = regexp.MustCompile(`^(?:` + atom + `(?:\.` + atom + `)*|"(?:[ !#-\[\]-~]|\\[ -~])*")$`)
+	hostSyntax     = regexp.MustCompile(`^` + label + `(?:\.` + label + `)*$`)
+	originSyntax   = regexp.MustCompile(`^[[:alpha:]][[:alnum:]+.-]*:(?://` + authority + `)?$`)
 	templateSyntax = regexp.MustCompile(`^(?:[^{}\x00-\x20]|\{[+#./;?&]?` + variable + `(?:,` + variable + `)*\})*$`)
 	futureIPSyntax = regexp.MustCompile(`^[vV][[:xdigit:]]+\.[\w.~!$&'()*+,;=:-]+$`)
 )
@@ -175,13 +178,61 @@ func isEmail(text string) bool {
 	return isIPv4(host)
 }
 
+const (
+	alphanumerics = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+	hexDigits     = "0123456789ABCDEFabcdef"
+)
+
+// consistsOf reports whether text has only the characters in a set.
+func consistsOf(text, set string) bool { return strings.TrimLeft(text, set) == "" }
+
+// isBase64 takes either alphabet.
+func isBase64(text string) bool {
+	unpadded := strings.TrimSuffix(strings.TrimSuffix(text, "="), "=")
+	return consistsOf(unpadded, alphanumerics+"+/_-")
+}
+
+// isURI runs a regular expression only on the scheme and the authority, since the rest may be a whole file.
 func isURI(text string) bool {
-	parts := uriSyntax.FindStringSubmatch(text)
-	if parts == nil {
+	origin, rest := cutOrigin(text)
+	if len(origin) > maxShortText {
+		return false
+	}
+	parts := originSyntax.FindStringSubmatch(origin)
+	if parts == nil || !isPathAndMore(rest) {
 		return false
 	}
 	inBrackets := parts[1]
 	return inBrackets == "" || isIPv6(inBrackets) || futureIPSyntax.MatchString(inBrackets)
+}
+
+// cutOrigin cuts a URI after its scheme and its authority, if it has one.
+func cutOrigin(text string) (origin, rest string) {
+	_, rest, _ = strings.Cut(text, ":")
+	if fromAuthority, hasAuthority := strings.CutPrefix(rest, "//"); hasAuthority {
+		rest = ""
+		if end := strings.IndexAny(fromAuthority, "/?#"); end >= 0 {
+			rest = fromAuthority[end:]
+		}
+	}
+	return strings.TrimSuffix(text, rest), rest
+}
+
+// isPathAndMore checks a URI's path, query and fragment.
+func isPathAndMore(text string) bool {
+	if !consistsOf(text, alphanumerics+"_.~!$&'()*+,;=-:@/?#%") || strings.Count(text, "#") > 1 {
+		return false
+	}
+	for {
+		_, escape, found := strings.Cut(text, "%")
+		if !found {
+			return true
+		}
+		if len(escape) < 2 || !consistsOf(escape[:2], hexDigits) {
+			return false
+		}
+		text = escape
+	}
 }
 
 func isURITemplate(text string) bool {

@@ -154,7 +154,7 @@ func TestVerdictsAgreeWithTheLibrary(t *testing.T) {
 			if _, loops := errors.AsType[jsonschema.InfiniteLoopError](err); loops {
 				continue
 			}
-			found := ours.Validate(tree)
+			found := ours.Validate(t.Context(), tree)
 			isUnexplained := slices.ContainsFunc(found, func(v Violation) bool { return strings.HasSuffix(v.Message, "must fit the schema") })
 			if (found == nil) != (err == nil) || isUnexplained {
 				t.Fatalf("%s under %s: got %v, and the library %v", text, document, found, err)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"toolgate.example/toolgate/internal/patterns"
 	"toolgate.example/toolgate/internal/strictjson"
 )
 
@@ -14,6 +15,7 @@ import (
 const (
 	maxSteps            = 500_000
 	maxBacktrackingTime = time.Second // for all the strings of a value
+	stepsPerPoll        = 1024        // between two looks at whether the caller has given up
 )
 
 // How much of each kind of work counts as one step.
@@ -30,6 +32,7 @@ const (
 const (
 	tooLarge = "must be smaller or less deeply nested to be checked against the schema"
 	endless  = "cannot be checked, because the schema refers to itself without end"
+	givenUp  = "was not checked against the schema in time"
 )
 
 // refuse ends the whole validation. A mere mismatch would not do, since a
@@ -40,7 +43,16 @@ func (v *validation) refuse(sentence string) {
 	}
 }
 
+func (v *validation) refuseIfGivenUp() {
+	if v.ctx.Err() != nil {
+		v.refuse(givenUp)
+	}
+}
+
 func (v *validation) spend(steps int) {
+	if (v.steps+steps)/stepsPerPoll > v.steps/stepsPerPoll {
+		v.refuseIfGivenUp()
+	}
 	v.steps += steps
 	v.unsavedSteps += steps
 	if v.steps > maxSteps {
@@ -51,7 +63,15 @@ func (v *validation) spend(steps int) {
 // matches runs a pattern, within the time that is left for backtracking.
 func (v *validation) matches(p *pattern, text string) bool {
 	if p.linear != nil {
-		return p.linear.MatchString(text)
+		matches := patterns.Match(v.ctx, p.linear, text)
+		if !matches {
+			v.refuseIfGivenUp() // the search may have been cut short
+		}
+		return matches
+	}
+	v.refuseIfGivenUp()
+	if v.refusal != "" {
+		return false
 	}
 	start := time.Now()
 	matches, err := p.backtracking.MatchString(text)

@@ -66,7 +66,7 @@ func loads() []load {
 
 func TestWorkIsBounded(t *testing.T) {
 	for _, c := range loads() {
-		faults := compile(t, c.schema).Validate(decode(t, c.value))
+		faults := compile(t, c.schema).Validate(t.Context(), decode(t, c.value))
 		if got := worded(faults...); !strings.HasPrefix(got, c.want) || (c.want == "" && got != "") || len(faults) > 50 {
 			t.Errorf("%s: got %d faults, %.200q; want %q", c.name, len(faults), got, c.want)
 		}
@@ -76,7 +76,7 @@ func TestWorkIsBounded(t *testing.T) {
 func TestManyFaultsGiveTheSameFew(t *testing.T) {
 	s := compile(t, `{"additionalProperties":{"type":"string"}}`)
 	value := decode(t, members(500))
-	if first, second := s.Validate(value), s.Validate(value); len(first) != 50 || worded(first...) != worded(second...) {
+	if first, second := s.Validate(t.Context(), value), s.Validate(t.Context(), value); len(first) != 50 || worded(first...) != worded(second...) {
 		t.Errorf("got %v, then %v", first, second)
 	}
 }
@@ -88,7 +88,7 @@ func BenchmarkLimits(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				s.Validate(value)
+				s.Validate(b.Context(), value)
 			}
 		})
 	}
@@ -106,7 +106,7 @@ func BenchmarkTypicalCall(b *testing.B) {
 	value := decode(b, typicalCall)
 	b.ReportAllocs()
 	for b.Loop() {
-		if s.Validate(value) != nil {
+		if s.Validate(b.Context(), value) != nil {
 			b.Fatal("refused")
 		}
 	}
@@ -115,7 +115,7 @@ func BenchmarkTypicalCall(b *testing.B) {
 func TestATypicalCallAllocatesNothing(t *testing.T) {
 	s := compile(t, typicalSchema)
 	value := decode(t, typicalCall)
-	if allocations := testing.AllocsPerRun(10, func() { s.Validate(value) }); allocations > 0 {
+	if allocations := testing.AllocsPerRun(10, func() { s.Validate(t.Context(), value) }); allocations > 0 {
 		t.Errorf("it allocates %v times", allocations)
 	}
 }

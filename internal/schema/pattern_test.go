@@ -33,8 +33,8 @@ func TestPatternsReadAsECMAScript(t *testing.T) {
 		// An empty lookahead moves the pattern to the backtracking engine.
 		for _, source := range []string{c.pattern, "(?=)" + c.pattern} {
 			s := compile(t, `{"pattern":`+strictjson.Quote(source)+`}`)
-			if s.Validate(c.match) != nil || s.Validate(c.mismatch) == nil {
-				t.Errorf("%s: %q gives %v and %q gives %v", source, c.match, s.Validate(c.match), c.mismatch, s.Validate(c.mismatch))
+			if s.Validate(t.Context(), c.match) != nil || s.Validate(t.Context(), c.mismatch) == nil {
+				t.Errorf("%s: %q gives %v and %q gives %v", source, c.match, s.Validate(t.Context(), c.match), c.mismatch, s.Validate(t.Context(), c.mismatch))
 			}
 		}
 	}
@@ -43,7 +43,7 @@ func TestPatternsReadAsECMAScript(t *testing.T) {
 func TestCatastrophicPatternFailsClosed(t *testing.T) {
 	const slow = `{"pattern":"^(?=a)(a|aa)+\\1$"}`
 	for _, document := range []string{slow, `{"not":` + slow + `}`, `{"if":` + slow + `,"then":false}`} {
-		if got := worded(compile(t, document).Validate(strings.Repeat("a", 100) + "!")...); !strings.HasSuffix(got, "takes too long") {
+		if got := worded(compile(t, document).Validate(t.Context(), strings.Repeat("a", 100)+"!")...); !strings.HasSuffix(got, "takes too long") {
 			t.Errorf("%s: got %q", document, got)
 		}
 	}
@@ -52,7 +52,7 @@ func TestCatastrophicPatternFailsClosed(t *testing.T) {
 func TestSlowMatchesShareOneLimit(t *testing.T) {
 	s := compile(t, `{"items":{"not":{"pattern":"^(?=a)(a|aa)+\\1$"}}}`)
 	value := decode(t, list(`"`+strings.Repeat("a", 22)+`!"`, 50_000))
-	if got := worded(s.Validate(value)...); !strings.HasSuffix(got, "takes too long") {
+	if got := worded(s.Validate(t.Context(), value)...); !strings.HasSuffix(got, "takes too long") {
 		t.Errorf("got %q", got)
 	}
 }

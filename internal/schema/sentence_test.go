@@ -36,7 +36,7 @@ func TestSentences(t *testing.T) {
 		{`"properties":{"format":false,"anyOf":{"type":"null"}}`, `{"format":"secret","anyOf":1}`,
 			"/anyOf must be of type null, not number\n/format must be left out"},
 	} {
-		if got := worded(compile(t, "{"+draft2020+","+c.keywords+"}").Validate(decode(t, c.value))...); got != c.want {
+		if got := worded(compile(t, "{"+draft2020+","+c.keywords+"}").Validate(t.Context(), decode(t, c.value))...); got != c.want {
 			t.Errorf("%s on %s:\n got %s\nwant %s", c.keywords, c.value, got, c.want)
 		}
 	}

@@ -60,10 +60,10 @@ func TestAddedFormats(t *testing.T) {
 		{"idn-hostname", `"bücher.example"`, `"bücher.example/a"`},
 	} {
 		s := compile(t, `{"format":"`+c.format+`"}`)
-		if faults := s.Validate(decode(t, c.valid)); faults != nil {
+		if faults := s.Validate(t.Context(), decode(t, c.valid)); faults != nil {
 			t.Errorf("%s on %s: %v", c.format, c.valid, faults)
 		}
-		if got := worded(s.Validate(decode(t, c.invalid))...); got != "must be a valid "+c.format {
+		if got := worded(s.Validate(t.Context(), decode(t, c.invalid))...); got != "must be a valid "+c.format {
 			t.Errorf("%s on %s: got %q", c.format, c.invalid, got)
 		}
 	}

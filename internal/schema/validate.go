@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"context"
 	"reflect"
 	"slices"
 	"time"
@@ -13,9 +14,10 @@ import (
 const stepsWorthSaving = 64
 
 // Validate returns what is wrong with a value, in a stable order. The
-// sentences never quote the value, since they are logged.
-func (s *Schema) Validate(value strictjson.Tree) []Violation {
-	v := validation{maxHops: s.nodeCount}
+// sentences never quote the value, since they are logged. If ctx ends first,
+// the value is refused.
+func (s *Schema) Validate(ctx context.Context, value strictjson.Tree) []Violation {
+	v := validation{ctx: ctx, maxHops: s.nodeCount}
 	if v.passes(s.root, value, route{}) && v.refusal == "" {
 		return nil
 	}
@@ -24,6 +26,7 @@ func (s *Schema) Validate(value strictjson.Tree) []Violation {
 
 // A validation is the state of one call of [Schema.Validate].
 type validation struct {
+	ctx context.Context
 	// Once refusal is set, verdicts mean nothing, and the walk only unwinds.
 	refusal          string
 	steps            int

@@ -1,4 +1,4 @@
-package rules
+package patterns
 
 import (
 	"context"
@@ -9,8 +9,8 @@ import (
 // longText is the size from which a search can take a good part of a check's time.
 const longText = 256 << 10
 
-// matchUntil reports whether a pattern matches text. It gives up, and reports false, soon after ctx ends.
-func matchUntil(ctx context.Context, pattern *regexp.Regexp, text string) bool {
+// Match reports whether a pattern matches text. It gives up, and reports false, soon after ctx ends.
+func Match(ctx context.Context, pattern *regexp.Regexp, text string) bool {
 	if len(text) < longText {
 		return pattern.MatchString(text)
 	}
