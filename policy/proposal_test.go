@@ -17,6 +17,7 @@ policy:
   tool-validation: {allow_undeclared: true, denied_tools: [shell], enforce_at: proposal}
   tool-security:
     rules: [{tools: [sql, "builtin:*"], pattern: '^DROP it$'}]
+exceptions: [{policy: tool-validation, tools: ["builtin:shell"], reason: only the function is denied}]
 `
 
 // cutEveryWay also sends x in seeded pieces, which must not change the outcome.

@@ -19,7 +19,7 @@ func TestEveryListThatRestrictsKnowsAToolsOtherNames(t *testing.T) {
 	for _, c := range [][3]string{
 		{"tool-validation: {allow_undeclared: true, denied_tools: [web_search_preview]}", search, "denied_tool"},
 		{"tool-validation: {allow_undeclared: true, denied_tools: ['builtin:web_search_pre*']}", search, "denied_tool"},
-		{"tool-validation: {allow_undeclared: true, enforce_at: proposal, denied_tools: ['bash_2025*']}", bash, "denied_tool"},
+		{"tool-validation: {allow_undeclared: true, denied_tools: ['bash_2025*']}", bash, "denied_tool"},
 		{"tool-validation: {declared_tools: [web_search_preview]}", search, "undeclared_tool"},
 		{"tool-access: {tools: {web_search: {scopes: [web]}}}", search, "unauthenticated"},
 		{"tool-access: {tools: {'mcp:https://a.test/mcp': {scopes: [web]}}}", remote, "unauthenticated"},

@@ -123,7 +123,7 @@ func (e *Engine) addContext(s *subject) {
 	in.AnonymousState = s.pack.AnonymousState()
 	switch {
 	case in.Stage == decision.StageProposal:
-		describeEarlierTurn(s)
+		describeProposals(s)
 	case !in.Has(tool.FactListings):
 	case in.Stage == decision.StageListing:
 		e.changedTools.noteListing(s)

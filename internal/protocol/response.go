@@ -61,6 +61,7 @@ type Response struct {
 func NewResponse(client *Client, options ResponseOptions) *Response {
 	r := &Response{options: options}
 	r.assembler.Aliases = client.Aliases
+	r.assembler.OtherNames = client.OtherNames
 	r.assembler.Limit = options.Limit
 	setup := wire.StreamSetup{Client: client, Assembler: &r.assembler, Messages: options.Messages}
 	for _, protocol := range protocols {

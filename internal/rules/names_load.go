@@ -63,7 +63,8 @@ func (l *Loader) guardedPattern(written packfile.At[string]) string {
 func (l *Loader) calledPattern(written packfile.At[string]) string {
 	name := written.Value
 	mayCoverClientTools := strings.HasPrefix(name, tool.BuiltinPrefix) && strings.Contains(name, "*")
-	if tool.VendorRuns(tool.Canonical(name)) && !mayCoverClientTools {
+	vendorRuns := tool.VendorRuns(tool.Canonical(name)) || tool.IsHostedType(name)
+	if vendorRuns && !mayCoverClientTools {
 		l.File.Errorf(written.Position, "the vendor runs %s itself, so toolgate never sees its arguments; deny the tool, or remove this rule", name)
 	}
 	return l.guardedPattern(written)

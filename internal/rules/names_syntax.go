@@ -48,6 +48,7 @@ type foreignSyntax struct {
 
 // foreignSyntaxes are tried in order. A dot before a star is not among them
 // where it follows a word, because github.* is a fair glob for github.search.
+// Nor is a dollar sign that starts a name, as in Moonshot's $web_search.
 var foreignSyntaxes = []foreignSyntax{
 	{
 		inName:  regexp.MustCompile(`^[\w.:*-]*[A-Za-z\d*] ?\([^|]*\)$`),
@@ -66,7 +67,7 @@ var foreignSyntaxes = []foreignSyntax{
 		rewrite: asGlob,
 	},
 	{
-		inName:  regexp.MustCompile(`[\\^$()+]|(^|[_:/*-])\.\*|\.\?|^/.+/[a-z]?$|^(?i:re|regexp?):`),
+		inName:  regexp.MustCompile(`[\\^()+]|.\$|^\$([^a-z]|$)|(^|[_:/*-])\.\*|\.\?|^/.+/[a-z]?$|^(?i:re|regexp?):`),
 		inURL:   regexp.MustCompile(`[\\^]|\$$|[:/]\.[*+]|\.\+|\?://|\(\?|\][*+]|\)\?`),
 		what:    "a regular expression",
 		rewrite: asGlob,
@@ -81,6 +82,17 @@ var foreignSyntaxes = []foreignSyntax{
 		inName:  regexp.MustCompile(`^mcp__[^_*]+(_[^_*]+)*(__|:\*|/\*)?$`),
 		what:    "an MCP server, and not its tools",
 		rewrite: toolsOfServer,
+	},
+	{
+		inName:  regexp.MustCompile(`^https?://|^mcp:[\w-]+(\.[\w-]+)+(:\d+)?/`),
+		what:    "a remote server's address that lacks mcp: or its scheme",
+		rewrite: asServer,
+	},
+	{
+		inName:  regexp.MustCompile(`^(builtin|mcp|stored): |^(Builtin|BUILTIN|built[-_]in|MCP|Stored):`),
+		inURL:   regexp.MustCompile(`^mcp: `),
+		what:    "a prefix that is misspelt",
+		rewrite: withPlainPrefix,
 	},
 }
 
@@ -126,3 +138,15 @@ func beforeParenthesis(written string) string {
 }
 
 func toolsOfServer(written string) string { return strings.TrimRight(written, "_:/*") + "__*" }
+
+func asServer(written string) string {
+	if address, hasPrefix := strings.CutPrefix(written, tool.MCPPrefix); hasPrefix {
+		return tool.MCPPrefix + "https://" + address
+	}
+	return tool.MCPPrefix + written
+}
+
+func withPlainPrefix(written string) string {
+	prefix, rest, _ := strings.Cut(written, ":")
+	return strings.ToLower(punctuation.ReplaceAllLiteralString(prefix, "")) + ":" + strings.TrimSpace(rest)
+}

@@ -146,7 +146,8 @@ func isMisspelling(written, meant string) bool {
 }
 
 // reviewDenied finds a denial such as Notebook.*, which is a fair glob and may
-// also be meant as a regular expression.
+// also be meant as a regular expression. It is an error if the pack declares
+// tools that only the regular expression would deny.
 func (l *Loader) reviewDenied() {
 	for _, written := range l.denied {
 		stem, _, hasDotStar := strings.Cut(written.Value, ".*")
@@ -154,9 +155,26 @@ func (l *Loader) reviewDenied() {
 		if !hasDotStar || isEscaped || strings.Contains(stem, "://") || checkSyntax(written.Value) != nil {
 			continue
 		}
-		l.File.Warnf(written.Position, `%q matches only names that have a dot there; write %q for any, or \. if the dot is meant`,
-			written.Value, strings.ReplaceAll(written.Value, ".*", "*"))
+		withoutDot := strings.ReplaceAll(written.Value, ".*", "*")
+		report := l.File.Warnf
+		if l.declaresOnlyUndotted(glob.New(written.Value), glob.New(withoutDot)) {
+			report = l.File.Errorf
+		}
+		report(written.Position, `%q matches only names that have a dot there; write %q for any, or \. if the dot is meant`,
+			written.Value, withoutDot)
 	}
+}
+
+// declaresOnlyUndotted reports whether the pack declares tools that match a pattern without its dot, and none with it.
+func (l *Loader) declaresOnlyUndotted(dotted, undotted glob.Pattern) bool {
+	found := false
+	for declared := range l.chain.names.declared.patterns.All() {
+		if declared.Overlaps(dotted) {
+			return false
+		}
+		found = found || declared.Overlaps(undotted)
+	}
+	return found
 }
 
 // reviewPaths finds the arguments that a rule reads, and that its tools' schemas do not list.

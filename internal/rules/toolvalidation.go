@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/tool"
@@ -166,21 +165,7 @@ func (c *nameCheck) checkDeclared(name string) bool {
 
 // waitsForCall reports whether an offered tool is left to be judged when the model calls it.
 func (c *nameCheck) waitsForCall(offered *tool.Tool) bool {
-	if !c.rule.atProposal || !c.in.SeesProposals || !offered.SeenWhenCalled {
-		return false
-	}
-	if !strings.HasPrefix(offered.Name, tool.BuiltinPrefix) {
-		return true
-	}
-	// A call to a vendor's tool does not repeat the type that offered it, so a
-	// denial that matches only the type would miss the call.
-	byName := slices.Collect(c.rule.denied.matching(offered.Name, nil))
-	for denial := range c.rule.denied.matching(offered.Name, offered.OtherNames) {
-		if !denial.shadow && !slices.Contains(byName, denial) {
-			return false
-		}
-	}
-	return true
+	return c.rule.atProposal && c.in.SeesProposals && offered.SeenWhenCalled
 }
 
 // object reports a tool that has no name, is denied, or is not declared.

@@ -15,12 +15,16 @@ type vocabulary struct {
 	folded  glob.Table[glob.Pattern] // the same, without letter case
 	servers []string                 // those that start with "mcp:"
 	paths   map[string]bool          // the servers whose whole path is written, by serverPath
+	types   map[string][]string      // by "builtin:" name, the exact names that may be a type of that tool
 }
 
 func (v *vocabulary) add(pattern string) {
 	compiled := glob.New(pattern)
 	v.written.Add(pattern, struct{}{})
 	v.folded.Add(strictjson.Fold(pattern), compiled)
+	if compiled.IsExact() && tool.ReservedPrefix(pattern) == "" {
+		v.addType(pattern)
+	}
 	if !strings.HasPrefix(pattern, tool.MCPPrefix) {
 		return
 	}
@@ -32,6 +36,17 @@ func (v *vocabulary) add(pattern string) {
 		v.paths[serverPath(compiled.Prefix())] = true
 	}
 }
+
+func (v *vocabulary) addType(name string) {
+	if v.types == nil {
+		v.types = map[string][]string{}
+	}
+	builtin := tool.BuiltinName(name)
+	v.types[builtin] = append(v.types[builtin], name)
+}
+
+// TypesOf returns the names that the pack writes for a "builtin:" tool as its vendor does, such as bash_20250124.
+func (c *Chain) TypesOf(builtin string) []string { return c.vocabulary.types[builtin] }
 
 // Names reports whether the pack writes exactly this name.
 func (c *Chain) Names(name string) bool {

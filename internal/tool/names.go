@@ -58,6 +58,22 @@ func SnakeCase(camel string) string {
 	return snake.String()
 }
 
+// CamelCase turns google_search into googleSearch.
+func CamelCase(snake string) string {
+	var camel strings.Builder
+	startsWord := false
+	for _, letter := range snake {
+		if startsWord {
+			letter = unicode.ToUpper(letter)
+		}
+		startsWord = letter == '_'
+		if !startsWord {
+			camel.WriteRune(letter)
+		}
+	}
+	return camel.String()
+}
+
 // clientRun are the "builtin:" tools that the caller executes.
 var clientRun = map[string]bool{
 	"apply_patch": true, "bash": true, "browser_toolset": true, "computer": true, "computer_toolset": true,
@@ -73,6 +89,12 @@ func VendorRuns(name string) bool {
 	}
 	return ReservedPrefix(name) != ""
 }
+
+var hostedType = regexp.MustCompile(`^(web_search|web_fetch|code_execution|tool_search_tool_\w+|advisor)_(preview|(preview_)?20[\d_]+)$`)
+
+// IsHostedType reports whether a name is a vendor's own for a version of a
+// tool that it runs itself, such as web_search_20250305.
+func IsHostedType(name string) bool { return hostedType.MatchString(name) }
 
 // LooksMistyped reports whether a name has curly quotes, outer spaces or an invisible character.
 func LooksMistyped(name string) bool {

@@ -5,6 +5,7 @@ package tool
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"toolgate.example/toolgate/internal/strictjson"
@@ -70,4 +71,13 @@ type Call struct {
 	JSON      string
 	Arguments strictjson.Tree
 	Broken    string
+}
+
+// AddOtherNames adds those that the call does not have yet. Copies of the call keep theirs.
+func (c *Call) AddOtherNames(names ...string) {
+	for _, name := range names {
+		if name != c.Name && !slices.Contains(c.OtherNames, name) {
+			c.OtherNames = append(slices.Clip(c.OtherNames), name)
+		}
+	}
 }

@@ -112,6 +112,9 @@ var computerActions = []string{
 	tool.BuiltinPrefix + "computer", // OpenAI's calls to its tool of the same name
 	"open_web_browser", "wait_5_seconds", "go_back", "go_forward", "search", "navigate",
 	"click_at", "hover_at", "type_text_at", "key_combination", "scroll_document", "scroll_at", "drag_and_drop",
+	// From Gemini 3.5 on.
+	"click", "double_click", "triple_click", "middle_click", "right_click", "mouse_down", "mouse_up", "move", "scroll",
+	"type", "press_key", "key_down", "key_up", "hotkey", "wait", "take_screenshot",
 }
 
 func computerAliases(name string) []string {

@@ -31,9 +31,10 @@ func (Protocol) Vocabulary() wire.Vocabulary {
 	}
 	addRouterFields(fields)
 	return wire.Vocabulary{
-		Item:   readItemTools,
-		Fields: fields,
-		Finish: noteRealtime,
+		Item:    readItemTools,
+		Fields:  fields,
+		Finish:  noteRealtime,
+		Aliases: searchAliases,
 
 		FunctionTypes:   []string{"FUNCTION"}, // OCI's spelling
 		ServerTypes:     []string{"mcp"},
@@ -62,7 +63,9 @@ func (Protocol) ReadRequest(r *wire.RequestReader, body wire.Value, at string) {
 		r.ToolList(functions, at+"/functions")
 	}
 	if options, key := r.EitherKey(body, "webSearchOptions", "web_search_options"); options.Present() { // camel case is OCI's
+		before := len(r.Found.Tools)
 		r.Offer(wire.PlaceAt(at+"/"+key), wire.WebSearch)
+		r.AddOtherNames(before, key)
 	}
 	for _, key := range [...]string{"input", "additional_messages", "messages"} {
 		r.Conversation(r.Get(body, key), at, key)

@@ -128,3 +128,14 @@ func readSearchParameters(r *wire.RequestReader, field wire.Field) {
 		r.Offer(wire.PlaceAt(field.Path()), wire.WebSearch)
 	}
 }
+
+// xSearchSteps are the names under which xAI reports the searches that it has
+// run. They have the shape of calls to the caller's own tools.
+var xSearchSteps = []string{"x_keyword_search", "x_semantic_search", "x_user_search", "x_thread_fetch"}
+
+func searchAliases(name string) []string {
+	if name == tool.BuiltinPrefix+"x_search" {
+		return xSearchSteps
+	}
+	return nil
+}

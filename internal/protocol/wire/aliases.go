@@ -21,16 +21,19 @@ const (
 // maxAliasesOfName bounds the names under which one call is judged.
 const maxAliasesOfName = 256
 
-// findAliases finds the offered tools that a model may call by another name.
-func (g *Grammar) findAliases(tools []tool.Tool) (Aliases, error) {
+// findAliases notes in client the offered tools that a model may call by
+// another name, and the names that a call leaves out.
+func (g *Grammar) findAliases(tools []tool.Tool, client *Client) error {
 	set := aliasSet{tools: tools}
 	if err := set.addBuiltins(g.aliases); err != nil {
-		return nil, err
+		return err
 	}
 	if err := set.addFunctions(); err != nil {
-		return nil, err
+		return err
 	}
-	return set.aliases, nil
+	client.Aliases = set.aliases
+	client.OtherNames = set.otherNames
+	return nil
 }
 
 // isRepetition reports whether a name is a shorter one written several times, as "BashBash" is.
@@ -46,10 +49,11 @@ func isRepetition(name string) bool {
 
 // An aliasSet builds [Aliases], and counts the bytes that they take in a ticket.
 type aliasSet struct {
-	tools   []tool.Tool
-	aliases Aliases
-	names   map[string]bool // of the tools; built when first needed
-	prefix  string          // of the last bare name
+	tools      []tool.Tool
+	aliases    Aliases
+	otherNames map[string][]string
+	names      map[string]bool // of the tools; built when first needed
+	prefix     string          // of the last bare name
 
 	builtinBytes  int
 	functionBytes int
@@ -62,6 +66,7 @@ func (s *aliasSet) addBuiltins(vendorsAliases []func(string) []string) error {
 			continue
 		}
 		s.addBuiltin(offered.CalledAs, offered.Name)
+		s.addOtherNames(offered)
 		for _, aliasesOf := range vendorsAliases {
 			for _, called := range aliasesOf(offered.Name) {
 				s.addBuiltin(called, offered.Name)
@@ -132,6 +137,25 @@ func (s *aliasSet) addBuiltin(called, offered string) {
 	}
 	if s.add(called, offered) {
 		s.builtinBytes += len(called) + len(offered)
+	}
+}
+
+// addOtherNames keeps the other names of a vendor's tool whose calls reach the client.
+func (s *aliasSet) addOtherNames(offered *tool.Tool) {
+	if tool.VendorRuns(offered.Name) && offered.CalledAs == "" {
+		return
+	}
+	for _, other := range offered.OtherNames {
+		// Every call has these two already.
+		isImplied := other == offered.CalledAs || other == offered.Name[len(tool.BuiltinPrefix):]
+		if isImplied || slices.Contains(s.otherNames[offered.Name], other) {
+			continue
+		}
+		if s.otherNames == nil {
+			s.otherNames = map[string][]string{}
+		}
+		s.otherNames[offered.Name] = append(s.otherNames[offered.Name], strings.Clone(other))
+		s.builtinBytes += len(offered.Name) + len(other)
 	}
 }
 

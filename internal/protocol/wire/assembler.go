@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"toolgate.example/toolgate/internal/stream"
@@ -37,8 +36,9 @@ var (
 type Assembler struct {
 	CallDecoder
 
-	// Aliases come from the request.
-	Aliases Aliases
+	// Aliases and OtherNames come from the request.
+	Aliases    Aliases
+	OtherNames map[string][]string
 	// Limit bounds what is kept of the calls, in bytes.
 	Limit int
 	// Readers get every event.
@@ -155,9 +155,8 @@ func (a *Assembler) Propose(identity string, call tool.Call) {
 	for _, name := range a.Aliases.Of(call.Name) {
 		offered := call
 		offered.Name = name
-		if name != call.Name && !slices.Contains(call.OtherNames, call.Name) {
-			offered.OtherNames = append(slices.Clip(call.OtherNames), call.Name)
-		}
+		offered.AddOtherNames(call.Name)
+		offered.AddOtherNames(a.OtherNames[name]...)
 		a.proposed = append(a.proposed, offered)
 	}
 }

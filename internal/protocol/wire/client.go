@@ -14,6 +14,8 @@ type Client struct {
 	Offers  bool    `json:"offers,omitempty"`  // it offers tools
 	Streams bool    `json:"streams,omitempty"` // it asks for a stream
 	Aliases Aliases `json:"aliases,omitempty"`
+	// OtherNames are those of each offered "builtin:" tool. A call does not repeat them.
+	OtherNames map[string][]string `json:"other_names,omitempty"`
 
 	// Of JSON-RPC.
 	Requests    []RPCRequest `json:"asked,omitempty"`

@@ -135,7 +135,7 @@ func (r *RequestReader) OfferServer(place Place, entry Value) {
 	if !r.grammar.serverTypes[kind] {
 		kind = ""
 	}
-	r.AddOtherNames(before, kind, r.Get(entry, "name").Text(), r.Get(entry, "server_label").Text())
+	r.AddOtherNames(before, kind, r.Get(entry, "name").Text(), r.Get(entry, "server_label").Text(), r.Get(entry, "connector_id").Text())
 }
 
 // AddOtherNames gives more names to the tools from an index of Found.Tools on.

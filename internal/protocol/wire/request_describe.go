@@ -19,7 +19,7 @@ func (r *RequestReader) describe() {
 		streams, _ := found.Body.Get("stream")
 		found.Client.Offers = len(found.Tools) > 0
 		found.Client.Streams = streams.Raw == "true" || PathStreams(r.Source.Path)
-		found.Client.Aliases, found.AliasErr = r.grammar.findAliases(found.Tools)
+		found.AliasErr = r.grammar.findAliases(found.Tools, &found.Client)
 	}
 	for _, finish := range r.grammar.finishes {
 		finish(r)

@@ -133,6 +133,11 @@ func describesFunction(key string) bool {
 }
 
 // BuiltinKey is the [KeyReader] of a key that is the name of a vendor's tool.
+// Such a vendor accepts the key in snake case and in camel case.
 func BuiltinKey(r *RequestReader, key string, _ Value, place Place) {
+	before := len(r.Found.Tools)
 	r.OfferBuiltin(place, Builtin{Kind: tool.SnakeCase(key), Written: key})
+	if camel := tool.CamelCase(key); camel != key {
+		r.AddOtherNames(before, camel)
+	}
 }
