@@ -164,7 +164,6 @@ func TestEveryFrontEndAgrees(t *testing.T) {
 	fronts := g.frontEnds()
 	forAll(g, 15, func(_ dice, p pack, requests []request) {
 		for _, r := range requests {
-			engine := g.decide(r)
 			for front, ask := range fronts {
 				sent := r
 				if front == dispatch {
@@ -174,7 +173,9 @@ func TestEveryFrontEndAgrees(t *testing.T) {
 					}
 				}
 				got := ask(g.encode(sent, plain))
-				want := p.rule(r, front)
+				judged := either(r.fault != "", sent, r) // the code of an unreadable body depends on where it is sent
+				engine := g.decide(judged)
+				want := p.rule(judged, front)
 				code := got.header.Get("X-Toolgate-Code")
 				followsModel := got.passes == (want.blocks == nil) && (got.passes || want.has(code)) &&
 					(!got.passes || want.reported == (got.header.Get("X-Toolgate-Shadow-Verdict") != ""))

@@ -28,6 +28,8 @@ func (p pack) rule(r request, front frontEnd) ruling {
 		return ruling{}
 	case r.caller.forged || (p.required && r.caller.id == ""):
 		return p.refusal("unauthenticated")
+	case r.fault == "unsupported_body" && (r.api == "mcp" || r.api == "batch"): // plain text is a parse error to an MCP server
+		return p.refusal("malformed_body")
 	case r.fault != "":
 		return p.refusal(r.fault)
 	}
