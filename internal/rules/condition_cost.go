@@ -2,12 +2,14 @@ package rules
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/cost"
 	"cel.dev/cel-go/common/functions"
 	"cel.dev/cel-go/common/operators"
+	"cel.dev/cel-go/common/overloads"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
@@ -18,6 +20,8 @@ const (
 	maxCost = 1_000_000
 	// CEL charges at least a tenth for a pair, so more would be past maxCost anyway.
 	maxPairs = 10 * maxCost
+	// It charges a fortieth for a pair of a text's character and a pattern's.
+	maxMatchPairs = 40 * maxCost
 )
 
 var (
@@ -43,7 +47,35 @@ func costLimit(env *cel.Env) []cel.ProgramOption {
 			trackers = append(trackers, cost.OverloadTracker(overload.ID(), costOfFirst))
 		}
 	}
-	return []cel.ProgramOption{cel.CostTracking(untypedCosts{}), cel.CostTrackerOptions(trackers...), cel.CostLimit(maxCost)}
+	return []cel.ProgramOption{
+		cel.CostTracking(untypedCosts{}),
+		cel.CostTrackerOptions(trackers...),
+		cel.CostLimit(maxCost),
+		cel.OptimizeRegex(
+			&interpreter.RegexOptimization{OverloadID: overloads.Matches, RegexIndex: 1, Factory: boundedMatch},
+			&interpreter.RegexOptimization{OverloadID: overloads.MatchesString, RegexIndex: 1, Factory: boundedMatch},
+		),
+	}
+}
+
+// boundedMatch has matches() refuse, before it runs, a text that would cost too much.
+func boundedMatch(call interpreter.InterpretableCall, pattern string) (interpreter.InterpretableCall, error) {
+	compiled, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil, err
+	}
+	patternSize := cost.ActualSize(types.String(pattern))
+	match := func(args ...ref.Val) ref.Val {
+		text, isText := args[0].(types.String)
+		if !isText {
+			return types.NoSuchOverloadErr()
+		}
+		if cost.ActualSize(text)*patternSize > maxMatchPairs {
+			return types.WrapErr(errTooCostly)
+		}
+		return types.Bool(compiled.MatchString(string(text)))
+	}
+	return interpreter.NewCall(call.ID(), call.Function(), call.OverloadID(), call.Args(), match), nil
 }
 
 // untypedCosts prices the calls on arguments, whose types are not known at load. CEL would charge 1.
