@@ -13,7 +13,8 @@ func (e *Engine) auditRequest(ctx context.Context, c *check, a *Answer) {
 	if e.options.Audit == nil {
 		return
 	}
-	event := audit.Event{Observation: decision.Observation{
+	event := &c.event
+	event.Observation = decision.Observation{
 		Time:      c.input.Now,
 		Host:      strings.Clone(c.request.Host),
 		Path:      strings.Clone(c.target.Sent),
@@ -21,15 +22,15 @@ func (e *Engine) auditRequest(ctx context.Context, c *check, a *Answer) {
 		Trace:     strings.Clone(c.request.trace()),
 		Took:      e.options.Now().Sub(c.input.Now),
 		Decision:  a.Decision,
-	}}
+	}
 	if c.pack != nil {
 		event.PackDigest = c.pack.Digest()
 	}
 	if e.options.AuditEntries {
 		event.Entry = requestEntry(ctx, c, a)
 	}
-	hideSecretPaths(&event, c.pack)
-	e.options.Audit(&event)
+	hideSecretPaths(event, c.pack)
+	e.options.Audit(event)
 }
 
 // auditPart reports one part of a response, if a recording keeps parts of its stage.

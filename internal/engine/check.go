@@ -6,7 +6,9 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"net/http"
+	"sync"
 
+	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/httpbody"
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/protocol"
@@ -20,6 +22,18 @@ type check struct {
 	request *Request
 	route   pack.Route
 	read    *protocol.Request
+
+	workspace httpbody.Workspace
+	event     audit.Event
+}
+
+// checks are pooled: they are most of what a small request would allocate.
+var checks = sync.Pool{New: func() any { return new(check) }}
+
+func (c *check) release() {
+	c.workspace.Release()
+	*c = check{}
+	checks.Put(c)
 }
 
 // Check decides on a request. It has no error to return: whatever goes wrong
@@ -27,10 +41,10 @@ type check struct {
 func (e *Engine) Check(ctx context.Context, request *Request) Answer {
 	reader := protocol.NewReader()
 	defer reader.Release()
-	workspace := httpbody.NewWorkspace(ctx, e.decoding.Reserve())
-	defer workspace.Release()
+	c, _ := checks.Get().(*check)
+	defer c.release()
 
-	c := e.prepare(ctx, request, reader, &workspace)
+	e.prepare(ctx, c, request, reader)
 	judged := e.evaluate(ctx, &c.subject)
 	answer := e.answer(ctx, c, &judged)
 	e.auditRequest(ctx, c, &answer)
@@ -39,8 +53,10 @@ func (e *Engine) Check(ctx context.Context, request *Request) Answer {
 
 // prepare routes a request, reads it and identifies its caller. What fails is
 // left in the check, for evaluate to refuse.
-func (e *Engine) prepare(ctx context.Context, request *Request, reader *protocol.Reader, workspace *httpbody.Workspace) (c *check) {
-	c = &check{request: request, read: &noRequest}
+func (e *Engine) prepare(ctx context.Context, c *check, request *Request, reader *protocol.Reader) {
+	c.request = request
+	c.read = &noRequest
+	c.workspace = httpbody.NewWorkspace(ctx, e.decoding.Reserve())
 	c.id = rand.Text()
 	c.input.Stage = decision.StageOffer
 	c.input.Now = e.options.Now()
@@ -53,10 +69,10 @@ func (e *Engine) prepare(ctx context.Context, request *Request, reader *protocol
 
 	c.target = pack.NewTarget(request.Host, request.Path)
 	c.route = e.route(&c.subject, request)
-	source := e.source(c, workspace)
+	source := e.source(c)
 	if c.unread {
 		c.read = reader.Skip(&source)
-		return c
+		return
 	}
 	// Even with no pack, the body says how to address the denial.
 	c.read, c.readErr = e.readRequest(ctx, c, reader, &source)
@@ -65,7 +81,6 @@ func (e *Engine) prepare(ctx context.Context, request *Request, reader *protocol
 		c.input.Caller, c.identityErr = identify(ctx, c.pack, request, c.needsNoIdentity(), c.input.Now)
 	}
 	e.joinSession(c)
-	return c
 }
 
 // noRequest stands for a request until it is read.
@@ -90,7 +105,7 @@ func (e *Engine) route(s *subject, request *Request) pack.Route {
 	return route
 }
 
-func (e *Engine) source(c *check, workspace *httpbody.Workspace) protocol.Source {
+func (e *Engine) source(c *check) protocol.Source {
 	source := protocol.Source{
 		Method:     c.request.Method,
 		Path:       c.target.Literal,
@@ -99,7 +114,7 @@ func (e *Engine) source(c *check, workspace *httpbody.Workspace) protocol.Source
 		Header:     c.request.Header,
 		Body:       c.request.Body,
 		Limit:      e.options.MaxBody,
-		Workspace:  workspace,
+		Workspace:  &c.workspace,
 	}
 	switch c.route.API {
 	case pack.REST:

@@ -12,6 +12,8 @@ import (
 const (
 	ticketVersion = "1" // by itself, the ticket of a response that needs no look
 	probeMark     = "?"
+
+	usualTicketSize = 512 // so that most are put together on the stack
 )
 
 var (
@@ -23,15 +25,16 @@ var (
 
 // Ticket encodes the exchange. It is not signed, so it must be kept from the client.
 func (x *Exchange) Ticket() string {
-	ticket := ticketVersion
+	ticket := append(make([]byte, 0, usualTicketSize), ticketVersion...)
 	if x.ReadsResponse() {
-		content, _ := json.Marshal(x) // the claims came from JSON, and the rest is plain
-		ticket += "." + base64.RawURLEncoding.EncodeToString(content)
+		content := x.appendJSON(make([]byte, 0, usualTicketSize))
+		ticket = append(ticket, '.')
+		ticket = base64.RawURLEncoding.AppendEncode(ticket, content)
 	}
 	if x.Probe {
-		ticket += probeMark
+		ticket = append(ticket, probeMark...)
 	}
-	return ticket
+	return string(ticket)
 }
 
 // parseTicket undoes [Exchange.Ticket]. Beside an error, only Probe is set.
