@@ -85,7 +85,7 @@ func (e *Engine) evaluate(ctx context.Context, s *subject) (j judgement) {
 
 	e.runRules(ctx, s, &j)
 	markShadow(s, j.Findings)
-	if s.readErr != nil {
+	if s.readErr != nil { // the rules ran out of time
 		return j
 	}
 	if j.passes() {

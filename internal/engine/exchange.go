@@ -42,7 +42,7 @@ type Exchange struct {
 
 	// ResultOptional says that no rule needs the result of the calls, so it is read only where it can be.
 	ResultOptional bool `json:"result_optional,omitempty"`
-	// Holds says that a rule which is not in shadow wants it.
+	// Holds says that an enforcing rule reads the response, so its bytes wait for the verdict.
 	Holds bool `json:"holds,omitempty"`
 	// Optional says that the pack works without the response, so one that
 	// the proxy does not show is no fault.

@@ -46,6 +46,7 @@ func (e *Engine) reserve(ctx context.Context, s *subject, j *judgement) {
 	}
 }
 
+// reserveDurable reserves a call's keys, budgets and approval in the store.
 func (e *Engine) reserveDurable(ctx context.Context, s *subject, j *judgement) {
 	call := &s.input.Calls[0]
 	claim := newClaim(s, call, j.Needs.State)

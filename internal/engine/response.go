@@ -81,7 +81,7 @@ func (r *Response) Headers(ctx context.Context, head Head) (Reading, Release) {
 
 func (r *Response) chooseReading(ctx context.Context) (Reading, Release) {
 	if release, ok := r.ownMetadata(); ok {
-		return Refuse, release
+		return Refuse, release // no denial: toolgate's OAuth metadata replaces the response
 	}
 	r.listenIfEvents()
 	x := &r.exchange
@@ -141,7 +141,7 @@ func (r *Response) readWithoutResult(ctx context.Context) (Reading, Release) {
 // isOneAnswer reports whether a body can wait for its end, so that a denial gets its status.
 func (x *Exchange) isOneAnswer(media stream.Media) bool {
 	switch {
-	case media == stream.MediaJSON: // under this label, only the path can ask for a stream
+	case media == stream.MediaJSON: // JSON is a stream only if the path asks for one
 		return !protocol.PathStreams(x.Path)
 	case len(x.Requests) > 0:
 		return media != stream.MediaSSE && !x.Streams

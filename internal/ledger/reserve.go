@@ -72,7 +72,7 @@ func (l *Ledger) Reserve(ctx context.Context, claim *Claim, checkErr func() erro
 	return reserved, err
 }
 
-// scope makes those claims take turns that count against the same limits.
+// scope names the claims that share this one's limits. Their transactions run one at a time.
 func (c *Claim) scope() string {
 	if c.Approval != nil || isLarge(&c.Subject) {
 		return callerOf(&c.Subject)
@@ -93,7 +93,8 @@ func (c *Claim) firstReads() []string {
 	return keys
 }
 
-// reserve lets what was seen before answer first, then the budgets, then the approval.
+// reserve answers a repeat from its earlier attempt. A new call must pass the
+// limits, the budgets and then the approval.
 func (c *Claim) reserve(tx *txn) Reservation {
 	prior, dropped := c.findPrior(tx)
 	if prior != nil {

@@ -109,7 +109,7 @@ func (s *Sinks) addDecisionSink(sink audit.Sink) {
 	})
 }
 
-// Record is the engine's [Sink]. It gives the event to each of the others.
+// Record is the engine's [audit.Sink]. It gives the event to each sink that is on.
 func (s *Sinks) Record(event *audit.Event) {
 	for _, sink := range s.sinks {
 		sink(event)

@@ -9,18 +9,11 @@ import (
 // An Outcome is what rules make of an [Input].
 type Outcome struct {
 	Findings []decision.Finding
-	Edits    []Edit
 	Needs    Needs
 	// Details is what the rules saw, whatever they found.
 	Details decision.Details
 	// HeaderMismatch says that an enforced rule found a header to contradict the argument that it repeats.
 	HeaderMismatch bool
-}
-
-// An Edit changes one value of a message.
-type Edit struct {
-	Path  string // a JSON pointer
-	Value string // the JSON to put there; empty to remove the value
 }
 
 // Report adds findings.
@@ -31,7 +24,6 @@ func (o *Outcome) Report(findings ...decision.Finding) {
 // Merge adds the outcome of a later rule.
 func (o *Outcome) Merge(later *Outcome) {
 	o.Findings = join(o.Findings, later.Findings)
-	o.Edits = join(o.Edits, later.Edits)
 	o.HeaderMismatch = o.HeaderMismatch || later.HeaderMismatch
 	mergeNeeds(&o.Needs, &later.Needs)
 	mergeDetails(&o.Details, &later.Details)

@@ -31,7 +31,7 @@ type Server struct {
 }
 
 // NewServer makes a Server. Mount it with [Server.Register].
-func NewServer(gate *engine.Engine) *Server { return &Server{engine: gate} }
+func NewServer(e *engine.Engine) *Server { return &Server{engine: e} }
 
 // Register mounts s on a gRPC server that was made with [ServerOptions].
 //
@@ -44,7 +44,8 @@ func (s *Server) Register(registrar grpc.ServiceRegistrar) {
 		MethodName: generated.MethodName,
 		Handler: func(server any, ctx context.Context, decode func(any) error, interceptor grpc.UnaryServerInterceptor) (any, error) {
 			if interceptor == nil {
-				if answer, err := s.receive(ctx); !errors.Is(err, grpcwire.ErrOpaque) {
+				answer, err := s.receive(ctx)
+				if !errors.Is(err, grpcwire.ErrOpaque) {
 					return answer, err
 				}
 			}
@@ -69,7 +70,8 @@ func ServerOptions() []grpc.ServerOption {
 	}
 }
 
-// Check never returns an error, which a proxy that fails open would take for an allow.
+// Check is the slow way in, for a check that gRPC has decoded. It never returns
+// an error, which a proxy that fails open would take for an allow.
 func (s *Server) Check(ctx context.Context, check *authv3.CheckRequest) (*authv3.CheckResponse, error) {
 	request := attributesOf(check).request()
 	answer := s.decide(ctx, request)
@@ -79,6 +81,8 @@ func (s *Server) Check(ctx context.Context, check *authv3.CheckRequest) (*authv3
 	return allow(&answer, request), nil
 }
 
+// receive is the usual way in. It reserves memory for a check before it reads
+// it, and drops a body that does not fit.
 func (s *Server) receive(ctx context.Context) (*authv3.CheckResponse, error) {
 	message, err := grpcwire.Next(ctx)
 	if err != nil {
@@ -86,7 +90,9 @@ func (s *Server) receive(ctx context.Context) (*authv3.CheckResponse, error) {
 	}
 	room := s.engine.Limiter().Reserve()
 	defer room.Release()
-	if isTooLong := message.Left > s.engine.MaxBody()+maxAttributes; isTooLong || !room.Resize(ctx, message.Left) {
+	isTooLong := message.Left > s.engine.MaxBody()+maxAttributes
+	fits := !isTooLong && room.Resize(ctx, message.Left)
+	if !fits {
 		rest, err := withoutBody(&message, message.Left)
 		if err != nil {
 			return nil, err
@@ -104,7 +110,7 @@ func (s *Server) receive(ctx context.Context) (*authv3.CheckResponse, error) {
 	return s.checkInPlace(ctx, check.ReadOnlyData(), httpbody.Exact)
 }
 
-// checkInPlace is Check on the wire format.
+// checkInPlace is Check for a message that is still protobuf bytes.
 func (s *Server) checkInPlace(ctx context.Context, check []byte, delivery httpbody.Delivery) (*authv3.CheckResponse, error) {
 	reader, _ := wireReaders.Get().(*wireReader)
 	defer wireReaders.Put(reader)
