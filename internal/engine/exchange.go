@@ -170,7 +170,8 @@ func (r *Response) listenIfEvents() {
 	x.Sessionless = x.Sessionless || !x.IsRPC
 	x.Optional = x.Optional && mode == rules.Ignores
 	// Denials cannot be sent on a stream that is only watched.
-	isForDenials := mode == rules.Ignores && (!x.Proposals || isHTTPSSEPath(x.Path))
+	mayCarryDenials := mode == rules.Ignores || (x.Sessionless && deniesCalls(r.pack) && r.head.Hidden == "")
+	isForDenials := mayCarryDenials && (!x.Proposals || isHTTPSSEPath(x.Path))
 	if mode == rules.Enforces || isForDenials {
 		r.shadow = r.pack.Shadow()
 	}

@@ -23,11 +23,12 @@ func (r *Response) readerOptions() protocol.ResponseOptions {
 	results := chain.StageMode(decision.StageResult)
 	listings := chain.StageMode(decision.StageListing)
 	options.Messages = &protocol.MessageOptions{
-		Results:         results != rules.Ignores || x.Store != "" || x.Round != "",
-		ResultsOptional: x.ResultOptional,
-		OwnResultsOnly:  results == rules.Enforces,
-		Listings:        listings != rules.Ignores,
-		PrivateListings: listings == rules.Enforces && chain.ListsByCaller(),
+		Results:          results != rules.Ignores || x.Store != "" || x.Round != "",
+		ResultsOptional:  x.ResultOptional,
+		OwnResultsOnly:   results == rules.Enforces,
+		Listings:         listings != rules.Ignores,
+		ListingsOptional: listings == rules.Watches && !r.shadow,
+		PrivateListings:  listings == rules.Enforces && chain.ListsByCaller(),
 	}
 	return options
 }

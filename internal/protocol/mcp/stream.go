@@ -75,7 +75,7 @@ func (s *Stream) mayHideFromRules(data string, framing stream.Framing) bool {
 	case s.refusesStrayResults() && mayHold("result"):
 		return true
 	default:
-		return s.options.Listings && mayHold("tools")
+		return s.options.Listings && !s.options.ListingsOptional && mayHold("tools")
 	}
 }
 
@@ -194,6 +194,9 @@ func (s *Stream) listed(index int) ([]wire.Part, error) {
 		return nil, nil
 	}
 	tools, err := m.Listed()
+	if err != nil && s.options.ListingsOptional {
+		return nil, nil
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,8 @@ type MessageOptions struct {
 	// this exchange, since nothing says which tool gave it.
 	OwnResultsOnly bool
 	Listings       bool
+	// ListingsOptional says that only rules in shadow read them, so one that cannot be read passes.
+	ListingsOptional bool
 	// PrivateListings says that callers may be shown different tools, so no cache may share a listing.
 	PrivateListings bool
 }
