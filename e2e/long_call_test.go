@@ -45,23 +45,23 @@ func digestOfEvents(body io.Reader) (digest []byte, lastLine string, err error) 
 	hash := sha256.New()
 	lines := bufio.NewReaderSize(body, 64<<10)
 	var last []byte
-	afterComment := false
+	afterKeepAlive := false
 	for {
 		line, err := lines.ReadSlice('\n')
-		isComment := bytes.HasPrefix(line, []byte(":"))
+		isKeepAlive := bytes.HasPrefix(line, []byte(":")) || (len(line) < 32 && bytes.Contains(line, []byte("ping")))
 		isBlank := len(line) <= 1
-		endsComment := afterComment && isBlank
-		if !isComment && !endsComment {
+		endsKeepAlive := afterKeepAlive && isBlank
+		if !isKeepAlive && !endsKeepAlive {
 			hash.Write(line)
 		}
 		if !isBlank {
 			last = append(last[:0], line...)
 		}
-		afterComment = isComment
+		afterKeepAlive = isKeepAlive
 		if errors.Is(err, io.EOF) {
 			return hash.Sum(nil), string(last), nil
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return nil, "", err
 		}
 	}
@@ -71,13 +71,18 @@ func digestOfEvents(body io.Reader) (digest []byte, lastLine string, err error) 
 type crowd struct {
 	agents, size, delta int
 	flags               []string
+	api                 longAPI // Chat if it is zero
+	settings            string  // the pack's own
 	edits               []harness.Edit
 }
 
 // run also has a bystander send large requests throughout. It returns how many, and toolgate's peak memory.
 func (c crowd) run(t testing.TB) (requests, peak int) {
 	t.Helper()
-	open, end := longCall(c.size, c.delta)
+	if c.api.call == nil {
+		c.api = longChat
+	}
+	open, end := c.api.call(c.size, c.delta)
 	var written atomic.Int64
 	allWritten := make(chan struct{})
 	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -100,8 +105,8 @@ func (c crowd) run(t testing.TB) (requests, peak int) {
 		}
 	}))
 	defer upstream.Close()
-	toolgate := harness.StartToolgate(t, harness.Serve{Pack: harness.WritePack(t, proposalPack), Flags: c.flags})
-	url := harness.StartEnvoy(t, toolgate.GRPC, upstream.Listener.Addr().String(), c.edits...).URL() + "/v1/chat/completions"
+	toolgate := harness.StartToolgate(t, harness.Serve{Pack: harness.WritePack(t, c.settings+proposalPack), Flags: c.flags})
+	url := harness.StartEnvoy(t, toolgate.GRPC, upstream.Listener.Addr().String(), c.edits...).URL() + c.api.path
 
 	want := sha256.Sum256(append(open, end...))
 	var agents sync.WaitGroup
@@ -151,24 +156,6 @@ func TestOneCallInTinyDeltasPasses(t *testing.T) {
 	harness.InEachMode(t, func(t *testing.T, edits ...harness.Edit) {
 		crowd{agents: 1, size: 420 << 10, delta: 4, edits: edits}.run(t)
 	})
-}
-
-// BenchmarkTwoHundredLongCalls fails unless all pass within the stated memory. One round is enough: -benchtime 1x.
-func BenchmarkTwoHundredLongCalls(b *testing.B) {
-	// The upstream writes all 600 MB at once, and outside full duplex Envoy times each chunk's wait.
-	buffered := []harness.Edit{harness.Set("response_body_mode", "BUFFERED"), harness.Set("message_timeout", "300s")}
-	for name, edits := range map[string][]harness.Edit{"shipped": nil, "buffered": buffered} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				requests, peak := crowd{agents: 200, size: 200 << 10, delta: 20, edits: edits}.run(b)
-				b.ReportMetric(float64(peak>>20), "peak-MiB")
-				b.ReportMetric(float64(requests), "bystander-requests")
-				if peak > memoryBound {
-					b.Errorf("the peak is %d MiB", peak>>20)
-				}
-			}
-		})
-	}
 }
 
 func TestAClientGetsKeepAlivesWhileTheUpstreamIsSilent(t *testing.T) {

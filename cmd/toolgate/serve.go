@@ -139,7 +139,7 @@ func (s *serving) serve(packs []*pack.Pack) (err error) {
 	if err := s.checkAdmin(s.sinks.Errors, s.engine); err != nil {
 		return err
 	}
-	s.sinks.Metrics.FollowInFlight(s.engine.Limiter().Used)
+	s.sinks.Metrics.FollowInFlight(s.engine.InFlight)
 	s.adoptPacks()
 
 	ctx := untilStopped()

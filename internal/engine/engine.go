@@ -52,13 +52,14 @@ type Options struct {
 // An Engine applies packs to messages. It is safe for concurrent use.
 type Engine struct {
 	options   Options
-	packs     atomic.Pointer[[]*pack.Pack]
+	packs     atomic.Pointer[packSet]
 	reloading sync.Mutex
 
 	// Bodies and what they are decoded into have a limiter each. With only
 	// one, bodies could fill it and then all wait for memory to be decoded in.
-	bodies   *httpbody.Limiter
-	decoding *httpbody.Limiter
+	bodies    *httpbody.Limiter
+	decoding  *httpbody.Limiter
+	responses *httpbody.ResponseLimits
 
 	state        *state
 	changedTools changedTools
@@ -83,6 +84,8 @@ func New(packs []*pack.Pack, options Options) (*Engine, error) {
 		decoding: httpbody.NewLimiter(options.MaxInFlight / 2),
 		state:    newState(&options),
 	}
+	e.responses = httpbody.NewResponseLimits(e.bodies)
+	e.packs.Store(&packSet{})
 	if err := e.Reload(packs); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
@@ -90,7 +93,8 @@ func New(packs []*pack.Pack, options Options) (*Engine, error) {
 }
 
 // Reload replaces all the packs at once, or fails and changes nothing. A check
-// that has begun ends under the old ones.
+// that has begun ends under the old ones, and a pack that is gone still judges
+// the responses that were awaited.
 func (e *Engine) Reload(packs []*pack.Pack) error {
 	if len(packs) == 0 {
 		return errors.New("an engine needs at least one pack")
@@ -107,7 +111,7 @@ func (e *Engine) Reload(packs []*pack.Pack) error {
 			return err
 		}
 	}
-	e.packs.Store(new(slices.Clone(packs)))
+	e.packs.Store(e.packs.Load().replacedBy(packs, e.options.Now()))
 	return nil
 }
 
@@ -115,10 +119,16 @@ func (e *Engine) Reload(packs []*pack.Pack) error {
 func (e *Engine) Close() error { return e.state.close() }
 
 // Packs are those in force. The caller must not change the list.
-func (e *Engine) Packs() []*pack.Pack { return *e.packs.Load() }
+func (e *Engine) Packs() []*pack.Pack { return e.packs.Load().inForce }
 
 // Limiter is where a front end reserves memory before it reads a body.
 func (e *Engine) Limiter() *httpbody.Limiter { return e.bodies }
+
+// ResponseLimits are where a front end reserves memory for a response.
+func (e *Engine) ResponseLimits() *httpbody.ResponseLimits { return e.responses }
+
+// InFlight counts the bytes that are reserved for bodies and for held calls.
+func (e *Engine) InFlight() int { return e.bodies.Used() + e.responses.Used() }
 
 // MaxBody is the largest body that the engine reads, in bytes.
 func (e *Engine) MaxBody() int { return e.options.MaxBody }

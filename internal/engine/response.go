@@ -49,7 +49,7 @@ func (e *Engine) Respond(exchange Exchange) *Response { return e.respond(exchang
 func (e *Engine) Resume(ticket string) *Response { return e.respond(parseTicket(ticket)) }
 
 func (e *Engine) respond(exchange Exchange, err error) *Response {
-	r := &Response{engine: e, exchange: exchange, exchangeErr: err, pack: pack.Named(e.Packs(), exchange.Pack)}
+	r := &Response{engine: e, exchange: exchange, exchangeErr: err, pack: e.packForResponse(exchange.Pack)}
 	r.decision = decision.Decision{ID: exchange.ID, Stage: exchange.stage(), Caller: exchange.Caller}
 	switch {
 	case err != nil:
@@ -186,6 +186,7 @@ func (r *Response) FeedSpooled(ctx context.Context, chunk []byte, last bool) str
 
 // feed returns the release of a body that is judged whole. That of a stream stays in its gate.
 func (r *Response) feed(ctx context.Context, chunk []byte, last bool) (release Release) {
+	defer r.dropBuffers()
 	defer func() {
 		if recover() != nil {
 			release = r.stop(ctx, panicError(r.decision.ID))
@@ -264,6 +265,23 @@ func (r *Response) finish(ctx context.Context) {
 	r.closeSession()
 	r.closeUnansweredCall(ctx)
 	r.audit()
+}
+
+// dropBuffers frees what a response that is over has read. Its front end may
+// keep it for minutes yet, while the rest of the body is swallowed.
+func (r *Response) dropBuffers() {
+	if !r.over {
+		return
+	}
+	r.body = nil
+	if r.events == nil {
+		return
+	}
+	r.events.reader = nil
+	r.events.gate.Close()
+	if r.whole {
+		r.events.gate.Take()
+	}
 }
 
 func (r *Response) workspace(ctx context.Context) httpbody.Workspace {

@@ -50,6 +50,7 @@ func (r *Response) Deadline() (time.Time, bool) {
 
 // Expire drops what is held past its deadline, and returns the error to send.
 func (r *Response) Expire(ctx context.Context) Release {
+	defer r.dropBuffers()
 	return r.withReleased(r.stop(ctx, r.stalled()))
 }
 
@@ -59,10 +60,12 @@ func (r *Response) stalled() error {
 
 // Shed drops what is held, for want of memory, and returns the error to send.
 func (r *Response) Shed(ctx context.Context) Release {
+	defer r.dropBuffers()
 	return r.withReleased(r.stop(ctx, tool.ErrOverloaded))
 }
 
-// Size is the memory that what is held takes, in bytes.
+// Size is the memory that the response keeps, in bytes: what is held, and the
+// calls that have been judged.
 func (r *Response) Size() int {
 	switch {
 	case r.over:
@@ -70,10 +73,19 @@ func (r *Response) Size() int {
 	case r.whole:
 		return len(r.body)
 	case r.hold.isActive():
-		return r.events.gate.Size() + r.events.reader.ArgumentBytes()
+		return r.keptArguments() + r.events.gate.Size() + r.events.reader.ArgumentBytes()
 	default:
-		return 0
+		return r.keptArguments()
 	}
+}
+
+// keptArguments counts the copies of calls that have been judged. The decision
+// has one, and to explain a later block the reader may need another.
+func (r *Response) keptArguments() int {
+	if r.argumentBytes > 0 && r.pack.Explains() {
+		return 2 * r.argumentBytes
+	}
+	return r.argumentBytes
 }
 
 // Idle reports whether the response is a stream that only listens to a tool

@@ -72,10 +72,10 @@ func (r *Response) judgeParts(ctx context.Context, parts []protocol.Part) (edits
 func (r *Response) judgeProposal(ctx context.Context, part *protocol.Part) bool {
 	d := &r.decision
 	for _, call := range part.Calls {
-		r.argumentBytes += len(call.JSON)
-		if len(d.Calls) == tool.MaxCalls || r.argumentBytes > r.engine.options.MaxBody {
+		if len(d.Calls) == tool.MaxCalls || r.argumentBytes+len(call.JSON) > r.engine.options.MaxBody {
 			break
 		}
+		r.argumentBytes += len(call.JSON)
 		d.Calls = append(d.Calls, decision.Call{Name: call.Name, Arguments: json.RawMessage(call.JSON)})
 		d.Details.RequestedTools = appendNew(d.Details.RequestedTools, call.Name)
 	}

@@ -16,6 +16,8 @@ const (
 	// response waits longer, since the upstream's work is done.
 	requestWait  = 4 * time.Second
 	responseWait = 20 * time.Second
+	// untimedWait is for a response whose proxy has no timeout. It is shorter than a hold may stall.
+	untimedWait = 4 * time.Minute
 	// maxWaiting bounds what gRPC has taken in for bodies that wait.
 	maxWaiting = 512
 )
@@ -51,10 +53,12 @@ type Reservation struct {
 }
 
 // Reserve returns a reservation for a request. It starts empty.
-func (l *Limiter) Reserve() Reservation { return Reservation{limiter: l, wait: requestWait} }
+func (l *Limiter) Reserve() Reservation { return l.reserve(requestWait) }
 
 // ReserveResponse is [Limiter.Reserve] for a response.
-func (l *Limiter) ReserveResponse() Reservation { return Reservation{limiter: l, wait: responseWait} }
+func (l *Limiter) ReserveResponse() Reservation { return l.reserve(responseWait) }
+
+func (l *Limiter) reserve(wait time.Duration) Reservation { return Reservation{limiter: l, wait: wait} }
 
 // Size is what the reservation was last resized to.
 func (r *Reservation) Size() int { return r.size }
@@ -63,9 +67,9 @@ func (r *Reservation) Size() int { return r.size }
 // half of the time until the deadline of ctx for the answer. A size over the
 // whole limit takes the whole limit, and so goes alone.
 func (r *Reservation) Resize(ctx context.Context, size int) bool {
-	needed := min(size, r.limiter.size)
-	if size <= Free {
-		needed = 0
+	needed := 0
+	if size > Free {
+		needed = min(size, r.limiter.size)
 	}
 	more := int64(needed - r.acquired)
 	if more > 0 && !r.limiter.acquire(ctx, more, r.wait) {

@@ -2,72 +2,136 @@ package httpbody
 
 import "context"
 
-// ResponseLimits bound the memory of responses that arrive in chunks. A model
-// can take minutes over one, so they share no limiter with requests, which
-// they would starve.
+// ResponseLimits bound the memory of responses that arrive in chunks. Together
+// they add less than the limit for requests.
+//
+// A model can take minutes over a response, so what is held has a limiter of
+// its own, or it would starve requests. What is needed only for a moment comes
+// out of the limiter for requests, and takes turns so as to leave them the most.
 type ResponseLimits struct {
+	requests *Limiter
 	held     *Limiter // what waits for the rest of its response
-	overflow *Limiter // the one unstreamed body that may go past held
 	chunks   *Limiter // large chunks, while they are read
-	releases *Limiter // held events that must leave in one piece
+
+	// These add no memory. Each is a cap on a part of the above.
+	buffers  *Limiter // unstreamed bodies, in held
+	overflow *Limiter // the one unstreamed body that goes on past that, in requests
+	releases *Limiter // held events that must leave in one piece, in requests
 }
 
 // NewResponseLimits sizes the limits by the limiter for requests.
 func NewResponseLimits(requests *Limiter) *ResponseLimits {
+	sixteenth := max(requests.size/16, 1)
 	return &ResponseLimits{
-		held:     NewLimiter(requests.size),
+		requests: requests,
+		held:     NewLimiter(14 * sixteenth),
+		chunks:   NewLimiter(sixteenth),
+		buffers:  NewLimiter(4 * sixteenth),
 		overflow: NewLimiter(1),
-		chunks:   NewLimiter(max(requests.size/8, 1)),
-		releases: NewLimiter(max(requests.size/4, 1)),
+		releases: NewLimiter(4 * sixteenth),
 	}
 }
+
+// Used counts the bytes that are reserved outside the limiter for requests.
+func (l *ResponseLimits) Used() int { return l.held.Used() + l.chunks.Used() }
 
 // ReserveHold is for a call that is held. It never waits: holds end only by
 // growing, so they would wait for each other.
-func (l *ResponseLimits) ReserveHold() Reservation {
-	return Reservation{limiter: l.held, wait: noWait}
-}
+func (l *ResponseLimits) ReserveHold() Reservation { return l.held.reserve(noWait) }
 
 // ReserveChunk is for a chunk that is about to be read. It waits as long as it
 // takes, which only slows the upstream down.
-func (l *ResponseLimits) ReserveChunk() Reservation {
-	return Reservation{limiter: l.chunks, wait: endlessWait}
-}
+func (l *ResponseLimits) ReserveChunk() Reservation { return l.chunks.reserve(endlessWait) }
+
+// ReserveWhole is for an unstreamed body that comes in one message.
+func (l *ResponseLimits) ReserveWhole() Reservation { return l.requests.ReserveResponse() }
 
 // ReserveRelease is for held events, from when they are decompressed until they are sent.
-func (l *ResponseLimits) ReserveRelease() Reservation { return l.releases.ReserveResponse() }
-
-// ReserveBuffer is for an unstreamed body, until all of it has come.
-func (l *ResponseLimits) ReserveBuffer() BufferReservation {
-	return BufferReservation{share: l.ReserveHold(), overflow: l.overflow.ReserveResponse()}
+func (l *ResponseLimits) ReserveRelease() CappedReservation {
+	return CappedReservation{turn: l.releases.ReserveResponse(), memory: l.requests.ReserveResponse()}
 }
 
-// A BufferReservation grows with an unstreamed body. Such bodies get half of
-// the memory for holds. Past that they take turns, so that one can always end.
+// A CappedReservation takes its turn among those of its kind before it asks
+// for memory, so that a crowd of them never queues ahead of others.
+type CappedReservation struct{ turn, memory Reservation }
+
+// Resize reports whether there is memory for size bytes. If not, it keeps what it had.
+func (c *CappedReservation) Resize(ctx context.Context, size int) bool {
+	if !c.turn.Resize(ctx, size) {
+		return false
+	}
+	if !c.memory.Resize(ctx, size) {
+		c.turn.Resize(ctx, c.memory.Size())
+		return false
+	}
+	return true
+}
+
+// Release gives all the memory back.
+func (c *CappedReservation) Release() {
+	c.memory.Release()
+	c.turn.Release()
+}
+
+// ReserveBuffer is for an unstreamed body that comes in chunks. It can wait
+// much longer if the proxy does not time each answer.
+func (l *ResponseLimits) ReserveBuffer(isTimed bool) BufferReservation {
+	wait := untimedWait
+	if isTimed {
+		wait = responseWait
+	}
+	return BufferReservation{
+		share:    CappedReservation{turn: l.buffers.reserve(noWait), memory: l.ReserveHold()},
+		turn:     l.overflow.reserve(wait),
+		overflow: l.requests.reserve(wait),
+		judging:  l.requests.reserve(wait),
+	}
+}
+
+// A BufferReservation grows with an unstreamed body. When such bodies have
+// used up their share they take turns, so that one can always end. The zero
+// value can only be released.
 type BufferReservation struct {
-	share    Reservation
-	overflow Reservation
-	size     int
+	share    CappedReservation
+	turn     Reservation
+	overflow Reservation // in place of share, during the body's turn
+	judging  Reservation // in place of both, once the body is whole
 }
 
-// Size counts the bytes that are reserved.
-func (b *BufferReservation) Size() int { return b.size }
-
-// Grow reports whether there is memory for more bytes.
-func (b *BufferReservation) Grow(ctx context.Context, more int) bool {
-	b.size += more
-	held := b.share.limiter
-	fitsInHalf := held.Used()-b.share.acquired+b.size <= held.size/2
-	if fitsInHalf && b.share.Resize(ctx, b.size) {
-		b.overflow.Release()
+// Grow reports whether there is memory for size bytes in all.
+func (b *BufferReservation) Grow(ctx context.Context, size int) bool {
+	fitsShare := size <= max(b.share.turn.limiter.size, Free)
+	if fitsShare && b.share.Resize(ctx, size) {
+		b.endTurn()
 		return true
 	}
-	return b.overflow.Resize(ctx, b.size)
+	// All is taken at once, since to wait for more while it has some could deadlock.
+	if !b.turn.Resize(ctx, size) || !b.overflow.Resize(ctx, b.overflowSize()) {
+		return false
+	}
+	b.share.Release()
+	return true
+}
+
+// Finish reports whether there is memory to judge the body, which takes size
+// bytes in all. It never asks for the part that a body in its turn may have.
+func (b *BufferReservation) Finish(ctx context.Context, size int) bool {
+	defer b.share.Release()
+	defer b.endTurn()
+	return b.judging.Resize(ctx, min(size, b.judging.limiter.size-b.overflowSize()))
+}
+
+// overflowSize is the largest body, under the default limits.
+func (b *BufferReservation) overflowSize() int { return b.overflow.limiter.size / 4 }
+
+func (b *BufferReservation) endTurn() {
+	b.overflow.Release()
+	b.turn.Release()
 }
 
 // Release gives all the memory back.
 func (b *BufferReservation) Release() {
 	b.share.Release()
-	b.overflow.Release()
-	b.size = 0
+	b.endTurn()
+	b.judging.Release()
 }

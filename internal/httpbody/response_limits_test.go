@@ -1,6 +1,7 @@
 package httpbody
 
 import (
+	"context"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -29,10 +30,10 @@ func TestBodiesThatOutgrowTheLimitTogetherAllEnd(t *testing.T) {
 		var all sync.WaitGroup
 		for range 50 {
 			all.Go(func() {
-				buffer := limits.ReserveBuffer()
+				buffer := limits.ReserveBuffer(true)
 				defer buffer.Release()
-				for range 8 {
-					if !buffer.Grow(t.Context(), mib) {
+				for i := range 8 {
+					if !buffer.Grow(t.Context(), (i+1)*mib) {
 						t.Error("a body was refused")
 					}
 					time.Sleep(time.Millisecond)
@@ -44,8 +45,75 @@ func TestBodiesThatOutgrowTheLimitTogetherAllEnd(t *testing.T) {
 			t.Error("the bodies are not counted")
 		}
 		all.Wait()
-		if limits.held.Used()+limits.overflow.Used() != 0 {
+		if limits.Used()+limits.overflow.Used()+limits.requests.Used() != 0 {
 			t.Error("memory was not given back")
 		}
 	})
+}
+
+func TestAllLimitsFullAtOnceStayUnderTwiceTheLimitForRequests(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const limit = 128 * mib
+		requests := NewLimiter(limit)
+		limits := NewResponseLimits(requests)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		granted := 0
+		fill := func(take func() bool) {
+			for take() {
+				granted += mib
+			}
+		}
+		fill(func() bool { return new(limits.ReserveBuffer(true)).Grow(ctx, mib) })
+		fill(func() bool { return new(limits.ReserveRelease()).Resize(ctx, mib) })
+		fill(func() bool { return new(limits.ReserveHold()).Resize(ctx, mib) })
+		if requests.Used() > limit/2 {
+			t.Errorf("responses took %d MiB from requests", requests.Used()/mib)
+		}
+		fill(func() bool { return new(requests.Reserve()).Resize(ctx, mib) })
+		fill(func() bool { return new(limits.ReserveChunk()).Resize(ctx, mib) })
+		if counted := requests.Used() + limits.Used(); granted > counted || counted >= 2*limit {
+			t.Errorf("%d MiB were granted, and %d are counted", granted/mib, counted/mib)
+		}
+	})
+}
+
+// Each takes a second to arrive, so the last waits far longer than a proxy that times its answers would.
+func TestACrowdOfUnstreamedBodiesAllPassBesideRequests(t *testing.T) {
+	for _, size := range []int{8 * mib, 32 * mib} {
+		synctest.Test(t, func(t *testing.T) {
+			requests := NewLimiter(128 * mib)
+			limits := NewResponseLimits(requests)
+			var all sync.WaitGroup
+			for range 200 {
+				all.Go(func() {
+					buffer := limits.ReserveBuffer(false)
+					defer buffer.Release()
+					for eighths := 1; eighths <= 8; eighths++ {
+						if !buffer.Grow(t.Context(), eighths*size/8) {
+							t.Error("a body was refused while it came")
+							return
+						}
+						time.Sleep(time.Second / 8)
+					}
+					if !buffer.Finish(t.Context(), 4*size) {
+						t.Error("a whole body was refused")
+					}
+					time.Sleep(50 * time.Millisecond)
+				})
+			}
+			for range 1000 {
+				request := requests.Reserve()
+				if !request.Resize(t.Context(), mib) {
+					t.Error("a request was refused")
+				}
+				time.Sleep(200 * time.Millisecond)
+				request.Release()
+			}
+			all.Wait()
+			if requests.Used()+limits.Used() != 0 {
+				t.Error("memory was not given back")
+			}
+		})
+	}
 }

@@ -18,6 +18,6 @@ func TuneCollector(maxInFlight int) {
 		debug.FreeOSMemory()
 		var atRest runtime.MemStats
 		runtime.ReadMemStats(&atRest)
-		debug.SetMemoryLimit(int64(2*maxInFlight) + 64<<20 + 3*int64(atRest.HeapAlloc))
+		debug.SetMemoryLimit(int64(2*maxInFlight) + 32<<20 + 3*int64(atRest.HeapAlloc))
 	}
 }

@@ -13,6 +13,11 @@ const maxHeaders = 100 - 3
 // feedWhole takes a chunk of a body that is judged as one.
 func (e *exchange) feedWhole(chunk []byte, end bool) error {
 	e.gathered += len(chunk)
+	defer func() {
+		if e.judged {
+			e.endGathering()
+		}
+	}()
 	if e.judged && !e.reserveGathered() {
 		return e.sendWhole(e.judge.Shed(e.ctx), chunk, end)
 	}

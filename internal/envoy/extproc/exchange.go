@@ -77,6 +77,7 @@ func (e *exchange) handle(message *procv3.ProcessingRequest) error {
 func (e *exchange) receiveFailed(err error) error {
 	switch {
 	case errors.Is(err, errNoMemory) && e.isJudging():
+		defer e.endGathering()
 		return e.endHold(e.judge.Shed(e.ctx))
 	case errors.Is(err, io.EOF) && e.judged:
 		return errPassed
@@ -121,6 +122,7 @@ func (e *exchange) beginWhole(release engine.Release) error {
 		return e.stream.Send(headersReply(mutation(release.Header), nil))
 	}
 	e.gathers = true
+	e.memory.buffer = e.server.responses.ReserveBuffer(e.mode != duplex)
 	if e.mode == duplex {
 		return nil // the headers are answered once the body is whole
 	}

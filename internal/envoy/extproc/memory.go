@@ -29,19 +29,18 @@ type reservations struct {
 	// These belong to the goroutine that receives, which waits for them between steps.
 	chunk  httpbody.Reservation       // a stream's chunk, during its step
 	buffer httpbody.BufferReservation // an unstreamed body that comes in chunks
-	whole  httpbody.Reservation       // an unstreamed body, while it is judged
+	whole  httpbody.Reservation       // one that comes in one message
 
 	// These change only within a step.
-	hold       httpbody.Reservation // a stream's held call
-	release    httpbody.Reservation // the last reply, in STREAMED mode
-	releaseEnd time.Time            // zero unless that reply was large
+	hold       httpbody.Reservation       // a stream's held call
+	release    httpbody.CappedReservation // the last reply, in STREAMED mode
+	releaseEnd time.Time                  // zero unless that reply was large
 }
 
 func (s *Server) reserve() reservations {
 	return reservations{
 		chunk:   s.responses.ReserveChunk(),
-		buffer:  s.responses.ReserveBuffer(),
-		whole:   s.bodies.ReserveResponse(),
+		whole:   s.responses.ReserveWhole(),
 		hold:    s.responses.ReserveHold(),
 		release: s.responses.ReserveRelease(),
 	}
@@ -91,7 +90,7 @@ func (e *exchange) reserveMessage(size int) bool {
 	switch {
 	case e.gathers:
 		// The size includes the ticket, which comes with every chunk and is not kept.
-		return e.memory.buffer.Grow(e.ctx, e.gathered+size-e.memory.buffer.Size())
+		return e.memory.buffer.Grow(e.ctx, e.gathered+size)
 	case size <= httpbody.Free:
 		return true
 	case e.mode == buffered:
@@ -106,6 +105,11 @@ func (e *exchange) reserveGathered() bool {
 	if !e.gathers || e.gathered <= httpbody.Free {
 		return true
 	}
-	defer e.memory.buffer.Release()
-	return e.memory.whole.Resize(e.ctx, copiesOfWhole*e.gathered)
+	return e.memory.buffer.Finish(e.ctx, copiesOfWhole*e.gathered)
+}
+
+// endGathering is for when such a body has been answered. What Envoy had sent already is dropped as it comes.
+func (e *exchange) endGathering() {
+	e.gathers = false
+	e.memory.buffer.Release()
 }

@@ -42,7 +42,6 @@ type judge interface {
 type Server struct {
 	procv3.UnimplementedExternalProcessorServer
 	resume    func(ticket string) judge
-	bodies    *httpbody.Limiter
 	responses *httpbody.ResponseLimits
 	used      atomic.Bool
 
@@ -52,14 +51,13 @@ type Server struct {
 
 // NewServer makes a Server.
 func NewServer(e *engine.Engine) *Server {
-	return newServer(e.Limiter(), func(ticket string) judge { return e.Resume(ticket) })
+	return newServer(e.ResponseLimits(), func(ticket string) judge { return e.Resume(ticket) })
 }
 
-func newServer(bodies *httpbody.Limiter, resume func(ticket string) judge) *Server {
+func newServer(responses *httpbody.ResponseLimits, resume func(ticket string) judge) *Server {
 	return &Server{
 		resume:    resume,
-		bodies:    bodies,
-		responses: httpbody.NewResponseLimits(bodies),
+		responses: responses,
 		draining:  make(chan struct{}),
 	}
 }

@@ -120,7 +120,7 @@ func TestAnUnfinishedStreamNeverClosesCleanly(t *testing.T) {
 				eventsBegin(c.mode), chunkOf(c.chunk),
 			}}
 			start := time.Now()
-			err := newServer(httpbody.NewLimiter(1<<20), func(string) judge { return held }).Process(envoy)
+			err := newServer(httpbody.NewResponseLimits(httpbody.NewLimiter(1<<20)), func(string) judge { return held }).Process(envoy)
 			lasted := time.Since(start)
 			sent := ""
 			time.Sleep(2 * time.Hour)
@@ -134,7 +134,8 @@ func TestAnUnfinishedStreamNeverClosesCleanly(t *testing.T) {
 	}
 }
 
-func TestAHoldThatEndsWhileChunksComeGetsAnErrorEvent(t *testing.T) {
+func proposalPacks(t *testing.T) []*pack.Pack {
+	t.Helper()
 	loaded := filepath.Join(t.TempDir(), "pack.yaml")
 	if err := os.WriteFile(loaded, []byte("policy: {tool-validation: {declared_tools: [a], enforce_at: proposal}}"), 0o600); err != nil {
 		t.Fatal(err)
@@ -143,6 +144,11 @@ func TestAHoldThatEndsWhileChunksComeGetsAnErrorEvent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return packs
+}
+
+func TestAHoldThatEndsWhileChunksComeGetsAnErrorEvent(t *testing.T) {
+	packs := proposalPacks(t)
 	synctest.Test(t, func(t *testing.T) {
 		gate, err := engine.New(packs, engine.Options{MaxHold: time.Minute})
 		if err != nil {
@@ -157,7 +163,7 @@ func TestAHoldThatEndsWhileChunksComeGetsAnErrorEvent(t *testing.T) {
 			pause: 25 * time.Second, replies: make(chan *procv3.ProcessingResponse, 5),
 			messages: []*procv3.ProcessingRequest{eventsBegin(buffered), piece, ping, ping, ping},
 		}
-		_ = newServer(gate.Limiter(), func(string) judge { return gate.Resume(ticket) }).Process(envoy)
+		_ = newServer(gate.ResponseLimits(), func(string) judge { return gate.Resume(ticket) }).Process(envoy)
 		time.Sleep(2 * time.Hour)
 		var sent string
 		for len(envoy.replies) > 0 {
@@ -202,4 +208,27 @@ func TestOnlyTheUpstreamsOwn503SpeaksForTheHandler(t *testing.T) {
 			t.Errorf("%q: got %v", details, head.BrokenOff)
 		}
 	}
+}
+
+func TestAHoldCountsAsInFlightUntilItsStreamEnds(t *testing.T) {
+	packs := proposalPacks(t)
+	synctest.Test(t, func(t *testing.T) {
+		gate, err := engine.New(packs, engine.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer gate.Close()
+		answer := gate.Check(t.Context(), &engine.Request{Method: "POST", Path: "/v1/chat/completions", Body: []byte(`{"tools":[{"name":"a"}]}`)})
+		arguments := strings.Repeat("a", 1<<20)
+		piece := chunkOf(`data: {"choices":[{"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"` + arguments + `"}}]}}]}` + "\n\n")
+		envoy := &proxy{replies: make(chan *procv3.ProcessingResponse, 5), messages: []*procv3.ProcessingRequest{eventsBegin(buffered), piece}}
+		server := newServer(gate.ResponseLimits(), func(string) judge { return gate.Resume(answer.Exchange.Ticket()) })
+		go func() { _ = server.Process(envoy) }()
+		synctest.Wait()
+		held := gate.InFlight()
+		time.Sleep(2 * time.Hour)
+		if held < len(arguments) || gate.InFlight() != 0 {
+			t.Errorf("%d bytes were in flight during the hold, and %d after it", held, gate.InFlight())
+		}
+	})
 }
