@@ -84,7 +84,7 @@ func New(packs []*pack.Pack, options Options) (*Engine, error) {
 		decoding: httpbody.NewLimiter(options.MaxInFlight / 2),
 		state:    newState(&options),
 	}
-	e.responses = httpbody.NewResponseLimits(e.bodies)
+	e.responses = httpbody.NewResponseLimits(e.bodies, e.decoding)
 	e.packs.Store(&packSet{})
 	if err := e.Reload(packs); err != nil {
 		return nil, errors.Join(err, e.Close())

@@ -3,28 +3,32 @@ package httpbody
 import "context"
 
 // ResponseLimits bound the memory of responses that arrive in chunks. Together
-// they add less than the limit for requests.
+// they add five eighths to the limit for requests.
 //
 // A model can take minutes over a response, so what is held has a limiter of
 // its own, or it would starve requests. What is needed only for a moment comes
 // out of the limiter for requests, and takes turns so as to leave them the most.
 type ResponseLimits struct {
 	requests *Limiter
+	decoding *Limiter
 	held     *Limiter // what waits for the rest of its response
 	chunks   *Limiter // large chunks, while they are read
 
 	// These add no memory. Each is a cap on a part of the above.
+	loans    *Limiter // calls that do not fit in held, in decoding
 	buffers  *Limiter // unstreamed bodies, in held
 	overflow *Limiter // the one unstreamed body that goes on past that, in requests
 	releases *Limiter // held events that must leave in one piece, in requests
 }
 
 // NewResponseLimits sizes the limits by the limiter for requests.
-func NewResponseLimits(requests *Limiter) *ResponseLimits {
+func NewResponseLimits(requests, decoding *Limiter) *ResponseLimits {
 	sixteenth := max(requests.size/16, 1)
 	return &ResponseLimits{
 		requests: requests,
-		held:     NewLimiter(14 * sixteenth),
+		decoding: decoding,
+		loans:    NewLimiter(max(decoding.size/2, 1)),
+		held:     NewLimiter(9 * sixteenth),
 		chunks:   NewLimiter(sixteenth),
 		buffers:  NewLimiter(4 * sixteenth),
 		overflow: NewLimiter(1),
@@ -33,11 +37,45 @@ func NewResponseLimits(requests *Limiter) *ResponseLimits {
 }
 
 // Used counts the bytes that are reserved outside the limiter for requests.
-func (l *ResponseLimits) Used() int { return l.held.Used() + l.chunks.Used() }
+func (l *ResponseLimits) Used() int { return l.held.Used() + l.loans.Used() + l.chunks.Used() }
 
 // ReserveHold is for a call that is held. It never waits: holds end only by
 // growing, so they would wait for each other.
-func (l *ResponseLimits) ReserveHold() Reservation { return l.held.reserve(noWait) }
+func (l *ResponseLimits) ReserveHold() HoldReservation {
+	return HoldReservation{
+		own:  l.held.reserve(noWait),
+		loan: CappedReservation{turn: l.loans.reserve(noWait), memory: l.decoding.reserve(noWait)},
+	}
+}
+
+// A HoldReservation is a held call's memory. When the limiter for holds is
+// full it borrows from the one for decoding, which is mostly idle.
+type HoldReservation struct {
+	own  Reservation
+	loan CappedReservation // in place of own
+}
+
+// Size is what the reservation was last resized to.
+func (h *HoldReservation) Size() int { return h.own.Size() + h.loan.memory.Size() }
+
+// Resize reports whether there is memory for size bytes.
+func (h *HoldReservation) Resize(ctx context.Context, size int) bool {
+	if h.own.Resize(ctx, size) {
+		h.loan.Release()
+		return true
+	}
+	if !h.loan.resizeWithinCap(ctx, size) {
+		return false
+	}
+	h.own.Release()
+	return true
+}
+
+// Release gives all the memory back.
+func (h *HoldReservation) Release() {
+	h.own.Release()
+	h.loan.Release()
+}
 
 // ReserveChunk is for a chunk that is about to be read. It waits as long as it
 // takes, which only slows the upstream down.
@@ -67,6 +105,11 @@ func (c *CappedReservation) Resize(ctx context.Context, size int) bool {
 	return true
 }
 
+// resizeWithinCap refuses a size over the cap, which Resize would let go alone.
+func (c *CappedReservation) resizeWithinCap(ctx context.Context, size int) bool {
+	return size <= max(c.turn.limiter.size, Free) && c.Resize(ctx, size)
+}
+
 // Release gives all the memory back.
 func (c *CappedReservation) Release() {
 	c.memory.Release()
@@ -81,7 +124,7 @@ func (l *ResponseLimits) ReserveBuffer(isTimed bool) BufferReservation {
 		wait = responseWait
 	}
 	return BufferReservation{
-		share:    CappedReservation{turn: l.buffers.reserve(noWait), memory: l.ReserveHold()},
+		share:    CappedReservation{turn: l.buffers.reserve(noWait), memory: l.held.reserve(noWait)},
 		turn:     l.overflow.reserve(wait),
 		overflow: l.requests.reserve(wait),
 		judging:  l.requests.reserve(wait),
@@ -100,8 +143,7 @@ type BufferReservation struct {
 
 // Grow reports whether there is memory for size bytes in all.
 func (b *BufferReservation) Grow(ctx context.Context, size int) bool {
-	fitsShare := size <= max(b.share.turn.limiter.size, Free)
-	if fitsShare && b.share.Resize(ctx, size) {
+	if b.share.resizeWithinCap(ctx, size) {
 		b.endTurn()
 		return true
 	}

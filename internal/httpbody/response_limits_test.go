@@ -8,15 +8,27 @@ import (
 	"time"
 )
 
+func limitsBeside(requests *Limiter) *ResponseLimits {
+	return NewResponseLimits(requests, NewLimiter(requests.size/2))
+}
+
 func TestAHoldNeverWaitsAndTakesNothingFromRequests(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		requests := NewLimiter(10 * mib)
-		limits := NewResponseLimits(requests)
+		limits := limitsBeside(requests)
 		first := limits.ReserveHold()
 		second := limits.ReserveHold()
 		start := time.Now()
-		if !first.Resize(t.Context(), 10*mib) || second.Resize(t.Context(), mib) || !second.Resize(t.Context(), Free) {
+		third := limits.ReserveHold()
+		if !first.Resize(t.Context(), 10*mib) || !second.Resize(t.Context(), 2*mib) || limits.decoding.Used() != 2*mib {
+			t.Error("a hold could not borrow")
+		}
+		if third.Resize(t.Context(), mib) || !third.Resize(t.Context(), Free) {
 			t.Error("the limit does not hold, or stops a small hold")
+		}
+		first.Release()
+		if !second.Resize(t.Context(), 3*mib) || second.Size() != 3*mib || limits.decoding.Used() != 0 {
+			t.Error("a loan was not given back")
 		}
 		if time.Since(start) != 0 || requests.Used() != 0 {
 			t.Errorf("waited %v, and took %d bytes from requests", time.Since(start), requests.Used())
@@ -26,7 +38,7 @@ func TestAHoldNeverWaitsAndTakesNothingFromRequests(t *testing.T) {
 
 func TestBodiesThatOutgrowTheLimitTogetherAllEnd(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		limits := NewResponseLimits(NewLimiter(10 * mib))
+		limits := limitsBeside(NewLimiter(10 * mib))
 		var all sync.WaitGroup
 		for range 50 {
 			all.Go(func() {
@@ -51,11 +63,11 @@ func TestBodiesThatOutgrowTheLimitTogetherAllEnd(t *testing.T) {
 	})
 }
 
-func TestAllLimitsFullAtOnceStayUnderTwiceTheLimitForRequests(t *testing.T) {
+func TestAllLimitsFullAtOnceStayWithinTheirSum(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const limit = 128 * mib
 		requests := NewLimiter(limit)
-		limits := NewResponseLimits(requests)
+		limits := limitsBeside(requests)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
 		granted := 0
@@ -72,7 +84,9 @@ func TestAllLimitsFullAtOnceStayUnderTwiceTheLimitForRequests(t *testing.T) {
 		}
 		fill(func() bool { return new(requests.Reserve()).Resize(ctx, mib) })
 		fill(func() bool { return new(limits.ReserveChunk()).Resize(ctx, mib) })
-		if counted := requests.Used() + limits.Used(); granted > counted || counted >= 2*limit {
+		fill(func() bool { return new(limits.decoding.Reserve()).Resize(ctx, mib) })
+		counted := requests.Used() + limits.Used() + limits.decoding.Used() - limits.loans.Used()
+		if granted > counted || counted > 272*mib {
 			t.Errorf("%d MiB were granted, and %d are counted", granted/mib, counted/mib)
 		}
 	})
@@ -83,7 +97,7 @@ func TestACrowdOfUnstreamedBodiesAllPassBesideRequests(t *testing.T) {
 	for _, size := range []int{8 * mib, 32 * mib} {
 		synctest.Test(t, func(t *testing.T) {
 			requests := NewLimiter(128 * mib)
-			limits := NewResponseLimits(requests)
+			limits := limitsBeside(requests)
 			var all sync.WaitGroup
 			for range 200 {
 				all.Go(func() {

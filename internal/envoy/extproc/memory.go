@@ -32,7 +32,7 @@ type reservations struct {
 	whole  httpbody.Reservation       // one that comes in one message
 
 	// These change only within a step.
-	hold       httpbody.Reservation       // a stream's held call
+	hold       httpbody.HoldReservation   // a stream's held call
 	release    httpbody.CappedReservation // the last reply, in STREAMED mode
 	releaseEnd time.Time                  // zero unless that reply was large
 }

@@ -120,7 +120,7 @@ func TestAnUnfinishedStreamNeverClosesCleanly(t *testing.T) {
 				eventsBegin(c.mode), chunkOf(c.chunk),
 			}}
 			start := time.Now()
-			err := newServer(httpbody.NewResponseLimits(httpbody.NewLimiter(1<<20)), func(string) judge { return held }).Process(envoy)
+			err := newServer(httpbody.NewResponseLimits(httpbody.NewLimiter(1<<20), httpbody.NewLimiter(1<<20)), func(string) judge { return held }).Process(envoy)
 			lasted := time.Since(start)
 			sent := ""
 			time.Sleep(2 * time.Hour)

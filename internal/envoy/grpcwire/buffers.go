@@ -11,6 +11,10 @@ import (
 // and gives a whole MiB to anything over 32 KiB.
 var Buffers mem.BufferPool = new(bufferPool)
 
+// maxPooled is the largest buffer that is kept for reuse. No limit counts one
+// that lies in the pool, nor the capacity that its class adds.
+const maxPooled = 2 << 20
+
 // A bufferPool has four sizes between one power of two and the next.
 type bufferPool [4 * 32]sync.Pool
 
@@ -23,6 +27,9 @@ func sizeClass(length int) (class, capacity int) {
 }
 
 func (p *bufferPool) Get(length int) *[]byte {
+	if length > maxPooled {
+		return new(make([]byte, length))
+	}
 	class, capacity := sizeClass(length)
 	buffer, ok := p[class].Get().(*[]byte)
 	if !ok {
@@ -34,7 +41,7 @@ func (p *bufferPool) Get(length int) *[]byte {
 
 func (p *bufferPool) Put(buffer *[]byte) {
 	class, capacity := sizeClass(cap(*buffer))
-	if capacity == cap(*buffer) {
+	if capacity == cap(*buffer) && capacity <= maxPooled {
 		p[class].Put(buffer)
 	}
 }
