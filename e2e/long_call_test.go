@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -72,7 +73,7 @@ type crowd struct {
 	agents, size, delta int
 	flags               []string
 	api                 longAPI // Chat if it is zero
-	settings            string  // the pack's own
+	pack                string  // proposalPack if it is empty
 	edits               []harness.Edit
 }
 
@@ -105,7 +106,7 @@ func (c crowd) run(t testing.TB) (requests, peak int) {
 		}
 	}))
 	defer upstream.Close()
-	toolgate := harness.StartToolgate(t, harness.Serve{Pack: harness.WritePack(t, c.settings+proposalPack), Flags: c.flags})
+	toolgate := harness.StartToolgate(t, harness.Serve{Pack: harness.WritePack(t, cmp.Or(c.pack, proposalPack)), Flags: c.flags})
 	url := harness.StartEnvoy(t, toolgate.GRPC, upstream.Listener.Addr().String(), c.edits...).URL() + c.api.path
 
 	want := sha256.Sum256(append(open, end...))

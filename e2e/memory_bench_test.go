@@ -90,12 +90,12 @@ func reportPeak(b *testing.B, peak int) {
 
 // BenchmarkTwoHundredLongCalls fails unless all pass.
 func BenchmarkTwoHundredLongCalls(b *testing.B) {
-	const explain = "pack: {on_blocked_proposal: explain}\n"
+	const explain = "pack: {on_blocked_proposal: explain}\n" + burstPack
 	for name, agents := range map[string]crowd{
 		"shipped":   {},
 		"buffered":  {edits: []harness.Edit{harness.Buffered}},
-		"anthropic": {api: longAnthropic, settings: explain},
-		"responses": {api: longResponses, settings: explain},
+		"anthropic": {api: longAnthropic, pack: explain},
+		"responses": {api: longResponses, pack: explain},
 	} {
 		agents.agents = 200
 		agents.size = 200 << 10

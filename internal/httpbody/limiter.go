@@ -91,6 +91,9 @@ func (l *Limiter) acquire(ctx context.Context, size int64, wait time.Duration) b
 		return false
 	}
 	l.used.Add(size)
+	if wait != noWait {
+		awaitCollection(size)
+	}
 	return true
 }
 
