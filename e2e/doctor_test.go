@@ -104,7 +104,8 @@ func TestDoctorGoesByThePack(t *testing.T) {
 	pack := doctorRequestsPack + "match: {paths: ['/v1/*']}\nroutes: [{path: /v1/open, api: none}]\n"
 	serve := harness.Serve{Pack: harness.WritePack(t, pack)}
 	gate := harness.StartGate(t, serve, doctorUpstream, harness.NoExtProc)
-	examine(t, gate, "/v1/messages", 0, seesLarge, "needs no ext_proc")
+	examine(t, gate, "/v1/messages", 0, seesLarge, "with ext_proc a model's calls would be too")
+	examine(t, harness.StartGate(t, serve, doctorUpstream), "/v1/messages", 0, "judges a model's calls by name")
 	examine(t, gate, "/v1/open", 1, "api: none")
 	examine(t, gate, "/other", 1, "no single pack")
 	gate.Toolgate.Kill()

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"toolgate.example/toolgate/internal/pack"
-	"toolgate.example/toolgate/policy/decision"
 )
 
 type validateCommand struct {
@@ -31,20 +30,23 @@ func (c *validateCommand) Run() error {
 			for _, warning := range p.Warnings() {
 				fmt.Println(warning)
 			}
-			fmt.Printf("%s: pack %s is valid\n  %s\n", path, p.Name(), describeStages(p.Stages()))
+			fmt.Printf("%s: pack %s is valid\n  %s\n", path, p.Name(), describeStages(p))
 		}
 	}
 	return outcome
 }
 
-func describeStages(stages []decision.Stage) string {
-	names := make([]string, len(stages))
-	needs := "needs no ext_proc"
-	for i, stage := range stages {
-		names[i] = string(stage)
-		if stage != decision.StageOffer && stage != decision.StageCall {
-			needs = "needs ext_proc"
-		}
+func describeStages(p *pack.Pack) string {
+	var names []string
+	for _, stage := range p.Stages() {
+		names = append(names, string(stage))
 	}
-	return fmt.Sprintf("stages: %s; %s", cmp.Or(strings.Join(names, ", "), "none"), needs)
+	listed := "stages: " + cmp.Or(strings.Join(names, ", "), "none")
+	switch {
+	case p.NeedsResponses():
+		return listed + "; needs ext_proc"
+	case p.ReadsProposals():
+		return listed + "; with ext_proc also proposal"
+	}
+	return listed + "; needs no ext_proc"
 }

@@ -117,7 +117,7 @@ func judgeBody(a answer) (Finding, error) {
 	return healthy("toolgate sees a whole body of %d bytes", a.sent), nil
 }
 
-// judgeResponse says whether toolgate sees responses, if the report says that the pack needs them.
+// judgeResponse says whether toolgate sees responses, and whether the pack needs it to.
 func judgeResponse(report *probe.Report, a answer) Finding {
 	isProxyError := a.report == nil && a.probeStatus == "" && a.status >= 500
 	switch {
@@ -128,7 +128,7 @@ func judgeResponse(report *probe.Report, a answer) Finding {
 	case isProxyError && !report.ForwardAuth:
 		return fault(fmt.Sprintf("a response turns into HTTP %d, with no sign of toolgate", a.status), unreachable)
 	case !report.WantsResponse:
-		return healthy("the pack judges no responses, so it needs no ext_proc")
+		return judgeOptionalResponse(report, a)
 	case report.ForwardAuth:
 		return fault("the pack judges responses, and forward-auth shows toolgate none", forwardAuth)
 	case a.probeStatus == probe.NoBody:
@@ -141,4 +141,19 @@ func judgeResponse(report *probe.Report, a answer) Finding {
 		return fault(text, noProcessor, localReply)
 	}
 	return fault(text, noProcessor)
+}
+
+// judgeOptionalResponse is for a pack that works without responses, so it finds no fault.
+func judgeOptionalResponse(report *probe.Report, a answer) Finding {
+	switch {
+	case !report.ReadsProposals:
+		return healthy("the pack judges no responses, so it needs no ext_proc")
+	case report.ForwardAuth:
+		return healthy("requests are judged; behind Envoy's ext_proc a model's calls would be too")
+	case a.probeStatus == probe.NoBody:
+		return healthy("requests are judged; if ext_proc were shown response bodies, a model's calls would be too")
+	case a.probeStatus == probe.Seen:
+		return healthy("toolgate sees responses, and judges a model's calls by name")
+	}
+	return healthy("requests are judged; with ext_proc a model's calls would be too")
 }

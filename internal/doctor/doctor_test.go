@@ -110,6 +110,29 @@ func TestEachSetUpGetsItsDiagnosis(t *testing.T) {
 	}
 }
 
+func TestAPackOfNamesIsHealthyAndToldWhatIsJudged(t *testing.T) {
+	for _, c := range []struct {
+		status      probe.Status
+		forwardAuth bool
+		says        string
+	}{
+		{probe.Seen, false, "judges a model's calls by name"},
+		{"", false, "with ext_proc a model's calls would be too"},
+		{probe.NoBody, false, "if ext_proc were shown response bodies"},
+		{"", true, "behind Envoy's ext_proc"},
+	} {
+		said := examine(t, nil, func(x *exchange) {
+			x.report.WantsResponse = false
+			x.report.ReadsProposals = true
+			x.report.ForwardAuth = c.forwardAuth
+			x.probeStatus = c.status
+		})
+		if !strings.Contains(said, c.says) || strings.Contains(said, "FAULT") {
+			t.Errorf("%+v: got:\n%s", c, said)
+		}
+	}
+}
+
 func TestNoHeaderMakesAProbesBodyReadable(t *testing.T) {
 	var probes atomic.Int32
 	header := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "Content-Encoding": {"gzip"}}

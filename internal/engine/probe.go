@@ -30,6 +30,7 @@ func (e *Engine) answerProbe(c *check, a *Answer) {
 		report.Pack = tool.Display(c.pack.Label())
 		report.Shadow = c.pack.Shadow()
 		report.WantsResponse = c.pack.NeedsResponses()
+		report.ReadsProposals = c.pack.ReadsProposals()
 	}
 	encoded := report.Encode()
 	a.Exchange.Probe = true

@@ -101,6 +101,12 @@ var allStages = []decision.Stage{decision.StageOffer, decision.StageProposal, de
 // NeedsResponses reports whether one of those stages is in the response.
 func (p *Pack) NeedsResponses() bool { return slices.ContainsFunc(p.Stages(), isOfResponse) }
 
+// ReadsProposals reports whether a model's calls are judged wherever the proxy
+// shows them. That is also so for a pack that only restricts names, and works without.
+func (p *Pack) ReadsProposals() bool {
+	return p.enabled && p.chain.StageMode(decision.StageProposal) != rules.Ignores
+}
+
 func isOfResponse(stage decision.Stage) bool {
 	return stage != decision.StageOffer && stage != decision.StageCall
 }

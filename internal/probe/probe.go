@@ -31,25 +31,27 @@ const (
 
 // A Report is what a check saw of a probe.
 type Report struct {
-	Pack          string // empty if none covers the request
-	Bytes         int    // of the body
-	Shadow        bool
-	Unread        bool // the pack is disabled, or the route is api: none
-	TooLong       bool // for --max-body
-	Shed          bool // for want of memory under --max-in-flight
-	WantsResponse bool // the pack has a stage that judges responses
-	ForwardAuth   bool
+	Pack           string // empty if none covers the request
+	Bytes          int    // of the body
+	Shadow         bool
+	Unread         bool // the pack is disabled, or the route is api: none
+	TooLong        bool // for --max-body
+	Shed           bool // for want of memory under --max-in-flight
+	WantsResponse  bool // the pack cannot work without responses
+	ReadsProposals bool // the pack judges a model's calls wherever it is shown them
+	ForwardAuth    bool
 }
 
 // flags are the booleans, by their names in the encoding.
 func (r *Report) flags() map[string]*bool {
 	return map[string]*bool{
-		"shadow":         &r.Shadow,
-		"unread":         &r.Unread,
-		"too-long":       &r.TooLong,
-		"shed":           &r.Shed,
-		"wants-response": &r.WantsResponse,
-		"forward-auth":   &r.ForwardAuth,
+		"shadow":          &r.Shadow,
+		"unread":          &r.Unread,
+		"too-long":        &r.TooLong,
+		"shed":            &r.Shed,
+		"wants-response":  &r.WantsResponse,
+		"reads-proposals": &r.ReadsProposals,
+		"forward-auth":    &r.ForwardAuth,
 	}
 }
 
