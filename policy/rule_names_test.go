@@ -97,6 +97,9 @@ func TestARuleThatCannotTakeEffectIsAnError(t *testing.T) {
 	const names = "policy:\n  tool-validation: {declared_tools: [send_mail, 'builtin:*', 'mcp:*']}\n  "
 	for rule, want := range map[string]string{
 		`tool-security: {rules: [{tools: [sned_mail], pattern: x}]}`:            `"sned_mail" is no declared tool, so this never applies; did you mean "send_mail"?`,
+		`approval: {tools: {read_mail: {}}}`:                                    `did you mean "send_mail"?`,
+		`tool-security: {rules: [{tools: [send_file], pattern: x}]}`:            `did you mean "send_mail"?`,
+		`result-validation: {schemas: {sent_mail: {type: object}}}`:             `did you mean "send_mail"?`,
 		`approval: {tools: {sendMail: {}}}`:                                     `did you mean "send_mail"?`,
 		`approval: {tools: {send_email: {}}}`:                                   `did you mean "send_mail"?`,
 		`tool-security: {rules: [{pattern: 'rm $HOME'}]}`:                       "can match nothing",

@@ -2,9 +2,7 @@ package rules
 
 import (
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"toolgate.example/toolgate/internal/glob"
 	"toolgate.example/toolgate/internal/packfile"
@@ -65,8 +63,8 @@ func (l *Loader) admit(tools []packfile.At[string]) {
 const maxSuggestions = 50
 
 // reviewGuarded finds rules for tools that are not declared. Such a tool is
-// refused anyway, so the rule may be a precaution. But a misspelling of a
-// declared tool leaves that tool unguarded, and is an error.
+// refused anyway, so the rule may be a precaution. But a name that is close to
+// a declared one may leave that tool unguarded, and is an error.
 func (l *Loader) reviewGuarded() {
 	if l.admitted == nil {
 		return
@@ -85,17 +83,16 @@ func (l *Loader) reviewGuarded() {
 		if l.mayBeCalled(name) || checkSyntax(written.Value) != nil {
 			continue
 		}
-		report := l.File.Warnf
-		cure := "add it to declared_tools, or remove this"
+		closest := ""
 		if len(l.File.Problems) < maxSuggestions {
-			if closest := packfile.Closest(name, declared); closest != "" {
-				cure = "did you mean " + strconv.Quote(closest) + "?"
-				if isMisspelling(name, closest) {
-					report = l.File.Errorf
-				}
-			}
+			closest = packfile.Closest(name, declared)
 		}
-		report(written.Position, "%q is no declared tool, so this never applies; %s", written.Value, cure)
+		const problem = "%q is no declared tool, so this never applies; "
+		if closest == "" {
+			l.File.Warnf(written.Position, problem+"add it to declared_tools, or remove this", written.Value)
+		} else {
+			l.File.Errorf(written.Position, problem+"did you mean %q? If not, declare it or remove this", written.Value, closest)
+		}
 	}
 }
 
@@ -119,30 +116,6 @@ func (l *Loader) mayBeCalled(pattern string) bool {
 		}
 	}
 	return false
-}
-
-// isMisspelling reports whether two names differ only in letter case, in
-// punctuation, in the order of their letters, or by one letter more. A letter
-// in place of another does not count, because get_user is not set_user.
-func isMisspelling(written, meant string) bool {
-	const shortest = 4
-	if strings.Contains(written+meant, "*") || max(len(written), len(meant)) < shortest {
-		return false
-	}
-	surplus := map[rune]int{}
-	for _, letter := range strings.ToLower(written) {
-		surplus[letter]++
-	}
-	for _, letter := range strings.ToLower(meant) {
-		surplus[letter]--
-	}
-	unmatched := 0
-	for letter, count := range surplus {
-		if unicode.IsLetter(letter) || unicode.IsDigit(letter) {
-			unmatched += max(count, -count)
-		}
-	}
-	return unmatched <= 1
 }
 
 // reviewDenied finds a denial such as Notebook.*, which is a fair glob and may
