@@ -138,6 +138,19 @@ func TestTheValidatorGetsNoServersToken(t *testing.T) {
 	}
 }
 
+func TestTheValidatorGetsAMixedEntryWithoutItsServers(t *testing.T) {
+	j := startJudge(t, says(`{"valid":true}`))
+	engine := engineFor(t, strings.Replace(judgedBy(j.url, ""), "[a, b]", "[a, 'builtin:google_search', 'mcp:*']", 1))
+	for _, key := range []string{"mcpServers", "mcp_servers", `mcp\u0053ervers`} {
+		expect(t, post(engine, `{"tools":[{"googleSearch":{},"functionDeclarations":[{"name":"a","description":"Adds."}],
+			"`+key+`":[{"streamableHttpTransport":{"url":"https://b.test/s/hush","headers":{"key":"hush"}}}]}]}`), "allow")
+		sent := j.last.Load()[1]
+		if strings.Contains(sent, "hush") || !strings.Contains(sent, "b.test") || strings.Count(sent, "Adds.") != 1 {
+			t.Errorf("%s: sent %s", key, sent)
+		}
+	}
+}
+
 func TestValidatorSeesOnlyOffersThatPassed(t *testing.T) {
 	j := startJudge(t, says(`{"valid":true}`))
 	engine := engineFor(t, judgedBy(j.url, ""))

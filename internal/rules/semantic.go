@@ -173,7 +173,7 @@ func (v *validator) payload(tools []tool.Tool) string {
 		if offered.Entry == "" || holdsToken {
 			entries = append(entries, `{"name":`+strictjson.Quote(v.shownName(offered.Name))+`}`)
 		} else if offered.Entry != previous { // one entry may hold several tools
-			entries = append(entries, offered.Entry)
+			entries = append(entries, withoutServers(offered.Entry))
 			previous = offered.Entry
 		}
 	}
@@ -183,4 +183,26 @@ func (v *validator) payload(tools []tool.Tool) string {
 	}
 	return `{"model":` + v.model + `,"messages":[{"role":"system","content":` + strictjson.Quote(chatInstructions) +
 		`},{"role":"user","content":` + strictjson.Quote(plain) + `}]}`
+}
+
+// withoutServers takes the remote servers out of an entry that holds other
+// tools too, as Gemini's may, since their URLs and headers hold secrets.
+func withoutServers(entry string) string {
+	object := strictjson.Value{Raw: entry}
+	if !object.IsObject() {
+		return entry
+	}
+	var kept []string
+	hasServers := false
+	for key, value := range object.Members() {
+		if strictjson.SameKey(key, "mcpServers") || strictjson.SameKey(key, "mcp_servers") {
+			hasServers = true
+		} else {
+			kept = append(kept, strictjson.Quote(key)+":"+value.Raw)
+		}
+	}
+	if !hasServers {
+		return entry
+	}
+	return "{" + strings.Join(kept, ",") + "}"
 }
