@@ -52,7 +52,21 @@ func mayHoldSecret(name string) bool {
 	return hasQueryOrGap || tool.WithoutSecrets(name) != name || withoutTokens(name) != name
 }
 
-var longWord = regexp.MustCompile(`[\w=%+-]{20,}`)
+var (
+	longWord  = regexp.MustCompile(`[\w=%+-]{20,}`)
+	shortWord = regexp.MustCompile(`[[:alnum:]]{10,}`)
+	// scatteredDigits tells a random word from a name with a number, such as reports2024.
+	scatteredDigits = regexp.MustCompile(`\d[[:alpha:]]+\d+[[:alpha:]]`)
+	usualPath       = regexp.MustCompile(`^((api|mcp|sse|v\d{1,2})?(/|$))*$`)
+)
+
+// hasOwnPath reports whether name is a remote server with more in its path than
+// the usual words. Any other word may be a key, whatever it looks like.
+func hasOwnPath(name string) bool {
+	_, address, _ := strings.Cut(name, "://")
+	_, path, _ := strings.Cut(address, "/")
+	return strings.HasPrefix(name, tool.MCPPrefix) && !usualPath.MatchString(path)
+}
 
 // withoutTokens hides the parts of a remote server's path that look like keys.
 func withoutTokens(name string) string {
@@ -61,12 +75,19 @@ func withoutTokens(name string) string {
 	if !hasPath || !strings.HasPrefix(name, tool.MCPPrefix) {
 		return name
 	}
-	return scheme + "://" + host + "/" + longWord.ReplaceAllStringFunc(path, func(word string) string {
+	path = longWord.ReplaceAllStringFunc(path, func(word string) string {
 		if strings.ContainsAny(word, "0123456789") {
 			return "…"
 		}
 		return word
 	})
+	path = shortWord.ReplaceAllStringFunc(path, func(word string) string {
+		if scatteredDigits.MatchString(word) {
+			return "…"
+		}
+		return word
+	})
+	return scheme + "://" + host + "/" + path
 }
 
 // quoted makes a name fit for a warning or a comment.

@@ -78,6 +78,32 @@ func TestASecretInAURLIsNeverPrinted(t *testing.T) {
 	}
 }
 
+func TestAPathThatCouldHoldAKeyIsNeverPrintedSilently(t *testing.T) {
+	offer := func(path string) string {
+		return `{"tools":[{"type":"mcp","server_url":"https://example.org` + path + `"}]}`
+	}
+	for _, key := range []string{"Xk3fQ9zLm2Pw", "9f86d081884c"} {
+		got := learned(t, offer("/s/"+key+"/mcp"))
+		mentions(t, got.warnings, "may hold a secret")
+		if strings.Contains(got.pack+got.warnings, key) {
+			t.Errorf("%s is printed: %+v", key, got)
+		}
+	}
+	for _, word := range []string{"opensesame", "Reports2024"} {
+		got := learned(t, offer("/"+word+"/mcp"))
+		mentions(t, got.warnings, "is declared with its path")
+		enforce(t, got.pack).wants("", offer("/"+word+"/mcp"))
+		if strings.Contains(got.warnings, word) {
+			t.Errorf("the warning repeats the path: %s", got.warnings)
+		}
+	}
+	for _, path := range []string{"", "/", "/mcp", "/api/v1/sse/"} {
+		if got := learned(t, offer(path)); got.warnings != "" {
+			t.Errorf("%q: %s", path, got.warnings)
+		}
+	}
+}
+
 func TestAServerThatWasRecordedWithoutItsPath(t *testing.T) {
 	offer := func(address string) string { return `{"tools":[{"type":"mcp","server_url":"` + address + `"}]}` }
 	got := learned(t, recorded+`"stage":"offer","tools":[{"name":"mcp:https://example.org/…"},{"name":"mcp:https://…@example.net/…"}],"outcome":{"verdict":"allow"}}`+"\n")

@@ -3,6 +3,8 @@ package learn
 import (
 	"strconv"
 	"strings"
+
+	"toolgate.example/toolgate/internal/tool"
 )
 
 const entryIndent = "      "
@@ -67,6 +69,8 @@ func (l *Learner) addDeclaration(section *strings.Builder, name string, t *learn
 	}
 	if hasHiddenPath(name) {
 		l.remark(section, name, "was recorded without its path, which may be a secret. The * permits every path on that host; write the real one in its place")
+	} else if hasOwnPath(name) {
+		l.remark(section, tool.WithoutPath(name), "is declared with its path. If that holds a key, keep this pack as secret as the key")
 	}
 	section.WriteString(entryIndent + "- " + scalar(declaration(name)))
 	if t.description != "" {
