@@ -77,7 +77,7 @@ func TestDeployMiddlewareIsTheOneThatIsRun(t *testing.T) {
 	run := readManifests(t, harness.Path("deploy", "traefik", "routes.yaml"))[0].Get("http.middlewares.toolgate.forwardAuth")
 	middleware := readManifests(t, traefikMiddleware).get("Middleware", "spec.forwardAuth")
 	wantSameBut(t, middleware, run, "address")
-	if address := middleware.Get("address").Str; !strings.HasSuffix(address, ":9002/authz?hosts=any") {
+	if address := middleware.Get("address").Str; !strings.HasSuffix(address, ":9002/authz?headers=upstream&hosts=any") {
 		t.Errorf("the address is %s", address)
 	}
 }

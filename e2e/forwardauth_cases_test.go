@@ -28,6 +28,24 @@ func enforcesByForwardAuth(t *testing.T, d *desk) {
 			t.Errorf("the log has %+v", logged)
 		}
 	})
+	t.Run("the upstream gets only the verdict and the id", func(t *testing.T) {
+		rest := mcpPost(editor, encode(t, sample(t, "valid").Arguments))
+		rest.Path = "/tools/send_briefing"
+		for _, name := range []string{"X-Toolgate-Pack", "X-Toolgate-Made-Up", "X_Toolgate_Verdict"} {
+			rest.Header.Set(name, "mine")
+		}
+		d.Proxy.Send(t, rest)
+		got := d.Upstream.Take()
+		if len(got) != 1 || got[0].Header.Get("X-Toolgate-Verdict") != "allow" {
+			t.Fatalf("want the call upstream with its verdict, got %+v", got)
+		}
+		for name := range got[0].Header {
+			isExpected := name == "X-Toolgate-Verdict" || name == "X-Toolgate-Decision-Id"
+			if strings.Contains(strings.ToLower(name), "toolgate") && !isExpected {
+				t.Errorf("the upstream got %s", name)
+			}
+		}
+	})
 	t.Run("a client cannot name another route", func(t *testing.T) {
 		for _, path := range []string{"/mcp", "/", "/../authz"} {
 			call := mcpPost(editor, foreign.rpc(t))

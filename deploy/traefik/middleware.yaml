@@ -6,10 +6,11 @@ metadata: {name: toolgate, namespace: tools}
 spec:
   forwardAuth:
     # The chart's Service, as release toolgate in namespace toolgate.
-    address: http://toolgate.toolgate.svc.cluster.local:9002/authz?hosts=any
+    address: http://toolgate.toolgate.svc.cluster.local:9002/authz?headers=upstream&hosts=any
     forwardBody: true
     maxBodySize: 4194304
     preserveRequestMethod: true
     trustForwardHeader: false
     authResponseHeaders: [X-Toolgate-Verdict, X-Toolgate-Decision-Id]
+    authResponseHeadersRegex: '(?i)^x[-_]toolgate[-_]'
     addAuthCookiesToResponse: [toolgate-doctor]

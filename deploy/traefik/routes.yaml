@@ -18,7 +18,7 @@ http:
       forwardAuth:
         # CHANGE: toolgate's --http address. Keep the path. hosts=any says that the
         # router takes every host, so a client's Host must not choose the pack.
-        address: http://127.0.0.1:9002/authz?hosts=any
+        address: http://127.0.0.1:9002/authz?headers=upstream&hosts=any
         # The tools and calls are in the body.
         forwardBody: true
         # 4 MiB. Traefik answers 401 past it, and allocates this much for each
@@ -31,6 +31,9 @@ http:
         # Taken out of the client's request, then set from toolgate's answer.
         # If the pack has its own identity.jwt.header, add that here.
         authResponseHeaders: [X-Toolgate-Verdict, X-Toolgate-Decision-Id]
+        # The same for every other such header, so that a client can forge none. Keep
+        # headers=upstream in the address, or the upstream learns the whole decision.
+        authResponseHeadersRegex: '(?i)^x[-_]toolgate[-_]'
         # Carries the report that `toolgate doctor` asks for.
         addAuthCookiesToResponse: [toolgate-doctor]
 

@@ -3,6 +3,7 @@ package httpapi
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strings"
 
 	"toolgate.example/toolgate/internal/engine"
@@ -46,10 +47,22 @@ func (a api) forwardAuth(w http.ResponseWriter, r *http.Request, rest string) {
 		_ = answer.Reply.Write(w) // fails only if the proxy has gone
 		return
 	}
-	setHeaders(w, answer.ClientHeaders())
+	setHeaders(w, headersOfAllow(r, &answer))
 	if names := answer.HeadersToRemove(r.Header); len(names) > 0 {
 		w.Header().Set("X-Envoy-Auth-Headers-To-Remove", strings.Join(names, ","))
 	}
+}
+
+// headersOfAllow leaves out the client's headers for a proxy that asks with
+// headers=upstream. Traefik can strip all of a client's x-toolgate-* only by
+// copying all of the answer's to the upstream, which may be a vendor.
+func headersOfAllow(check *http.Request, answer *engine.Answer) []headers.Header {
+	all := answer.ClientHeaders()
+	if check.URL.Path != "/authz" || check.URL.Query().Get("headers") != "upstream" {
+		return all
+	}
+	others := slices.DeleteFunc(all, func(header headers.Header) bool { return strings.HasPrefix(header.Name, headers.Prefix) })
+	return append(others, headers.ForUpstream(&answer.Decision)...)
 }
 
 // deliveryOfEmpty says whether a check with no body shows that the request has
