@@ -13,11 +13,11 @@ import (
 
 // The pattern is anchored, so that only a call which was put together can match.
 const noDropping = `
+exceptions: [{policy: tool-validation, tools: ["builtin:shell"], reason: only the function is denied}]
 policy:
   tool-validation: {allow_undeclared: true, denied_tools: [shell], enforce_at: proposal}
   tool-security:
     rules: [{tools: [sql, "builtin:*"], pattern: '^DROP it$'}]
-exceptions: [{policy: tool-validation, tools: ["builtin:shell"], reason: only the function is denied}]
 `
 
 // cutEveryWay also sends x in seeded pieces, which must not change the outcome.
