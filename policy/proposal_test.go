@@ -272,10 +272,6 @@ func TestACallIsJudgedThoughTheRequestOffersNothing(t *testing.T) {
 		`{"result":{"message":{"content":[{"type":"tool_use","name":"shell","input":{}}]}}}`,
 		`{"response":{"inlinedResponses":{"inlinedResponses":[{"response":` + geminiCall(`{"name":"shell"}`) + `}]}}}`,
 	} {
-		want := "denied_tool"
-		if strings.Contains(body, "NaN") {
-			want = "unreadable_response"
-		}
-		answered("", "", body).cutEveryWay(t, engineFor(t, noDropping), want)
+		answered("", "", body).cutEveryWay(t, engineFor(t, noDropping), "denied_tool")
 	}
 }

@@ -107,12 +107,11 @@ func (r *Response) chooseReading(ctx context.Context) (Reading, Release) {
 	}
 
 	compressed := httpbody.Encoding(head.Header["Content-Encoding"]) != ""
-	mayBeBulk := media == stream.MediaJSON && !compressed && x.Tool == "" && !x.Offers && !x.Messages
-	isBulk := mayBeBulk && protocol.PathReturnsBulk(x.Path)
+	isBulk := media == stream.MediaJSON && r.mayFlow() && protocol.PathReturnsBulk(x.Path)
 	if x.Tool == "" {
 		r.events = r.newEvents(media, isBulk)
 	}
-	r.whole = x.Tool != "" || compressed || (!isBulk && x.isOneAnswer(media))
+	r.whole = x.Tool != "" || compressed || (!isBulk && !r.expectsOverflow() && x.isOneAnswer(media))
 	if r.whole && !r.shadow {
 		return ReadWhole, Release{}
 	}
@@ -192,6 +191,9 @@ func (r *Response) feed(ctx context.Context, chunk []byte, last bool) (release R
 			release = r.stop(ctx, panicError(r.decision.ID))
 		}
 	}()
+	if r.shadow { // its bytes leave as they come in any case
+		r.Overflow(len(chunk))
+	}
 	deadline, holding := r.Deadline()
 	switch {
 	case r.over:
@@ -300,5 +302,5 @@ func (r *Response) denial(d decision.Decision) *protocol.Denial {
 // explains reports whether the model is told the reason as text. That leaves
 // out toolgate's own faults, which the model cannot mend.
 func (r *Response) explains(d *decision.Decision) bool {
-	return r.pack.Explains() && d.Stage == decision.StageProposal && d.Policy != ""
+	return r.pack.Explains() && d.Stage == decision.StageProposal && d.Policy != "" && d.Code != decision.UnreadableResponse
 }

@@ -24,13 +24,7 @@ type events struct {
 }
 
 func (r *Response) newEvents(media stream.Media, isBulk bool) *events {
-	x := &r.exchange
-	mayBeFile := !x.Offers && len(x.Requests) == 0
-	e := &events{gate: stream.New(media, mayBeFile), reader: protocol.NewResponse(&x.Client, r.readerOptions())}
-	if isBulk {
-		e.gate.ExpectBulk()
-	}
-	return e
+	return &events{gate: r.newGate(media, isBulk), reader: protocol.NewResponse(&r.exchange.Client, r.readerOptions())}
 }
 
 // feedStream judges the events that a chunk completes, and has the gate release those that may leave.

@@ -4,7 +4,8 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"github.com/tidwall/gjson"
+	"toolgate.example/toolgate/internal/protocol/wire"
+	"toolgate.example/toolgate/internal/strictjson"
 )
 
 // A batchFailure is a line of a batch's results for a request that failed.
@@ -32,13 +33,13 @@ type batchResult struct {
 }
 
 // DenyBatchLine returns the line that takes the place of one of a batch's
-// results. It reports false for any other event. The line must have been read
-// with no error, since only then is it strict JSON.
+// results. It reports false for any other event.
 func DenyBatchLine(line string, denial *Denial) (string, bool) {
+	root, _ := strictjson.ParseLenient(line) // what is broken has no members
 	failure := batchFailure{
-		CustomID: gjson.Get(line, "custom_id").Str,
-		Key:      gjson.Get(line, "key").Str,
-		RecordID: gjson.Get(line, "recordId").Str,
+		CustomID: wire.At(root, "custom_id").Text(),
+		Key:      wire.At(root, "key").Text(),
+		RecordID: wire.At(root, "recordId").Text(),
 		Error:    batchError{Type: "invalid_request_error", Code: string(denial.Code), Message: denial.Reason()},
 	}
 	if failure.CustomID == "" && failure.Key == "" && failure.RecordID == "" {
@@ -47,7 +48,7 @@ func DenyBatchLine(line string, denial *Denial) (string, bool) {
 	if denial.Status() == http.StatusForbidden {
 		failure.Error.Type = "permission_error"
 	}
-	if gjson.Get(line, "result").Exists() {
+	if wire.At(root, "result").Raw != "" {
 		failure.Result = &batchResult{Type: "errored"}
 		failure.Result.Error.Type = "error"
 		failure.Result.Error.Error = failure.Error

@@ -62,3 +62,6 @@ func PathStreams(path string) bool { return wire.PathStreams(path) }
 
 // PathReturnsBulk reports whether a path asks for embeddings or images, which can be very large.
 func PathReturnsBulk(path string) bool { return grammar.PathReturnsBulk(path) }
+
+// PathDownloads reports whether a path asks for the content of a file.
+func PathDownloads(path string) bool { return wire.PathDownloads(path) }

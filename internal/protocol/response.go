@@ -181,7 +181,7 @@ func isUpstreamError(event stream.Event) bool {
 	if !mayBeError || stream.MayHoldCall(event.Data) {
 		return false
 	}
-	root, _ := strictjson.ParseString(event.Data) // what is broken has no members
+	root, _ := strictjson.ParseLenient(event.Data) // what is broken has no members
 	cause := wire.At(root, "error")
 	return isException || cause.IsObject() || cause.Text() != "" || wire.At(root, "type").Text() == "error"
 }

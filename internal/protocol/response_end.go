@@ -1,7 +1,7 @@
 package protocol
 
 import (
-	"bytes"
+	"strings"
 
 	"toolgate.example/toolgate/internal/protocol/wire"
 	"toolgate.example/toolgate/internal/stream"
@@ -56,7 +56,7 @@ func DenyRequest(denial Denial, index int) string {
 // It reports false if it cannot write one.
 func (r *Response) Explain(body []byte, denial *Denial) (string, bool) {
 	format := r.assembler.Format
-	answer, err := strictjson.Parse(bytes.TrimPrefix(body, []byte("\ufeff")))
+	answer, err := strictjson.ParseLenient(strings.TrimPrefix(string(body), "\ufeff"))
 	if err != nil || format == nil {
 		return "", false
 	}

@@ -21,13 +21,18 @@ type (
 // unreadable is the finding for arguments that a rule applies to, and cannot look into.
 // The rule's own message is left out, because it tells of something that was not found.
 func (s *source) unreadable(call *tool.Call) decision.Finding {
+	code := decision.InvalidArguments
 	problem := "are not a JSON object"
-	if call.Broken != "" {
+	switch {
+	case call.IsUnreadable():
+		code = decision.UnreadableResponse
+		problem = "are " + call.Broken
+	case call.Broken != "":
 		problem = "are cut off or " + call.Broken
 	}
 	plain := *s
 	plain.message = ""
-	return plain.finding(decision.InvalidArguments, call.Name, "", "the arguments of %s %s", tool.Quoted(call.Name), problem)
+	return plain.finding(code, call.Name, "", "the arguments of %s %s", tool.Quoted(call.Name), problem)
 }
 
 // withoutRepeats drops repeated invalid_arguments findings, since each rule

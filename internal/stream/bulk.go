@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"bytes"
 	"encoding/json"
 	"strings"
 
@@ -22,7 +23,7 @@ type bulk struct {
 func (b *bulk) cut(data []byte, _ bool) (int, Event, error) {
 	for _, c := range data {
 		if !b.step(c) {
-			return 0, Event{}, tool.Unreadable("it should be embeddings or images, and may hold a call")
+			return 0, Event{}, tool.Unreadable("it is too large to judge, or should be embeddings or images, and may hold a call")
 		}
 	}
 	return len(data), Event{}, nil
@@ -58,9 +59,9 @@ func (b *bulk) stepInString(c byte) bool {
 	return !endsType || !MayHoldCall(b.text())
 }
 
-// text is the last string, decoded. It is empty for a string that is too long to be a word.
+// text is the last string, decoded, without invalid UTF-8. It is empty for a string that is too long to be a word.
 func (b *bulk) text() string {
 	var word string
-	_ = json.Unmarshal(b.word, &word)
+	_ = json.Unmarshal(bytes.ToValidUTF8(b.word, nil), &word)
 	return word
 }

@@ -58,6 +58,7 @@ type Gate struct {
 	framer      framer // nil until the first bytes tell
 	mayBeOpaque bool
 	expectsBulk bool
+	bulkOver    int // 0 if no value is bulk by its size
 
 	input         []byte // not yet cut into frames
 	inputIsShared bool   // with the caller's chunk, or with frames
@@ -88,6 +89,9 @@ func New(kind Media, mayBeOpaque bool) *Gate {
 
 // ExpectBulk says that plain JSON should hold no call, and is not to be held.
 func (g *Gate) ExpectBulk() { g.expectsBulk = true }
+
+// ExpectBulkOver is [Gate.ExpectBulk] from the first value that is larger than size.
+func (g *Gate) ExpectBulkOver(size int) { g.bulkOver = size }
 
 // Write adds the next bytes. The Gate reads chunk until Next reports false.
 func (g *Gate) Write(chunk []byte, last bool) {
@@ -133,7 +137,15 @@ func (g *Gate) cut() (int, Event, error) {
 	if g.framer == nil || len(g.input) == 0 {
 		return 0, Event{}, nil
 	}
-	return g.framer.cut(g.input, g.inputHasEnded)
+	size, event, err := g.framer.cut(g.input, g.inputHasEnded)
+	plain, isJSON := g.framer.(*values)
+	isTooLarge := len(event.Data) > g.bulkOver || (size == 0 && len(g.input) > g.bulkOver)
+	if isJSON && isTooLarge && g.bulkOver > 0 && g.held.Len() == 0 {
+		g.expectsBulk = true
+		g.framer = &bulk{values: values{isArray: plain.isArray}}
+		return g.cut()
+	}
+	return size, event, err
 }
 
 // keepInput copies the start of a frame out of memory that is not its own.

@@ -1,15 +1,10 @@
 package strictjson
 
-import (
-	"math"
-	"unicode/utf8"
-
-	"github.com/tidwall/gjson"
-)
+import "math"
 
 // The outline notes where the shallow values are, so that finding the tools
 // does not mean scanning a long history again. It is only a short cut: below
-// its depth, or when it is full, gjson finds the same values.
+// its depth, or when it is full, a second scan finds the same values.
 const (
 	outlineDepth = 5 // down to messages[].content[].type
 	maxNodes     = 1 << 17
@@ -87,21 +82,11 @@ func (v Value) Indexed() Value {
 		return v
 	}
 	o := &outline{text: v.Raw, nodes: make([]node, 1, 8)}
-	gjson.Parse(v.Raw).ForEach(func(key, value gjson.Result) bool {
-		member := node{keyStart: int32(key.Index), keyEnd: int32(key.Index + len(key.Raw)), plainKey: isPlain(key.Raw)}
+	v.scanChildren(func(member node) bool {
 		index := o.add(0, member)
-		o.close(index, value.Index, value.Index+len(value.Raw))
+		o.close(index, int(member.start), int(member.end))
 		return true
 	})
 	o.close(0, 0, len(v.Raw))
 	return o.at(0)
-}
-
-func isPlain(quoted string) bool {
-	for i := range len(quoted) {
-		if quoted[i] == '\\' || quoted[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
 }

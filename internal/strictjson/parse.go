@@ -1,9 +1,8 @@
 // Package strictjson proves that a JSON text has only one reading, and then
 // lets callers walk it without decoding it.
 //
-// gjson is fast because it trusts its input: it accepts invalid UTF-8, takes
-// the first of two equal keys and recurses without limit. So it sees only
-// what Parse has passed, and keys are looked up through [Value.Get].
+// Parsers differ on invalid UTF-8, on depth and on equal keys. Parse refuses
+// the first two, and [Value.Get] the third, for each key that is looked up.
 package strictjson
 
 import (
@@ -28,13 +27,15 @@ type Parser struct{ scanner scanner }
 
 // Parse checks that data is exactly one JSON value in valid UTF-8. The value
 // shares memory with data, and is valid until the Parser is used again.
-func (p *Parser) Parse(data []byte) (Value, error) {
+func (p *Parser) Parse(data []byte) (Value, error) { return p.parse(data, false) }
+
+func (p *Parser) parse(data []byte, isLenient bool) (Value, error) {
 	if len(data) > math.MaxInt32 {
 		return Value{}, fmt.Errorf("%w: it is longer than 2 GiB", ErrTooLarge)
 	}
 	s := &p.scanner
 	s.nodes = append(s.nodes[:0], node{}) // the root
-	*s = scanner{data: data, outline: outline{text: stringOf(data), nodes: s.nodes}}
+	*s = scanner{data: data, isLenient: isLenient, outline: outline{text: stringOf(data), nodes: s.nodes}}
 	start := s.skipSpace(0)
 	end := s.value(start, 0, 0)
 	if end == failed {

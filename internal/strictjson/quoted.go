@@ -87,7 +87,7 @@ func isHex(c byte) bool {
 func (s *scanner) runes(i int) int {
 	for s.peek(i) >= utf8.RuneSelf {
 		_, size := utf8.DecodeRune(s.data[i:])
-		if size == 1 {
+		if size == 1 && !s.tolerate() {
 			return s.fail(i, "invalid UTF-8")
 		}
 		i += size

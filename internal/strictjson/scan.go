@@ -12,6 +12,9 @@ type scanner struct {
 	outline
 	data []byte
 	err  error
+
+	isLenient bool // it accepts what [Parser.ParseLenient] does
+	isLoose   bool // it has met some of that
 }
 
 func (s *scanner) fail(offset int, found string) int {
@@ -48,9 +51,12 @@ func (s *scanner) value(i, depth, self int) int {
 		end, _ := s.quoted(i)
 		return end
 	case '{', '[':
-		if depth == MaxDepth {
-			s.err = fmt.Errorf("%w: it nests over %d levels deep at offset %d", ErrTooLarge, MaxDepth, i)
-			return failed
+		if depth >= MaxDepth {
+			goesOn := s.tolerate() && depth < maxLenientDepth
+			if !goesOn {
+				s.err = fmt.Errorf("%w: it nests over %d levels deep at offset %d", ErrTooLarge, depth, i)
+				return failed
+			}
 		}
 		return s.container(i, depth, self, c == '{')
 	case 't':
@@ -59,6 +65,8 @@ func (s *scanner) value(i, depth, self int) int {
 		return s.word(i, "false")
 	case 'n':
 		return s.word(i, "null")
+	case 'N':
+		return s.nonFinite(i, "NaN")
 	default:
 		return s.number(i)
 	}
@@ -146,6 +154,9 @@ func (s *scanner) word(i int, word string) int {
 func (s *scanner) number(i int) int {
 	if s.peek(i) == '-' {
 		i++
+	}
+	if s.peek(i) == 'I' {
+		return s.nonFinite(i, "Infinity")
 	}
 	if s.peek(i) == '0' {
 		i++

@@ -5,10 +5,9 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tidwall/gjson"
 )
 
-// A Value is a part of a text that [Parse] has passed. The zero Value stands
+// A Value is a part of a text that [Parse] or [ParseLenient] has passed. The zero Value stands
 // for one that is absent, and every method accepts it.
 type Value struct {
 	Raw     string // as it was written
@@ -38,12 +37,12 @@ func (v Value) Text() string {
 	return unquote(v.Raw)
 }
 
-// unquote decodes a JSON string. It avoids gjson, which drops the character after a lone surrogate.
+// unquote decodes a JSON string.
 func unquote(quoted string) string {
 	if strings.IndexByte(quoted, '\\') < 0 {
 		return quoted[1 : len(quoted)-1]
 	}
-	// The only error left is a lone surrogate, which has become U+FFFD.
+	// The only errors left are a lone surrogate and invalid UTF-8, which have become U+FFFD.
 	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), quoted)
 	return string(text)
 }
@@ -87,12 +86,37 @@ func (v Value) children(yield func(string, Value) bool) {
 		}
 		return
 	}
-	gjson.Parse(v.Raw).ForEach(func(key, value gjson.Result) bool {
+	v.scanChildren(func(child node) bool {
 		if isObject {
-			name = unquote(key.Raw)
+			name = unquote(v.Raw[child.keyStart:child.keyEnd])
 		}
-		return yield(name, Value{Raw: value.Raw})
+		return yield(name, Value{Raw: v.Raw[child.start:child.end]})
 	})
+}
+
+// scanChildren finds the members or elements of a value that the outline does not cover.
+func (v Value) scanChildren(yield func(node) bool) {
+	s := scanner{data: bytesOf(v.Raw), isLenient: true}
+	i := s.skipSpace(1)
+	for s.peek(i) != '}' && s.peek(i) != ']' {
+		var child node
+		if v.IsObject() {
+			i = s.key(i, &child)
+		}
+		end := s.value(i, 0, noNode)
+		if end == failed {
+			return
+		}
+		child.start = int32(i)
+		child.end = int32(end)
+		if !yield(child) {
+			return
+		}
+		i = s.skipSpace(end)
+		if s.peek(i) == ',' {
+			i = s.skipSpace(i + 1)
+		}
+	}
 }
 
 // Objects yields whatever a lenient server might take for the objects of a
@@ -121,7 +145,7 @@ func (v Value) Objects() iter.Seq2[int, Value] {
 // flatten yields the objects in nested arrays, and reports whether yield wants
 // more. It takes one pass, where recursion would take one for each level.
 func (v Value) flatten(yield func(Value) bool) bool {
-	s := scanner{data: bytesOf(v.Raw)}
+	s := scanner{data: bytesOf(v.Raw), isLenient: true}
 	for i := 0; i < len(v.Raw); i++ {
 		c := v.Raw[i]
 		if c != '"' && c != '{' {

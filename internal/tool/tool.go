@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"toolgate.example/toolgate/internal/strictjson"
 )
@@ -66,11 +67,18 @@ type Call struct {
 	Path       string   // the JSON pointer to the call
 
 	// JSON and Arguments are the same arguments, as text and decoded. Where
-	// they came as a string that is not JSON, both are that string, and Broken
+	// they came as text that is not strict JSON, both are that string, and Broken
 	// says what is wrong with it.
 	JSON      string
 	Arguments strictjson.Tree
 	Broken    string
+}
+
+// IsUnreadable reports whether the call is Broken though its arguments are JSON:
+// they have more than one reading, or are over a limit. It goes by the text,
+// which is all that a recording keeps.
+func (c *Call) IsUnreadable() bool {
+	return strings.HasPrefix(c.Broken, strictjson.ErrAmbiguous.Error()) || strings.HasPrefix(c.Broken, strictjson.ErrTooLarge.Error())
 }
 
 // AddOtherNames adds those that the call does not have yet. Copies of the call keep theirs.

@@ -29,6 +29,9 @@ func (e *exchange) body(chunk []byte, end bool) error {
 		return status.Error(codes.InvalidArgument, "the body went on after its end")
 	}
 	e.judged = end || e.mode == buffered
+	if e.gathers && e.judge.Overflow(len(chunk)) {
+		return e.overflow(chunk, end)
+	}
 	if e.reading == engine.ReadWhole {
 		return e.feedWhole(chunk, end)
 	}

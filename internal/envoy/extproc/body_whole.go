@@ -32,6 +32,18 @@ func (e *exchange) feedWhole(chunk []byte, end bool) error {
 	}
 }
 
+// overflow goes on as a stream with a body that is too large to judge as one.
+func (e *exchange) overflow(chunk []byte, end bool) error {
+	defer e.endGathering()
+	e.reading = engine.ReadStream
+	if e.mode == duplex { // elsewhere the headers have left
+		if err := e.beginStream(engine.Release{}); err != nil {
+			return err
+		}
+	}
+	return e.feedStream(chunk, end)
+}
+
 // sendWhole answers for a body that was judged as one.
 func (e *exchange) sendWhole(release engine.Release, chunk []byte, end bool) error {
 	if e.mode == streamed {

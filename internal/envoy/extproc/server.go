@@ -26,6 +26,7 @@ type judge interface {
 	Headers(context.Context, engine.Head) (engine.Reading, engine.Release)
 	Feed(ctx context.Context, chunk []byte, last bool) engine.Release
 	FeedSpooled(ctx context.Context, chunk []byte, last bool) stream.Spool
+	Overflow(size int) bool
 	Flush() engine.Release
 
 	Size() int

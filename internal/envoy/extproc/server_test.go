@@ -45,6 +45,7 @@ func (h *holder) FeedSpooled(ctx context.Context, chunk []byte, last bool) strea
 	return stream.SpoolOf(h.Feed(ctx, chunk, last).Body)
 }
 
+func (h *holder) Overflow(int) bool                { return false }
 func (h *holder) Size() int                        { return 0 }
 func (h *holder) Idle() bool                       { return false }
 func (h *holder) NextKeepAlive() (time.Time, bool) { return time.Time{}, false }

@@ -53,7 +53,7 @@ func (e *envelope) openChunk(chunk string) (stream.Event, error) {
 	}
 	e.isChunked = true
 	event := stream.Event{Data: string(decoded)}
-	inner, err := strictjson.ParseString(event.Data)
+	inner, err := strictjson.ParseLenient(event.Data)
 	if err != nil && !strings.HasPrefix(strings.TrimSpace(event.Data), "{") {
 		return stream.Event{}, nil // an agent's prose
 	}

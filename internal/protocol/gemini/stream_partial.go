@@ -48,6 +48,9 @@ func (r *callReader) partial(candidate int, name string) *partialCall {
 }
 
 func (r *callReader) readPartialArgument(call *partialCall, piece wire.Value) {
+	if r.Event.IsLoose {
+		r.Fail(wire.ErrSkippedPiece)
+	}
 	place := r.follow(call, r.Either(piece, "jsonPath", "json_path").Text())
 	given := wire.Value{Raw: "null"}
 	for _, keys := range scalarKeys {

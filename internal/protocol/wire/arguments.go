@@ -19,18 +19,24 @@ type CallDecoder struct {
 
 // Call decodes arguments that came as JSON. Absent ones are {}.
 func (d *CallDecoder) Call(name string, arguments Value) tool.Call {
-	if !arguments.Present() {
-		return tool.Call{Name: name, JSON: "{}", Arguments: map[string]strictjson.Tree{}}
-	}
-	if err := d.Workspace.GrowForTree(arguments.Raw); err != nil {
-		d.Fail(err)
-		return tool.Call{Name: name}
-	}
-	tree, err := arguments.Decode(&d.Budget)
+	call, err := d.decodeCall(name, arguments)
 	if err != nil {
 		d.Fail(tool.Errorf(tool.CodeOf(JSONError(err)), "in the arguments of %.80q: %v", name, err))
 	}
-	return tool.Call{Name: name, JSON: arguments.Raw, Arguments: tree}
+	return call
+}
+
+// decodeCall returns what is wrong with the arguments. Want of memory fails the cursor instead.
+func (d *CallDecoder) decodeCall(name string, arguments Value) (tool.Call, error) {
+	if !arguments.Present() {
+		return tool.Call{Name: name, JSON: "{}", Arguments: map[string]strictjson.Tree{}}, nil
+	}
+	if err := d.Workspace.GrowForTree(arguments.Raw); err != nil {
+		d.Fail(err)
+		return tool.Call{Name: name}, nil
+	}
+	tree, err := arguments.Decode(&d.Budget)
+	return tool.Call{Name: name, JSON: arguments.Raw, Arguments: tree}, err
 }
 
 // CallFromText decodes arguments that came as JSON inside a string. Text that
@@ -41,12 +47,33 @@ func (d *CallDecoder) CallFromText(name, text string) tool.Call {
 	}
 	arguments, err := strictjson.ParseString(text)
 	if errors.Is(err, strictjson.ErrMalformed) {
-		return tool.Call{Name: name, JSON: strictjson.Quote(text), Arguments: text, Broken: err.Error()}
+		return brokenCall(name, text, err)
 	}
 	if err != nil {
 		d.Fail(JSONError(err))
 	}
 	return d.Call(name, arguments)
+}
+
+// CallFromText decodes a proposal's arguments. Those that have no one reading,
+// or are over a limit, give a call that is Broken: only a rule that reads them refuses it.
+func (a *Assembler) CallFromText(name, text string) tool.Call {
+	if strings.TrimSpace(text) == "" {
+		return a.Call(name, Value{})
+	}
+	arguments, err := strictjson.ParseString(text)
+	if err != nil {
+		return brokenCall(name, text, err)
+	}
+	call, err := a.decodeCall(name, arguments)
+	if err != nil {
+		return brokenCall(name, text, err)
+	}
+	return call
+}
+
+func brokenCall(name, text string, cause error) tool.Call {
+	return tool.Call{Name: name, JSON: strictjson.Quote(text), Arguments: text, Broken: cause.Error()}
 }
 
 // FreeFormCall is a call to a tool that takes plain text, which becomes its argument "input".

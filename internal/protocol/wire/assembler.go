@@ -59,6 +59,7 @@ type Assembler struct {
 	argumentBytes int // of the open drafts
 	kept          int // what counts against Limit
 	heldEvents    int
+	sawStrayByte  bool // some event had invalid UTF-8
 }
 
 // An Event is a stream's event, with what the readers have found out about it.
@@ -68,6 +69,8 @@ type Event struct {
 	IsPing bool
 	// Withheld says that it must be dropped, with all that is held.
 	Withheld bool
+	// IsLoose says that it is not strict JSON, so that some clients read it and some do not.
+	IsLoose bool
 }
 
 // Holding reports whether a call has begun and is not complete.
@@ -110,21 +113,25 @@ func isBlankFrame(event stream.Event) bool { return event == stream.Event{} }
 
 func (a *Assembler) readJSON(data string) {
 	defer a.parser.Release()
-	root, err := a.parser.ParseString(data)
+	root, err := a.parser.ParseLenient(data)
 	if err != nil {
 		a.Fail(err)
 	}
+	a.Event.IsLoose = a.parser.WasLoose()
 	mayBeOtherAPI := a.err == nil && !a.Holding()
 	// Most clients drop an event that lacks its blank line, and so end the call before it.
 	continuesUnended := a.Event.Unended && a.Holding()
 	if root.IsArray() || continuesUnended {
 		a.Event.Irregular = true
 	}
+	if a.Event.IsLoose {
+		a.checkLooseEvent(root)
+	}
 	for _, object := range root.Objects() {
 		a.readAnswer(object, 0)
 	}
 	// Other APIs have a "Result" or an "Item" too, and spell it as they like.
-	if a.err != nil && mayBeOtherAPI && !stream.MayHoldCall(data) {
+	if a.err != nil && mayBeOtherAPI && !stream.MayHoldCall(strings.ToValidUTF8(data, "")) {
 		a.err = nil
 	}
 }
@@ -151,6 +158,11 @@ func (a *Assembler) Propose(identity string, call tool.Call) {
 	if len(a.proposed) >= tool.MaxCalls {
 		a.Fail(errTooManyAtOnce)
 		return
+	}
+	if a.sawStrayByte && call.Broken == "" && mayHaveStrayByte(call.JSON) {
+		otherNames := call.OtherNames
+		call = brokenCall(call.Name, call.JSON, errStrayByteInArguments)
+		call.OtherNames = otherNames
 	}
 	for _, name := range a.Aliases.Of(call.Name) {
 		offered := call

@@ -163,6 +163,7 @@ func (d *Deltas) unshare(call *deltaCall) {
 	draft := &Draft{Index: call.Index, FreeForm: call.FreeForm, Names: slices.Clone(call.Names), wasRead: call.wasRead}
 	draft.joinedName = joinedName{repeats: call.joinedName.repeats, text: slices.Clone(call.joinedName.text)}
 	draft.pieces.WriteString(call.Pieces())
+	draft.loosePieces = slices.Clone(call.loosePieces)
 	if call.IsOpen() {
 		d.assembler.extendUncounted(draft, "", "")
 	}

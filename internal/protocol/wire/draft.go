@@ -34,12 +34,13 @@ type Draft struct {
 	// Excerpts are parts of the arguments, as JSON, that came ahead of the whole.
 	Excerpts []string
 
-	joinedName joinedName
-	pieces     strings.Builder
-	wholes     []string // whole arguments, which came beside the pieces
-	size       int      // of all the arguments that have come for it
-	isOpen     bool
-	wasRead    bool
+	joinedName  joinedName
+	pieces      strings.Builder
+	loosePieces []span   // those that came in events which are not strict JSON
+	wholes      []string // whole arguments, which came beside the pieces
+	size        int      // of all the arguments that have come for it
+	isOpen      bool
+	wasRead     bool
 }
 
 // NewDraft makes a draft that is not open yet.
@@ -58,7 +59,10 @@ func (d *Draft) IsOpen() bool { return d.isOpen }
 func (d *Draft) Pieces() string { return d.pieces.String() }
 
 // DropPieces forgets pieces that whole arguments repeat.
-func (d *Draft) DropPieces() { d.pieces.Reset() }
+func (d *Draft) DropPieces() {
+	d.pieces.Reset()
+	d.loosePieces = nil
+}
 
 // Extend opens a draft, and adds a name and a piece of the arguments. Either may be empty.
 func (a *Assembler) Extend(d *Draft, name, piece string) {
@@ -78,6 +82,12 @@ func (a *Assembler) extendUncounted(d *Draft, name, piece string) {
 	}
 	if len(d.Names) > tool.MaxCalls {
 		a.Fail(errTooManyNames)
+	}
+	if a.Event.IsLoose {
+		d.noteLoosePiece(piece)
+	}
+	if len(d.loosePieces) > 0 && len(d.Names) > 1 { // the names could be joined with any left out
+		a.Fail(ErrSkippedPiece)
 	}
 	d.pieces.WriteString(piece)
 }
@@ -137,7 +147,7 @@ func (a *Assembler) Close(d *Draft) bool {
 func (a *Assembler) Free(d *Draft) {
 	a.kept -= d.size
 	d.size = 0
-	d.pieces.Reset()
+	d.DropPieces()
 	d.Opening = ""
 	d.wholes = nil
 	d.Excerpts = nil
@@ -181,8 +191,9 @@ func (d *Draft) forms() []string {
 	if len(forms) == 0 || piecesDiffer {
 		forms = append(forms, pieces)
 	}
-	// Some clients add the pieces to what the call began with, and some let a piece replace a {}.
-	for _, form := range [...]string{d.Opening + pieces, d.withoutLeadingBraces()} {
+	// Some clients add the pieces to what the call began with, some let a piece replace a {},
+	// and some skip an event that they cannot parse.
+	for _, form := range [...]string{d.Opening + pieces, d.withoutLeadingBraces(), d.strictPieces()} {
 		if form == pieces || slices.Contains(forms, form) {
 			continue
 		}

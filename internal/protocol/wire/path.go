@@ -25,3 +25,9 @@ func PathStreams(path string) bool {
 func (g *Grammar) PathReturnsBulk(path string) bool {
 	return slices.Contains(g.bulkMethods, pathMethod(path))
 }
+
+// PathDownloads reports whether a path asks for the content of a file.
+func PathDownloads(path string) bool {
+	method := pathMethod(path)
+	return method == "content" || method == "download"
+}

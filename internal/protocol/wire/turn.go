@@ -37,7 +37,7 @@ func (f *Follower) Follow(format Format, event stream.Event) {
 		f.isLost = true
 		return
 	}
-	if data, err := strictjson.ParseString(event.Data); err == nil {
+	if data, err := strictjson.ParseLenient(event.Data); err == nil {
 		f.isLost = !f.turn.Follow(event.Name, data)
 	}
 }
