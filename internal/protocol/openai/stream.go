@@ -19,6 +19,8 @@ type callReader struct {
 	*wire.Assembler
 	chat      chatReader
 	responses responsesReader
+
+	hasOCIPieces bool
 }
 
 func (r *callReader) Read(answer *wire.Answer) {
@@ -27,6 +29,7 @@ func (r *callReader) Read(answer *wire.Answer) {
 	r.readRun(answer)
 	r.readSession(answer)
 	r.readOCI(answer.Member("chatResponse"))
+	r.readOCIEvent(answer)
 }
 
 func (r *callReader) End() {
@@ -65,26 +68,6 @@ func (r *callReader) readSession(answer *wire.Answer) {
 		// A turn's other items are history, which nobody runs again.
 		if r.Get(entry, "turn_id").Present() && r.Get(entry, "status").Text() == "in_progress" {
 			r.responses.readItems(entry)
-		}
-	}
-}
-
-// readOCI reads a whole answer of OCI's chat API. Its generic form has choices, and its Cohere forms have none.
-func (r *callReader) readOCI(response wire.Value) {
-	if !response.Present() {
-		return
-	}
-	messages := []wire.Value{response, r.Get(response, "message")}
-	for _, choice := range r.Get(response, "choices").Objects() {
-		messages = append(messages, r.Get(choice, "message"))
-	}
-	for _, message := range messages {
-		for _, entry := range r.Get(message, "toolCalls").Objects() {
-			if r.Get(entry, "arguments").Present() {
-				r.ProposeFunction(entry)
-			} else {
-				r.ProposeToolCall(entry)
-			}
 		}
 	}
 }
