@@ -40,7 +40,7 @@ type candidatesCommand struct {
 	Words []string `arg:"" optional:"" help:"The words so far. The last is the one to complete."`
 }
 
-func (c *candidatesCommand) Run(parsed *kong.Context) error {
+func (c *candidatesCommand) Run(parsed *kong.Context) error { //nolint:unparam // kong needs this signature
 	node := parsed.Model.Node
 	partial := ""
 	if len(c.Words) > 0 {

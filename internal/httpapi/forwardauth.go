@@ -73,13 +73,14 @@ func deliveryOfEmpty(check *http.Request) httpbody.Delivery {
 	if !statesLength && comesFromNginxOrCaddy(check) {
 		return httpbody.Withheld
 	}
-	if check.URL.Path == "/authz" {
+	switch {
+	case check.URL.Path == "/authz":
 		if check.Header.Get("X-Forwarded-Method") != check.Method {
 			return httpbody.Withheld
 		}
-	} else if check.Header.Get("X-Envoy-Auth-Partial-Body") != "" { // Envoy has buffered it
+	case check.Header.Get("X-Envoy-Auth-Partial-Body") != "": // Envoy has buffered it
 		return httpbody.Exact
-	} else if !statesLength {
+	case !statesLength:
 		return httpbody.Withheld
 	}
 	if statesLength && check.Header.Get("Content-Type") == "" {

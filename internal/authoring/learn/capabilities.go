@@ -11,6 +11,8 @@ import (
 
 // capabilities are all that a client can declare, or none. Learning calls no
 // tool, so it never has to make good on them.
+//
+//nolint:staticcheck // servers still list tools by the deprecated capabilities
 func capabilities(isCapable bool) *mcp.ClientCapabilities {
 	if !isCapable {
 		return &mcp.ClientCapabilities{}
