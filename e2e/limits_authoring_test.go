@@ -110,8 +110,8 @@ func TestLimitsOnAReplaysMemory(t *testing.T) {
 		}
 		return report
 	}
-	// The first request is now refused, so its response counts only once that is forgotten.
-	for requests, want := range map[int]struct{ decisions, groups int }{1000: {1000, 1000}, 10_000: {10_000, 1001}, 100_000: {100_001, 1001}} {
+	// The first request is now refused, so its response counts, as a change of its own, only once that is forgotten.
+	for requests, want := range map[int]struct{ decisions, groups int }{1000: {1000, 1000}, 10_000: {10_000, 1001}, 100_000: {100_001, 1002}} {
 		if got := replay(requests); got.Decisions != want.decisions || len(got.Changes) != want.groups {
 			t.Errorf("%d requests gave %d decisions in %d groups", requests, got.Decisions, len(got.Changes))
 		}

@@ -158,12 +158,18 @@ func TestReplayOfRecordedTraffic(t *testing.T) {
 		names = append(names, e.tools()...)
 	}
 	var half []string
+	// A recording has a remote server's path only if its pack spells that out.
+	var servers []string
 	for i, name := range sortedSet(names) {
 		if i%2 == 0 {
 			half = append(half, strconv.Quote(name))
 		}
+		if strings.HasPrefix(name, "mcp:") {
+			servers = append(servers, strconv.Quote(name))
+		}
 	}
-	shadow := harness.WritePack(t, "pack: {mode: shadow}\npolicy: {tool-validation: {allow_undeclared: true, enforce_at: proposal}}")
+	shadow := harness.WritePack(t, "pack: {mode: shadow}\npolicy: {tool-validation: {allow_undeclared: true, enforce_at: proposal, "+
+		"declared_tools: ["+strings.Join(servers, ", ")+"]}}")
 	for _, stage := range []string{"offer", "proposal"} {
 		tight := harness.WritePack(t, "policy:\n  tool-validation: {enforce_at: "+stage+", declared_tools: ["+strings.Join(half, ", ")+"]}\n"+
 			"  tool-security: {rules: [{pattern: '[0-9]'}]}")

@@ -76,7 +76,9 @@ policy: {tool-validation: {declared_tools: [%s]}}
 		"weather.yaml": fmt.Sprintf(pack, "weather", declared),
 		"ops.yaml":     fmt.Sprintf(pack, "ops", undeclared),
 	})
-	gate := harness.StartGate(t, harness.Serve{Pack: packs}, nil, routeToPack("/ops/", "ops"), routeToPack("/typo/", "opps"))
+	routesByHost := harness.Set("domains", `[weather.test, "ops.test:10000", other.test]`)
+	hostsAreListed := harness.Set("context_extensions", "{}")
+	gate := harness.StartGate(t, harness.Serve{Pack: packs}, nil, routesByHost, hostsAreListed, routeToPack("/ops/", "ops"), routeToPack("/typo/", "opps"))
 
 	t.Run("by host", func(t *testing.T) {
 		judges(t, gate, func(tool string) request { return request{Host: "weather.test", Body: offer(tool)} })
