@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"net/http"
 	"testing"
 
 	"toolgate.example/toolgate/e2e/harness"
@@ -23,7 +24,7 @@ policy:
 		args := []string{harness.Binary(t), "doctor", "--url", gate.Proxy.URL() + path, "-H", "Content-Type: application/x-www-form-urlencoded"}
 		harness.WantMentions(t, harness.Command{Args: args}.Run(t, 0), seesLarge, seesResponses)
 		for _, got := range gate.Upstream.Take() {
-			if got.Method != "OPTIONS" || got.Body != "" {
+			if got.Method != http.MethodOptions || got.Body != "" {
 				t.Errorf("%s: the upstream got a %s with %d bytes", path, got.Method, len(got.Body))
 			}
 		}

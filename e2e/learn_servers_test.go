@@ -64,8 +64,8 @@ func TestLearnFindsTheToolsThatNeedACapableClient(t *testing.T) {
 		server.Close()
 	})
 	pack, session := behindLearnedPack(t, server.Listener.Addr().String(), &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{
-		RootsV2:     &mcp.RootCapabilities{},
-		Sampling:    &mcp.SamplingCapabilities{},
+		RootsV2:     &mcp.RootCapabilities{},     //nolint:staticcheck // servers still list tools by it
+		Sampling:    &mcp.SamplingCapabilities{}, //nolint:staticcheck // servers still list tools by it
 		Elicitation: &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}, URL: &mcp.URLElicitationCapabilities{}},
 	}})
 	listing, err := session.ListTools(withinAMinute(t), nil)

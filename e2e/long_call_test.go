@@ -131,7 +131,7 @@ func (c crowd) run(t testing.TB) (requests, peak int) {
 }
 
 func wantEvents(t testing.TB, url string, want []byte) {
-	response, err := http.Post(url, "application/json", strings.NewReader(offer(declared)))
+	response, err := http.DefaultClient.Post(url, "application/json", strings.NewReader(offer(declared)))
 	if err != nil {
 		t.Error(err)
 		return

@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,8 +35,7 @@ var sessionClients = map[string]sessionClient{
 
 func (p sessionPlan) run(t *testing.T, program []string) []string {
 	t.Helper()
-	args := append(program, p.transport, p.url, p.issuer)
-	output := command{Args: append(args, p.tools...)}.Run(t, 0)
+	output := command{Args: slices.Concat(program, []string{p.transport, p.url, p.issuer}, p.tools)}.Run(t, 0)
 	return strings.Split(strings.TrimSpace(output), "\n")
 }
 

@@ -13,6 +13,9 @@ import (
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/responses"
 	"google.golang.org/genai"
+
+	"toolgate.example/toolgate/internal/protocol/anthropic"
+	"toolgate.example/toolgate/internal/protocol/openai"
 )
 
 // A modelTurn is what an SDK made of an answer.
@@ -52,7 +55,7 @@ func chatTurn(ctx context.Context, url, prompt string, streamed bool) (got model
 		}
 	}
 	for _, choice := range completion.Choices {
-		got.Text = got.Text + choice.Message.Content
+		got.Text += choice.Message.Content
 		got.Stop = choice.FinishReason
 		for _, call := range choice.Message.ToolCalls {
 			got.Calls = append(got.Calls, call.Function.Arguments)

@@ -49,7 +49,7 @@ func ollamaTurn(ctx context.Context, address, prompt string, streamed bool) (got
 		request.Stream = new(false)
 	}
 	err = ollama.NewClient(base, http.DefaultClient).Chat(ctx, request, func(response ollama.ChatResponse) error {
-		got.Text = got.Text + response.Message.Content
+		got.Text += response.Message.Content
 		got.Stop = response.DoneReason
 		for _, call := range response.Message.ToolCalls {
 			got.Calls = append(got.Calls, call.Function.Arguments.String())

@@ -62,8 +62,8 @@ func TestTutorial(t *testing.T) {
 		if strings.HasPrefix(script, "cp tutorial/next/") {
 			servers[1].Says("toolgate: reloaded", 1)
 		}
-		functions = functions + shellFunction.FindString(script)
-		ran = ran + script
+		functions += shellFunction.FindString(script)
+		ran += script
 	}
 	harness.WantMentions(t, ran, "toolgate learn", "toolgate validate", "toolgate serve", "toolgate test", "toolgate replay", "/runs")
 }

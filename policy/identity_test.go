@@ -9,9 +9,9 @@ import (
 	"toolgate.example/toolgate/policy"
 )
 
-func tokenFor(issuer *identitytest.Issuer, subject, audience string) http.Header {
+func tokenFor(issuer *identitytest.Issuer, audience string) http.Header {
 	return http.Header{"Authorization": {"Bearer " + issuer.Sign(map[string]any{
-		"iss": "https://id.test", "aud": audience, "sub": subject, "exp": time.Now().Add(time.Hour).Unix(),
+		"iss": "https://id.test", "aud": audience, "sub": "ann", "exp": time.Now().Add(time.Hour).Unix(),
 	})}}
 }
 
@@ -26,8 +26,8 @@ policy: {tool-validation: {allow_undeclared: true}}`
 	issuer := identitytest.New(t)
 	engine := engineFor(t, pack, "keys.json", issuer.JWKS())
 	proxied := map[string]any{"sub": "proxied"}
-	good := tokenFor(issuer, "ann", "tools")
-	bad := tokenFor(issuer, "ann", "other")
+	good := tokenFor(issuer, "tools")
+	bad := tokenFor(issuer, "other")
 	for name, c := range map[string]struct {
 		request      policy.Request
 		want, caller string
@@ -54,5 +54,5 @@ policy: {tool-validation: {allow_undeclared: true}}`
 
 func TestKeysThatCannotBeFetchedAllowNothing(t *testing.T) {
 	engine := engineFor(t, "identity: {jwt: {issuer: 'https://id.test', audience: [tools], jwks: '"+startJudge(t, http.NotFound).url+"'}}"+denyAll)
-	expect(t, engine.Check(t.Context(), policy.Request{Header: tokenFor(identitytest.New(t), "ann", "tools")}), "identity_unavailable")
+	expect(t, engine.Check(t.Context(), policy.Request{Header: tokenFor(identitytest.New(t), "tools")}), "identity_unavailable")
 }

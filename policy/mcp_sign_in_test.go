@@ -27,8 +27,8 @@ func TestMCPClientsAreChallenged(t *testing.T) {
 		want    string
 	}{
 		"no token":      {policy.Request{Path: "/mcp", Body: send}, 401, `, scope="mail write"` + where + `/mcp"`},
-		"a bad token":   {policy.Request{Path: "/mcp", Body: send, Header: tokenFor(issuer, "ann", "other")}, 401, `, error="invalid_token", scope="mail write"` + where + `/mcp"`},
-		"too few":       {policy.Request{Path: "/a/mcp?x=1", Body: send, Header: tokenFor(issuer, "ann", "tools")}, 403, `, error="insufficient_scope", scope="mail write"` + where + `/a/mcp"`},
+		"a bad token":   {policy.Request{Path: "/mcp", Body: send, Header: tokenFor(issuer, "other")}, 401, `, error="invalid_token", scope="mail write"` + where + `/mcp"`},
+		"too few":       {policy.Request{Path: "/a/mcp?x=1", Body: send, Header: tokenFor(issuer, "tools")}, 403, `, error="insufficient_scope", scope="mail write"` + where + `/a/mcp"`},
 		"no call":       {policy.Request{Path: "/mcp", Body: []byte(listRequest)}, 401, where + `/mcp"`},
 		"HTTP+SSE GET":  {policy.Request{Method: "GET", Path: "/sse", Header: http.Header{"Accept": {typeSSE}}}, 401, where + `/sse"`},
 		"HTTP+SSE POST": {policy.Request{Path: "/messages?sessionId=1", Body: []byte(listRequest)}, 401, where + `"`},
@@ -65,7 +65,7 @@ func TestNoChallengeLeadsToASignInThatCannotHelp(t *testing.T) {
 	if got := replyTo(t, engineFor(t, needsScopes), request).header.Get("Www-Authenticate"); got != bearerRealm {
 		t.Errorf("with no issuer, the challenge is %s", got)
 	}
-	request.Header = http.Header{"X-Token": tokenFor(issuer, "ann", "tools")["Authorization"]}
+	request.Header = http.Header{"X-Token": tokenFor(issuer, "tools")["Authorization"]}
 	if reply := replyTo(t, engine, request); reply.status != http.StatusOK || !strings.Contains(reply.body, `"isError":true`) {
 		t.Errorf("want a tool error, got %+v", reply)
 	}

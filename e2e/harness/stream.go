@@ -41,7 +41,7 @@ func (s *Stream) Await(text string) {
 // Rest adds all that is left to Body. It returns an error if the response was cut off.
 func (s *Stream) Rest() error {
 	rest, err := io.ReadAll(s.source.Body)
-	s.Body = s.Body + string(rest)
+	s.Body += string(rest)
 	s.Trailer = s.source.Trailer
 	return err
 }

@@ -63,7 +63,7 @@ func TestTheConsoleLeadsToEveryApproval(t *testing.T) {
 	more := regexp.MustCompile(`id="more" href="(.*?)"`)
 	for link := []string{"", "/approvals"}; link != nil; {
 		page := f.send("GET "+html.UnescapeString(link[1]), "", "Cookie", cookie).is(http.StatusOK).Body.String()
-		cards = cards + strings.Count(page, "<article")
+		cards += strings.Count(page, "<article")
 		link = more.FindStringSubmatch(page)
 	}
 	if cards != cardsPerPage+1 {

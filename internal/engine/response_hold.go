@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"toolgate.example/toolgate/internal/protocol/wire"
+	"toolgate.example/toolgate/internal/protocol"
 	"toolgate.example/toolgate/internal/stream"
 	"toolgate.example/toolgate/internal/tool"
 )
@@ -92,7 +92,7 @@ func (r *Response) keptArguments() int {
 // server. No call is lost if it is cut, and its client opens it again.
 func (r *Response) Idle() bool {
 	x := &r.exchange
-	awaitsAnswer := slices.ContainsFunc(x.Requests, func(request wire.RPCRequest) bool { return !request.Subscribes() })
+	awaitsAnswer := slices.ContainsFunc(x.Requests, func(request protocol.RPCRequest) bool { return !request.Subscribes() })
 	if !x.Messages || awaitsAnswer || r.sessionAwaitsAnswer() || x.Store != "" {
 		return false
 	}

@@ -11,7 +11,6 @@ import (
 
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/protocol"
-	"toolgate.example/toolgate/internal/protocol/wire"
 	"toolgate.example/toolgate/internal/stream"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
@@ -162,7 +161,7 @@ func (s *sseSession) awaitSignIn(id string, denial stream.Event) {
 
 // resume reports whether requests may go on. One whose denial has been sent may
 // not: its tool would run after the model was told that it failed.
-func (s *sseSession) resume(requests []wire.RPCRequest) bool {
+func (s *sseSession) resume(requests []protocol.RPCRequest) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, request := range requests {
@@ -217,7 +216,7 @@ func (r *Response) noteAnswer(part *protocol.Part) string {
 	r.refuse(err)
 	denial := r.denial(r.Decision())
 	denial.Client.API = protocol.ToolServer
-	denial.Client.Requests = []wire.RPCRequest{{ID: part.AnswerID}}
+	denial.Client.Requests = []protocol.RPCRequest{{ID: part.AnswerID}}
 	return protocol.Deny(denial).Body
 }
 

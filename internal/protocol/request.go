@@ -20,6 +20,8 @@ type (
 	Request = wire.Request
 	// A Client is what toolgate must know of a request to read its response and to answer it.
 	Client = wire.Client
+	// An RPCRequest is a JSON-RPC message from the client.
+	RPCRequest = wire.RPCRequest
 	// A Denial is a decision that does not allow, with all that its reply needs.
 	Denial = wire.Denial
 	// A Part is one thing in a response for the rules to judge.

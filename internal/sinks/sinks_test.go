@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -68,7 +69,7 @@ func record(outputs *sinks.Sinks, count int, path string) {
 
 func scrape(outputs *sinks.Sinks) string {
 	response := httptest.NewRecorder()
-	outputs.Metrics.Handler().ServeHTTP(response, httptest.NewRequest("GET", "/", nil))
+	outputs.Metrics.Handler().ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/", nil))
 	return response.Body.String()
 }
 

@@ -26,7 +26,8 @@ func Scan(ctx context.Context, s Store, prefix string, visit func(Item)) error {
 	for {
 		var items []Item
 		err := s.Update(ctx, "", func(tx Tx) (err error) {
-			items, err = tx.(*transaction).source.list(from, prefix+"\xff", scanStep) //nolint:forcetypeassert // run makes every Tx
+			own, _ := tx.(*transaction) // run makes every Tx
+			items, err = own.source.list(from, prefix+"\xff", scanStep)
 			return err
 		})
 		if err != nil || len(items) == 0 {
@@ -42,8 +43,8 @@ func Scan(ctx context.Context, s Store, prefix string, visit func(Item)) error {
 func (v *valkey) scan(ctx context.Context, prefix string, visit func(Item)) error {
 	names := v.client.Scan(ctx, 0, entryPrefix+prefix+"*", 1000).Iterator()
 	var batch []string
-	for names.Next(ctx) {
-		batch = append(batch, names.Val())
+	for name := range names.Vals(ctx) {
+		batch = append(batch, name)
 		if len(batch) < scanStep {
 			continue
 		}

@@ -131,11 +131,12 @@ func checkIsJSON(r *wire.RequestReader) {
 
 // whyNoMessage returns nil where the general reading of the body stands, with or without its readErr.
 func whyNoMessage(source *wire.Source, readErr error) error {
-	if readErr != nil && tool.CodeOf(readErr) != decision.UnsupportedBody {
-		return nil
+	wasRefused := readErr != nil
+	if wasRefused && tool.CodeOf(readErr) != decision.UnsupportedBody {
+		return nil //nolint:nilerr // the caller reports readErr
 	}
 	encoding := source.Header["Content-Encoding"]
-	if readErr == nil && httpbody.Encoding(encoding) != "" { // it may be on a route that is not to be read
+	if !wasRefused && httpbody.Encoding(encoding) != "" { // it may be on a route that is not to be read
 		return nil
 	}
 	body, err := httpbody.Decompress(encoding, source.Body, source.Limit, source.Workspace)
@@ -148,10 +149,10 @@ func whyNoMessage(source *wire.Source, readErr error) error {
 	text := bytes.TrimSpace(body)
 	opensAsJSON := bytes.IndexAny(text, "{[") == 0
 	// curl labels any body as a form. A real one, such as OAuth's, has fields.
-	isForm := readErr == nil && bytes.Contains(text, []byte("="))
+	isForm := !wasRefused && bytes.Contains(text, []byte("="))
 	switch {
-	case len(body) == 0, isForm, opensAsJSON && readErr != nil:
-		return nil
+	case len(body) == 0, isForm, opensAsJSON && wasRefused:
+		return nil //nolint:nilerr // the caller reports readErr
 	case json.Valid(text):
 		return errNotMessage
 	default:
