@@ -80,12 +80,13 @@ func (s *sse) frameSize(data []byte) int {
 	}
 }
 
+// lines splits a frame at either kind of line end. A CRLF gives an empty line more.
 func lines(frame string) iter.Seq[string] {
-	frame = strings.TrimPrefix(frame, byteOrderMark)
-	if strings.IndexByte(frame, '\r') < 0 {
-		return strings.SplitSeq(frame, "\n")
-	}
-	return strings.FieldsFuncSeq(frame, func(c rune) bool { return c == '\r' || c == '\n' })
+	return strings.SplitSeq(withLineFeeds(frame), "\n")
+}
+
+func withLineFeeds(frame string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(frame, byteOrderMark), "\r", "\n")
 }
 
 // parseSSE also reads JSON outside any field: Gemini sends errors so, and
