@@ -13,9 +13,6 @@ import (
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/responses"
 	"google.golang.org/genai"
-
-	"toolgate.example/toolgate/internal/protocol/anthropic"
-	"toolgate.example/toolgate/internal/protocol/openai"
 )
 
 // A modelTurn is what an SDK made of an answer.
