@@ -133,7 +133,7 @@ func checkIsJSON(r *wire.RequestReader) {
 func whyNoMessage(source *wire.Source, readErr error) error {
 	wasRefused := readErr != nil
 	if wasRefused && tool.CodeOf(readErr) != decision.UnsupportedBody {
-		return nil //nolint:nilerr // the caller reports readErr
+		return nil
 	}
 	encoding := source.Header["Content-Encoding"]
 	if !wasRefused && httpbody.Encoding(encoding) != "" { // it may be on a route that is not to be read
