@@ -106,12 +106,11 @@ func (r *Response) chooseReading(ctx context.Context) (Reading, Release) {
 		return r.refuseHead(ctx, head.Hidden)
 	}
 
-	compressed := httpbody.Encoding(head.Header["Content-Encoding"]) != ""
 	isBulk := media == stream.MediaJSON && r.mayFlow() && protocol.PathReturnsBulk(x.Path)
 	if x.Tool == "" {
 		r.events = r.newEvents(media, isBulk)
 	}
-	r.whole = x.Tool != "" || compressed || (!isBulk && !r.expectsOverflow() && x.isOneAnswer(media))
+	r.whole = x.Tool != "" || head.isCompressed() || (!isBulk && !r.expectsOverflow() && x.isOneAnswer(media))
 	if r.whole && !r.shadow {
 		return ReadWhole, Release{}
 	}
@@ -297,6 +296,14 @@ func (r *Response) denial(d decision.Decision) *protocol.Denial {
 		denial.StatusOverride = r.pack.DenyStatus()
 	}
 	return denial
+}
+
+// denialFor is the denial of one part, which has only these findings.
+func (r *Response) denialFor(findings []decision.Finding) *protocol.Denial {
+	d := r.decision
+	d.Findings = findings
+	setVerdict(&d)
+	return r.denial(d)
 }
 
 // explains reports whether the model is told the reason as text. That leaves

@@ -3,7 +3,6 @@ package engine
 import (
 	"strconv"
 
-	"toolgate.example/toolgate/internal/httpbody"
 	"toolgate.example/toolgate/internal/protocol"
 	"toolgate.example/toolgate/internal/stream"
 )
@@ -13,8 +12,7 @@ import (
 // off at anything that could mark a call.
 func (r *Response) mayFlow() bool {
 	x := &r.exchange
-	isCompressed := httpbody.Encoding(r.head.Header["Content-Encoding"]) != ""
-	return r.head.succeeded() && !isCompressed && x.Tool == "" && !x.Offers && !x.Messages
+	return r.head.succeeded() && !r.head.isCompressed() && x.Tool == "" && !x.Offers && !x.Messages
 }
 
 // expectsOverflow reports whether such a body is, or may well be, too large to judge whole.

@@ -108,10 +108,7 @@ func (r *Response) judgeMissingResult(ctx context.Context, part *protocol.Part) 
 
 // denyResult is the answer that takes the place of a result.
 func (r *Response) denyResult(part *protocol.Part, findings []decision.Finding) string {
-	d := r.decision
-	d.Findings = findings
-	setVerdict(&d)
-	return protocol.DenyRequest(*r.denial(d), part.Request)
+	return protocol.DenyRequest(*r.denialFor(findings), part.Request)
 }
 
 // judge evaluates a part, adds what was found to the decision, and reports whether the part may pass.

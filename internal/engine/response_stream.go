@@ -153,10 +153,7 @@ func (r *Response) block(findings []decision.Finding, eventIsWhole bool) {
 		r.endStream()
 		return
 	}
-	d := r.decision
-	d.Findings = findings
-	setVerdict(&d)
-	line, isBatch := protocol.DenyBatchLine(e.data, r.denial(d))
+	line, isBatch := protocol.DenyBatchLine(e.data, r.denialFor(findings))
 	if !isBatch {
 		r.endStream()
 		return

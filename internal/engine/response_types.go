@@ -1,6 +1,10 @@
 package engine
 
-import "net/http"
+import (
+	"net/http"
+
+	"toolgate.example/toolgate/internal/httpbody"
+)
 
 // A Head is the start of a response.
 type Head struct {
@@ -45,3 +49,5 @@ type Release struct {
 }
 
 func (h *Head) succeeded() bool { return h.Status/100 == 2 }
+
+func (h *Head) isCompressed() bool { return httpbody.Encoding(h.Header["Content-Encoding"]) != "" }
