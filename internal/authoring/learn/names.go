@@ -10,9 +10,6 @@ import (
 	"toolgate.example/toolgate/internal/tool"
 )
 
-// literal is the pattern that matches a name and nothing else.
-func literal(name string) string { return rules.Literal(name) }
-
 // hiddenPath is what a recording has in place of a remote server's path.
 const hiddenPath = "…"
 
@@ -25,9 +22,9 @@ func hasHiddenPath(name string) bool {
 // declaration is the pattern that declares a name. Where the path is unknown, it takes any.
 func declaration(name string) string {
 	if hasHiddenPath(name) {
-		return literal(strings.TrimSuffix(name, hiddenPath)) + "*"
+		return rules.Literal(strings.TrimSuffix(name, hiddenPath)) + "*"
 	}
-	return literal(name)
+	return rules.Literal(name)
 }
 
 // undeclarable says why a name cannot go into a pack, if it cannot.

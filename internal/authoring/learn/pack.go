@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"toolgate.example/toolgate/internal/rules"
 	"toolgate.example/toolgate/internal/tool"
 )
 
@@ -60,7 +61,7 @@ func (l *Learner) addTool(s *sections, name string, old *Old) {
 	inputsHadFormats := l.addSchema(&s.schemas, name, "schema", t.inputs, old.schemas, isDeclared)
 	resultsHadFormats := l.addSchema(&s.results, name, "result schema", t.outputs, old.results, isDeclared)
 	s.hadFormats = s.hadFormats || inputsHadFormats || resultsHadFormats
-	l.addPin(s, name, sorted(t.pins), old.pins[literal(name)])
+	l.addPin(s, name, sorted(t.pins), old.pins[rules.Literal(name)])
 }
 
 func (l *Learner) addDeclaration(section *strings.Builder, name string, t *learnedTool) {
@@ -90,13 +91,13 @@ func (l *Learner) addPin(s *sections, name string, pins []string, oldPin string)
 		if oldPin != "" {
 			l.remark(&s.pins, name, "has changed since it was pinned; read its definition before you take this pin")
 		}
-		s.pins.WriteString(key(entryIndent, literal(name)) + " " + scalar(pins[0]) + "\n")
+		s.pins.WriteString(key(entryIndent, rules.Literal(name)) + " " + scalar(pins[0]) + "\n")
 	}
 }
 
 // addSchema writes a tool's schema, unless the old pack has it. It reports whether that was written without its formats.
 func (l *Learner) addSchema(section *strings.Builder, name, noun string, seen shapes, old map[string]tree, isDeclared bool) bool {
-	held, isHeld := old[literal(name)]
+	held, isHeld := old[rules.Literal(name)]
 	if isHeld && seen.areAllIn(held) {
 		return false
 	}
@@ -113,7 +114,7 @@ func (l *Learner) addSchema(section *strings.Builder, name, noun string, seen sh
 	if isHeld {
 		section.WriteString(entryIndent + "# The old pack has another.\n")
 	}
-	writeMember(section, entryIndent, literal(name), m.schema)
+	writeMember(section, entryIndent, rules.Literal(name), m.schema)
 	return m.hadFormats
 }
 
@@ -126,12 +127,12 @@ func (l *Learner) remark(section *strings.Builder, name, text string) {
 // suggest adds the approval and the key that a tool's annotations call for.
 func (s *sections) suggest(name string, t *learnedTool) {
 	if t.destroys {
-		writeMember(&s.approvals, entryIndent, literal(name), object{"expires": "15m"})
+		writeMember(&s.approvals, entryIndent, rules.Literal(name), object{"expires": "15m"})
 	}
 	if t.repeatsEffect && t.keyArgument != "" {
-		writeMember(&s.keys, entryIndent, literal(name), object{"key": t.keyArgument})
+		writeMember(&s.keys, entryIndent, rules.Literal(name), object{"key": t.keyArgument})
 	} else if t.repeatsEffect {
-		writeMember(&s.keys, entryIndent, literal(name), object{"keep": "10m"})
+		writeMember(&s.keys, entryIndent, rules.Literal(name), object{"keep": "10m"})
 	}
 }
 
