@@ -14,6 +14,7 @@ from collections.abc import Iterator
 import anthropic
 import httpx2
 import openai
+from anthropic.lib.streaming import BetaMessageStream, MessageStream
 
 Calls = Iterator[tuple[object, object]]
 
@@ -53,24 +54,23 @@ def responses() -> Calls:
                 yield item.name, item.arguments
 
 
+def tool_uses(stream: MessageStream[None] | BetaMessageStream[None]) -> Calls:
+    for event in stream:
+        if event.type == "content_block_stop" and event.content_block.type == "tool_use":
+            yield event.content_block.name, json.dumps(event.content_block.input)
+    for block in stream.get_final_message().content:
+        if block.type == "tool_use":
+            yield block.name, json.dumps(block.input)
+
+
 def messages() -> Calls:
     with claude.messages.stream(model="m", max_tokens=1, messages=[]) as stream:
-        for event in stream:
-            if event.type == "content_block_stop" and event.content_block.type == "tool_use":
-                yield event.content_block.name, json.dumps(event.content_block.input)
-        for block in stream.get_final_message().content:
-            if block.type == "tool_use":
-                yield block.name, json.dumps(block.input)
+        yield from tool_uses(stream)
 
 
 def beta_messages() -> Calls:
     with claude.beta.messages.stream(model="m", max_tokens=1, messages=[]) as stream:
-        for event in stream:
-            if event.type == "content_block_stop" and event.content_block.type == "tool_use":
-                yield event.content_block.name, json.dumps(event.content_block.input)
-        for block in stream.get_final_message().content:
-            if block.type == "tool_use":
-                yield block.name, json.dumps(block.input)
+        yield from tool_uses(stream)
 
 
 def resumption() -> Calls:
