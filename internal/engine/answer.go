@@ -13,6 +13,9 @@ type Answer struct {
 	decision.Decision
 	// Exchange is what the judge of the response needs.
 	Exchange Exchange
+	// Body, if set, is the request as the rules have edited it. It replaces the
+	// client's, and is never compressed. The front end sees to content-length.
+	Body []byte
 	// RunsOnce says that the proxy must not retry the request.
 	RunsOnce bool
 	// TokenHeader, if set, must not reach the upstream, which may be a vendor.
@@ -34,6 +37,9 @@ func (a *Answer) HeadersToRemove(sent http.Header) []string {
 	}
 	if a.RunsOnce {
 		names = append(names, headers.Retry...)
+	}
+	if a.Body != nil {
+		names = append(names, "content-encoding")
 	}
 	return append(names, headers.Forged(sent)...)
 }

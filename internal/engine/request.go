@@ -47,6 +47,8 @@ type Transport struct {
 	// AnyHost says that the proxy sends every Host to the same upstream, so
 	// the client's choice of Host must not choose the pack.
 	AnyHost bool
+	// Edits says that the front end can change a request: it sends on [Answer.Body].
+	Edits bool
 }
 
 // showsResponses reports whether the response will pass through the engine.
