@@ -151,6 +151,7 @@ linters:
             - toolgate.example/toolgate/internal/glob
             - toolgate.example/toolgate/internal/identity
             - toolgate.example/toolgate/internal/packfile
+            - toolgate.example/toolgate/internal/preset
             - toolgate.example/toolgate/internal/rules
         rules:
           list-mode: lax
@@ -248,6 +249,7 @@ linters:
             - toolgate.example/toolgate/internal/glob
             - toolgate.example/toolgate/internal/pack
             - toolgate.example/toolgate/internal/packfile
+            - toolgate.example/toolgate/internal/preset
             - toolgate.example/toolgate/internal/protocol
             - toolgate.example/toolgate/internal/recording
             - toolgate.example/toolgate/internal/rules
@@ -294,7 +296,15 @@ linters:
           deny: *project
           allow:
             - toolgate.example/toolgate/internal/patterns
+            - toolgate.example/toolgate/internal/preset
             - toolgate.example/toolgate/internal/strictjson
+        presets:
+          list-mode: lax
+          files: ["**/internal/preset/**", "!$test"]
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/envoy$
+            - toolgate.example/toolgate/examples$
         leaves:
           list-mode: lax
           files:

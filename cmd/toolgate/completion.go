@@ -6,14 +6,22 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"toolgate.example/toolgate/internal/preset"
 )
 
 // completionScripts ask the program itself for candidates, so they never go
-// stale. If there is none, the shell offers files.
+// stale. If there is none, the shell offers files. Bash splits words at a colon,
+// so its script takes them from the line, and drops what bash will not replace.
 var completionScripts = map[string]string{
 	"bash": `_toolgate() {
-  local IFS=$'\n'
-  COMPREPLY=($(compgen -W "$("$1" candidates -- "${COMP_WORDS[@]:1:COMP_CWORD}")" -- "$2"))
+  local IFS=$'\n' words=("${COMP_WORDS[@]:1:COMP_CWORD}") kept=
+  if [[ ${COMP_LINE:0:COMP_POINT} == *" preset:$2" ]]; then
+    kept=preset:
+    words+=("$kept$2")
+  fi
+  COMPREPLY=($("$1" candidates -- "${words[@]}"))
+  COMPREPLY=("${COMPREPLY[@]#"$kept"}")
 }
 complete -o default -F _toolgate toolgate
 `,
@@ -48,12 +56,29 @@ func (c *candidatesCommand) Run(parsed *kong.Context) error { //nolint:unparam /
 		node = commandAt(node, c.Words[:last])
 		partial = c.Words[last]
 	}
-	for _, word := range candidates(node, strings.HasPrefix(partial, "-")) {
+	words := candidates(node, strings.HasPrefix(partial, "-"))
+	if mayBePreset(node, c.Words) {
+		for _, name := range preset.Names() {
+			words = append(words, preset.Prefix+name)
+		}
+	}
+	for _, word := range words {
 		if strings.HasPrefix(word, partial) {
 			fmt.Println(word)
 		}
 	}
 	return nil
+}
+
+// mayBePreset reports whether the last word is a pack's, and starts like a preset.
+// A shorter start is left to the shell's files: "p" is more often pack.yaml.
+func mayBePreset(node *kong.Node, words []string) bool {
+	last := len(words) - 1
+	if last < 1 || !strings.HasPrefix(words[last], "pre") {
+		return false
+	}
+	takesPacks := slices.ContainsFunc(node.Positional, func(argument *kong.Positional) bool { return argument.Name == "pack" })
+	return takesPacks || words[last-1] == "--pack" || preset.Is(words[last])
 }
 
 // commandAt follows the words that name subcommands, and skips the others.
@@ -77,6 +102,11 @@ func candidates(node *kong.Node, isFlag bool) (words []string) {
 	for _, child := range node.Children {
 		if !child.Hidden {
 			words = append(words, child.Name)
+		}
+	}
+	if node.Name == "init" {
+		for _, starter := range preset.Starters() {
+			words = append(words, starter.Name)
 		}
 	}
 	for _, argument := range node.Positional {

@@ -10,7 +10,7 @@ import (
 
 // engineFlags are shared by serve and check.
 type engineFlags struct {
-	Pack    []string `required:"" sep:"none" placeholder:"FILE|DIR" help:"A pack, or a folder of packs. May be repeated."`
+	Pack    []string `required:"" sep:"none" placeholder:"FILE|DIR" help:"A pack, a folder of packs, or preset:NAME. May be repeated."`
 	MaxBody byteSize `default:"32MiB" placeholder:"SIZE" help:"The largest body to read, once decompressed (${default})."`
 }
 

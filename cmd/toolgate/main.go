@@ -29,6 +29,7 @@ type commands struct {
 	Serve      serveCommand      `cmd:"" help:"Answer a proxy's checks."`
 	Check      checkCommand      `cmd:"" help:"Decide one request offline."`
 	Validate   validateCommand   `cmd:"" help:"Print every error and warning in packs."`
+	Init       initCommand       `cmd:"" help:"Print a preset pack or an Envoy configuration, to start from."`
 	Learn      learnCommand      `cmd:"" help:"Print a pack that allows the tools in requests, listings or recordings."`
 	Test       testCommand       `cmd:"" help:"Run the cases in the *_test.yaml files beside packs."`
 	Replay     replayCommand     `cmd:"" help:"Show which recorded decisions a new pack would change."`

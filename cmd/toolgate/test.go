@@ -9,10 +9,11 @@ import (
 	"regexp"
 
 	"toolgate.example/toolgate/internal/authoring/cases"
+	"toolgate.example/toolgate/internal/preset"
 )
 
 type testCommand struct {
-	Packs    []string `arg:"" name:"pack" help:"Packs, folders of packs, or test files."`
+	Packs    []string `arg:"" name:"pack" help:"Packs, folders of packs, test files, or preset:NAME."`
 	Filter   string   `name:"run" placeholder:"REGEXP" help:"Run only the cases whose name matches."`
 	AllRules bool     `help:"Fail if no case reaches some rule."`
 	JUnit    string   `name:"junit" placeholder:"FILE" help:"Write the results there too, as JUnit XML."`
@@ -62,7 +63,7 @@ func (c *testCommand) runSuites() (suites []*cases.Suite, err error) {
 		}
 	}
 	for _, path := range c.Packs {
-		found, err := cases.Find(path)
+		found, err := findSuites(path)
 		if err != nil {
 			return nil, err
 		}
@@ -84,6 +85,13 @@ func (c *testCommand) runSuites() (suites []*cases.Suite, err error) {
 		suite.RequireAllRules()
 	}
 	return suites, nil
+}
+
+func findSuites(path string) ([]*cases.Suite, error) {
+	if preset.Is(path) {
+		return cases.FindPreset(path)
+	}
+	return cases.Find(path)
 }
 
 // print prints the results of a suite, and returns how many cases failed.

@@ -10,7 +10,7 @@ import (
 )
 
 type validateCommand struct {
-	Packs []string `arg:"" name:"pack" help:"Packs, or folders of packs."`
+	Packs []string `arg:"" name:"pack" help:"Packs, folders of packs, or preset:NAME."`
 }
 
 // Run loads each argument by itself, since they may be for different servers.

@@ -10,7 +10,7 @@ identity:
   jwt:
     issuer: https://id.example.org
     audience: briefings
-    # A placeholder, whose private half was never saved. Name your issuer's
+    # A placeholder, which no token matches. Name your issuer's
     # keys here, as a file or an https URL.
     jwks: keys.json
 

@@ -77,5 +77,5 @@ policy:
       - "*_secret_scanning_alert*" # an alert can hold the leaked secret itself
       - ui_get # meant for the server's own forms, not for a model
 
-  # Shows the agent only the tools above. It needs Envoy's ext_proc.
+  # Shows the agent only the tools above. Behind Envoy it needs ext_proc.
   tool-listing: {}

@@ -19,8 +19,8 @@ type LoadError struct {
 
 func (e *LoadError) Error() string { return strings.Join(e.Problems, "\n") }
 
-// Load compiles the packs at the paths, each a YAML or JSON file or a folder
-// of them. Where any is not valid, the error is a [*LoadError].
+// Load compiles the packs at the paths, each a YAML or JSON file, a folder of
+// them, or preset:NAME. Where any is not valid, the error is a [*LoadError].
 func Load(paths ...string) ([]*Pack, error) { return (&Source{Paths: paths}).load() }
 
 func (s *Source) load() ([]*Pack, error) {

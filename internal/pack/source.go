@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"toolgate.example/toolgate/internal/preset"
 )
 
 // A Source is the files and folders from which a server loads its packs, again
@@ -29,7 +31,7 @@ func (s *Source) Load(inForce []*Pack) ([]*Pack, error) {
 }
 
 // Files lists what to watch: the packs that are there now, and all that the last
-// load referred to. Some may be missing.
+// load referred to. Some may be missing. Presets are left out: they never change.
 func (s *Source) Files() []string {
 	files := slices.Clone(s.referenced)
 	for _, path := range s.Paths {
@@ -40,11 +42,15 @@ func (s *Source) Files() []string {
 			files = append(files, path)
 		}
 	}
+	files = slices.DeleteFunc(files, preset.Is)
 	slices.Sort(files)
 	return slices.Compact(files)
 }
 
 func isFolder(path string) bool {
+	if preset.Is(path) {
+		return false
+	}
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }

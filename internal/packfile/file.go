@@ -9,9 +9,12 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
+
+	"toolgate.example/toolgate/internal/preset"
 )
 
 const maxFileSize = 64 << 20
@@ -52,7 +55,7 @@ type File struct {
 	beside map[string][]byte // the JSON of the files that it refers to, by name
 }
 
-// Open parses a file. It fails only if the file cannot be read.
+// Open parses a file or a preset. It fails only if the file cannot be read.
 func Open(path string) (*File, error) {
 	f := &File{Path: path, digest: sha256.New(), beside: map[string][]byte{}}
 	data, err := f.read(path)
@@ -66,7 +69,7 @@ func Open(path string) (*File, error) {
 // read returns a file's bytes, and adds it to the Sources and the digest.
 func (f *File) read(path string) ([]byte, error) {
 	f.Sources = append(f.Sources, path)
-	file, err := os.Open(path)
+	file, err := open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -79,15 +82,33 @@ func (f *File) read(path string) ([]byte, error) {
 	return data, err
 }
 
+func open(path string) (fs.File, error) {
+	if preset.Is(path) {
+		return preset.Open(path)
+	}
+	return os.Open(path)
+}
+
+// pathOf finds a file that this one names.
+func (f *File) pathOf(name string) string {
+	switch {
+	case filepath.IsAbs(name):
+		return name
+	case preset.Is(f.Path):
+		return preset.Beside(f.Path, name)
+	}
+	return filepath.Join(filepath.Dir(f.Path), name)
+}
+
+// ReadBeside returns the bytes of a file that this one names.
+func (f *File) ReadBeside(name string) ([]byte, error) { return f.read(f.pathOf(name)) }
+
 // JSONBeside returns, as JSON, a YAML or JSON file that the pack names.
 func (f *File) JSONBeside(name string) ([]byte, error) {
 	if document, read := f.beside[name]; read {
 		return document, nil
 	}
-	other := File{Path: name}
-	if !filepath.IsAbs(name) {
-		other.Path = filepath.Join(filepath.Dir(f.Path), name)
-	}
+	other := File{Path: f.pathOf(name)}
 	data, err := f.read(other.Path)
 	if err != nil {
 		return nil, err
