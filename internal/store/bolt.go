@@ -27,7 +27,9 @@ var (
 // A boltFile is an open store, with what is needed to notice that another
 // program has changed it.
 type boltFile struct {
-	*bolt.DB
+	*bolt.DB // nil while a shared file is left to other processes
+
+	path   string
 	id     string
 	opened os.FileInfo
 	// The last commit's number, and the bytes that it uses.
@@ -36,20 +38,17 @@ type boltFile struct {
 }
 
 // openBolt opens the file, or creates it if there is none.
-func openBolt(path string) (*boltFile, error) {
+func openBolt(path string, lock locker) (*boltFile, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		if err := create(path); err != nil {
 			return nil, err
 		}
 	}
-	if err := inspect(path); err != nil {
-		return nil, err
-	}
-	db, err := lock(path, writeOptions)
+	db, err := lockForWriting(path, lock)
 	if err != nil {
 		return nil, err
 	}
-	f := &boltFile{DB: db}
+	f := &boltFile{DB: db, path: path}
 	f.id, err = identify(db)
 	if err == nil {
 		f.opened, err = os.Stat(path)
@@ -58,6 +57,16 @@ func openBolt(path string) (*boltFile, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	return f, nil
+}
+
+// A locker opens a file of bbolt's, and takes its lock.
+type locker func(path string, options bolt.Options) (*bolt.DB, error)
+
+func lockForWriting(path string, lock locker) (*bolt.DB, error) {
+	if err := inspect(path, lock); err != nil {
+		return nil, err
+	}
+	return lock(path, writeOptions)
 }
 
 // writeOptions store no list of free pages, which every commit would rewrite, and which is long after a big sweep.
@@ -94,7 +103,7 @@ func create(path string) error {
 }
 
 // inspect refuses a file that is not ours before anything can write to it.
-func inspect(path string) error {
+func inspect(path string, lock locker) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -125,10 +134,12 @@ func inspect(path string) error {
 	return nil
 }
 
+var errLocked = errors.New("it is locked by another process: stop that one, or have both share a Valkey")
+
 func lock(path string, options bolt.Options) (*bolt.DB, error) {
 	db, err := bolt.Open(path, 0o600, &options)
 	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, errors.New("it is locked by another process: stop that one, or have both share a Valkey")
+		return nil, errLocked
 	}
 	if _, system := errors.AsType[syscall.Errno](err); err != nil && options.ReadOnly && !system {
 		return nil, fmt.Errorf("%w (%w)", errForeign, err)

@@ -11,7 +11,7 @@ import (
 // checkInPlace comes before any read: bbolt maps the file into memory, and
 // a page that is no longer there would end the process.
 func (f *boltFile) checkInPlace() error {
-	info, err := os.Stat(f.Path())
+	info, err := os.Stat(f.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return errRemoved

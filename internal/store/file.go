@@ -21,6 +21,9 @@ type file struct {
 	now  func() time.Time
 	jobs chan *job
 
+	isShared bool      // it is open only during a commit
+	released time.Time // when a shared file was last closed
+
 	stop    context.CancelFunc
 	stopped chan struct{}
 
@@ -37,7 +40,7 @@ type job struct {
 	done    chan struct{}
 }
 
-func openFile(path string, now func() time.Time) (Store, error) {
+func openFile(path string, isShared bool, now func() time.Time) (Store, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -46,7 +49,7 @@ func openFile(path string, now func() time.Time) (Store, error) {
 		return nil, fmt.Errorf("the store %s: cannot find the folder %s: create it", path, filepath.Dir(path))
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	f := &file{path: path, now: now, jobs: make(chan *job), stop: stop, stopped: make(chan struct{})}
+	f := &file{path: path, now: now, isShared: isShared, jobs: make(chan *job), stop: stop, stopped: make(chan struct{})}
 	go f.serve(ctx)
 	return f, nil
 }
@@ -94,13 +97,15 @@ func (f *file) serve(ctx context.Context) {
 		case <-sweep.C:
 			sweep.Reset(f.sweep())
 		case <-ctx.Done():
-			if f.db != nil && f.broken == nil {
+			if f.isOpen() {
 				f.closeErr = f.db.Close()
 			}
 			return
 		}
 	}
 }
+
+func (f *file) isOpen() bool { return f.db != nil && f.db.DB != nil && f.broken == nil }
 
 func (f *file) gather(first *job) []*job {
 	batch := []*job{first}

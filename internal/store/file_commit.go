@@ -62,6 +62,9 @@ func (f *file) sweep() time.Duration {
 	if err == nil && len(deletions) == sweepStep {
 		return time.Millisecond
 	}
+	if f.isShared {
+		return sharedSweepEvery
+	}
 	return sweepEvery
 }
 
@@ -72,12 +75,12 @@ func (f *file) transact(work func(table) (wrote bool, err error)) error {
 	}
 	// bbolt panics on a damaged page, and faults on one that is cut away while it reads.
 	debug.SetPanicOnFault(true)
-	err := recovering(func() (err error) {
-		if f.db == nil {
-			f.db, err = openBolt(f.path)
-			if err != nil {
-				return err
-			}
+	if f.isShared {
+		defer f.release()
+	}
+	err := recovering(func() error {
+		if err := f.open(); err != nil {
+			return err
 		}
 		return f.db.update(func(tx *bolt.Tx) (bool, error) {
 			return work(table{
@@ -92,4 +95,17 @@ func (f *file) transact(work func(table) (wrote bool, err error)) error {
 		return f.broken
 	}
 	return err
+}
+
+// open opens the file, unless it is open.
+func (f *file) open() (err error) {
+	switch {
+	case f.isOpen():
+		return nil
+	case f.isShared:
+		return f.acquire()
+	default:
+		f.db, err = openBolt(f.path, lock)
+		return err
+	}
 }

@@ -116,7 +116,7 @@ func TestAReaderThatLingersDoesNotLockAFile(t *testing.T) {
 	reader, err := lock(path, inspectOptions)
 	succeeds(t, err)
 	time.AfterFunc(readerPatience/20, func() { _ = reader.Close() })
-	db, err := openBolt(path)
+	db, err := openBolt(path, lock)
 	succeeds(t, err)
 	succeeds(t, db.Close())
 }

@@ -34,10 +34,11 @@ const errForeign = unfitError("it is not a toolgate store, and is left as it is:
 func Open(ctx context.Context, address string, now func() time.Time) (Store, error) {
 	var s Store
 	var err error
-	if strings.Contains(address, ":/") {
+	path, isShared := strings.CutPrefix(address, sharedPrefix)
+	if !isShared && strings.Contains(address, ":/") {
 		s, err = openValkey(address)
 	} else {
-		s, err = openFile(address, now)
+		s, err = openFile(path, isShared, now)
 	}
 	if err != nil {
 		return nil, err
