@@ -1,0 +1,9 @@
+package main
+
+import "syscall"
+
+// hideEnvironment keeps the user's other processes, the guarded one above all,
+// from reading toolgate's environment and memory through /proc.
+func hideEnvironment() {
+	_, _, _ = syscall.RawSyscall(syscall.SYS_PRCTL, syscall.PR_SET_DUMPABLE, 0, 0)
+}
