@@ -59,7 +59,7 @@ func packsIn(folder string) (paths []string, err error) {
 	entries, err := os.ReadDir(folder)
 	for _, entry := range entries {
 		if mayBePack(entry.Name()) && !entry.IsDir() {
-			paths = append(paths, filepath.Join(folder, entry.Name()))
+			paths = append(paths, preset.Join(folder, entry.Name()))
 		}
 	}
 	return paths, err

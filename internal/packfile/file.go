@@ -97,7 +97,7 @@ func (f *File) pathOf(name string) string {
 	case preset.Is(f.Path):
 		return preset.Beside(f.Path, name)
 	}
-	return filepath.Join(filepath.Dir(f.Path), name)
+	return preset.Join(filepath.Dir(f.Path), name)
 }
 
 // ReadBeside returns the bytes of a file that this one names.

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,6 +25,16 @@ const packFile = "pack.yaml"
 
 // Is reports whether a path is that of a preset, or of a file beside one.
 func Is(path string) bool { return strings.HasPrefix(path, Prefix) }
+
+// Join is [filepath.Join] for a file on disk: it keeps the "./" that tells such
+// a path from a preset's.
+func Join(folder, file string) string {
+	joined := filepath.Join(folder, file)
+	if Is(joined) {
+		return "./" + joined
+	}
+	return joined
+}
 
 // Names lists the presets, without the Prefix.
 func Names() []string {
