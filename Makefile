@@ -2,14 +2,21 @@
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 export ENVOY := $(or $(ENVOY),$(shell command -v envoy),$(CURDIR)/.tools/bin/envoy)
 
-.PHONY: bench build demo dist test test-programs fuzz soak lint vet vulncheck
+.PHONY: bench build demo dist need-goreleaser test test-programs fuzz soak lint vet vulncheck
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o toolgate ./cmd/toolgate
 
-# VERSION names the release: make dist VERSION=v1.0.0
-dist:
-	scripts/dist
+# VERSION names the release, and TARGETS narrows it:
+#   make dist VERSION=v1.0.0 TARGETS=linux_amd64,darwin_arm64
+# A snapshot needs no tag and no remote, and publishes nothing.
+dist: export VERSION := $(or $(VERSION),$(shell scripts/version))
+dist: need-goreleaser
+	@echo "$$VERSION" | grep -Eqx 'v?[0-9][A-Za-z0-9.+-]*' || { echo 'VERSION must be like v1.2.3, as a .deb needs.' >&2; exit 1; }
+	sed '$(if $(TARGETS),s/targets: .*/targets: [$(TARGETS)]/)' .goreleaser.yaml | goreleaser release --snapshot --clean --config -
+
+need-goreleaser:
+	scripts/need goreleaser goreleaser=2.11.2
 
 demo: build
 	@scripts/need-envoy
@@ -24,7 +31,7 @@ test: test-programs
 
 # One line for each program that the tests start. From conda-forge, that is
 # scripts/need PROGRAM PACKAGE=VERSION.
-test-programs:
+test-programs: need-goreleaser
 	scripts/need-envoy
 	scripts/need traefik traefik=3.7.1
 	scripts/need nginx nginx=1.31.1

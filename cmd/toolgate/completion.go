@@ -1,7 +1,9 @@
 package main
 
 import (
+	"embed"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -11,36 +13,21 @@ import (
 )
 
 // completionScripts ask the program itself for candidates, so they never go
-// stale. If there is none, the shell offers files. Bash splits words at a colon,
-// so its script takes them from the line, and drops what bash will not replace.
-var completionScripts = map[string]string{
-	"bash": `_toolgate() {
-  local IFS=$'\n' words=("${COMP_WORDS[@]:1:COMP_CWORD}") kept=
-  if [[ ${COMP_LINE:0:COMP_POINT} == *" preset:$2" ]]; then
-    kept=preset:
-    words+=("$kept$2")
-  fi
-  COMPREPLY=($("$1" candidates -- "${words[@]}"))
-  COMPREPLY=("${COMPREPLY[@]#"$kept"}")
-}
-complete -o default -F _toolgate toolgate
-`,
-	"zsh": `_toolgate() {
-  local -a found=(${(f)"$($words[1] candidates -- "${(@)words[2,CURRENT]}")"})
-  compadd -a found || _files
-}
-compdef _toolgate toolgate
-`,
-	"fish": `complete -c toolgate -a '(toolgate candidates -- (commandline -opc)[2..-1] (commandline -ct | string collect -a))'
-`,
-}
+// stale. If there is none, the shell offers files. A release ships the same files.
+//
+//go:embed completions
+var completionScripts embed.FS
 
 type completionCommand struct {
 	Shell string `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish."`
 }
 
 func (c *completionCommand) Run() error {
-	_, err := fmt.Print(completionScripts[c.Shell])
+	script, err := completionScripts.ReadFile("completions/toolgate." + c.Shell)
+	if err != nil {
+		return err
+	}
+	_, err = os.Stdout.Write(script)
 	return err
 }
 
