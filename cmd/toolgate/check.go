@@ -26,6 +26,8 @@ type checkCommand struct {
 	ResponseType   string      `placeholder:"CONTENT_TYPE" help:"That response's content type. Without one, its first bytes decide."`
 	ResponseStatus int         `default:"200" help:"That response's status."`
 	Released       string      `placeholder:"FILE" help:"Write there what the client would get of the response."`
+	Edits          bool        `negatable:"" default:"true" help:"Let rules edit the request, as the proxy and ext_proc alone do. With --no-edits, decide as ext_authz does."`
+	Sent           string      `placeholder:"FILE" help:"Write there the body that the upstream would get."`
 	JSON           bool        `name:"json" help:"Print the decision as JSON."`
 }
 
@@ -47,6 +49,9 @@ func (c *checkCommand) Run() error {
 		request.Pack = packs[0].Name()
 	}
 	answer := e.Check(context.Background(), &request)
+	if err := c.writeSent(&request, &answer); err != nil {
+		return err
+	}
 	verdict := answer.Decision
 	if c.Response != "" && verdict.Allowed() {
 		verdict, err = c.judgeResponse(e, &answer)
@@ -61,6 +66,18 @@ func (c *checkCommand) Run() error {
 		return errRefused
 	}
 	return nil
+}
+
+// writeSent leaves the file empty if the request is not allowed.
+func (c *checkCommand) writeSent(request *engine.Request, answer *engine.Answer) error {
+	if c.Sent == "" {
+		return nil
+	}
+	sent := answer.Body
+	if sent == nil && answer.Allowed() {
+		sent = request.Body
+	}
+	return os.WriteFile(c.Sent, sent, 0o600)
 }
 
 func (c *checkCommand) print(d *decision.Decision) error {
@@ -81,6 +98,8 @@ func (c *checkCommand) request() (engine.Request, error) {
 		Host:   cmp.Or(c.Host, header.Get("Host")),
 		Path:   c.Path,
 		Header: header,
+
+		Transport: engine.Transport{Edits: c.Edits},
 	}
 	if c.Caller != "" || len(c.Scope) > 0 || len(c.Group) > 0 {
 		request.Caller = &tool.Caller{ID: cmp.Or(c.Caller, "someone"), Scopes: c.Scope, Groups: c.Group}

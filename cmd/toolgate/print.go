@@ -24,6 +24,9 @@ func printDecision(out io.Writer, d *decision.Decision) {
 	for _, finding := range d.Findings {
 		fmt.Fprintln(out, " ", findingLine(&finding))
 	}
+	for _, edit := range d.Edits {
+		fmt.Fprintln(out, " ", findingLine(&decision.Finding{Rule: edit.Rule, Message: "edits " + edit.Path, Shadow: edit.Shadow}))
+	}
 	printNames(out, "tools", d.Details.RequestedTools)
 	printNames(out, "undeclared", d.Details.UndeclaredTools)
 	printNames(out, "hidden", d.Details.HiddenTools)

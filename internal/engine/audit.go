@@ -9,7 +9,7 @@ import (
 )
 
 // auditRequest reports the decision on a request.
-func (e *Engine) auditRequest(ctx context.Context, c *check, a *Answer) {
+func (e *Engine) auditRequest(ctx context.Context, c *check, a *Answer, judged *judgement) {
 	if e.options.Audit == nil {
 		return
 	}
@@ -28,6 +28,7 @@ func (e *Engine) auditRequest(ctx context.Context, c *check, a *Answer) {
 	}
 	if e.options.AuditEntries {
 		event.Entry = requestEntry(ctx, c, a)
+		event.Entry.Editable = c.canEdit() && !judged.editFailed
 	}
 	hideSecretPaths(event, c.pack)
 	e.options.Audit(event)

@@ -21,7 +21,8 @@ type check struct {
 	subject
 	request *Request
 	route   pack.Route
-	read    *protocol.Request
+	read    *protocol.Request  // as the client sent it
+	readers []*protocol.Reader // of what edits have made of it
 
 	workspace httpbody.Workspace
 	event     audit.Event
@@ -31,6 +32,9 @@ type check struct {
 var checks = sync.Pool{New: func() any { return new(check) }}
 
 func (c *check) release() {
+	for _, reader := range c.readers {
+		reader.Release()
+	}
 	c.workspace.Release()
 	*c = check{}
 	checks.Put(c)
@@ -47,7 +51,7 @@ func (e *Engine) Check(ctx context.Context, request *Request) Answer {
 	e.prepare(ctx, c, request, reader)
 	judged := e.evaluate(ctx, &c.subject)
 	answer := e.answer(ctx, c, &judged)
-	e.auditRequest(ctx, c, &answer)
+	e.auditRequest(ctx, c, &answer, &judged)
 	return answer
 }
 
@@ -81,6 +85,9 @@ func (e *Engine) prepare(ctx context.Context, c *check, request *Request, reader
 		c.input.Caller, c.identityErr = identify(ctx, c.pack, request, c.needsNoIdentity(), c.input.Now)
 	}
 	e.joinSession(c)
+	if c.pack != nil && c.pack.Chain().HasEdits() && c.canEdit() {
+		c.editor = c.bodyEditor(source, c.read)
+	}
 }
 
 // noRequest stands for a request until it is read.
@@ -201,6 +208,7 @@ func (e *Engine) answer(ctx context.Context, c *check, judged *judgement) Answer
 		a.ID += dispatchSuffix(c.pack.Name(), c.input.Calls[0].Name, c.input.Caller.ID)
 	default:
 		a.Exchange = planResponse(c, judged)
+		a.Body = judged.body
 	}
 	if isProbe(c.request) {
 		e.answerProbe(c, &a)
@@ -215,13 +223,14 @@ func (c *check) decision(judged *judgement) decision.Decision {
 		Caller:     c.input.Caller.ID,
 		Findings:   judged.Findings,
 		Details:    judged.Details,
+		Edits:      judged.edits,
 		Effect:     judged.reservation.Effect,
 		ApprovalID: judged.reservation.ApprovalID,
 	}
 	if c.pack != nil {
 		d.Pack = c.pack.Label()
 	}
-	d.Details.RequestedTools = c.input.Names()
+	d.Details.RequestedTools = c.read.Names()
 	for _, call := range c.input.Calls {
 		d.Calls = append(d.Calls, decision.Call{Name: call.Name, Arguments: json.RawMessage(call.JSON)})
 	}

@@ -26,6 +26,9 @@ type subject struct {
 	routeMethod string // the HTTP method, if the request is on a route of calls
 	transport   Transport
 
+	// editor is nil if the message is no request, or cannot be changed on its way.
+	editor editor
+
 	// What went wrong before the rules could run.
 	packErr, identityErr, readErr error
 
@@ -44,6 +47,12 @@ type judgement struct {
 	tool.Outcome
 	// reservation is the ledger's answer, if a call needed state.
 	reservation ledger.Reservation
+	// edits are those that were made, or would be but for shadow mode.
+	edits []decision.Edit
+	// body is the request with the edits made, if any were.
+	body []byte
+	// editFailed says that the request did not allow an edit that a rule asked for.
+	editFailed bool
 	// runsOnce says that state was spent on the call, so it must not be retried.
 	runsOnce bool
 }
@@ -83,7 +92,11 @@ func (e *Engine) evaluate(ctx context.Context, s *subject) (j judgement) {
 		return j
 	}
 
-	e.runRules(ctx, s, &j)
+	editRequest(ctx, s, &j)
+	if j.passes() {
+		e.runRules(ctx, s, &j)
+	}
+	j.dropCuredFindings()
 	markShadow(s, j.Findings)
 	if s.readErr != nil { // the rules ran out of time
 		return j

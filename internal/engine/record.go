@@ -57,7 +57,7 @@ func requestEntry(ctx context.Context, c *check, a *Answer) *recording.Entry {
 		entry.Unreadable = tool.CodeOf(c.readErr)
 		return entry
 	}
-	entry.Tools = recordedTools(in)
+	entry.Tools = recordedTools(&tool.Input{Stage: in.Stage, Message: c.read.Message})
 	entry.Calls = recordedCalls(in.Calls)
 	entry.Shape = recording.Shape{
 		Prompts:        in.Prompts,
@@ -138,7 +138,7 @@ func recordedCaller(ctx context.Context, c *check) recording.Caller {
 
 func recordedOutcome(p *pack.Pack, d *decision.Decision) recording.Outcome {
 	outcome := recording.Outcome{Verdict: d.Verdict, ShadowVerdict: d.ShadowVerdict, Code: d.Code}
-	cause := causeOf(d.Findings)
+	cause := tool.Cause(d.Findings)
 	switch {
 	case d.Verdict == decision.Replay:
 		outcome.RestsOn = recording.State

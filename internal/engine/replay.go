@@ -32,7 +32,7 @@ func (e *Engine) Replay(ctx context.Context, entry *recording.Entry) (recording.
 	d := decision.Decision{Findings: judged.Findings}
 	setVerdict(&d)
 	replayed.Outcome = recording.Outcome{Verdict: d.Verdict, ShadowVerdict: d.ShadowVerdict, Code: d.Code}
-	if cause := causeOf(d.Findings); cause != nil {
+	if cause := tool.Cause(d.Findings); cause != nil {
 		replayed.Finding = *cause
 	}
 	if s.pack == nil || s.unread {
@@ -63,6 +63,9 @@ func (e *Engine) prepareReplay(ctx context.Context, s *subject, entry *recording
 	}
 	s.input.Caller, s.identityErr = restoreCaller(ctx, s.pack, entry)
 	s.readErr = restoreReadError(&s.input, entry, route)
+	if entry.Editable {
+		s.editor = recordedEditor(s.input.Message)
+	}
 	return ""
 }
 

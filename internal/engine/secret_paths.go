@@ -35,6 +35,7 @@ func hideSecretPaths(event *audit.Event, p *pack.Pack) {
 	event.Unredacted = new(event.Decision)
 	event.Details.RequestedTools = hideAll(event.Details.RequestedTools)
 	event.Details.UndeclaredTools = hideAll(event.Details.UndeclaredTools)
+	event.Details.HiddenTools = hideAll(event.Details.HiddenTools)
 	event.Findings = slices.Clone(event.Findings)
 	for i := range event.Findings {
 		finding := &event.Findings[i]

@@ -10,7 +10,7 @@ import (
 // setVerdict derives a decision's verdict, code and policy from its findings.
 func setVerdict(d *decision.Decision) {
 	d.Verdict = decision.Allow
-	if cause := causeOf(d.Findings); cause != nil {
+	if cause := tool.Cause(d.Findings); cause != nil {
 		d.Code = cause.Code
 		d.Policy = cause.Policy
 		if cause.Enforced() {
@@ -26,19 +26,6 @@ func setVerdict(d *decision.Decision) {
 	if d.Details.RequiredScopes != nil {
 		d.Details.GrantedScopes = orEmpty(slices.Clone(d.Details.GrantedScopes))
 	}
-}
-
-// causeOf returns the finding behind the verdict or else the shadow verdict, or nil.
-func causeOf(findings []decision.Finding) *decision.Finding {
-	if deciding := tool.Deciding(findings); deciding != nil {
-		return deciding
-	}
-	for i := range findings {
-		if findings[i].Waived == nil {
-			return &findings[i]
-		}
-	}
-	return nil
 }
 
 func verdictOf(code decision.Code) decision.Verdict {

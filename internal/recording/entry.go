@@ -65,6 +65,8 @@ type Circumstances struct {
 	Caller Caller `json:"caller,omitzero"`
 	// AnyHost says that the proxy sends every Host to the same upstream.
 	AnyHost bool `json:"any_host,omitempty"`
+	// Editable says that the rules could have changed the request on its way.
+	Editable bool `json:"editable,omitempty"`
 }
 
 // A Caller has the scopes that it brought, without the pack's grants.

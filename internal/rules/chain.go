@@ -11,6 +11,7 @@ import (
 // A Chain is a pack's rules, in their running order. It never changes.
 type Chain struct {
 	steps      []step
+	editors    []editor
 	exceptions exceptions
 	vocabulary vocabulary
 

@@ -23,6 +23,7 @@ type toolValidationSettings struct {
 	Schemas         packfile.Map[packfile.Node]        `key:"schemas" about:"Each tool's arguments, as a JSON Schema or {$ref: FILE}. argument-validation applies them."`
 	AllowUndeclared bool                               `key:"allow_undeclared" about:"Lets undeclared tools through, and still records them."`
 	EnforceAt       packfile.At[string]                `key:"enforce_at" enum:"offer,proposal" about:"proposal lets a tool be offered, and blocks it when the model calls it. That needs ext_proc."`
+	RemoveFromOffer packfile.At[bool]                  `key:"remove_from_offer" about:"Takes the tools that would be refused out of a request, and lets it go on. That needs the proxy or ext_proc alone."`
 	Semantic        semanticSettings                   `key:"semantic_validation" about:"An outside service that judges the tools' definitions."`
 }
 
@@ -56,6 +57,9 @@ func newToolValidation(l *Loader, settings *toolValidationSettings) Rule {
 	}
 	if v.validator != nil {
 		v.validator.describe(&v.info)
+	}
+	if settings.RemoveFromOffer.Value {
+		l.addOfferEditor(&v.info, l.block.at(settings.RemoveFromOffer.Position))
 	}
 	if v.atProposal {
 		v.info.require(decision.StageProposal, &l.block)

@@ -15,7 +15,7 @@ import (
 // isUsual reports whether appendUsual knows all the fields that are set.
 func isUsual(seen *decision.Observation) bool {
 	details := &seen.Details
-	hasObjection := len(seen.Findings) > 0 || seen.Code != "" || seen.Policy != "" || seen.ShadowVerdict != ""
+	hasObjection := len(seen.Findings) > 0 || len(seen.Edits) > 0 || seen.Code != "" || seen.Policy != "" || seen.ShadowVerdict != ""
 	hasToolLists := len(details.UndeclaredTools) > 0 || len(details.HiddenTools) > 0
 	hasScopes := len(details.RequiredScopes) > 0 || details.GrantedScopes != nil
 	hasApproval := details.ApprovalRequired != nil || details.ApprovalPresent != nil

@@ -1,8 +1,15 @@
 package tool
 
-// An Edit changes one value of a message. The engine makes edits of findings:
-// it removes a listed tool that fails, and replaces a result that does.
+import "toolgate.example/toolgate/policy/decision"
+
+// An Edit changes one value of a message. Rules ask for those of a request. In
+// a response the engine makes them of findings: it removes a listed tool that
+// fails, and replaces a result that does.
 type Edit struct {
 	Path  string // a JSON pointer
 	Value string // the JSON to put there; empty to remove the value
+	// Offer, if set, is a tool to take out of a request, wherever that offers it.
+	Offer *Tool
+	// Cause is the finding that a rule's edit cures. In shadow the edit is only listed.
+	Cause decision.Finding
 }

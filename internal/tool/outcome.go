@@ -57,6 +57,19 @@ func join[T any](first, second []T) []T {
 	return append(first, second...)
 }
 
+// Cause returns the finding behind the verdict or else the shadow verdict, or nil.
+func Cause(findings []decision.Finding) *decision.Finding {
+	if deciding := Deciding(findings); deciding != nil {
+		return deciding
+	}
+	for i := range findings {
+		if findings[i].Waived == nil {
+			return &findings[i]
+		}
+	}
+	return nil
+}
+
 // Deciding returns the first finding that blocks, or nil.
 func Deciding(findings []decision.Finding) *decision.Finding {
 	for i := range findings {

@@ -53,6 +53,7 @@ type Decision struct {
 	ID         string    `json:"decision_id"`
 	Findings   []Finding `json:"findings"`
 	Details    Details   `json:"details"`
+	Edits      []Edit    `json:"edits,omitempty"`
 	Caller     string    `json:"caller,omitempty"`
 	Calls      []Call    `json:"calls,omitempty"`
 	Effect     Effect    `json:"effect,omitempty"`
@@ -95,11 +96,19 @@ type Waiver struct {
 // Enforced reports whether the finding counts towards the verdict.
 func (f *Finding) Enforced() bool { return !f.Shadow && f.Waived == nil }
 
+// An Edit says where a rule has changed a request, and never to what.
+type Edit struct {
+	Policy string `json:"policy"`
+	Path   string `json:"path"`             // a JSON pointer
+	Rule   string `json:"rule,omitempty"`   // file:line
+	Shadow bool   `json:"shadow,omitempty"` // its rule only reports, so it was not made
+}
+
 // Details is what the policies saw, whatever the verdict.
 type Details struct {
 	RequestedTools    []string `json:"requested_tools"`
 	UndeclaredTools   []string `json:"undeclared_tools"`
-	HiddenTools       []string `json:"hidden_tools,omitempty"` // left out of a listing
+	HiddenTools       []string `json:"hidden_tools,omitempty"` // left out of a listing or an offer
 	SemanticValidated bool     `json:"semantic_validated"`
 	SemanticReason    string   `json:"semantic_reason,omitempty"`
 	RequiredScopes    []string `json:"required_scopes,omitempty"`

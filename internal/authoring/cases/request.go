@@ -28,6 +28,7 @@ type sentRequest struct {
 
 func (s *sentRequest) request(packName string) (engine.Request, error) {
 	request := engine.Request{Method: strings.ToUpper(s.Method.Value), Host: s.Host.Value, Header: http.Header{}}
+	request.Transport.Edits = true
 	if !s.Host.IsSet() {
 		request.Pack = packName
 	}

@@ -32,6 +32,7 @@ func (Protocol) Vocabulary() wire.Vocabulary {
 		ServerAddresses: [][]string{{"gateway_arn"}, {"config", "remoteMcp", "url"}, {"config", "agentCoreGateway", "gatewayArn"}},
 		ToolKeys:        map[string]wire.KeyReader{"toolSpec": readToolSpec, "systemTool": readSystemTool, "cachePoint": readCachePoint},
 		SchemaPaths:     [][]string{{"inputSchema", "json"}, {"input_schema", "json"}},
+		MarkerKeys:      []string{"cachePoint"},
 
 		PromptKeys:   []string{"messages", "input"},
 		AnsweredKeys: []string{"toolConfig", "tool_config", "additionalModelRequestFields", "input"},

@@ -13,6 +13,7 @@ func (Protocol) Recognizes(path string, _ http.Header) bool { return wire.LastSe
 func (Protocol) Vocabulary() wire.Vocabulary {
 	return wire.Vocabulary{
 		Fields:      map[string]wire.FieldReader{"connectors": readConnectors},
+		Choices:     []wire.ToolChoice{{Path: "/strict_tools"}},
 		PromptKeys:  []string{"message", "messages"},
 		TurnPaths:   []string{"chat"},
 		BulkMethods: []string{"embed"},

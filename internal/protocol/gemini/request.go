@@ -43,6 +43,15 @@ func (Protocol) Vocabulary() wire.Vocabulary {
 		ToolKeys:    toolKeys,
 		SchemaPaths: [][]string{{"parametersJsonSchema"}, {"parameters_json_schema"}},
 
+		NonEmptyLists: []string{"functionDeclarations", "function_declarations", "mcpServers", "mcp_servers"},
+		Choices: []wire.ToolChoice{
+			{Path: "/toolConfig/functionCallingConfig", OfFunctions: true},
+			{Path: "/toolConfig/function_calling_config", OfFunctions: true},
+			{Path: "/tool_config/functionCallingConfig", OfFunctions: true},
+			{Path: "/tool_config/function_calling_config", OfFunctions: true},
+			{Path: "/generation_config/tool_choice"},
+		},
+
 		PromptKeys:   []string{"contents", "input"},
 		AnsweredKeys: []string{"input", "request", "generateContentRequest", "generate_content_request"},
 		StoringPaths: []string{"agents", "cachedcontents"},

@@ -41,6 +41,15 @@ func (Protocol) Vocabulary() wire.Vocabulary {
 		ServerAddresses: [][]string{{"server_url"}, {"connector_id"}, {"tunnel_id"}, {"transport", "server_url"}},
 		ToolTypes:       map[string]wire.TypeReader{"namespace": readNamespace},
 
+		Choices: []wire.ToolChoice{
+			{Path: "/tool_choice"},
+			{Path: "/toolChoice"}, // OCI's, and Bedrock's in its toolConfig
+			{Path: "/parallel_tool_calls"},
+			{Path: "/function_call", OfFunctions: true},
+		},
+		NonEmptyLists:  []string{"functions", "data_sources"},
+		ContainerTypes: []string{"namespace", "additional_tools"},
+
 		PromptKeys: []string{
 			"messages", "input", "prompt", "previous_response_id", "conversation", "assistant_id", "tool_outputs", "chatrequest",
 		},

@@ -31,6 +31,8 @@ type Source struct {
 
 	Limit     int // bounds the body once it is decompressed
 	Workspace *httpbody.Workspace
+	// ListsRepeats lists a tool for each request of a batch that offers it, as an edit needs.
+	ListsRepeats bool
 }
 
 // A Request is what was read. It shares memory with the body and with its
@@ -45,6 +47,8 @@ type Request struct {
 	StoresTools bool
 	// ResultUnavailable, if set, says why a call's result will not be in the response.
 	ResultUnavailable string
+	// OmitsRepeats says that a batch offers some of the Tools in more places than are listed.
+	OmitsRepeats bool
 	// AliasErr, if set, says why the calls in the response could not be named.
 	AliasErr error
 }

@@ -14,8 +14,11 @@ func (r *RequestReader) Batch(list Value, at string) {
 		before := len(r.Found.Tools)
 		r.Wrapped(request, "params", here)
 		r.Inner(request, here)
-		kept := seen.keepNew(r.Found.Tools[before:])
-		r.Found.Tools = r.Found.Tools[:before+kept]
+		if !r.Source.ListsRepeats {
+			kept := seen.keepNew(r.Found.Tools[before:])
+			r.Found.OmitsRepeats = r.Found.OmitsRepeats || before+kept < len(r.Found.Tools)
+			r.Found.Tools = r.Found.Tools[:before+kept]
+		}
 	}
 }
 

@@ -44,6 +44,17 @@ type Vocabulary struct {
 	// SchemaPaths are paths of keys at which a function gives the schema of its arguments.
 	SchemaPaths [][]string
 
+	// What depends on the tools, for when some are removed.
+
+	// Choices are where a request says which tools the model may or must call.
+	Choices []ToolChoice
+	// ContainerTypes are values of "type" of an object that is only there to hold tools.
+	ContainerTypes []string
+	// NonEmptyLists are keys of lists that a vendor refuses if they are empty.
+	NonEmptyLists []string
+	// MarkerKeys make an entry of a list of tools a remark on the others.
+	MarkerKeys []string
+
 	// What the response will hold.
 
 	// PromptKeys are members of a body that ask a model for an answer, in lower case.
@@ -93,6 +104,11 @@ type Grammar struct {
 	toolKeys        map[string]toolKey // by both spellings, folded
 	schemaPaths     [][]string
 
+	choices        []ToolChoice
+	containerTypes map[string]bool
+	nonEmptyLists  map[string]bool
+	markerKeys     []string
+
 	promptKeys     map[string]bool
 	answeredKeys   map[string]bool
 	storingPaths   map[string]bool
@@ -117,6 +133,8 @@ func NewGrammar(protocols []Protocol, fallback RequestProtocol) *Grammar {
 		serverTypes:    map[string]bool{},
 		toolTypes:      map[string]TypeReader{},
 		toolKeys:       map[string]toolKey{},
+		containerTypes: map[string]bool{},
+		nonEmptyLists:  map[string]bool{"tools": true},
 		promptKeys:     map[string]bool{"tools": true},
 		answeredKeys:   map[string]bool{"tools": true},
 		storingPaths:   map[string]bool{},
@@ -166,6 +184,10 @@ func (g *Grammar) addEntries(v *Vocabulary) {
 		g.toolKeys[key.snake] = key
 	}
 	g.schemaPaths = append(g.schemaPaths, v.SchemaPaths...)
+	g.choices = append(g.choices, v.Choices...)
+	addAll(g.containerTypes, v.ContainerTypes)
+	addAll(g.nonEmptyLists, v.NonEmptyLists)
+	g.markerKeys = append(g.markerKeys, v.MarkerKeys...)
 }
 
 func (g *Grammar) addOutcomes(v *Vocabulary) {
