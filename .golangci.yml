@@ -66,6 +66,7 @@ linters:
           files:
             - "**/internal/envoy/**"
             - "**/internal/httpapi/**"
+            - "**/internal/proxy/**"
             - "**/internal/admin/**"
             - "!$test"
           deny: *project
@@ -77,6 +78,7 @@ linters:
             - toolgate.example/toolgate/internal/audit
             - toolgate.example/toolgate/internal/engine
             - toolgate.example/toolgate/internal/envoy
+            - toolgate.example/toolgate/internal/glob
             - toolgate.example/toolgate/internal/headers
             - toolgate.example/toolgate/internal/httpbody
             - toolgate.example/toolgate/internal/pack
@@ -96,6 +98,8 @@ linters:
             - toolgate.example/toolgate/internal/engine
             - toolgate.example/toolgate/internal/envoy
             - toolgate.example/toolgate/internal/httpapi
+            - toolgate.example/toolgate/internal/httpbody
+            - toolgate.example/toolgate/internal/proxy
         engine:
           list-mode: lax
           files:

@@ -26,7 +26,7 @@ var (
 )
 
 type commands struct {
-	Serve      serveCommand      `cmd:"" help:"Answer a proxy's checks."`
+	Serve      serveCommand      `cmd:"" help:"Answer a proxy's checks, or be the proxy."`
 	Check      checkCommand      `cmd:"" help:"Decide one request offline."`
 	Validate   validateCommand   `cmd:"" help:"Print every error and warning in packs."`
 	Init       initCommand       `cmd:"" help:"Print a preset pack or an Envoy configuration, to start from."`

@@ -18,7 +18,7 @@ import (
 
 type serveCommand struct {
 	engineFlags
-	GRPC        string   `name:"grpc" default:"127.0.0.1:9001" placeholder:"ADDRESS" help:"Where to serve Envoy and gRPC health (${default})."`
+	GRPC        *string  `name:"grpc" placeholder:"ADDRESS" help:"Where to serve Envoy and gRPC health (127.0.0.1:9001, or off with --listen)."`
 	HTTP        string   `name:"http" placeholder:"ADDRESS" help:"Where to serve forward-auth, the dispatch API, probes and metrics (off)."`
 	Admin       string   `placeholder:"ADDRESS" help:"Where to serve the console and the admin API (off). Its token is read from TOOLGATE_ADMIN_TOKEN."`
 	AdminURL    string   `name:"admin-url" placeholder:"URL" help:"Where people reach the console, for links to it (the --admin address)."`
@@ -29,6 +29,7 @@ type serveCommand struct {
 	ReloadInterval time.Duration `default:"1s" placeholder:"DURATION" help:"How often to look for changed packs and certificates, and how long they must have been at rest (${default}). With 0, only SIGHUP reloads."`
 	DrainDelay     time.Duration `default:"0s" placeholder:"DURATION" help:"How long to go on serving after SIGTERM, while not ready (${default})."`
 	DrainTimeout   time.Duration `default:"10s" placeholder:"DURATION" help:"How long checks and streams then get to finish (${default})."`
+	proxyFlags
 	tlsFlags
 
 	Record    string   `placeholder:"FILE" help:"Append what replay and learn need to this file: tools, calls with their arguments, and callers (off)."`
@@ -62,7 +63,14 @@ func (c *serveCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	s.config = server.Config{GRPC: c.GRPC, HTTP: c.HTTP, DrainDelay: c.DrainDelay, DrainTimeout: c.DrainTimeout}
+	if err := c.checkPacks(packs); err != nil {
+		return err
+	}
+	s.config = server.Config{GRPC: c.grpcAddress(), HTTP: c.HTTP, DrainDelay: c.DrainDelay, DrainTimeout: c.DrainTimeout}
+	s.config.Proxy, err = c.proxyConfig()
+	if err != nil {
+		return err
+	}
 	s.config.TLS, err = c.loadTLS()
 	if err != nil {
 		return err
@@ -90,6 +98,18 @@ func (c *serveCommand) checkFlags() error {
 		return admin.CheckToken(adminToken())
 	}
 	return nil
+}
+
+// grpcAddress is empty if gRPC is off.
+func (c *serveCommand) grpcAddress() string {
+	switch {
+	case c.GRPC != nil:
+		return *c.GRPC
+	case c.Listen != "":
+		return ""
+	default:
+		return "127.0.0.1:9001"
+	}
 }
 
 func (s *serving) openSinks() error {
@@ -123,6 +143,12 @@ func (s *serving) serve(packs []*pack.Pack) (err error) {
 	}
 	if s.config.Admin != nil {
 		defer s.config.Admin.Close() // a start that fails leaves no socket behind
+	}
+	if err := s.openProxy(&s.config); err != nil {
+		return err
+	}
+	if s.config.ProxyListener != nil {
+		defer s.config.ProxyListener.Close()
 	}
 	s.engine, err = engine.New(packs, engine.Options{
 		MaxBody:      int(s.MaxBody),

@@ -17,6 +17,7 @@ func (s *serving) startReloads(ctx context.Context) {
 		Engine:  s.engine,
 		Metrics: s.sinks.Metrics,
 		Notices: s.sinks.Errors,
+		Check:   s.checkPacks,
 		Applied: s.afterReload,
 	}
 	s.packWatch.Load = reloader.Load

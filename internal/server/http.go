@@ -9,20 +9,27 @@ import (
 )
 
 func httpService(listener net.Listener, handler http.Handler) service {
-	// Shutdown would wait five seconds for a connection that has sent no request.
-	var unused sync.Map // of net.Conn
-	server := &http.Server{
+	return serviceOf(newHTTPServer(handler), listener)
+}
+
+func newHTTPServer(handler http.Handler) *http.Server {
+	return &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       2 * time.Minute,
 		IdleTimeout:       10 * time.Minute,
-		ConnState: func(conn net.Conn, state http.ConnState) {
-			if state == http.StateNew {
-				unused.Store(conn, nil)
-			} else {
-				unused.Delete(conn)
-			}
-		},
+	}
+}
+
+func serviceOf(server *http.Server, listener net.Listener) service {
+	// Shutdown would wait five seconds for a connection that has sent no request.
+	var unused sync.Map // of net.Conn
+	server.ConnState = func(conn net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			unused.Store(conn, nil)
+		} else {
+			unused.Delete(conn)
+		}
 	}
 	return service{
 		serve: func() error {

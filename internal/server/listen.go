@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// Listeners are the names of the listeners, which are also those of their flags.
-var Listeners = []string{"grpc", "http", "admin"}
+// Listeners are the names of the listeners. Each but the proxy's is also that of its flag.
+var Listeners = []string{"grpc", "http", "admin", "proxy"}
 
 // Listen opens the address that a flag gave: host:port, or unix:/path.
 func Listen(flag, address string) (listener net.Listener, err error) {

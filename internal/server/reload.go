@@ -16,6 +16,8 @@ type Reloader struct {
 	Engine  *engine.Engine
 	Metrics *sinks.Metrics
 	Notices io.Writer
+	// Check, if set, may refuse packs that have loaded.
+	Check func([]*pack.Pack) error
 	// Applied is called when new packs are in force.
 	Applied func()
 
@@ -39,6 +41,9 @@ func LoadReady(source *pack.Source, inForce []*pack.Pack) ([]*pack.Pack, error) 
 // Load is for [Watch]: it reads the files, and returns the step that puts them in force.
 func (r *Reloader) Load() (apply func() bool) {
 	packs, err := LoadReady(r.Source, r.Engine.Packs())
+	if err == nil && r.Check != nil {
+		err = r.Check(packs)
+	}
 	return func() bool {
 		if err != nil {
 			r.fail(err.Error(), err)

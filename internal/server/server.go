@@ -13,6 +13,7 @@ import (
 	"toolgate.example/toolgate/internal/admin"
 	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/httpapi"
+	"toolgate.example/toolgate/internal/proxy"
 )
 
 // abortTime is how long checks that were cut get to record what became of their calls.
@@ -26,6 +27,9 @@ type Config struct {
 	Console    admin.Config
 	Metrics    http.Handler
 	Notices    io.Writer // learns each address once it is open, and warnings
+
+	ProxyListener net.Listener // open already, or nil
+	Proxy         proxy.Config
 
 	DrainDelay   time.Duration // for which service goes on once readiness is false
 	DrainTimeout time.Duration // for what is in flight after that
@@ -57,6 +61,9 @@ func Run(ctx context.Context, e *engine.Engine, config Config) error {
 	if listener := listeners["admin"]; listener != nil {
 		services = append(services, httpService(listener, admin.NewHandler(e, config.Console)))
 	}
+	if listener := listeners["proxy"]; listener != nil {
+		services = append(services, proxyService(listener, e, config.Proxy))
+	}
 	failed := make(chan error, len(services))
 	for _, s := range services {
 		go func() { failed <- s.serve() }()
@@ -71,9 +78,9 @@ func Run(ctx context.Context, e *engine.Engine, config Config) error {
 	return err
 }
 
-// listen opens all the listeners or none, and gives them by their flags.
+// listen opens all the listeners or none, and gives them by their names.
 func (c *Config) listen() (map[string]net.Listener, error) {
-	listeners := map[string]net.Listener{"admin": c.Admin}
+	listeners := map[string]net.Listener{"admin": c.Admin, "proxy": c.ProxyListener}
 	for _, wanted := range []struct{ flag, address string }{{"grpc", c.GRPC}, {"http", c.HTTP}} {
 		if wanted.address == "" {
 			continue

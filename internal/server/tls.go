@@ -15,7 +15,7 @@ import (
 // TLS is the certificate of some of the listeners. A nil one covers none.
 type TLS struct {
 	Cert, Key, ClientCA string   // files; the last may be empty
-	On                  []string // listeners, by their flags
+	On                  []string // listeners, by their names
 
 	inForce     atomic.Pointer[credentials]
 	lastFailure string // of a reload, while it stands
@@ -89,11 +89,13 @@ func (t *TLS) secure(flag string, listener net.Listener) net.Listener {
 	if !t.Covers(flag) {
 		return listener
 	}
-	protocol := "http/1.1"
+	protocols := []string{"http/1.1"}
 	clientAuth := tls.RequireAndVerifyClientCert
 	switch flag {
 	case "grpc":
-		protocol = "h2"
+		protocols = []string{"h2"}
+	case "proxy":
+		protocols = []string{"h2", "http/1.1"}
 	case "http":
 		clientAuth = tls.VerifyClientCertIfGiven // onlyProbesUncertified does the rest
 	}
@@ -106,7 +108,7 @@ func (t *TLS) secure(flag string, listener net.Listener) net.Listener {
 			Certificates:           []tls.Certificate{inForce.pair},
 			ClientCAs:              inForce.clients,
 			ClientAuth:             clientAuth,
-			NextProtos:             []string{protocol},
+			NextProtos:             protocols,
 			SessionTicketsDisabled: true, // so that each connection meets the certificates in force
 		}, nil
 	}

@@ -41,6 +41,9 @@ const (
 	CallCancelled         Code = "call_cancelled"
 	PinMismatch           Code = "pin_mismatch"
 	Overloaded            Code = "overloaded"
+	HostNotAllowed        Code = "host_not_allowed"
+	NoUpstream            Code = "no_upstream"
+	UpstreamUnavailable   Code = "upstream_unavailable"
 )
 
 var statuses = map[Code]int{
@@ -64,6 +67,8 @@ var statuses = map[Code]int{
 	Overloaded:            http.StatusServiceUnavailable,
 	UnknownCall:           http.StatusNotFound,
 	ResponseUnavailable:   http.StatusInternalServerError,
+	NoUpstream:            http.StatusNotFound,
+	UpstreamUnavailable:   http.StatusBadGateway,
 	InvalidResult:         http.StatusBadGateway,
 	UnreadableResponse:    http.StatusBadGateway,
 }

@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"net/http"
+	"slices"
+
+	"toolgate.example/toolgate/internal/pack"
+	"toolgate.example/toolgate/internal/protocol"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// This file has what a front end needs that forwards requests itself.
+
+// SkipsBody reports whether a request passes unread, so that its body need not
+// be buffered. Check it as withheld: that is refused if a reload has come between.
+func (e *Engine) SkipsBody(request *Request) bool {
+	maySkip := func(p *pack.Pack) bool { return p.HasRoutes() || !p.Enabled() }
+	if !slices.ContainsFunc(e.Packs(), maySkip) {
+		return false
+	}
+	s := subject{target: pack.NewTarget(request.Host, request.Path)}
+	e.route(&s, request)
+	return s.unread
+}
+
+// Reject answers a request that the front end will not forward, whatever the
+// packs say. No rule runs, and the refusal is audited like any other.
+func (e *Engine) Reject(ctx context.Context, request *Request, cause error) *decision.Reply {
+	reader := protocol.NewReader()
+	defer reader.Release()
+	c := &check{request: request}
+	c.id = rand.Text()
+	c.target = pack.NewTarget(request.Host, request.Path)
+	c.input.Stage = decision.StageOffer
+	c.input.Now = e.options.Now()
+	source := e.source(c)
+	c.read = reader.Skip(&source)
+	c.readErr = cause
+
+	var judged judgement
+	judged.refuse(cause)
+	answer := Answer{Decision: c.decision(&judged)}
+	denial := c.denial(&answer.Decision, &judged)
+	denial.Client.StatusOnly = true
+	answer.Reply = protocol.Deny(denial)
+	e.auditRequest(ctx, c, &answer, &judged)
+	return answer.Reply
+}
+
+// An Outage is an upstream's failure to give a whole answer.
+type Outage struct {
+	Status int
+	// Unreached says that the upstream cannot have got the request.
+	Unreached bool
+	// Message is shown to the caller.
+	Message string
+}
+
+// Fail ends an exchange of whose response nothing has left, and returns the
+// reply to send. request is the answer that allowed it.
+func (r *Response) Fail(ctx context.Context, request *Answer, outage Outage) *decision.Reply {
+	if !r.hasHead {
+		r.Headers(ctx, Head{Status: outage.Status, Header: http.Header{}, Unreached: outage.Unreached, BrokenOff: true})
+	}
+	r.Abort(ctx)
+
+	d := request.Decision
+	d.Code = decision.UpstreamUnavailable
+	d.Policy = ""
+	d.Findings = []decision.Finding{{Code: d.Code, Message: outage.Message}}
+	d.Effect = cmp.Or(r.decision.Effect, outage.effect())
+	denial := &protocol.Denial{Decision: d, Client: r.exchange.Client, StatusOverride: outage.Status}
+	denial.Client.StatusOnly = true
+	reply := protocol.Deny(denial)
+	mayHaveRun := d.Stage == decision.StageCall && d.Effect != decision.Impossible
+	if !mayHaveRun {
+		reply.Header.Del("X-Should-Retry")
+	}
+	for _, header := range request.probeHeaders {
+		reply.Header.Set(header.Name, header.Value)
+	}
+	reply.Header = r.withProbeStatus(Release{Header: reply.Header}).Header
+	return reply
+}
+
+func (o Outage) effect() decision.Effect {
+	if o.Unreached {
+		return decision.Impossible
+	}
+	return decision.Unknown
+}
+
+// Ended reports whether nothing more of the body will be released, so that the upstream may be cut off.
+func (r *Response) Ended() bool { return r.over && !r.shadow }
