@@ -17,16 +17,18 @@ import (
 )
 
 // startEnvoyWith runs a whole configuration in place of the shipped one.
-func startEnvoyWith(t *testing.T, config string) *harness.Proxy {
+func startEnvoyWith(t *testing.T, config string, edits ...harness.Edit) *harness.Proxy {
 	t.Helper()
 	const replaced = "127.0.0.1:0"
-	return harness.StartEnvoy(t, replaced, replaced, harness.Edit{Pattern: `(?s)\A.*\z`, With: strings.ReplaceAll(config, "$", "$$")})
+	whole := harness.Edit{Pattern: `(?s)\A.*\z`, With: strings.ReplaceAll(config, "$", "$$")}
+	return harness.StartEnvoy(t, replaced, replaced, append([]harness.Edit{whole}, edits...)...)
 }
 
 // platform stands in for a control plane: its template turns manifests into Envoy's configuration.
 type platform struct {
 	template, file string
-	edits          []harness.Edit
+	edits          []harness.Edit // to the manifests
+	generated      []harness.Edit // to Envoy's configuration
 }
 
 var platforms = map[string]platform{
@@ -62,7 +64,7 @@ func (p platform) proxy(t *testing.T, toolgate *harness.Toolgate, upstream *harn
 	if err := generate.Execute(&config, struct{ Toolgate, Upstream string }{toolgate.GRPC, upstream.Address}); err != nil {
 		t.Fatal(err)
 	}
-	return startEnvoyWith(t, config.String())
+	return startEnvoyWith(t, config.String(), p.generated...)
 }
 
 func onEachPlatform(t *testing.T, test func(*testing.T, platform)) {

@@ -69,17 +69,25 @@ func TestStreamThatEnvoyBuffers(t *testing.T) {
 	harness.WantMentions(t, blocked.Body, "Hello", "undeclared_tool")
 }
 
-func TestRequestsShownToExtProcPass(t *testing.T) {
+func TestCheckedRequestsShownToExtProcPass(t *testing.T) {
 	t.Parallel()
-	for _, mode := range []string{"BUFFERED", "STREAMED", "FULL_DUPLEX_STREAMED"} {
+	for _, mode := range []string{"NONE", "BUFFERED", "STREAMED", "FULL_DUPLEX_STREAMED"} {
 		t.Run(mode, func(t *testing.T) {
-			gate := proposalGate(t, answerWhole, harness.Set("request_header_mode", "SEND"),
+			gate := proposalGate(t, answerWhole, authzFirst, harness.Set("request_header_mode", "SEND"),
 				harness.Before("response_header_mode", "request_body_mode: "+mode),
 				harness.Before("response_header_mode", "request_trailer_mode: SEND"))
 			gate.Allows(t, askFor(declared))
 			judgesWhole(t, gate)
 		})
 	}
+}
+
+// An ext_proc that comes first cannot know that ext_authz will follow.
+func TestRequestsJudgedTwiceGetAWarning(t *testing.T) {
+	t.Parallel()
+	gate := proposalGate(t, answerWhole, harness.Set("request_header_mode", "SEND"), harness.Before("response_header_mode", "request_body_mode: BUFFERED"))
+	judgesWhole(t, gate)
+	gate.Toolgate.Says("request_header_mode: SKIP", 1)
 }
 
 // Envoy shows ext_proc the answers that it makes itself, a denial among them.

@@ -36,8 +36,9 @@ func TestRecordedResponsesPass(t *testing.T) {
 		}
 	})
 	pack := harness.WritePack(t, "policy: {tool-validation: {allow_undeclared: true, enforce_at: proposal}, argument-validation: {}}")
-	harness.InEachMode(t, func(t *testing.T, edits ...harness.Edit) {
-		gate := harness.StartGate(t, harness.Serve{Pack: pack}, replay, edits...)
+	passes := func(t *testing.T, way harness.Way, edits ...harness.Edit) {
+		t.Helper()
+		gate := way.Start(t, harness.Serve{Pack: pack}, replay, edits...)
 		read := 0
 		for i, e := range traffic {
 			t.Run(e.ID, func(t *testing.T) {
@@ -51,5 +52,8 @@ func TestRecordedResponsesPass(t *testing.T) {
 			})
 		}
 		t.Logf("%d of %d responses were read", read, len(traffic))
-	})
+	}
+	harness.OnEachWay(t, func(t *testing.T, way harness.Way) { passes(t, way) })
+	t.Run("buffered responses", func(t *testing.T) { passes(t, harness.TwoFilters, harness.Buffered) })
+	t.Run("duplex requests", func(t *testing.T) { passes(t, harness.ExtProcAlone, duplexRequests) })
 }

@@ -54,8 +54,14 @@ func TestRecordedTrafficPasses(t *testing.T) {
 		t.Fatal(err)
 	}
 	pack := harness.WritePack(t, "policy: {tool-validation: {declared_tools: "+string(list)+"}}")
-	gate := harness.StartGate(t, harness.Serve{Pack: pack}, nil)
+	harness.OnEachWay(t, func(t *testing.T, way harness.Way) {
+		wantToolsLogged(t, way.Start(t, harness.Serve{Pack: pack}, nil), traffic)
+	})
+}
 
+// wantToolsLogged sends each request, and compares the tools in its log line with its label.
+func wantToolsLogged(t *testing.T, gate *harness.Gate, traffic []exchange) {
+	t.Helper()
 	sent := map[string]exchange{}
 	for _, e := range traffic {
 		t.Run(e.ID, func(t *testing.T) {

@@ -1,5 +1,6 @@
 // Package extauthz serves a [policy.Engine] to Envoy: as its external
-// authorization service for requests, and as its external processor for responses.
+// authorization service for requests, and as its external processor for
+// responses, or for both.
 package extauthz
 
 import (
@@ -32,7 +33,8 @@ func NewServer(e *policy.Engine) *Server {
 // interceptor it is decoded whole, which is slower and has no such bound.
 func (s *Server) Register(registrar grpc.ServiceRegistrar) { s.requests.Register(registrar) }
 
-// RegisterExtProc mounts the ext_proc service, which judges responses.
+// RegisterExtProc mounts the ext_proc service, which judges responses, and any
+// request that it is shown and that ext_authz has not judged.
 func (s *Server) RegisterExtProc(registrar grpc.ServiceRegistrar) { s.responses.Register(registrar) }
 
 // Check answers one check that is decoded already. It never returns an error,

@@ -43,6 +43,9 @@ spec:
         connection: {bufferLimit: 32Mi}
         circuitBreaker: {maxConnections: 65536, maxPendingRequests: 65536, maxParallelRequests: 65536}
       processingMode:
+        # Sends the request's headers. Where the SecurityPolicy is not attached,
+        # toolgate then stops a call before it runs.
+        request: {}
         response:
           # The only mode in which Envoy Gateway sends trailers.
           body: FullDuplexStreamed

@@ -79,6 +79,16 @@ func (c Client) SendRaw(t testing.TB, text string) Response {
 	return readResponse(t, response)
 }
 
+// SendAndWait writes HTTP/1.1 text, and reads nothing until the test hangs up.
+func (c Client) SendAndWait(t testing.TB, text string) (hangUp func()) {
+	t.Helper()
+	conn, err := net.Dial("tcp", c.Address)
+	must(t, err)
+	_, err = io.WriteString(conn, text)
+	must(t, err)
+	return func() { must(t, conn.Close()) }
+}
+
 func readResponse(t testing.TB, response *http.Response) Response {
 	t.Helper()
 	body, err := io.ReadAll(response.Body)

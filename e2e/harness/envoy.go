@@ -17,8 +17,19 @@ const adminListener = `admin: {address: {socket_address: {address: 127.0.0.1, po
 // returns once it takes requests.
 func StartEnvoy(t testing.TB, toolgate, upstream string, edits ...Edit) *Proxy {
 	t.Helper()
+	return startEnvoy(t, "envoy.yaml", toolgate, upstream, edits)
+}
+
+// StartExtProcAlone is [StartEnvoy] with envoy/ext-proc.yaml.
+func StartExtProcAlone(t testing.TB, toolgate, upstream string, edits ...Edit) *Proxy {
+	t.Helper()
+	return startEnvoy(t, "ext-proc.yaml", toolgate, upstream, edits)
+}
+
+func startEnvoy(t testing.TB, shipped, toolgate, upstream string, edits []Edit) *Proxy {
+	t.Helper()
 	addresses := []Edit{move(t, 10000, "127.0.0.1:0"), move(t, 9001, toolgate), move(t, 8080, upstream)}
-	config := Edited(t, Path("envoy", "envoy.yaml"), append(addresses, edits...)...)
+	config := Edited(t, Path("envoy", shipped), append(addresses, edits...)...)
 	dir := WriteFiles(t, map[string]string{"envoy.yaml": config})
 	process := Command{Dir: dir, Args: []string{
 		Program(t, "envoy"), "--config-path", "envoy.yaml", "--config-yaml", adminListener,

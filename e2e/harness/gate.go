@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// Proxy is a running Envoy or Traefik.
+// Proxy is a running Envoy or Traefik, or toolgate's own proxy.
 type Proxy struct {
 	*Process
 	Client
@@ -24,10 +24,7 @@ type Gate struct {
 // StartGate starts all three, with Envoy as the proxy. The handler, which may be nil, is the upstream's.
 func StartGate(t testing.TB, serve Serve, handler http.Handler, edits ...Edit) *Gate {
 	t.Helper()
-	Program(t, "envoy") // Skips before anything is built.
-	toolgate := StartToolgate(t, serve)
-	upstream := StartUpstream(t, handler)
-	return &Gate{toolgate, StartEnvoy(t, toolgate.GRPC, upstream.Address, edits...), upstream}
+	return TwoFilters.Start(t, serve, handler, edits...)
 }
 
 // Allows sends the request and checks that it reached the upstream once and

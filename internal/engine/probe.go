@@ -24,6 +24,7 @@ func (e *Engine) answerProbe(c *check, a *Answer) {
 		Shed:        request.Delivery == httpbody.Shed,
 		TooLong:     request.Delivery == httpbody.OverSize || len(request.Body) > e.options.MaxBody,
 		ForwardAuth: request.Transport.HidesResponses,
+		Edits:       request.Transport.Edits,
 		Unread:      c.unread,
 	}
 	if c.pack != nil {

@@ -17,8 +17,8 @@ const (
 )
 
 var (
-	errNoTicket = errors.New("ext_proc got no ticket from ext_authz; list envoy.filters.http.ext_authz under its " +
-		"metadata_options.forwarding_namespaces.untyped, and turn ext_proc off wherever ext_authz is off")
+	errNoTicket = errors.New("ext_proc got no ticket from ext_authz, so the request may have run unchecked; list envoy.filters.http.ext_authz under its " +
+		"metadata_options.forwarding_namespaces.untyped, and wherever ext_authz is off, turn ext_proc off or send it the request")
 	errTicketVersion = errors.New("its ticket is of another version of toolgate; finish the upgrade")
 	errTicketDamaged = errors.New("its ticket is damaged; let no other filter write ext_authz's metadata")
 )

@@ -19,13 +19,14 @@ type Delivery int
 
 // The deliveries.
 const (
-	Exact    Delivery = iota // byte for byte
-	AsText                   // with bytes that are not UTF-8 replaced
-	Partial                  // only its start
-	Withheld                 // not at all, though the request has one
-	Unstated                 // not at all, and the proxy does not say whether there is one
-	OverSize                 // it was over the limit, and was dropped
-	Shed                     // there was no memory for it, and it was dropped
+	Exact      Delivery = iota // byte for byte
+	AsText                     // with bytes that are not UTF-8 replaced
+	Partial                    // only its start
+	Withheld                   // not at all, though the request has one
+	Unstated                   // not at all, and the proxy does not say whether there is one
+	OverSize                   // it was over the limit, and was dropped
+	Shed                       // there was no memory for it, and it was dropped
+	Unbuffered                 // ext_proc is in a mode that would let it go on before it is judged
 )
 
 // A Request is an HTTP request as a proxy showed it.
@@ -52,6 +53,10 @@ func (r *Request) CheckInspectable(limit int) error {
 		return tool.Errorf(decision.BodyUnavailable, "the proxy did not pass on the request's body; set with_request_body (Envoy), "+
 			"includeRequestBodyInCheck (Istio), bodyToExtAuth (Envoy Gateway) or forwardBody and preserveRequestMethod (Traefik). "+
 			"nginx's auth_request and Caddy's forward_auth cannot. If there is no body, send content-length: 0 and no content type")
+	case r.Delivery == Unbuffered:
+		return tool.Errorf(decision.BodyUnavailable, "ext_authz has not checked the request, and ext_proc is not shown its whole body. "+
+			"For ext_proc alone, set request_body_mode: BUFFERED (Envoy) or processingMode.request.body: FullDuplexStreamed (Envoy Gateway). "+
+			"For both filters, set request_header_mode: SKIP if ext_authz comes later (Envoy), or attach the SecurityPolicy (Envoy Gateway)")
 	case r.Delivery == Partial:
 		return tool.Errorf(decision.TooLarge, "the proxy cut the body short; raise its max_request_bytes, and turn allow_partial_message off")
 	case r.Delivery == Shed:

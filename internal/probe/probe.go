@@ -16,6 +16,8 @@ const (
 	Cookie = "toolgate-doctor"
 	// StatusHeader is set by ext_proc, to a Status.
 	StatusHeader = headers.Prefix + "doctor-response"
+	// AloneHeader is set by an ext_proc that has judged the request itself.
+	AloneHeader = headers.Prefix + "doctor-ext-proc"
 )
 
 // A Status says how well ext_proc can see a response.
@@ -40,6 +42,7 @@ type Report struct {
 	WantsResponse  bool // the pack cannot work without responses
 	ReadsProposals bool // the pack judges a model's calls wherever it is shown them
 	ForwardAuth    bool
+	Edits          bool // the way in can edit a request, as the built-in proxy and ext_proc alone can
 }
 
 // flags are the booleans, by their names in the encoding.
@@ -52,6 +55,7 @@ func (r *Report) flags() map[string]*bool {
 		"wants-response":  &r.WantsResponse,
 		"reads-proposals": &r.ReadsProposals,
 		"forward-auth":    &r.ForwardAuth,
+		"edits":           &r.Edits,
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -13,6 +12,7 @@ import (
 	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
 
 	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/envoy/filters"
 	"toolgate.example/toolgate/internal/httpbody"
 )
 
@@ -55,7 +55,7 @@ func attributesOf(check *authv3.CheckRequest) *attributes {
 
 func (a *attributes) request() *engine.Request {
 	request := &a.Request
-	request.Claims = verifiedClaims(a.metadata)
+	request.Claims = filters.VerifiedClaims(a.metadata)
 	if !a.isHTTP { // a TCP port: a tunnel in all but name
 		request.Method = http.MethodConnect
 	}
@@ -85,19 +85,4 @@ func shortfall(request *engine.Request, size int64) httpbody.Delivery {
 		return httpbody.Unstated
 	}
 	return httpbody.Exact
-}
-
-// verifiedClaims returns the token that Envoy's jwt_authn filter passed. Each
-// provider writes under a key of its own, so the first with a subject is taken.
-func verifiedClaims(metadata *corev3.Metadata) map[string]any {
-	payloads := metadata.GetFilterMetadata()["envoy.filters.http.jwt_authn"].GetFields()
-	if len(payloads) == 0 {
-		return nil
-	}
-	for _, key := range slices.Sorted(maps.Keys(payloads)) {
-		if claims := payloads[key].GetStructValue(); claims.GetFields()["sub"].GetStringValue() != "" {
-			return claims.AsMap()
-		}
-	}
-	return nil
 }

@@ -14,36 +14,18 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/envoy/filters"
 	"toolgate.example/toolgate/internal/envoy/grpcwire"
 	"toolgate.example/toolgate/internal/headers"
 )
-
-// maxRetries outranks a route's retry_policy. Envoy's router keeps it from the upstream.
-const maxRetries = "x-envoy-max-retries"
-
-func upstreamHeaders(answer *engine.Answer, request *engine.Request) []headers.Header {
-	list := headers.ForUpstream(&answer.Decision)
-	if answer.Exchange.ReadsResponse() && !signsEncoding(request) {
-		list = append(list, headers.Header{Name: "accept-encoding", Value: "identity"})
-	}
-	if answer.RunsOnce {
-		list = append(list, headers.Header{Name: maxRetries, Value: "0"})
-	}
-	return list
-}
-
-// headersToRemove spares maxRetries, since Envoy removes after it sets.
-func headersToRemove(answer *engine.Answer, request *engine.Request) []string {
-	return slices.DeleteFunc(answer.HeadersToRemove(request.Header), func(name string) bool { return name == maxRetries })
-}
 
 func allow(answer *engine.Answer, request *engine.Request) *authv3.CheckResponse {
 	return &authv3.CheckResponse{
 		Status:          &status.Status{Code: int32(codes.OK)},
 		DynamicMetadata: ticket(answer),
 		HttpResponse: &authv3.CheckResponse_OkResponse{OkResponse: &authv3.OkHttpResponse{
-			Headers:              overwrite(upstreamHeaders(answer, request)),
-			HeadersToRemove:      headersToRemove(answer, request),
+			Headers:              overwrite(filters.UpstreamHeaders(answer, request)),
+			HeadersToRemove:      filters.HeadersToRemove(answer, request),
 			ResponseHeadersToAdd: overwrite(answer.ClientHeaders()),
 		}},
 	}

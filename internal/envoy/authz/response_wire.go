@@ -5,6 +5,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/envoy/filters"
 	"toolgate.example/toolgate/internal/envoy/grpcwire"
 	"toolgate.example/toolgate/internal/headers"
 )
@@ -12,8 +13,8 @@ import (
 // encodeAllow does quickly what calling allow and encoding its message do.
 func encodeAllow(answer *engine.Answer, request *engine.Request) []byte {
 	var scratch [2048]byte
-	ok := appendHeaders(scratch[:0], 2, upstreamHeaders(answer, request))
-	for _, name := range headersToRemove(answer, request) {
+	ok := appendHeaders(scratch[:0], 2, filters.UpstreamHeaders(answer, request))
+	for _, name := range filters.HeadersToRemove(answer, request) {
 		ok = appendText(ok, 5, name)
 	}
 	ok = appendHeaders(ok, 6, answer.ClientHeaders())

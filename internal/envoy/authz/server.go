@@ -13,9 +13,9 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/experimental"
 	"google.golang.org/grpc/keepalive"
-	"google.golang.org/grpc/metadata"
 
 	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/envoy/filters"
 	"toolgate.example/toolgate/internal/envoy/grpcwire"
 	"toolgate.example/toolgate/internal/httpbody"
 )
@@ -130,9 +130,7 @@ func (s *Server) checkInPlace(ctx context.Context, check []byte, delivery httpbo
 }
 
 func (s *Server) decide(ctx context.Context, request *engine.Request) engine.Answer {
-	if spans := metadata.ValueFromIncomingContext(ctx, "traceparent"); len(spans) > 0 { // Envoy's span for this very call
-		request.Trace = spans[0]
-	}
+	request.Trace = filters.Trace(ctx)
 	answer := s.engine.Check(ctx, request)
 	if answer.Exchange.NeedsResponse() && s.AwaitResponse != nil {
 		s.AwaitResponse()

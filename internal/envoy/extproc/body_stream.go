@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	procv3 "github.com/envoyproxy/go-control-plane/envoy/service/ext_proc/v3"
+
 	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/httpbody"
 	"toolgate.example/toolgate/internal/stream"
@@ -51,13 +53,20 @@ func (e *exchange) sendInPieces(released *stream.Spool, end bool) error {
 }
 
 func (e *exchange) sendDuplex(body []byte, end bool) error {
+	return e.sendPieces(bodyReply, body, end)
+}
+
+// A bodyReplier makes the reply to a chunk of a request, or of a response.
+type bodyReplier func(*procv3.HeaderMutation, *procv3.BodyMutation) *procv3.ProcessingResponse
+
+func (e *exchange) sendPieces(reply bodyReplier, body []byte, end bool) error {
 	if len(body) == 0 && end {
-		return e.stream.Send(bodyReply(nil, duplexChunk(nil, true)))
+		return e.stream.Send(reply(nil, duplexChunk(nil, true)))
 	}
 	left := len(body)
 	for piece := range slices.Chunk(body, maxPiece) {
 		left -= len(piece)
-		if err := e.stream.Send(bodyReply(nil, duplexChunk(piece, end && left == 0))); err != nil {
+		if err := e.stream.Send(reply(nil, duplexChunk(piece, end && left == 0))); err != nil {
 			return err
 		}
 	}

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
+	"maps"
+	"sync"
 
 	filterv3 "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/http/ext_proc/v3"
 	procv3 "github.com/envoyproxy/go-control-plane/envoy/service/ext_proc/v3"
@@ -11,6 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/httpbody"
 )
 
 type bodyMode = filterv3.ProcessingMode_BodySendMode
@@ -31,14 +35,15 @@ var (
 
 func misconfigured(text string) error { return status.Error(codes.FailedPrecondition, text) }
 
-// An exchange is one response on its way through Envoy.
+// An exchange is one request and its response, on their way through Envoy.
 type exchange struct {
-	server *Server
-	stream procv3.ExternalProcessor_ProcessServer
-	ctx    context.Context
-	wake   func() // has sendOwnBytes called in a step of its own
-	memory reservations
-	config *procv3.ProtocolConfiguration // nil from an Envoy too old to send it
+	server  *Server
+	stream  procv3.ExternalProcessor_ProcessServer
+	ctx     context.Context
+	wake    func() // has sendOwnBytes called in a step of its own
+	memory  reservations
+	config  *procv3.ProtocolConfiguration // nil from an Envoy too old to send it
+	request request
 
 	// These are set when the response's headers come.
 	judge         judge
@@ -62,6 +67,12 @@ func (e *exchange) handle(message *procv3.ProcessingRequest) error {
 		return misconfigured("Envoy ignores toolgate's answers; turn observability_mode off")
 	}
 	switch part := message.GetRequest().(type) {
+	case *procv3.ProcessingRequest_RequestHeaders:
+		return e.requestHeaders(message)
+	case *procv3.ProcessingRequest_RequestBody:
+		return e.requestBody(message)
+	case *procv3.ProcessingRequest_RequestTrailers:
+		return e.requestTrailers()
 	case *procv3.ProcessingRequest_ResponseHeaders:
 		return e.headers(message)
 	case *procv3.ProcessingRequest_ResponseBody:
@@ -69,13 +80,17 @@ func (e *exchange) handle(message *procv3.ProcessingRequest) error {
 	case *procv3.ProcessingRequest_ResponseTrailers:
 		return e.trailers()
 	default:
-		return e.passRequest(message)
+		return status.Error(codes.Unimplemented, "toolgate does not know this kind of ext_proc message")
 	}
 }
 
 // receiveFailed is for a message that did not come, or had to be discarded.
 func (e *exchange) receiveFailed(err error) error {
 	switch {
+	case errors.Is(err, errBodyTooLong):
+		return e.judgeBuffered(nil, httpbody.OverSize)
+	case errors.Is(err, errBodyShed):
+		return e.judgeBuffered(nil, httpbody.Shed)
 	case errors.Is(err, errNoMemory) && e.isJudging():
 		defer e.endGathering()
 		return e.endHold(e.judge.Shed(e.ctx))
@@ -91,9 +106,10 @@ func (e *exchange) headers(message *procv3.ProcessingRequest) error {
 		return status.Error(codes.InvalidArgument, "the response's headers came twice")
 	}
 	e.server.used.Store(true)
-	e.judge = e.server.resume(ticketOf(message))
+	e.judge = e.responseJudge(ticketOf(message))
 	e.mode = e.config.GetResponseBodyMode()
 	e.head = headOf(message)
+	maps.Copy(e.head.Header, e.request.clientHeader) // where ext_authz would have put them
 	e.head.Hidden = whyHidden(e.config)
 	if e.head.Status == 0 {
 		return misconfigured("the response came without its status; leave forward_rules unset")
@@ -117,9 +133,30 @@ func (e *exchange) headers(message *procv3.ProcessingRequest) error {
 	}
 }
 
+// responseJudge goes by ext_authz's ticket or, with none, by the request that was judged here.
+func (e *exchange) responseJudge(ticket string) judge {
+	wasAllowedHere := e.request.phase == allowed
+	if wasAllowedHere && ticket == "" {
+		return e.server.engine.Respond(e.request.exchange)
+	}
+	if wasAllowedHere {
+		warnOfTwoChecks()
+		e.server.engine.Respond(e.request.exchange).Abort(e.ctx)
+		e.request.clientHeader = nil
+	} else {
+		e.leaveRequest()
+	}
+	return e.server.resume(ticket)
+}
+
+var warnOfTwoChecks = sync.OnceFunc(func() {
+	slog.Warn("requests are judged twice, by ext_proc and then by ext_authz, so a budget is charged twice and a call that runs once is refused; " +
+		"set request_header_mode: SKIP on ext_proc, or remove ext_authz")
+})
+
 func (e *exchange) beginWhole(release engine.Release) error {
 	if e.mode == buffered {
-		return e.stream.Send(headersReply(mutation(release.Header), nil))
+		return e.stream.Send(headersReply(e.responseMutation(release.Header), nil))
 	}
 	e.gathers = true
 	e.memory.buffer = e.server.responses.ReserveBuffer(e.mode != duplex)
@@ -145,7 +182,7 @@ func (e *exchange) beginStream(release engine.Release) error {
 // overrides. In full duplex that would lose the chunks already sent, so they are echoed.
 func (e *exchange) pass(release engine.Release) error {
 	e.judged = true
-	change := mutation(release.Header)
+	change := e.responseMutation(release.Header)
 	if e.mode == duplex {
 		return e.stream.Send(headersReply(change, nil))
 	}
@@ -167,12 +204,15 @@ func (e *exchange) override(body bodyMode, trailers filterv3.ProcessingMode_Head
 func (e *exchange) replace(release engine.Release) error {
 	e.reading = engine.Refuse
 	e.judged = true
-	return e.stream.Send(immediateReply(release))
+	return e.stream.Send(immediateReply(release, "toolgate_refused_response"))
 }
 
 func (e *exchange) abort() error {
 	if e.isJudging() {
 		e.judge.Abort(context.WithoutCancel(e.ctx))
+	}
+	if e.judge == nil && e.request.phase == allowed { // no response will come
+		e.server.engine.Respond(e.request.exchange).Abort(context.WithoutCancel(e.ctx))
 	}
 	return nil
 }

@@ -17,21 +17,31 @@ const (
 	copiesOfChunk   = 2 // it is received and decoded
 	copiesOfRelease = 2 // it is decompressed and encoded
 
+	// maxMetadata is allowed for all of a message but its body.
+	maxMetadata = 1 << 20
+
 	// sendTime is how long gRPC is taken to keep a large reply. It says that it
 	// has written one only by accepting the next, and there may be no next.
 	sendTime = 2 * time.Second
 )
 
-var errNoMemory = errors.New("there is no memory for the response")
+// Why a message was discarded.
+var (
+	errNoMemory    = errors.New("there is no memory for the response")
+	errBodyShed    = errors.New("there is no memory for the request's body")
+	errBodyTooLong = errors.New("the request's body is past the limit")
+)
 
-// reservations are one response's shares of the memory limits.
+// reservations are one exchange's shares of the memory limits.
 type reservations struct {
 	// These belong to the goroutine that receives, which waits for them between steps.
-	chunk  httpbody.Reservation       // a stream's chunk, during its step
-	buffer httpbody.BufferReservation // an unstreamed body that comes in chunks
-	whole  httpbody.Reservation       // one that comes in one message
+	chunk   httpbody.Reservation       // a stream's chunk, during its step
+	buffer  httpbody.BufferReservation // an unstreamed body that comes in chunks
+	whole   httpbody.Reservation       // one that comes in one message
+	request httpbody.Reservation       // a request's body that comes in one message
 
 	// These change only within a step.
+	upload     httpbody.BufferReservation // a request's body that comes in chunks
 	hold       httpbody.HoldReservation   // a stream's held call
 	release    httpbody.CappedReservation // the last reply, in STREAMED mode
 	releaseEnd time.Time                  // zero unless that reply was large
@@ -56,6 +66,8 @@ func (m *reservations) releaseAll() {
 	m.chunk.Release()
 	m.buffer.Release()
 	m.whole.Release()
+	m.request.Release()
+	m.upload.Release()
 	m.hold.Release()
 	m.endRelease()
 }
@@ -64,6 +76,7 @@ func (m *reservations) releaseAll() {
 func (e *exchange) receive() (*procv3.ProcessingRequest, error) {
 	e.memory.chunk.Release()
 	e.memory.whole.Release()
+	e.memory.request.Release()
 	incoming, err := grpcwire.Next(e.ctx)
 	if errors.Is(err, grpcwire.ErrOpaque) {
 		return e.stream.Recv()
@@ -71,11 +84,11 @@ func (e *exchange) receive() (*procv3.ProcessingRequest, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !e.reserveMessage(incoming.Left) {
+	if refusal := e.reserveNext(incoming.Left); refusal != nil {
 		if _, err := io.Copy(io.Discard, &incoming); err != nil {
 			return nil, err
 		}
-		return nil, errNoMemory
+		return nil, refusal
 	}
 	encoded, err := incoming.All()
 	defer encoded.Free()
@@ -84,6 +97,32 @@ func (e *exchange) receive() (*procv3.ProcessingRequest, error) {
 	}
 	message := new(procv3.ProcessingRequest)
 	return message, proto.Unmarshal(encoded.ReadOnlyData(), message)
+}
+
+// reserveNext returns why a message of a size must be discarded, if it must.
+func (e *exchange) reserveNext(size int) error {
+	isRequestBody := e.config.GetRequestBodyMode() == buffered && e.request.phase == awaitingBody
+	if isRequestBody {
+		return e.reserveRequestBody(size)
+	}
+	if !e.reserveMessage(size) {
+		return errNoMemory
+	}
+	return nil
+}
+
+func (e *exchange) reserveRequestBody(size int) error {
+	switch {
+	case size > e.server.engine.MaxBody()+maxMetadata:
+		return errBodyTooLong
+	case size <= httpbody.Free:
+		return nil
+	}
+	e.memory.request = e.server.engine.Limiter().Reserve()
+	if !e.memory.request.Resize(e.ctx, copiesOfChunk*size) {
+		return errBodyShed
+	}
+	return nil
 }
 
 func (e *exchange) reserveMessage(size int) bool {

@@ -106,9 +106,9 @@ func (p *pump) fire() error {
 // guarded turns a panic into an error.
 func guarded(action func() error) (err error) {
 	defer func() {
-		if recover() != nil { // its value may quote the response
-			slog.Error("judging a response panicked", "stack", string(debug.Stack()))
-			err = status.Error(codes.Internal, "toolgate failed on this response; its error log has the cause")
+		if recover() != nil { // its value may quote a body
+			slog.Error("judging an exchange panicked", "stack", string(debug.Stack()))
+			err = status.Error(codes.Internal, "toolgate failed on this exchange; its error log has the cause")
 		}
 	}()
 	return action()

@@ -37,6 +37,24 @@ func bodyReply(header *procv3.HeaderMutation, body *procv3.BodyMutation) *procv3
 	}}
 }
 
+func requestHeadersReply(change *procv3.HeaderMutation) *procv3.ProcessingResponse {
+	return &procv3.ProcessingResponse{Response: &procv3.ProcessingResponse_RequestHeaders{
+		RequestHeaders: &procv3.HeadersResponse{Response: &procv3.CommonResponse{HeaderMutation: change}},
+	}}
+}
+
+func requestBodyReply(header *procv3.HeaderMutation, body *procv3.BodyMutation) *procv3.ProcessingResponse {
+	return &procv3.ProcessingResponse{Response: &procv3.ProcessingResponse_RequestBody{
+		RequestBody: &procv3.BodyResponse{Response: &procv3.CommonResponse{HeaderMutation: header, BodyMutation: body}},
+	}}
+}
+
+func requestTrailersReply() *procv3.ProcessingResponse {
+	return &procv3.ProcessingResponse{
+		Response: &procv3.ProcessingResponse_RequestTrailers{RequestTrailers: &procv3.TrailersResponse{}},
+	}
+}
+
 func trailersReply() *procv3.ProcessingResponse {
 	return &procv3.ProcessingResponse{
 		Response: &procv3.ProcessingResponse_ResponseTrailers{ResponseTrailers: &procv3.TrailersResponse{}},
@@ -61,13 +79,14 @@ func duplexChunk(body []byte, end bool) *procv3.BodyMutation {
 	}}
 }
 
-func immediateReply(release engine.Release) *procv3.ProcessingResponse {
+// immediateReply has Envoy answer the client itself. details is for its access log.
+func immediateReply(release engine.Release, details string) *procv3.ProcessingResponse {
 	status := cmp.Or(release.Status, http.StatusBadGateway)
 	immediate := &procv3.ImmediateResponse{
 		Status:  &typev3.HttpStatus{Code: typev3.StatusCode(status)},
 		Headers: mutation(release.Header),
 		Body:    release.Body,
-		Details: "toolgate_refused_response",
+		Details: details,
 	}
 	return &procv3.ProcessingResponse{Response: &procv3.ProcessingResponse_ImmediateResponse{ImmediateResponse: immediate}}
 }
@@ -98,9 +117,19 @@ func mutation(header http.Header) *procv3.HeaderMutation {
 func (e *exchange) withLength(header http.Header, length []string) *procv3.HeaderMutation {
 	stated := e.head.Header["Content-Length"]
 	if stated == nil || slices.Equal(stated, length) {
-		return mutation(header)
+		return e.responseMutation(header)
 	}
 	all := http.Header{"Content-Length": length}
+	maps.Copy(all, header)
+	return e.responseMutation(all)
+}
+
+// responseMutation also tells the client of the decision on its request, if that was made here.
+func (e *exchange) responseMutation(header http.Header) *procv3.HeaderMutation {
+	if e.request.clientHeader == nil {
+		return mutation(header)
+	}
+	all := maps.Clone(e.request.clientHeader)
 	maps.Copy(all, header)
 	return mutation(all)
 }

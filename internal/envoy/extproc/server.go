@@ -1,7 +1,7 @@
-// Package extproc serves an engine as Envoy's external processor, which is
-// where responses are judged.
+// Package extproc serves an engine as Envoy's external processor, which
+// judges responses, and any request that ext_authz has not judged.
 //
-// Each response has a gRPC stream of its own. [Server.Process] starts a pump
+// Each HTTP exchange has a gRPC stream of its own. [Server.Process] starts a pump
 // for it, which gives each message, and each timer that is due, to an exchange.
 package extproc
 
@@ -39,9 +39,10 @@ type judge interface {
 	Abort(context.Context)
 }
 
-// A Server answers Envoy's streams, one for each response.
+// A Server answers Envoy's streams, one for each HTTP exchange.
 type Server struct {
 	procv3.UnimplementedExternalProcessorServer
+	engine    *engine.Engine
 	resume    func(ticket string) judge
 	responses *httpbody.ResponseLimits
 	used      atomic.Bool
@@ -52,7 +53,9 @@ type Server struct {
 
 // NewServer makes a Server.
 func NewServer(e *engine.Engine) *Server {
-	return newServer(e.ResponseLimits(), func(ticket string) judge { return e.Resume(ticket) })
+	s := newServer(e.ResponseLimits(), func(ticket string) judge { return e.Resume(ticket) })
+	s.engine = e
+	return s
 }
 
 func newServer(responses *httpbody.ResponseLimits, resume func(ticket string) judge) *Server {

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/httpbody"
 )
 
 // lastChunkWait is how long a hold that has run out waits for one more chunk.
@@ -18,7 +19,7 @@ var errDrained = status.Error(codes.Unavailable, "toolgate is shutting down, and
 // nextTimer is when runTimers next has work. Here and below, the zero time is never.
 func (e *exchange) nextTimer() time.Time {
 	var next time.Time
-	for _, due := range [...]time.Time{e.holdDeadline(), e.nextKeepAlive(), e.memory.releaseEnd} {
+	for _, due := range [...]time.Time{e.holdDeadline(), e.nextKeepAlive(), e.memory.releaseEnd, e.request.deadline} {
 		if next.IsZero() || isDue(due, next) {
 			next = due
 		}
@@ -31,6 +32,8 @@ func (e *exchange) runTimers(now time.Time) error {
 		e.memory.endRelease()
 	}
 	switch {
+	case isDue(e.request.deadline, now):
+		return e.giveUpGathering(httpbody.Shed, nil, false)
 	case isDue(e.holdDeadline(), now):
 		return e.endHold(e.judge.Expire(e.ctx))
 	case isDue(e.nextKeepAlive(), now):

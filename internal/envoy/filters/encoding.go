@@ -1,4 +1,4 @@
-package authz
+package filters
 
 import (
 	"net/url"
