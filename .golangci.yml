@@ -175,6 +175,15 @@ linters:
             - toolgate.example/toolgate/internal/patterns
             - toolgate.example/toolgate/internal/schema
             - toolgate.example/toolgate/internal/standin
+            - toolgate.example/toolgate/internal/uri
+        uri:
+          list-mode: lax
+          files:
+            - "**/internal/uri/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/internal/glob
         ledger:
           list-mode: lax
           files:
@@ -260,6 +269,7 @@ linters:
             - toolgate.example/toolgate/internal/rules
             - toolgate.example/toolgate/internal/schema
             - toolgate.example/toolgate/internal/standin
+            - toolgate.example/toolgate/internal/uri
         doctor:
           list-mode: lax
           files:

@@ -120,7 +120,7 @@ func (x *Exchange) planResults(c *check, judged *judgement) {
 	case c.input.AnswersHaveIDs && mode != rules.Ignores:
 		// A client matches an answer by its id, whichever stream brings it.
 		x.Messages = true
-		x.Optional = false
+		x.Optional = x.Optional && !needs.Result && !needsMessages(c.pack)
 		x.Holds = x.Holds || mode == rules.Enforces
 	case needs.Result:
 		x.Tool = c.input.Calls[0].Name
@@ -168,7 +168,7 @@ func (r *Response) listenIfEvents() {
 	mode := messageMode(r.pack)
 	x.Messages = true
 	x.Sessionless = x.Sessionless || !x.IsRPC
-	x.Optional = x.Optional && mode == rules.Ignores
+	x.Optional = x.Optional && !needsMessages(r.pack)
 	// Denials cannot be sent on a stream that is only watched.
 	mayCarryDenials := mode == rules.Ignores || (x.Sessionless && deniesCalls(r.pack) && r.head.Hidden == "")
 	isForDenials := mayCarryDenials && (!x.Proposals || isHTTPSSEPath(x.Path))
@@ -180,6 +180,11 @@ func (r *Response) listenIfEvents() {
 // messageMode says how a pack's rules read a tool server's results and listings.
 func messageMode(p *pack.Pack) rules.StageMode {
 	return max(p.Chain().StageMode(decision.StageResult), p.Chain().StageMode(decision.StageListing))
+}
+
+// needsMessages is false for a pack that only filters resources and prompts, since it refuses them without.
+func needsMessages(p *pack.Pack) bool {
+	return p.Chain().StageMode(decision.StageResult) != rules.Ignores || p.Chain().ListingMode(tool.KindTool) != rules.Ignores
 }
 
 // readsProposals reports whether the response to a request is read for a model's calls.

@@ -59,10 +59,12 @@ func requestEntry(ctx context.Context, c *check, a *Answer) *recording.Entry {
 	}
 	entry.Tools = recordedTools(&tool.Input{Stage: in.Stage, Message: c.read.Message})
 	entry.Calls = recordedCalls(in.Calls)
+	entry.Items = recordedItems(in.Items)
 	entry.Shape = recording.Shape{
 		Prompts:        in.Prompts,
 		Batch:          in.Batch,
 		Lists:          in.Lists,
+		ListsItems:     in.ListsItems,
 		Resumes:        in.Resumes,
 		SeesProposals:  in.SeesProposals,
 		Unseen:         in.ResultUnavailable,
@@ -85,6 +87,7 @@ func partEntry(x *Exchange, s *subject, findings []decision.Finding) *recording.
 		Stage:   s.input.Stage,
 		Tools:   recordedTools(&s.input),
 		Calls:   recordedCalls(s.input.Calls),
+		Items:   recordedItems(s.input.Items),
 		Shape:   recording.Shape{StoredTools: x.StoredTools},
 		Outcome: recordedOutcome(s.pack, &d),
 		Circumstances: recording.Circumstances{
@@ -102,12 +105,13 @@ func partEntry(x *Exchange, s *subject, findings []decision.Finding) *recording.
 
 // awaitedStage is the stage, of those that are recorded, at which a pack judges the response to a request.
 func awaitedStage(p *pack.Pack, entry *recording.Entry) decision.Stage {
+	isRead := func(kind tool.Kind) bool { return p.Chain().ListingMode(kind) != rules.Ignores }
 	switch {
 	case entry.Via != "":
 		return ""
 	case entry.Prompts && p.Chain().StageMode(decision.StageProposal) != rules.Ignores:
 		return decision.StageProposal
-	case entry.Lists && p.Chain().StageMode(decision.StageListing) != rules.Ignores:
+	case entry.Lists && isRead(tool.KindTool), slices.ContainsFunc(entry.ListsItems, isRead):
 		return decision.StageListing
 	}
 	return ""
@@ -184,6 +188,15 @@ func recordedCalls(calls []tool.Call) []recording.Call {
 			Arguments:  json.RawMessage(call.JSON),
 			Broken:     call.Broken,
 		}
+	}
+	return recorded
+}
+
+func recordedItems(items []tool.Item) []recording.Item {
+	var recorded []recording.Item
+	for _, item := range items {
+		name := item.WithoutSecrets()
+		recorded = append(recorded, recording.Item{Kind: item.Kind, Name: name, IsTemplate: item.IsTemplate, Path: item.Path, IsCut: name != item.Name})
 	}
 	return recorded
 }

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -45,7 +47,21 @@ func (e *Engine) Replay(ctx context.Context, entry *recording.Entry) (recording.
 	if !replayed.Outcome.Equals(entry.Outcome) {
 		replayed.Open = explainingGap(s, &judged, entry, replayed.Outcome)
 	}
+	if d.Allowed() && mayLackItems(s.pack, entry) {
+		replayed.Open = cmp.Or(replayed.Open, recording.Items)
+	}
 	return replayed, nil
+}
+
+func judgesItems(p *pack.Pack) bool {
+	return max(p.Chain().ListingMode(tool.KindResource), p.Chain().ListingMode(tool.KindPrompt)) != rules.Ignores
+}
+
+// mayLackItems reports whether an entry of an earlier format may be a request for an item that the pack judges.
+func mayLackItems(p *pack.Pack, entry *recording.Entry) bool {
+	isKnown := entry.IsResponse() || entry.Lists || entry.Prompts || len(entry.Calls)+len(entry.Tools) > 0
+	mayBeRPC := entry.AnswersHaveIDs || entry.Version == recording.FirstVersion
+	return entry.Version < recording.ItemsVersion && !isKnown && mayBeRPC && entry.Method != http.MethodGet && judgesItems(p)
 }
 
 // prepareReplay is prepare for a recorded entry. It returns a gap if this pack
@@ -73,12 +89,17 @@ func (e *Engine) prepareReplay(ctx context.Context, s *subject, entry *recording
 func planRecordedPart(s *subject, route pack.Route) {
 	stage := s.input.Stage
 	mode := s.pack.Chain().StageMode(stage)
+	if len(s.input.Items) > 0 {
+		mode = s.pack.Chain().ListingMode(s.input.Items[0].Kind)
+	} else if stage == decision.StageListing && len(s.input.Tools) > 0 {
+		mode = s.pack.Chain().ListingMode(tool.KindTool)
+	}
 	answersCall := route.IsCall() && stage == decision.StageProposal
 	s.unread = answersCall || mode == rules.Ignores
 	if stage == decision.StageListing {
 		mode = messageMode(s.pack)
 	}
-	s.shadow = s.shadow || mode != rules.Enforces
+	s.shadow = s.shadow || mode != rules.Enforces || onlyWatchesTools(s.pack, stage, &s.input.Message)
 }
 
 // replayAwaits is the stage of the response that a recording should have, for this pack.
@@ -102,7 +123,7 @@ func restoreRequest(entry *recording.Entry) *Request {
 			AnyHost:        entry.AnyHost,
 		},
 	}
-	hadBody := len(entry.Tools) > 0 || len(entry.Calls) > 0 || entry.Unreadable != ""
+	hadBody := len(entry.Tools) > 0 || len(entry.Calls) > 0 || len(entry.Items) > 0 || entry.Unreadable != ""
 	if hadBody {
 		request.Delivery = httpbody.Withheld
 	}
@@ -121,6 +142,7 @@ func restoreInput(entry *recording.Entry) (tool.Input, error) {
 		Message: tool.Message{
 			Prompts:        entry.Prompts,
 			Lists:          entry.Lists,
+			ListsItems:     entry.ListsItems,
 			Batch:          entry.Batch,
 			Resumes:        entry.Resumes,
 			AnswersHaveIDs: answersHaveIDs(entry),
@@ -130,6 +152,9 @@ func restoreInput(entry *recording.Entry) (tool.Input, error) {
 		restored := protocol.RecordedTool(recorded.Name, recorded.Path, string(recorded.Definition))
 		restored.OtherNames = recorded.OtherNames
 		in.Tools = append(in.Tools, restored)
+	}
+	for _, item := range entry.Items {
+		in.Items = append(in.Items, tool.Item{Kind: item.Kind, Name: item.Name, IsTemplate: item.IsTemplate, Path: item.Path})
 	}
 	budget := tool.MaxArgumentValues
 	for i := range entry.Calls {
@@ -210,6 +235,10 @@ func explainingGap(s *subject, judged *judgement, entry *recording.Entry, now re
 	}
 	if slices.ContainsFunc(s.input.Names(), s.pack.Chain().NeedsWholeURL) {
 		return recording.Addresses
+	}
+	isCut := slices.ContainsFunc(entry.Items, func(item recording.Item) bool { return item.IsCut })
+	if isCut && s.pack.Chain().ListingMode(tool.KindResource) != rules.Ignores {
+		return recording.URIs
 	}
 
 	was := entry.Outcome

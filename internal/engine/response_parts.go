@@ -21,16 +21,25 @@ func (r *Response) readerOptions() protocol.ResponseOptions {
 	}
 	chain := r.pack.Chain()
 	results := chain.StageMode(decision.StageResult)
-	listings := chain.StageMode(decision.StageListing)
 	options.Messages = &protocol.MessageOptions{
-		Results:          results != rules.Ignores || x.Store != "" || x.Round != "",
-		ResultsOptional:  x.ResultOptional,
-		OwnResultsOnly:   results == rules.Enforces,
-		Listings:         listings != rules.Ignores,
-		ListingsOptional: listings == rules.Watches && !r.shadow,
-		PrivateListings:  listings == rules.Enforces && chain.ListsByCaller(),
+		Results:         results != rules.Ignores || x.Store != "" || x.Round != "",
+		ResultsOptional: x.ResultOptional,
+		OwnResultsOnly:  results == rules.Enforces,
+		Tools:           r.listingOptions(tool.KindTool),
+		Resources:       r.listingOptions(tool.KindResource),
+		Prompts:         r.listingOptions(tool.KindPrompt),
 	}
 	return options
+}
+
+func (r *Response) listingOptions(kind tool.Kind) protocol.ListingOptions {
+	chain := r.pack.Chain()
+	mode := chain.ListingMode(kind)
+	return protocol.ListingOptions{
+		Read:     mode != rules.Ignores,
+		Optional: mode == rules.Watches && !r.shadow,
+		Private:  mode == rules.Enforces && chain.ListsByCaller(),
+	}
 }
 
 // judgeParts judges what one event brings, and reports whether the stream goes
@@ -85,6 +94,12 @@ func (r *Response) judgeProposal(ctx context.Context, part *protocol.Part) bool 
 func (r *Response) judgeListed(ctx context.Context, part *protocol.Part) bool {
 	passes := r.judge(ctx, part)
 	details := &r.decision.Details
+	if len(part.Items) > 0 {
+		if !passes && len(details.HiddenTools) < tool.MaxTools {
+			details.HiddenTools = append(details.HiddenTools, part.Items[0].Label())
+		}
+		return passes
+	}
 	if len(details.RequestedTools) < tool.MaxTools {
 		name := part.Tools[0].Name
 		details.RequestedTools = append(details.RequestedTools, name)
@@ -143,7 +158,7 @@ func (r *Response) subject(part *protocol.Part) *subject {
 		id:     r.decision.ID,
 		pack:   r.pack,
 		target: pack.NewTarget(x.Host, x.Path),
-		shadow: r.shadow,
+		shadow: r.shadow || onlyWatchesTools(r.pack, part.Stage, &part.Message),
 		input: tool.Input{
 			Message:     part.Message,
 			Stage:       part.Stage,
@@ -152,6 +167,12 @@ func (r *Response) subject(part *protocol.Part) *subject {
 			StoredTools: x.StoredTools,
 		},
 	}
+}
+
+// onlyWatchesTools reports whether a message is a listed tool that the pack may not hide, though it may hide resources or prompts.
+func onlyWatchesTools(p *pack.Pack, stage decision.Stage, message *tool.Message) bool {
+	isListedTool := stage == decision.StageListing && len(message.Tools) > 0
+	return isListedTool && p.Chain().ListingMode(tool.KindTool) != rules.Enforces
 }
 
 // mergeDetails adds what the rules saw in one part to what they saw in the earlier ones.

@@ -8,6 +8,7 @@ import (
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/protocol"
 	"toolgate.example/toolgate/internal/rules"
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -50,7 +51,7 @@ func (c *check) signInScopes() []string {
 // listingScopes are those that a client must ask for when it signs in. It
 // cannot step up to a tool that its listing leaves out.
 func listingScopes(p *pack.Pack) []string {
-	if p.Chain().StageMode(decision.StageListing) != rules.Enforces {
+	if p.Chain().ListingMode(tool.KindTool) != rules.Enforces {
 		return nil
 	}
 	return p.Chain().AllScopes()

@@ -8,6 +8,9 @@ import (
 // ErrHeaderMismatch is the cause of a denial for a header that contradicts the body.
 var ErrHeaderMismatch = wire.ErrHeaderMismatch
 
+// ListingOptions say how the rules read a tool server's listings of one kind.
+type ListingOptions = wire.ListingOptions
+
 // The types of a tool server's sign-in.
 type (
 	// A Resource is a tool server as its OAuth clients address it.

@@ -8,13 +8,17 @@ import (
 	"fmt"
 	"time"
 
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
 const (
 	// Version is on every line, so that recordings can be joined, cut and sorted.
 	// Version 2 added other_names, answers_have_ids, stored_tools and any_host.
-	Version = 2
+	// Version 3 added items and lists_items.
+	Version = 3
+	// ItemsVersion is the first that holds resources and prompts.
+	ItemsVersion = 3
 	// FirstVersion is the oldest that can be read.
 	FirstVersion = 1
 	// MaxLine bounds a line in bytes.
@@ -24,7 +28,7 @@ const (
 )
 
 // An Entry is one line: a request, the calls that a model proposed at one
-// point of a response, or one tool of a listing.
+// point of a response, or one entry of a listing.
 type Entry struct {
 	Version int            `json:"toolgate_recording"`
 	Time    time.Time      `json:"time"`
@@ -34,6 +38,7 @@ type Entry struct {
 
 	Tools []Tool `json:"tools,omitempty"` // offered or, at that stage, listed
 	Calls []Call `json:"calls,omitempty"` // made or, at that stage, proposed
+	Items []Item `json:"items,omitempty"` // asked for or, at that stage, listed
 	Shape
 	// Unreadable is why the body could not be read. Tools and Calls are then empty.
 	Unreadable decision.Code `json:"unreadable,omitempty"`
@@ -90,6 +95,8 @@ type Shape struct {
 	SeesProposals bool   `json:"sees_proposals,omitempty"`
 	Unseen        string `json:"unseen,omitempty"` // why a result cannot be seen
 
+	ListsItems []tool.Kind `json:"lists_items,omitempty"` // it asks for these listings
+
 	AnswersHaveIDs bool `json:"answers_have_ids,omitempty"`
 	StoredTools    bool `json:"stored_tools,omitempty"` // of a proposal: a stored reference supplied tools
 }
@@ -103,6 +110,16 @@ type Tool struct {
 	InputSchema json.RawMessage `json:"input_schema,omitempty"`
 	// Definition is the whole of a listed tool. Of a vendor's tool it is only what says who runs it.
 	Definition json.RawMessage `json:"definition,omitempty"`
+}
+
+// An Item is a resource or a prompt.
+type Item struct {
+	Kind       tool.Kind `json:"kind"`
+	Name       string    `json:"name"` // of a resource, its URI without the user, password, query and fragment
+	IsTemplate bool      `json:"template,omitempty"`
+	Path       string    `json:"path,omitempty"`
+	// IsCut says that Name has an ellipsis in place of one of those.
+	IsCut bool `json:"cut,omitempty"`
 }
 
 // A Call is made or proposed.

@@ -34,6 +34,8 @@ const (
 	Bodies    Gap = "bodies"
 	Addresses Gap = "addresses"
 	Responses Gap = "responses"
+	Items     Gap = "items"
+	URIs      Gap = "uris"
 )
 
 // Lacks are the facts that no recording holds.

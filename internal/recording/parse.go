@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -79,6 +80,8 @@ func (e *Entry) invalidKey(line []byte) string {
 		return "via"
 	case slices.ContainsFunc(e.Calls, func(call Call) bool { return call.Arguments == nil }):
 		return "arguments"
+	case slices.ContainsFunc(e.Items, func(item Item) bool { return item.Kind != tool.KindResource && item.Kind != tool.KindPrompt }):
+		return "kind"
 	case e.lacksName(line):
 		return "name"
 	}

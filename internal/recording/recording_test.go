@@ -91,7 +91,7 @@ func TestACutAnywhereLosesOneLine(t *testing.T) {
 func TestSaysWhyAFileIsRefused(t *testing.T) {
 	line, _, _ := strings.Cut(contents(t, "testdata/v1.jsonl"), "\n")
 	for text, want := range map[string]string{
-		`{"toolgate_recording":3,"time":5}`:               "r:1: the recording is of version 3",
+		`{"toolgate_recording":4,"time":5}`:               "r:1: the recording is of version 4",
 		`{"verdict":"allow","decision_id":"a"}`:           "a decision log",
 		`{"model":"m"}`:                                   `has no "toolgate_recording"`,
 		"{\n  \"model\": \"m\"\n}":                        "not a recording",

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -17,6 +18,7 @@ type Chain struct {
 
 	// The sum of the rules' Info.
 	stageModes    map[decision.Stage]StageMode
+	listingModes  map[tool.Kind]StageMode
 	required      map[decision.Stage]bool
 	reads         []Read
 	listed        []Listed
@@ -68,6 +70,10 @@ func (c *Chain) Run(ctx context.Context, in *tool.Input) (tool.Outcome, error) {
 func (c *Chain) include(info *Info) {
 	for _, demand := range info.Demands {
 		c.stageModes[demand.Stage] = max(c.stageModes[demand.Stage], demand.Mode)
+		if demand.Stage == decision.StageListing {
+			kind := cmp.Or(demand.Kind, tool.KindTool)
+			c.listingModes[kind] = max(c.listingModes[kind], demand.Mode)
+		}
 		if !demand.Optional {
 			c.required[demand.Stage] = true
 		}
@@ -84,6 +90,9 @@ func (c *Chain) include(info *Info) {
 
 // StageMode says how closely the chain looks at a stage of a response, where it is shown one.
 func (c *Chain) StageMode(stage decision.Stage) StageMode { return c.stageModes[stage] }
+
+// ListingMode is [Chain.StageMode] for the listings of one kind.
+func (c *Chain) ListingMode(kind tool.Kind) StageMode { return c.listingModes[kind] }
 
 // Requires reports whether the chain cannot do its work unless it is shown a stage of a response.
 func (c *Chain) Requires(stage decision.Stage) bool { return c.required[stage] }

@@ -34,6 +34,10 @@ type exceptions []exception
 
 func (l *Loader) addException(written *ExceptionSettings) {
 	l.checkWaivable(written.Policy)
+	waived := policyNamed(written.Policy.Value)
+	if waived != nil && waived.hasNoTools && written.Tools.IsSet() {
+		l.File.Errorf(written.Tools.Position, "%s judges no tools; give the exception only callers, or change the policy's lists", waived.name)
+	}
 	by := source{policy: written.Policy.Value}.at(written.Position)
 	e := exception{
 		waiver:    decision.Waiver{Rule: by.place, Column: by.column, Reason: written.Reason},

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -36,8 +37,9 @@ type Settings struct {
 // Load compiles a chain, which is of use only if File has no errors afterwards.
 func (l *Loader) Load(settings *Settings) *Chain {
 	l.chain = &Chain{
-		stageModes: map[decision.Stage]StageMode{},
-		required:   map[decision.Stage]bool{},
+		stageModes:   map[decision.Stage]StageMode{},
+		listingModes: map[tool.Kind]StageMode{},
+		required:     map[decision.Stage]bool{},
 	}
 	order := policyNames()
 	if settings.Order.IsSet() {

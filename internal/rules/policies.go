@@ -14,6 +14,8 @@ var policies = []*policy{
 	&idempotencyPolicy,
 	&resultValidationPolicy,
 	&toolListingPolicy,
+	&resourceValidationPolicy,
+	&promptValidationPolicy,
 }
 
 // A policy is a kind of block under a pack's "policy" key.
@@ -27,6 +29,8 @@ type policy struct {
 	mainKeys string
 	// noExceptions is for a policy that keeps state, which a waiver cannot undo.
 	noExceptions bool
+	// hasNoTools is for a policy that judges no tool, so that an exception can name only callers.
+	hasNoTools bool
 	// implied, if set, gives the rule for a pack that writes neither the block
 	// nor a chain. It returns nil if nothing else in the pack calls for one.
 	implied func(*Loader) Rule

@@ -54,6 +54,8 @@ const (
 type Demand struct {
 	Stage decision.Stage
 	Mode  StageMode
+	// Kind is what is listed, at that stage. It is empty for tools.
+	Kind tool.Kind
 	// Optional says that the rule is also of use behind a proxy that shows no responses.
 	Optional bool
 }

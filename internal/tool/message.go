@@ -13,11 +13,13 @@ import (
 type Message struct {
 	Tools  []Tool // offered or listed
 	Calls  []Call // made or proposed
+	Items  []Item // resources and prompts, asked for or listed
 	Result Result // of the one call, at the result stage
 
 	// Of a request.
 	Body         strictjson.Value
 	HeaderParams []HeaderParam
+	ListsItems   []Kind // the kinds of items whose listings it asks for
 
 	Prompts   bool // a model may answer it
 	Lists     bool // it asks a server for its tools

@@ -98,6 +98,8 @@ func (x *exchange) compose(s *step) (engine.Head, []byte) {
 		return ok, fmt.Appendf(nil, proposal, strictjson.Quote(s.Propose.Value), strictjson.Quote(x.arguments()))
 	case s.List.IsSet() && isMCP:
 		return ok, rpc(`{"tools":[` + listOf(s.List.Value, listedTool) + `]}`)
+	case s.makesUpResponse() && isMCP:
+		return ok, rpc(s.itemListing())
 	case isMCP:
 		return ok, rpc(`{"content":[],"structuredContent":` + string(s.Result.Value.JSON()) + `}`)
 	default:

@@ -18,7 +18,8 @@ var (
 		semantic_rejected missing_schema blocked_pattern missing_scope recipient_not_allowed condition_failed no_pack too_large
 		unsupported_body body_unavailable internal_error semantic_error identity_unavailable response_unavailable invalid_result
 		unreadable_response missing_idempotency_key approval_required approval_denied key_reused in_flight effect_unknown
-		budget_exceeded store_unavailable unknown_call pin_mismatch overloaded call_cancelled`)
+		budget_exceeded store_unavailable unknown_call pin_mismatch overloaded call_cancelled
+		undeclared_resource denied_resource undeclared_prompt denied_prompt`)
 )
 
 // An expectation is what a step says of its decision.

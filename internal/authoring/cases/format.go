@@ -12,6 +12,7 @@ import (
 type (
 	text  = packfile.At[string]
 	value = packfile.At[packfile.Node]
+	names = packfile.At[[]string]
 	tools = packfile.At[[]packfile.Node]
 )
 
@@ -97,6 +98,12 @@ type step struct {
 	Body      value  `key:"body"`
 	File      text   `key:"file"`
 
+	Read          text  `key:"read"`
+	GetPrompt     text  `key:"get_prompt"`
+	ListResources names `key:"list_resources" is:"lone"`
+	ListTemplates names `key:"list_templates" is:"lone"`
+	ListPrompts   names `key:"list_prompts" is:"lone"`
+
 	Result       value            `key:"result"`
 	Error        text             `key:"error" enum:"timeout,failed,not_run"`
 	Response     value            `key:"response"`
@@ -118,7 +125,10 @@ type step struct {
 func (s *step) hasRawResponse() bool { return s.Response.IsSet() || s.ResponseFile.IsSet() }
 
 // makesUpResponse reports whether the step's request comes with its own response.
-func (s *step) makesUpResponse() bool { return s.Propose.IsSet() || s.List.IsSet() }
+func (s *step) makesUpResponse() bool {
+	_, listsItems := itemLists[s.action]
+	return s.Propose.IsSet() || s.List.IsSet() || listsItems
+}
 
 // answers reports whether the step says what the upstream answers.
 func (s *step) answers() bool {
@@ -134,7 +144,7 @@ func (s *step) title() string {
 		return s.Steps.Value[0].title()
 	}
 	title := s.action
-	if subject := s.Call.Value + s.Propose.Value + s.File.Value; subject != "" {
+	if subject := s.Call.Value + s.Propose.Value + s.Read.Value + s.GetPrompt.Value + s.File.Value; subject != "" {
 		title += " " + subject
 	}
 	for _, entry := range slices.Concat(s.Offer.Value, s.List.Value) {

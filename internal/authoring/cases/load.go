@@ -2,8 +2,6 @@ package cases
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -20,25 +18,31 @@ const (
 )
 
 // actions are what a step can do. Where it has several of them, the first counts.
-var actions = strings.Fields("steps offer propose call list body file resolve advance result error response response_file now")
+var actions = strings.Fields("steps offer propose call list read get_prompt list_resources list_templates list_prompts " +
+	"body file resolve advance result error response response_file now")
 
 // companions are the keys that mean something beside each action. Any other would be ignored, so it is an error.
 var companions = map[string]string{
-	"steps":         "times" + settingKeys,
-	"offer":         "prompt error response response_file status content_type" + requestKeys,
-	"propose":       "prompt arguments" + requestKeys,
-	"call":          "arguments" + requestKeys + answerKeys,
-	"list":          requestKeys,
-	"body":          requestKeys + answerKeys,
-	"file":          requestKeys + answerKeys,
-	"repeat":        "do" + requestKeys + answerKeys,
-	"approve":       "do reason",
-	"deny":          "do reason",
-	"resolve":       "result",
-	"result":        "expect" + answerKeys,
-	"error":         "expect" + answerKeys,
-	"response":      "expect" + answerKeys,
-	"response_file": "expect" + answerKeys,
+	"steps":          "times" + settingKeys,
+	"offer":          "prompt error response response_file status content_type" + requestKeys,
+	"propose":        "prompt arguments" + requestKeys,
+	"call":           "arguments" + requestKeys + answerKeys,
+	"list":           requestKeys,
+	"read":           requestKeys,
+	"get_prompt":     requestKeys,
+	"list_resources": requestKeys,
+	"list_templates": requestKeys,
+	"list_prompts":   requestKeys,
+	"body":           requestKeys + answerKeys,
+	"file":           requestKeys + answerKeys,
+	"repeat":         "do" + requestKeys + answerKeys,
+	"approve":        "do reason",
+	"deny":           "do reason",
+	"resolve":        "result",
+	"result":         "expect" + answerKeys,
+	"error":          "expect" + answerKeys,
+	"response":       "expect" + answerKeys,
+	"response_file":  "expect" + answerKeys,
 }
 
 // load returns a file's cases, and records its errors in it.
@@ -164,11 +168,7 @@ func parseTime(written string) (time.Time, error) {
 // bodyOf returns a body that is written inline, or is in the named file.
 func bodyOf(file *packfile.File, inline value, name text) []byte {
 	if name.IsSet() {
-		path := name.Value
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(filepath.Dir(file.Path), path)
-		}
-		body, err := os.ReadFile(path)
+		body, err := file.ReadBeside(name.Value)
 		if err != nil {
 			file.Errorf(name.Position, "%v", err)
 		}

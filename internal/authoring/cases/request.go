@@ -13,6 +13,7 @@ import (
 
 	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/internal/protocol/mcp"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/internal/tool"
 )
@@ -78,6 +79,12 @@ func (s *sentRequest) content() (path string, body []byte, err error) {
 		return "/v1/responses", fmt.Appendf(nil, `{"input":%s,"tools":[%s]}`, strictjson.Quote(step.Prompt), offered), nil
 	case "list":
 		return "/mcp", []byte(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`), nil
+	case "read":
+		return "/mcp", itemRequest(mcp.MethodRead, "uri", step.Read.Value), nil
+	case "get_prompt":
+		return "/mcp", itemRequest(mcp.MethodGetPrompt, "name", step.GetPrompt.Value), nil
+	case "list_resources", "list_templates", "list_prompts":
+		return "/mcp", fmt.Appendf(nil, `{"jsonrpc":"2.0","id":1,"method":%q}`, itemLists[step.action].Method), nil
 	case "call":
 		return s.call()
 	default:

@@ -96,7 +96,7 @@ func (r *Replay) Add(ctx context.Context, entry *recording.Entry) error {
 	if err != nil {
 		return err
 	}
-	mayBringTools := len(entry.Tools) > 0 || entry.Lists
+	mayBringTools := len(entry.Tools) > 0 || entry.Lists || len(entry.ListsItems) > 0
 	if entry.Awaits != "" {
 		r.requests.add(entry.ID, &request{Circumstances: entry.Circumstances, storedTools: now.StoredTools, ended: isRefusal(&now)})
 	} else if now.Awaits != "" && now.Open == "" && mayBringTools {
@@ -172,9 +172,11 @@ func (r *Replay) countChange(entry *recording.Entry, now *recording.Replayed) {
 	r.report.Changed++
 }
 
-// loneTool names an entry's tool or call, if it has just one.
+// loneTool names an entry's tool, call or item, if it has just one.
 func loneTool(entry *recording.Entry) string {
 	switch {
+	case len(entry.Items) == 1:
+		return string(entry.Items[0].Kind) + ":" + entry.Items[0].Name
 	case len(entry.Tools)+len(entry.Calls) != 1:
 		return ""
 	case len(entry.Tools) == 1:

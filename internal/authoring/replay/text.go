@@ -22,6 +22,8 @@ var gapReasons = map[recording.Gap]string{
 	recording.Tokens:    "the recording pack had no issuer, so tokens were not read",
 	recording.Bodies:    "the recording pack read the body under another route, or not at all",
 	recording.Addresses: "the user, path and query of a remote server's URL are not recorded",
+	recording.Items:     "the recording is of a version that holds no resources or prompts",
+	recording.URIs:      "the user, query and fragment of a resource's URI are not recorded",
 	recording.Responses: "the response would now be judged, and was not recorded",
 }
 

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"encoding/base64"
 	"net/http"
 	"strings"
@@ -15,13 +16,13 @@ import (
 
 // nameKeys give, for each method that has an Mcp-Name, the parameter that it repeats.
 var nameKeys = map[string]string{
-	MethodCall:       "name",
-	"prompts/get":    "name",
-	"resources/read": "uri",
-	"tasks/get":      "taskId",
-	"tasks/update":   "taskId",
-	"tasks/cancel":   "taskId",
-	"tasks/result":   "taskId",
+	MethodCall:      "name",
+	MethodGetPrompt: "name",
+	MethodRead:      "uri",
+	"tasks/get":     "taskId",
+	"tasks/update":  "taskId",
+	"tasks/cancel":  "taskId",
+	"tasks/result":  "taskId",
 }
 
 // checkHeaders runs once the whole body is read, so that each request of a batch gets its answer.
@@ -31,6 +32,9 @@ func checkHeaders(r *wire.RequestReader) {
 		agrees := len(requests) > 0 || method != MethodCall
 		for _, request := range requests {
 			agrees = agrees && request.Method == method
+		}
+		if len(requests) == 0 {
+			addHeaderItem(r, method)
 		}
 		if !agrees {
 			r.Fail(mismatch("the Mcp-Method header is not the body's method"))
@@ -49,7 +53,8 @@ func checkName(r *wire.RequestReader, header string) {
 		}
 	}
 	for _, message := range r.Found.Body.Objects() {
-		key, hasName := nameKeys[r.Get(message, "method").Text()]
+		method := r.Get(message, "method").Text()
+		key, hasName := nameKeys[cmp.Or(judgedMethod(method), method)]
 		if !hasName {
 			continue
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"toolgate.example/toolgate/internal/protocol/wire"
 )
 
 // oddValue writes a value that Python's parser takes.
@@ -41,7 +43,7 @@ func TestOddValuesMoveNoBounds(t *testing.T) {
 		for _, entry := range m.Tools.Objects() {
 			found = append(found, m.original(entry))
 		}
-		if !slices.Equal(found, entries) || m.withEntries(entries) != text {
+		if !slices.Equal(found, entries) || m.withLists(map[string]string{"tools": wire.Array(entries...)}) != text {
 			t.Fatalf("%q: found %q", text, found)
 		}
 	}

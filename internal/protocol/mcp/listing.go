@@ -38,10 +38,9 @@ func (m *Message) strictEntry(name string, entry wire.Value) string {
 	return `{"name":` + strictjson.Quote(name) + `,"text":` + strictjson.Quote(sent) + `}`
 }
 
-// withEntries returns the listing with only some of its tools. It marks it
+// withLists returns the listing with other entries under some keys. It marks it
 // private, so that no cache shows it to another caller.
-func (m *Message) withEntries(entries []string) string {
-	changes := map[string]string{"tools": "[" + strings.Join(entries, ",") + "]"}
+func (m *Message) withLists(changes map[string]string) string {
 	if m.isShared() {
 		changes["cacheScope"] = `"private"`
 	}

@@ -30,9 +30,9 @@ type Message struct {
 
 	// What any client could make of it, whichever of two keys it takes.
 	ids          []string // each in its plain spelling
+	results      []wire.Value
 	hasResult    bool
 	hasError     bool
-	hasTools     bool
 	isToolResult bool
 }
 
@@ -102,7 +102,7 @@ func readMessage(object wire.Value, from source) Message {
 	results := readings("result", object)
 	m.hasResult = len(results) > 0
 	m.hasError = len(readings("error", object)) > 0
-	m.hasTools = len(readings("tools", results...)) > 0
+	m.results = results
 	m.isToolResult = len(readings("content", results...)) > 0 || len(readings("structuredContent", results...)) > 0
 	return m
 }

@@ -44,7 +44,9 @@ func (Protocol) Deny(d *wire.Denial, reply *decision.Reply) {
 	default:
 		reply.Body = answers[0]
 	}
-	if answersCall {
+	// Under another status, some clients drop the error's text, or their session.
+	refusesItem := isItemCode(d.Code) && len(answers) > 0 && !needsStatus
+	if answersCall || refusesItem {
 		reply.Status = http.StatusOK
 	}
 }

@@ -9,7 +9,6 @@ import (
 
 	"toolgate.example/toolgate/internal/httpbody"
 	"toolgate.example/toolgate/internal/protocol/wire"
-	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -30,12 +29,12 @@ func (Protocol) Vocabulary() wire.Vocabulary {
 // ReadRequest has nothing to add: JSON-RPC is never inside a request to a model.
 func (Protocol) ReadRequest(*wire.RequestReader, wire.Value, string) {}
 
-// readClientMessage reads one JSON-RPC message. A call counts without "jsonrpc"
-// and without an id, since servers run those too.
+// readClientMessage reads one JSON-RPC message. One that rules read counts without
+// "jsonrpc" and without an id, since servers run those too.
 func readClientMessage(r *wire.RequestReader, message wire.Value, at string) {
 	method := r.Get(message, "method").Text()
-	if strictjson.SameKey(strings.TrimSpace(method), MethodCall) {
-		method = MethodCall
+	if judged := judgedMethod(method); judged != "" {
+		method = judged
 	} else if method == "" || !r.Get(message, "jsonrpc").Present() {
 		return
 	}
@@ -64,6 +63,8 @@ func readClientMessage(r *wire.RequestReader, message wire.Value, at string) {
 		}
 	case "sampling/createMessage":
 		r.Inner(params, at+"/params")
+	default:
+		readItems(r, method, params, at+"/params")
 	}
 	client.Requests = append(client.Requests, request)
 }
@@ -211,4 +212,5 @@ func describeAnswers(source *wire.Source, request *wire.Request) {
 	request.Batch = client.Batch
 	request.Resumes = listens && request.IsRPC && source.Header.Get("Last-Event-Id") != ""
 	request.Lists = slices.ContainsFunc(client.Requests, func(r wire.RPCRequest) bool { return r.Method == MethodList })
+	request.ListsItems = listedKinds(client.Requests)
 }

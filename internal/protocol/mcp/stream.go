@@ -36,7 +36,7 @@ func NewStream(client *wire.Client, options wire.MessageOptions) *Stream {
 	return s
 }
 
-// Read returns an event's results and listed tools, and the start of an HTTP+SSE session.
+// Read returns an event's results and listed entries, and the start of an HTTP+SSE session.
 func (s *Stream) Read(event stream.Event, framing stream.Framing, workspace *httpbody.Workspace) ([]wire.Part, error) {
 	s.last = payload{}
 	var parts []wire.Part
@@ -45,7 +45,7 @@ func (s *Stream) Read(event stream.Event, framing stream.Framing, workspace *htt
 		opening := tool.Message{OpensSession: true, Session: SessionKey(strings.TrimSpace(event.Data))}
 		parts = append(parts, wire.Part{Message: opening})
 	}
-	isWanted := s.options.Results || s.options.Listings || s.isHTTPSSE
+	isWanted := s.options.Results || s.options.ReadsListings() || s.isHTTPSSE
 	if !isWanted && !strings.Contains(event.Data, "jsonrpc") {
 		return parts, nil
 	}
@@ -75,7 +75,10 @@ func (s *Stream) mayHideFromRules(data string, framing stream.Framing) bool {
 	case s.refusesStrayResults() && mayHold("result"):
 		return true
 	default:
-		return s.options.Listings && !s.options.ListingsOptional && mayHold("tools")
+		return slices.ContainsFunc(allLists, func(list List) bool {
+			options := s.options.Listing(list.Kind)
+			return options.Read && !options.Optional && mayHold(strings.ToLower(list.Key))
+		})
 	}
 }
 
@@ -181,40 +184,10 @@ func readResult(m *Message, workspace *httpbody.Workspace) (tool.Result, error) 
 	return m.CallResult()
 }
 
-// isListing leaves out the answer to a lone request of another method.
-func (s *Stream) isListing(m *Message) bool {
-	requests := s.client.Requests
-	answersOther := len(requests) == 1 && requests[0].Method != MethodList && s.isOwn(m)
-	return s.options.Listings && m.hasTools && !answersOther
-}
-
-func (s *Stream) listed(index int) ([]wire.Part, error) {
-	m := &s.last.messages[index]
-	if !s.isListing(m) {
-		return nil, nil
-	}
-	tools, err := m.Listed()
-	if err != nil && s.options.ListingsOptional {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	parts := make([]wire.Part, len(tools))
-	for i := range tools {
-		parts[i] = wire.Part{Stage: decision.StageListing, Message: tool.Message{Tools: tools[i : i+1]}, Path: toolPath(index, i)}
-	}
-	return parts, nil
-}
-
 // messagePath counts a lone message as the first of a batch.
 func messagePath(index int) string { return "/" + strconv.Itoa(index) }
 
-func toolPath(message, index int) string {
-	return messagePath(message) + "/result/tools/" + strconv.Itoa(index)
-}
-
-// Apply returns the last event's data with messages replaced and listed tools
+// Apply returns the last event's data with messages replaced and listed entries
 // removed, and reports whether it has changed.
 func (s *Stream) Apply(edits []tool.Edit) (string, bool) {
 	byPath := map[string]string{}
@@ -244,24 +217,7 @@ func (s *Stream) edited(m *Message, index int, edits map[string]string) string {
 	if replacement, isReplaced := edits[messagePath(index)]; isReplaced {
 		return replacement
 	}
-	if !s.isListing(m) {
-		return m.original(m.Raw)
-	}
-	var kept []string
-	listed := 0
-	for _, entry := range m.Tools.Objects() {
-		if _, isRemoved := edits[toolPath(index, listed)]; !isRemoved {
-			kept = append(kept, m.original(entry))
-		}
-		listed++
-	}
-	// Another caller may be shown less, on this page or a later one, and
-	// clients cache all pages under the first one's scope.
-	mustBePrivate := s.options.PrivateListings && m.isShared()
-	if len(kept) == listed && !mustBePrivate {
-		return m.original(m.Raw)
-	}
-	return m.withEntries(kept)
+	return s.filtered(m, index, edits)
 }
 
 // End reports a body that came in place of a call's result. A stream may end

@@ -39,7 +39,7 @@ func readCase(t *testing.T, given string) string {
 		request = wire.RPCRequest{ID: "1", Method: method}
 	}
 	isOptional := setting == "optional"
-	options := wire.MessageOptions{Results: true, ResultsOptional: isOptional, OwnResultsOnly: !isOptional, Listings: true}
+	options := wire.MessageOptions{Results: true, ResultsOptional: isOptional, OwnResultsOnly: !isOptional, Tools: wire.ListingOptions{Read: true}}
 	workspace := httpbody.NewWorkspace(t.Context(), httpbody.NewLimiter(1<<20).Reserve())
 	defer workspace.Release()
 
