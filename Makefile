@@ -19,7 +19,6 @@ need-goreleaser:
 	scripts/need goreleaser goreleaser=2.11.2
 
 demo: build
-	@scripts/need-envoy
 	@scripts/demo
 
 # The e2e tests build toolgate themselves, which Go's test cache cannot see.

@@ -68,6 +68,24 @@ gather_packs() {
   mv "$work/keys.json" "$work/packs"
 }
 
+# serve ARGUMENT... runs in the background, so exec leaves one process to stop.
+serve() {
+  exec ./toolgate serve --pack "$work/packs" --store "$work/toolgate.db" --admin 127.0.0.1:0 "$@"
+}
+
+start_with_envoy() {
+  envoy_config >"$work/envoy.yaml"
+  start toolgate DEMO_TOOLGATE_PORT 'grpc listening' serve --grpc "127.0.0.1:$DEMO_TOOLGATE_PORT"
+  start Envoy DEMO_ENVOY_PORT 'starting main dispatch loop' \
+    "${ENVOY:-envoy}" --config-path "$work/envoy.yaml" --disable-hot-restart --concurrency 1
+}
+
+# The proxy takes Envoy's port. Its timeout is short, for the call that hangs.
+start_with_proxy() {
+  start toolgate DEMO_ENVOY_PORT 'admin listening' \
+    serve --listen "127.0.0.1:$DEMO_ENVOY_PORT" --upstream "http://127.0.0.1:$DEMO_UPSTREAM_PORT" --upstream-timeout 3s
+}
+
 start_stack() {
   local variable
   for variable in DEMO_ENVOY_PORT DEMO_TOOLGATE_PORT DEMO_UPSTREAM_PORT; do
@@ -76,18 +94,13 @@ start_stack() {
   done
   go build -o "$work" ./examples/upstream ./examples/briefing ./examples/briefing/issuer
   gather_packs
-  envoy_config >"$work/envoy.yaml"
 
-  narrate "Envoy asks toolgate about each request, under the packs in examples/quickstart, briefing and coding-agent."
+  narrate "toolgate judges each request under the packs in examples/quickstart, briefing and coding-agent."
   briefing_port=0
   start briefing briefing_port listening "$work/briefing" -listen 127.0.0.1:0 -stateless -json
   start upstream DEMO_UPSTREAM_PORT listening \
     "$work/upstream" -listen "127.0.0.1:$DEMO_UPSTREAM_PORT" -mcp "127.0.0.1:$briefing_port"
-  start toolgate DEMO_TOOLGATE_PORT 'grpc listening' \
-    ./toolgate serve --pack "$work/packs" --grpc "127.0.0.1:$DEMO_TOOLGATE_PORT" \
-    --store "$work/toolgate.db" --admin 127.0.0.1:0
-  start Envoy DEMO_ENVOY_PORT 'starting main dispatch loop' \
-    "${ENVOY:-envoy}" --config-path "$work/envoy.yaml" --disable-hot-restart --concurrency 1
+  "start_with_$way"
   console=$(sed -n 's/.*admin listening on //p' "$work/toolgate.log")
   printf '  %-9s %s\n' console "$console"
 }

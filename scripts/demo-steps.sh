@@ -20,12 +20,15 @@ upstream_requests() { grep -c received "$work/upstream.log" || true; }
 
 local_curl() { curl --disable --silent --show-error --noproxy '*' --max-time 20 "$@"; }
 
-# send PATH FILE [CURL_ARGUMENT...] sends FILE through Envoy and keeps the answer.
+# Envoy writes a header's name in lower case, and Go with capitals.
+plain_headers() { tr -d '\r' | awk '/^[^ ]*: / { $1 = tolower($1) } { print }'; }
+
+# send PATH FILE [CURL_ARGUMENT...] sends FILE through the gateway and keeps the answer.
 send() {
   requests_before=$(upstream_requests)
   local_curl --header 'content-type: application/json' --data-binary "@$2" "${@:3}" \
-    --dump-header - --output "$work/body" "$gateway$1" | tr -d '\r' >"$work/headers" ||
-    die "Envoy did not answer."
+    --dump-header - --output "$work/body" "$gateway$1" | plain_headers >"$work/headers" ||
+    die "the gateway did not answer."
 }
 
 # show_answer PATTERN prints the headers that match, and the body.
@@ -47,7 +50,7 @@ post() {
 post_past_the_gate() {
   printf '  > POST %s  %s, straight to the upstream\n' "$1" "$2"
   gateway=http://127.0.0.1:$DEMO_UPSTREAM_PORT send "$1" "$2"
-  show_answer Content-Type
+  show_answer content-type
 }
 
 # call CALLER FILE makes an MCP call with that caller's token.

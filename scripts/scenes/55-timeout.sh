@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-narrate "Unknown: this call is approved too, but the server hangs, and after 3 s Envoy gives up. Did the mail go?"
+narrate "Unknown: this call is approved too, but the server hangs, and after 3 s the gateway gives up. Did the mail go?"
 approved_call examples/briefing/calls/timeout.json
 expect_status 504
 expect_header "x-toolgate-effect: unknown"
