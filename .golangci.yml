@@ -84,6 +84,20 @@ linters:
             - toolgate.example/toolgate/internal/pack
             - toolgate.example/toolgate/internal/probe
             - toolgate.example/toolgate/internal/stream
+        stdio: # a front end that writes denials too, since no HTTP response ties one to its request
+          list-mode: lax
+          files:
+            - "**/internal/stdio/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
+            - toolgate.example/toolgate/internal/tool
+            - toolgate.example/toolgate/internal/strictjson
+            - toolgate.example/toolgate/internal/engine
+            - toolgate.example/toolgate/internal/httpbody
+            - toolgate.example/toolgate/internal/pack
+            - toolgate.example/toolgate/internal/protocol$
         server:
           list-mode: lax
           files:

@@ -25,8 +25,14 @@ var (
 	errReported = errors.New("could not go on") // it failed
 )
 
+// An exitStatus ends toolgate with the status of the command that it ran.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
 type commands struct {
 	Serve      serveCommand      `cmd:"" help:"Answer a proxy's checks, or be the proxy."`
+	Stdio      stdioCommand      `cmd:"" help:"Guard an MCP server that speaks over standard input and output."`
 	Check      checkCommand      `cmd:"" help:"Decide one request offline."`
 	Validate   validateCommand   `cmd:"" help:"Print every error and warning in packs."`
 	Init       initCommand       `cmd:"" help:"Print a preset pack or an Envoy configuration, to start from."`
@@ -58,9 +64,12 @@ func run() int {
 // report prints a command's error, unless the command has, and returns the exit status.
 func report(err error) int {
 	_, hasPositions := errors.AsType[*pack.LoadError](err)
+	status, isStatus := errors.AsType[exitStatus](err)
 	switch {
 	case err == nil:
 		return exitFine
+	case isStatus:
+		return int(status)
 	case errors.Is(err, errReported):
 		return exitCannotRun
 	case errors.Is(err, errRefused), errors.Is(err, sinks.ErrLinesLost):
