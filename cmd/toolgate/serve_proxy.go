@@ -57,6 +57,12 @@ func (f *proxyFlags) openProxy(config *server.Config) (err error) {
 		return err
 	}
 	address, isTCP := config.ProxyListener.Addr().(*net.TCPAddr)
+	for _, upstream := range config.Proxy.Upstreams {
+		if isTCP && upstream.IsAt(address) {
+			_ = config.ProxyListener.Close()
+			return errors.New("--upstream is the proxy's own address; give the server that the proxy stands before")
+		}
+	}
 	isLoopback := isTCP && address.IP.IsLoopback()
 	if !isLoopback && len(f.AllowHost) == 0 {
 		config.Proxy.AllowedHosts = []string{"*"}

@@ -50,6 +50,23 @@ func (e *Engine) Reject(ctx context.Context, request *Request, cause error) *dec
 	return answer.Reply
 }
 
+// OwnMetadata answers a request for a pack's OAuth metadata, on a path that no
+// upstream takes. It returns nil for any other request.
+func (e *Engine) OwnMetadata(request *Request) *decision.Reply {
+	c := &check{request: request}
+	c.target = pack.NewTarget(request.Host, request.Path)
+	e.route(&c.subject, request)
+	if c.pack == nil || c.unread {
+		return nil
+	}
+	notFound := Response{exchange: Exchange{Metadata: c.resourceMetadata()}, head: Head{Status: http.StatusNotFound}}
+	release, isKnown := notFound.ownMetadata()
+	if !isKnown {
+		return nil
+	}
+	return &decision.Reply{Status: release.Status, Header: release.Header, Body: string(release.Body)}
+}
+
 // An Outage is an upstream's failure to give a whole answer.
 type Outage struct {
 	Status int

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/x509"
+	"errors"
 	"net/http"
 	"time"
 
@@ -81,7 +82,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	to, err := h.route(r, request.Path)
 	if err != nil {
 		body.discard()
-		client.reply(h.engine.Reject(r.Context(), request, err))
+		client.reply(h.answerUnrouted(r.Context(), request, err))
 		return
 	}
 	if err := h.receive(r.Context(), request, body); err != nil {
@@ -90,7 +91,9 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	answer := h.engine.Check(r.Context(), request)
-	request.Body = nil // the upload frees it once it is sent
+	// The answer can take minutes, and only the upload's memory is reserved.
+	request.Body = nil
+	answer.Calls = nil
 	if !answer.Allowed() {
 		body.discard()
 		client.reply(answer.Reply)
@@ -123,6 +126,17 @@ func (h *Handler) route(r *http.Request, target string) (destination, error) {
 		return destination{}, err
 	}
 	return resolve(h.config.Upstreams, target)
+}
+
+// answerUnrouted refuses a request that goes nowhere, unless it is for OAuth
+// metadata, whose path lies outside its server's prefix.
+func (h *Handler) answerUnrouted(ctx context.Context, request *engine.Request, cause error) *decision.Reply {
+	if errors.Is(cause, errNoUpstream) {
+		if metadata := h.engine.OwnMetadata(request); metadata != nil {
+			return metadata
+		}
+	}
+	return h.engine.Reject(ctx, request, cause)
 }
 
 // receive gives the request its body, or says why it has none.

@@ -30,6 +30,8 @@ var errEnded = errors.New("the response has ended")
 type relay struct {
 	*exchange
 	response *http.Response
+	// trailer is the response's own, copied: the transport writes to that during a read.
+	trailer http.Header
 
 	mu       sync.Mutex
 	outcome  error // of the step that ended the relay
@@ -44,7 +46,7 @@ type relay struct {
 
 func newRelay(x *exchange, response *http.Response) *relay {
 	limits := x.handler.engine.ResponseLimits()
-	return &relay{exchange: x, response: response, buffer: limits.ReserveBuffer(false), hold: limits.ReserveHold()}
+	return &relay{exchange: x, response: response, trailer: response.Trailer.Clone(), buffer: limits.ReserveBuffer(false), hold: limits.ReserveHold()}
 }
 
 // run returns an error only if nothing has been sent. After that, it breaks
@@ -73,6 +75,7 @@ func (r *relay) receiveAll() {
 	for isOpen := true; isOpen; {
 		r.awaitUpstream()
 		n, err := r.response.Body.Read(buffer[:])
+		r.silence.Stop()
 		isOpen = r.step(func() error { return r.receive(buffer[:n], err) })
 	}
 }
@@ -105,6 +108,9 @@ func (r *relay) isShort() bool {
 // receive takes the outcome of one read.
 func (r *relay) receive(chunk []byte, readErr error) error {
 	last := errors.Is(readErr, io.EOF)
+	if last {
+		r.trailer = r.response.Trailer
+	}
 	if err := r.feed(chunk, last); err != nil {
 		return err
 	}
@@ -179,13 +185,13 @@ func (r *relay) sendHeaders(release engine.Release) {
 	header := maps.Clone(r.response.Header)
 	maps.Copy(header, release.Header)
 	switch {
-	case r.reading == engine.Pass && len(r.response.Trailer) == 0:
-	case r.reading == engine.ReadStream || len(r.response.Trailer) > 0:
+	case r.reading == engine.Pass && len(r.trailer) == 0:
+	case r.reading == engine.ReadStream || len(r.trailer) > 0:
 		delete(header, "Content-Length")
 	default:
 		header.Set("Content-Length", strconv.Itoa(len(release.Body)))
 	}
-	for name := range r.response.Trailer {
+	for name := range r.trailer {
 		header.Add("Trailer", name)
 	}
 	r.begun = true
@@ -197,6 +203,7 @@ func (r *relay) sendHeaders(release engine.Release) {
 func (r *relay) sendWhole(release engine.Release) error {
 	if r.reading == engine.Refuse { // nothing of the upstream's is kept
 		r.response = &http.Response{Header: http.Header{}}
+		r.trailer = nil
 	}
 	r.sendHeaders(release)
 	if err := r.client.write(release.Body); err != nil {
@@ -207,8 +214,8 @@ func (r *relay) sendWhole(release engine.Release) error {
 
 // end follows the last bytes of the body.
 func (r *relay) end() error {
-	removeOwn(r.response.Trailer)
-	for name, values := range r.response.Trailer {
+	removeOwn(r.trailer)
+	for name, values := range r.trailer {
 		r.client.w.Header()[http.TrailerPrefix+name] = values
 	}
 	return errEnded
