@@ -5,24 +5,36 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
+
+	"github.com/alecthomas/kong"
 
 	"toolgate.example/toolgate/internal/authoring/learn"
 )
 
 type learnCommand struct {
-	Files   []string      `arg:"" optional:"" name:"file" help:"Request bodies, tools/list results, tool definitions or recordings; - for standard input."`
+	Files   []string      `arg:"" optional:"" name:"file" help:"Request bodies, MCP listings, tool definitions or recordings; - for standard input. With --stdio, the command, after --."`
 	MCP     string        `name:"mcp" placeholder:"URL" help:"A live MCP server to ask. Adds result schemas and pins."`
+	Stdio   bool          `env:"-" help:"Start the MCP server whose command follows --, and ask it as --mcp does."`
 	Header  headerFlags   `short:"H" sep:"none" placeholder:"'K: V'" help:"A header to send to that server. May be repeated."`
 	Timeout time.Duration `default:"1m" help:"How long that server may take in all."`
 	// Where TOOLGATE_PACK is set for serve, it must not shorten what is learned.
 	Pack string `env:"-" placeholder:"FILE" help:"Print only what this pack lacks."`
 }
 
-func (c *learnCommand) Run() (err error) {
-	if len(c.Files) == 0 && c.MCP == "" {
-		return errors.New("name files to learn from, - for standard input, or --mcp URL")
+func (c *learnCommand) Run(parsed *kong.Context) (err error) {
+	files, command := c.operands(parsed.Args)
+	switch {
+	case c.Stdio && len(command) == 0:
+		return errors.New("--stdio needs the server's command, as in: toolgate learn --stdio -- npx my-server")
+	case c.Stdio && c.MCP == "" && len(c.Header) > 0:
+		return errors.New("--header is for --mcp; give a command its credentials in the environment")
+	case len(c.Files) == 0 && c.MCP == "":
+		return errors.New("name files to learn from, - for standard input, --mcp URL, or --stdio -- COMMAND")
 	}
 	old := &learn.Old{}
 	if c.Pack != "" {
@@ -34,7 +46,7 @@ func (c *learnCommand) Run() (err error) {
 	learner := learn.New(func(warning string) {
 		fmt.Fprintln(os.Stderr, "toolgate: warning:", strings.Replace(warning, ": warning:", ":", 1))
 	})
-	for _, path := range c.Files {
+	for _, path := range files {
 		err = errors.Join(err, learnFrom(learner, path))
 	}
 	if err != nil {
@@ -45,8 +57,34 @@ func (c *learnCommand) Run() (err error) {
 			return err
 		}
 	}
+	if c.Stdio {
+		if err := c.askCommand(learner, command); err != nil {
+			return err
+		}
+	}
 	_, err = os.Stdout.WriteString(learner.Pack(old))
 	return err
+}
+
+// operands tells the files from the command, which is all that follows "--".
+func (c *learnCommand) operands(args []string) (files, command []string) {
+	if !c.Stdio {
+		return c.Files, nil
+	}
+	dashes := slices.Index(args, "--")
+	if dashes < 0 {
+		return nil, c.Files
+	}
+	command = args[dashes+1:]
+	return c.Files[:max(0, len(c.Files)-len(command))], command
+}
+
+func (c *learnCommand) askCommand(learner *learn.Learner, command []string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	return learner.AskCommand(ctx, command)
 }
 
 func learnFrom(learner *learn.Learner, path string) error {

@@ -47,14 +47,20 @@ func declareTasks(request *http.Request) error {
 	if err != nil {
 		return err
 	}
-	message, _ := decode(string(body)) // what is not JSON has no method
-	declared := at[object](message, "params", "capabilities")
-	if at[string](message, "method") == "initialize" && declared != nil {
-		declared["tasks"] = json.RawMessage(tasksCapability)
-		body = []byte(compact(message))
-	}
+	body = withTasks(body)
 	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	request.ContentLength = int64(len(body))
 	request.Body, err = request.GetBody()
 	return err
+}
+
+// withTasks is [declareTasks] for the text of a message.
+func withTasks(text []byte) []byte {
+	message, _ := decode(string(text)) // what is not JSON has no method
+	declared := at[object](message, "params", "capabilities")
+	if at[string](message, "method") != "initialize" || declared == nil {
+		return text
+	}
+	declared["tasks"] = json.RawMessage(tasksCapability)
+	return []byte(compact(message))
 }

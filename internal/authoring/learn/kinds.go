@@ -94,10 +94,10 @@ func isDefinition(object strictjson.Value) bool {
 	}
 }
 
-// isBareListing tells a tools/list result from a request, which may also hold nothing but tools.
+// isBareListing tells a listing from a request, which may also hold nothing but tools.
 func isBareListing(object strictjson.Value) bool {
 	for key := range object.Members() {
-		if !slices.Contains([]string{"tools", "nextCursor", "_meta", "meta", "ttlMs", "cacheScope", "resultType"}, key) {
+		if !slices.Contains([]string{"tools", "resources", "resourceTemplates", "prompts", "nextCursor", "_meta", "meta", "ttlMs", "cacheScope", "resultType"}, key) {
 			return false
 		}
 	}
@@ -106,7 +106,7 @@ func isBareListing(object strictjson.Value) bool {
 			return true
 		}
 	}
-	return false
+	return hasAny(object, "resources", "resourceTemplates", "prompts")
 }
 
 func (l *Learner) definition(entry strictjson.Value) error {
@@ -126,6 +126,9 @@ func (l *Learner) request(path, body string) error {
 	if err != nil {
 		return fmt.Errorf("toolgate would refuse this request as %s: %w", tool.CodeOf(err), err)
 	}
+	for _, item := range request.Items {
+		l.useItem(item, sighting{})
+	}
 	for _, call := range request.Calls {
 		l.useFunction(call.Name)
 	}
@@ -139,7 +142,13 @@ func (l *Learner) answer(text string) error {
 		return err
 	}
 	answer := &messages[0]
+	listsItems, err := l.itemListings(answer)
 	switch {
+	case err != nil:
+		return err
+	case listsItems && !answer.Tools.Present():
+		l.pageFollows = member(answer.Result, "nextCursor").Text() != ""
+		return nil
 	case answer.Error.Present():
 		return fmt.Errorf("this is an error, and no list of tools: %s", summary(answer.Error.Raw))
 	case !answer.Tools.Present() && answer.ID == "":

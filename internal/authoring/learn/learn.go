@@ -1,4 +1,4 @@
-// Package learn writes a pack that allows the tools which it has been shown.
+// Package learn writes a pack that allows the tools, resources and prompts which it has been shown.
 package learn
 
 import (
@@ -17,8 +17,10 @@ import (
 type Learner struct {
 	warn  func(string)
 	tools map[string]*learnedTool
-	notes map[string]bool // sentences for the top of the pack
-	seen  int             // offers and calls, repeats included
+	items map[tool.Kind]itemSet // a kind that is absent gets no block
+	views map[string]bool       // the URIs of the resources that tools name
+	notes map[string]bool       // sentences for the top of the pack
+	seen  int                   // offers and calls, repeats included
 
 	// pageFollows says that the last listing in the present file had a cursor.
 	pageFollows bool
@@ -28,7 +30,13 @@ type Learner struct {
 
 // New makes a Learner, which hands each warning to warn.
 func New(warn func(string)) *Learner {
-	return &Learner{warn: warn, tools: map[string]*learnedTool{}, notes: map[string]bool{}}
+	return &Learner{
+		warn:  warn,
+		tools: map[string]*learnedTool{},
+		items: map[tool.Kind]itemSet{},
+		views: map[string]bool{},
+		notes: map[string]bool{},
+	}
 }
 
 func (l *Learner) warnf(format string, args ...any) { l.warn(fmt.Sprintf(format, args...)) }
@@ -156,6 +164,7 @@ func (l *Learner) listing(page *mcp.Message, isLive bool) error {
 		return err
 	}
 	for _, listed := range tools {
+		l.noteViews(strictjson.Value{Raw: listed.Entry})
 		definitions, err := protocol.Definitions(listed.Entry)
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -11,7 +12,7 @@ import (
 
 const maxPages = 1000
 
-// Ask learns every page of a live MCP server's tools, over Streamable HTTP.
+// Ask learns every page of a live MCP server's tools, resources and prompts, over Streamable HTTP.
 //
 // A server may list other tools, or other definitions, by what its client can
 // do. So Ask connects twice: as a client that can do nothing, and as one that
@@ -20,7 +21,7 @@ func (l *Learner) Ask(ctx context.Context, target *url.URL, header http.Header) 
 	before := l.seen
 	for _, isCapable := range []bool{false, true} {
 		wire := &tap{target: target, header: header, declaresTasks: isCapable}
-		if err := l.askPages(ctx, wire, capabilities(isCapable)); err != nil {
+		if err := l.askURL(ctx, wire, isCapable); err != nil {
 			return fmt.Errorf("cannot list the tools of %s: %.300s%s", target.Host, oneLine(err.Error()), wire.cure())
 		}
 	}
@@ -30,8 +31,11 @@ func (l *Learner) Ask(ctx context.Context, target *url.URL, header http.Header) 
 	return nil
 }
 
-func connect(ctx context.Context, wire *tap, declared *mcp.ClientCapabilities) (*mcp.ClientSession, error) {
-	client := mcp.NewClient(&mcp.Implementation{Name: "toolgate", Version: "1"}, &mcp.ClientOptions{Capabilities: declared})
+func newClient(isCapable bool) *mcp.Client {
+	return mcp.NewClient(&mcp.Implementation{Name: "toolgate", Version: "1"}, &mcp.ClientOptions{Capabilities: capabilities(isCapable)})
+}
+
+func connect(ctx context.Context, wire *tap, isCapable bool) (*mcp.ClientSession, error) {
 	transport := &mcp.StreamableClientTransport{
 		// The client's errors quote the endpoint, so only the tap knows the path and the query.
 		Endpoint: wire.target.Scheme + "://" + wire.target.Host,
@@ -42,35 +46,34 @@ func connect(ctx context.Context, wire *tap, declared *mcp.ClientCapabilities) (
 		},
 		DisableStandaloneSSE: true,
 	}
-	return client.Connect(ctx, transport, nil)
+	return newClient(isCapable).Connect(ctx, transport, nil)
 }
 
-func (l *Learner) askPages(ctx context.Context, wire *tap, declared *mcp.ClientCapabilities) error {
-	session, err := connect(ctx, wire, declared)
+func (l *Learner) askURL(ctx context.Context, wire *tap, isCapable bool) error {
+	session, err := connect(ctx, wire, isCapable)
 	if err != nil {
 		return err
 	}
 	defer session.Close()
+	return l.askSession(ctx, session, wire)
+}
 
-	cursor := ""
-	asked := map[string]bool{}
-	for !asked[cursor] && len(asked) < maxPages {
-		asked[cursor] = true
+func (l *Learner) askSession(ctx context.Context, session *mcp.ClientSession, source listingSource) error {
+	offered := cmp.Or(session.InitializeResult().Capabilities, &mcp.ServerCapabilities{})
+	err := eachPage(func(cursor string) (string, error) {
 		answer, err := session.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
 		if err != nil {
-			return err
+			return "", err
 		}
-		page, err := wire.takeListing()
+		page, err := source.takeListing()
 		if err != nil {
-			return err
+			return "", err
 		}
-		if err := l.listing(page, true); err != nil {
-			return err
-		}
-		cursor = answer.NextCursor
-		if cursor == "" {
-			return nil
-		}
+		return answer.NextCursor, l.listing(page, true)
+	})
+	hasNoTools := offered.Tools == nil && isUnknownMethod(err)
+	if err != nil && !hasNoTools {
+		return err
 	}
-	return fmt.Errorf("its pages go round in a circle, or number over %d", maxPages)
+	return l.askItems(ctx, session, offered)
 }

@@ -17,6 +17,7 @@ type Old struct {
 	declared, denied glob.Table[struct{}]
 	schemas, results map[string]tree
 	pins             map[string]string
+	items            map[tool.Kind]*oldItems
 }
 
 // ReadOld reads a pack, which must be valid.
@@ -41,6 +42,10 @@ func ReadOld(path string) (*Old, error) {
 	}
 	for name, entry := range at[object](root, "policy", "tool-listing", "pins") {
 		old.pins[name] = strings.ToLower(textOrMember(entry, "pin"))
+	}
+	old.items = map[tool.Kind]*oldItems{
+		tool.KindResource: readOldItems(root, tool.KindResource, "uri"),
+		tool.KindPrompt:   readOldItems(root, tool.KindPrompt, "name"),
 	}
 	old.schemas = heldSchemas(file, at[object](root, "policy", "tool-validation", "schemas"))
 	old.results = heldSchemas(file, at[object](root, "policy", "result-validation", "schemas"))

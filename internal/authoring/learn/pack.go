@@ -14,7 +14,8 @@ const entryIndent = "      "
 type sections struct {
 	declared, schemas, results, pins, approvals, keys strings.Builder
 
-	hadFormats bool // some schema came with one
+	items      string // the blocks for resources and prompts
+	hadFormats bool   // some schema came with one
 }
 
 // Pack returns the pack or, given an old one, what that lacks.
@@ -27,6 +28,7 @@ func (l *Learner) Pack(old *Old) string {
 			l.addTool(&s, name, old)
 		}
 	}
+	s.items = l.itemBlocks(old)
 	var out strings.Builder
 	if old.path == "" {
 		out.WriteString("# Written by toolgate learn. It allows every tool that it was shown:\n# read it, and take out what an agent should not have.\n")
@@ -40,7 +42,7 @@ func (l *Learner) Pack(old *Old) string {
 	if s.hadFormats {
 		out.WriteString("# The schemas are without `format`, since servers send and accept values that break it.\n# Add it where you want it enforced.\n")
 	}
-	isEmpty := s.declared.Len()+s.schemas.Len()+s.results.Len()+s.pins.Len() == 0
+	isEmpty := s.declared.Len()+s.schemas.Len()+s.results.Len()+s.pins.Len()+len(s.items) == 0
 	if old.path != "" && isEmpty {
 		return out.String() + "# Nothing is new.\n"
 	}
@@ -155,6 +157,7 @@ func (s *sections) write(out *strings.Builder) {
 	if s.pins.Len() > 0 {
 		out.WriteString("\n  # Hides a tool that is not declared, or whose definition has changed.\n  tool-listing:\n    pins:\n" + s.pins.String())
 	}
+	out.WriteString(s.items)
 	writeSuggestion(out, "By their annotations, these may destroy something. To have a person approve each call:", "approval", s.approvals.String())
 	writeSuggestion(out, "By their annotations, these act again when they are repeated. To run each call once:", "idempotency", s.keys.String())
 }

@@ -20,7 +20,7 @@ import (
 // headSize is enough of a file to tell a recording by.
 const headSize = 256
 
-const knownKinds = "learn reads request bodies, tools/list results, tool definitions and recordings"
+const knownKinds = "learn reads request bodies, MCP's listings, tool definitions and recordings"
 
 // Read learns from a file. Its errors and warnings start with name.
 func (l *Learner) Read(name string, file io.Reader) error {
@@ -34,7 +34,7 @@ func (l *Learner) Read(name string, file io.Reader) error {
 		l.warnf("%s offers, lists and calls no tool", name)
 	}
 	if l.pageFollows {
-		l.warnf("%s ends with a nextCursor, so the server has more tools; give the other pages too, or use --mcp", name)
+		l.warnf("%s ends with a nextCursor, so the server has more; give the other pages too, or use --mcp", name)
 	}
 	return nil
 }

@@ -42,6 +42,7 @@ func (l *Learner) entry(entry *recording.Entry) {
 		switch {
 		case entry.Stage == decision.StageListing:
 			definition := strictjson.Value{Raw: string(seen.Definition)}
+			l.noteViews(definition)
 			l.define(protocol.Definition{
 				Name:        seen.Name,
 				Description: member(definition, "description").Text(),
@@ -55,6 +56,10 @@ func (l *Learner) entry(entry *recording.Entry) {
 		default:
 			l.use(seen.Name)
 		}
+	}
+	for _, seen := range entry.Items {
+		item := tool.Item{Kind: seen.Kind, Name: seen.Name, IsTemplate: seen.IsTemplate}
+		l.useItem(item, sighting{isListed: entry.IsResponse(), isCut: seen.IsCut})
 	}
 	for _, call := range entry.Calls {
 		// A model's call to a vendor's tool goes by the name of its offer.

@@ -55,6 +55,8 @@ func (t *tap) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+var errTooMuch = errors.New("its answers come to over 32 MiB")
+
 // A tappedBody keeps a copy of what is read from it.
 type tappedBody struct {
 	io.ReadCloser
@@ -68,7 +70,7 @@ func (b *tappedBody) Read(buffer []byte) (int, error) {
 	defer b.tap.mu.Unlock()
 	b.tap.size += n
 	if b.tap.size > engine.DefaultMaxBody {
-		return 0, errors.New("its answers come to over 32 MiB")
+		return 0, errTooMuch
 	}
 	b.kept.Write(buffer[:n])
 	return n, err
@@ -78,21 +80,31 @@ func (b *tappedBody) Read(buffer []byte) (int, error) {
 func (t *tap) takeListing() (*mcp.Message, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	bodies := t.bodies
-	problem := "its answer has no list of tools"
-	t.bodies = nil
-	for _, body := range bodies {
+	var answers []string
+	for _, body := range t.bodies {
 		texts := events(body.kept.String())
 		if len(texts) == 0 {
 			texts = []string{body.kept.String()}
 		}
-		for _, text := range texts {
-			messages, _, err := mcp.ReadMessages(text)
-			if err != nil {
-				problem = err.Error()
-			} else if len(messages) == 1 && messages[0].Tools.Present() {
-				return &messages[0], nil
-			}
+		answers = append(answers, texts...)
+	}
+	t.bodies = nil
+	return listingAmong(answers)
+}
+
+// A listingSource has the pages of tools as the server sent them.
+type listingSource interface {
+	takeListing() (*mcp.Message, error)
+}
+
+func listingAmong(answers []string) (*mcp.Message, error) {
+	problem := "its answer has no list of tools"
+	for _, text := range answers {
+		messages, _, err := mcp.ReadMessages(text)
+		if err != nil {
+			problem = err.Error()
+		} else if len(messages) == 1 && messages[0].Tools.Present() {
+			return &messages[0], nil
 		}
 	}
 	return nil, errors.New(problem)
