@@ -41,6 +41,7 @@ test-programs: need-goreleaser
 	command -v redis-server >/dev/null || scripts/need valkey-server valkey-server=9.1.0
 	scripts/need-python
 	scripts/need-node
+	scripts/need-agents
 	scripts/need-chromium
 
 fuzz:
