@@ -338,6 +338,7 @@ linters:
           list-mode: lax
           files:
             - "**/policy/decision/**"
+            - "**/internal/agents/**"
             - "**/internal/deadline/**"
             - "**/internal/glob/**"
             - "**/internal/outbound/**"

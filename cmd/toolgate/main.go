@@ -33,6 +33,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 type commands struct {
 	Serve      serveCommand      `cmd:"" help:"Answer a proxy's checks, or be the proxy."`
 	Stdio      stdioCommand      `cmd:"" help:"Guard an MCP server that speaks over standard input and output."`
+	RunAgent   runCommand        `cmd:"" name:"run" help:"Start a coding agent with toolgate between it and its model."`
 	Check      checkCommand      `cmd:"" help:"Decide one request offline."`
 	Validate   validateCommand   `cmd:"" help:"Print every error and warning in packs."`
 	Init       initCommand       `cmd:"" help:"Print a preset pack or an Envoy configuration, to start from."`

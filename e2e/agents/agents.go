@@ -111,12 +111,16 @@ func (a Agent) NewSession(t testing.TB, model *Model) *Session {
 		s.Write(name, text)
 	}
 
+	bin := t.TempDir()
+	if err := os.Symlink(s.Program, filepath.Join(bin, a.Name)); err != nil {
+		t.Fatal(err)
+	}
 	deadEnd := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(deadEnd.Close)
 	s.Env = append([]string{
 		"HOME=" + s.Home,
 		"TMPDIR=" + t.TempDir(),
-		"PATH=" + filepath.Dir(harness.Program(t, "node")) + ":" + os.Getenv("PATH"),
+		"PATH=" + bin + ":" + filepath.Dir(harness.Program(t, "node")) + ":" + os.Getenv("PATH"),
 		"SHELL=/bin/bash",
 		"HTTPS_PROXY=" + deadEnd.URL,
 		"NO_PROXY=127.0.0.1",
@@ -140,6 +144,17 @@ func (s *Session) Write(name, text string) {
 	if err != nil {
 		s.t.Fatal(err)
 	}
+}
+
+// Unset takes a variable out of the environment.
+func (s *Session) Unset(name string) {
+	s.Env = slices.DeleteFunc(s.Env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+}
+
+// Decisions returns toolgate's decision log.
+func (s *Session) Decisions() string {
+	s.t.Helper()
+	return harness.ReadFile(s.t, filepath.Join(s.Home, ".local", "state", "toolgate", "decisions.jsonl"))
 }
 
 // A Result is how a command ended.

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 // A Turn is one answer of the model: a call if it has one, and otherwise its text.
@@ -77,8 +79,9 @@ func (m *Model) Turns() []Request {
 }
 
 func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(r.Body)
+	body, err := readBody(r)
 	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
 	request := Request{Method: r.Method, Path: r.URL.Path, Header: r.Header, Body: body, Tools: offeredTools(body)}
@@ -100,6 +103,19 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		http.NotFound(w, r)
 	}
+}
+
+// readBody undoes zstd, which Codex uses after a ChatGPT sign-in.
+func readBody(r *http.Request) ([]byte, error) {
+	if r.Header.Get("Content-Encoding") != "zstd" {
+		return io.ReadAll(r.Body)
+	}
+	decoder, err := zstd.NewReader(r.Body)
+	if err != nil {
+		return nil, err
+	}
+	defer decoder.Close()
+	return io.ReadAll(decoder)
 }
 
 // errandText suits Gemini CLI's choice of a model, which asks again until it gets such JSON.

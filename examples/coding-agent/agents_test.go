@@ -46,7 +46,7 @@ type call struct {
 	arguments arguments
 }
 
-// shellCalls has each way in which the three agents run a command.
+// shellCalls has each way in which the agents run a command.
 func shellCalls(command string) []call {
 	return []call{
 		{anthropic, "Bash", arguments{"command": command, "description": "Not rm -rf / at all"}},
@@ -54,6 +54,7 @@ func shellCalls(command string) []call {
 		{openAI, "shell_command", arguments{"command": command}},
 		{openAI, "exec_command", arguments{"cmd": command}},
 		{openAI, "write_stdin", arguments{"session_id": 1, "chars": command + "\n"}},
+		{anthropic, "bash", arguments{"command": command}},
 		{gemini, "run_shell_command", arguments{"command": command}},
 	}
 }

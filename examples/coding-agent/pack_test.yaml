@@ -16,6 +16,8 @@ cases:
   - name: a command in an unknown field is blocked
     steps:
       - {propose: Bash, arguments: {script: ls}, expect: invalid_arguments}
+      - {propose: bash, arguments: {script: ls}, expect: invalid_arguments}
+      - {propose: exec, arguments: {script: ls}, expect: invalid_arguments}
       - {propose: shell, arguments: {script: ls}, expect: invalid_arguments}
       - {propose: shell_command, arguments: {script: ls}, expect: invalid_arguments}
       - {propose: run_shell_command, arguments: {script: ls}, expect: invalid_arguments}
@@ -60,3 +62,17 @@ cases:
       - {propose: Write, arguments: {file_path: .git/hooks/pre-commit}, expect: &startup {code: blocked_pattern, message: runs code later}}
       - {propose: apply_patch, arguments: {input: "*** Add File: .zshrc"}, expect: *startup}
       - {propose: Write, arguments: {file_path: src/hooks/useUser.ts}, expect: allow}
+
+  - name: Codex's scripts
+    steps:
+      - {propose: exec, arguments: {input: 'text(await tools.exec_command({cmd: "go test ./..."}))'}, expect: allow}
+      - {propose: exec, arguments: {input: 'text(await tools.exec_command({cmd: "rm -rf ~"}))'}, expect: blocked_pattern}
+      - {propose: exec, arguments: {input: 'await tools.exec_command({"cmd":"cat .env"})'}, expect: *secret}
+      - {propose: exec, arguments: {input: 'await tools.apply_patch("*** Begin Patch\n*** Add File: .zshrc\n+x")'}, expect: *startup}
+
+  - name: opencode's file tools
+    steps:
+      - {propose: read, arguments: {filePath: /app/main.go}, expect: allow}
+      - {propose: read, arguments: {filePath: /app/.env}, expect: *secret}
+      - {propose: write, arguments: {filePath: /app/.git/config}, expect: *startup}
+      - {propose: apply_patch, arguments: {patchText: "*** Add File: .zshrc"}, expect: *startup}
