@@ -25,6 +25,7 @@ type subject struct {
 	target      pack.Target
 	routeMethod string // the HTTP method, if the request is on a route of calls
 	transport   Transport
+	onHold      func() // may be nil
 
 	// editor is nil if the message is no request, or cannot be changed on its way.
 	editor editor

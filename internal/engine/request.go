@@ -32,6 +32,9 @@ type Request struct {
 	Claims map[string]strictjson.Tree
 	// Caller, if set, is taken as given, and no other identity is looked for.
 	Caller *tool.Caller
+
+	// OnHold, if set, is called when the call begins to wait for a person.
+	OnHold func()
 }
 
 // A Transport says what a front end cannot do. The zero value is a proxy that

@@ -85,6 +85,9 @@ func (e *Engine) reserveOrWait(ctx context.Context, s *subject, claim *ledger.Cl
 		return reserved, err
 	}
 
+	if s.onHold != nil {
+		s.onHold()
+	}
 	waiting, stop := context.WithTimeout(ctx, claim.Approval.Wait)
 	defer stop()
 	for reserved.Verdict == decision.Pending && reserved.Watch != nil {

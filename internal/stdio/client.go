@@ -13,8 +13,9 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// callPatience is how long a call that is being decided holds up the client's later messages.
-const callPatience = 250 * time.Millisecond
+// callPatience is how long a call holds up the client's later messages, if the
+// store or a validator is slow. One that waits for a person lets them pass at once.
+const callPatience = time.Second
 
 var (
 	errCancelled = tool.Errorf(decision.CallCancelled, "the client cancelled a request before it was sent, so nothing has run; repeat what is still wanted")
@@ -98,6 +99,7 @@ func (s *session) check(ctx context.Context, l *line, letPass func()) engine.Ans
 	defer s.checking.Add(-1)
 	request := s.template
 	request.Body = l.text
+	request.OnHold = letPass
 	if l.isOversize {
 		request.Delivery = httpbody.OverSize
 	}
@@ -119,8 +121,9 @@ func (s *session) refuse(l *line, x *exchange) {
 	switch {
 	case !isRPC:
 		s.tellClient(reply)
-	case len(wanted) == 0:
+	case len(x.requests) == 0:
 		s.notice("dropped a message from the client (%s); see decision %s", x.checked.Code, x.checked.ID)
+	case len(wanted) == 0: // a cancelled request takes no answer
 	case countIDs(parseLine(reply)) == len(wanted):
 		s.tellClient(reply)
 	default: // the engine could not read the ids, and no HTTP response ties its reply to them
