@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"syscall"
 	"time"
 
 	"toolgate.example/toolgate/internal/admin"
@@ -61,32 +60,30 @@ func openLocalConsole(address, folder string) (*localConsole, error) {
 	return c, nil
 }
 
-// listenOrShare returns the console's URL, whichever process serves it.
-func (c *localConsole) listenOrShare() (string, error) {
-	err := c.listen()
-	if err == nil {
-		return listenerURL(c.listener, false), nil
-	}
-	if !errors.Is(err, syscall.EADDRINUSE) || !c.isMarked() {
-		return "", err
-	}
-	fmt.Fprintf(os.Stderr, "toolgate: another toolgate of yours serves approvals on %s; this one takes over when it ends\n", c.address)
-	address, err := net.ResolveTCPAddr("tcp", c.address)
-	if err != nil {
-		return "", err
-	}
-	return "http://" + reachableAt(address), nil
-}
-
-// isMarked waits a little, since a process that has just got the address may not have marked it yet.
-func (c *localConsole) isMarked() bool {
+// listenOrShare returns the console's URL, whichever process serves it. It tries
+// for a moment, since another may have got the address and not marked it yet.
+func (c *localConsole) listenOrShare() (link string, err error) {
 	for range 10 {
-		if _, err := os.Stat(c.marker); err == nil {
-			return true
+		err = c.listen()
+		if err == nil {
+			return listenerURL(c.listener, false), nil
+		}
+		if _, unmarked := os.Stat(c.marker); unmarked == nil {
+			fmt.Fprintf(os.Stderr, "toolgate: another toolgate of yours serves approvals on %s; this one takes over when it ends\n", c.address)
+			return sharedURL(c.address), nil
 		}
 		time.Sleep(20 * time.Millisecond)
 	}
-	return false
+	return "", err
+}
+
+// sharedURL is empty for a Unix socket.
+func sharedURL(address string) string {
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil {
+		return ""
+	}
+	return "http://" + reachableAt(resolved)
 }
 
 func (c *localConsole) listen() error {
@@ -94,9 +91,20 @@ func (c *localConsole) listen() error {
 	if err != nil {
 		return err
 	}
-	c.listener = listener
 	_ = os.WriteFile(c.marker, nil, 0o600) // without it, the next process says that the address is in use
+	c.listener = markedListener{Listener: listener, unmark: sync.OnceFunc(func() { _ = os.Remove(c.marker) })}
 	return nil
+}
+
+// A markedListener removes its marker while it still has the address, and so never a successor's.
+type markedListener struct {
+	net.Listener
+	unmark func()
+}
+
+func (l markedListener) Close() error {
+	l.unmark()
+	return l.Listener.Close()
 }
 
 // serve returns once the console runs in the background.
@@ -135,7 +143,6 @@ func (c *localConsole) close() {
 	c.stop()
 	c.serving.Wait()
 	if c.listener != nil {
-		_ = os.Remove(c.marker)
 		_ = c.listener.Close()
 	}
 }
