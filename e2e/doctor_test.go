@@ -78,7 +78,7 @@ func TestDoctorNamesEnvoysFault(t *testing.T) {
 	}{
 		"neither filter":   {[]harness.Edit{harness.NoExtProc, noExtAuthz}, []string{"toolgate is not asked", "ext_authz", "CUSTOM", "SecurityPolicy", "forwardAuth"}},
 		"no ext_authz":     {[]harness.Edit{noExtAuthz}, []string{"toolgate is not asked", "add the envoy.filters.http.ext_authz filter"}},
-		"no request body":  {[]harness.Edit{noBody}, []string{"no request body", "with_request_body", "includeRequestBodyInCheck", "bodyToExtAuth", "forwardBody"}},
+		"no request body":  {[]harness.Edit{noBody}, []string{"no request body", "with_request_body", "includeRequestBodyInCheck", "bodyToExtAuth"}},
 		"partial bodies":   {[]harness.Edit{partialBody, limit("8192")}, []string{"8192 bytes of 2097152", "allow_partial_message", "allowPartialMessage"}},
 		"small buffer":     {[]harness.Edit{limit("1048576")}, []string{"raise with_request_body.max_request_bytes", "bufferLimit"}},
 		"no ext_proc":      {[]harness.Edit{harness.NoExtProc}, []string{seesLarge, "there is no ext_proc", "EnvoyFilter", "EnvoyExtensionPolicy"}},

@@ -34,6 +34,8 @@ type answer struct {
 	probeStatus probe.Status  // empty if there is no sign of ext_proc
 	hasVerdict  bool          // toolgate was asked, even if there is no report
 	isBlocked   bool
+
+	isExtProcAlone bool
 }
 
 // probe sends one request with a body of size bytes.
@@ -91,6 +93,8 @@ func readAnswer(response *http.Response, sent int) answer {
 		probeStatus: probe.Status(response.Header.Get(probe.StatusHeader)),
 		hasVerdict:  verdict != "",
 		isBlocked:   verdict == "block",
+
+		isExtProcAlone: response.Header.Get(probe.AloneHeader) != "",
 	}
 }
 
