@@ -22,7 +22,8 @@ func TestShutdownEndsIdleStreamsAndDrainsACall(t *testing.T) {
 	}
 	for name, pack := range packs {
 		t.Run(name, func(t *testing.T) {
-			harness.InEachMode(t, func(t *testing.T, edits ...harness.Edit) {
+			drains := func(t *testing.T, way harness.Way, edits ...harness.Edit) {
+				t.Helper()
 				resume := make(chan struct{})
 				upstream := func(w http.ResponseWriter, r *http.Request) {
 					flushEvents(w, notice)
@@ -37,7 +38,7 @@ func TestShutdownEndsIdleStreamsAndDrainsACall(t *testing.T) {
 					}
 				}
 				serve := harness.Serve{Pack: harness.WritePack(t, pack), Flags: []string{"--drain-timeout", "20s"}}
-				gate := harness.StartGate(t, serve, http.HandlerFunc(upstream), edits...)
+				gate := way.Start(t, serve, http.HandlerFunc(upstream), edits...)
 				header := http.Header{"Accept": {"text/event-stream"}, "Mcp-Session-Id": {"s"}}
 				gate.Proxy.Open(t, request{Method: http.MethodGet, Path: "/mcp", Header: header}).Await(notice)
 				gate.Proxy.Open(t, request{Path: "/mcp", Header: header, Body: listen}).Await(notice)
@@ -53,6 +54,10 @@ func TestShutdownEndsIdleStreamsAndDrainsACall(t *testing.T) {
 				if status := gate.Toolgate.Wait(); status != 0 || strings.Contains(gate.Toolgate.Stderr(), "cut what") {
 					t.Errorf("serve exited with %d, or waited to the end", status)
 				}
+			}
+			harness.InEachMode(t, func(t *testing.T, edits ...harness.Edit) {
+				drains(t, harness.TwoFilters, edits...)
+				drains(t, harness.ExtProcAlone, edits...)
 			})
 		})
 	}

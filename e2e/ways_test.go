@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -23,6 +24,7 @@ func TestEveryWayDecidesAlike(t *testing.T) {
 	pack := filepath.Join(harness.WriteFiles(t, map[string]string{"pack.yaml": waysPack, "keys.json": issuer.JWKS}), "pack.yaml")
 	cases := waysCases(t, issuer)
 	first := map[string]string{}
+	firstReplies := map[string]string{}
 
 	harness.OnEachWay(t, func(t *testing.T, way harness.Way) {
 		var answer atomic.Pointer[string]
@@ -35,16 +37,32 @@ func TestEveryWayDecidesAlike(t *testing.T) {
 			received := gate.Upstream.Take()
 			c.check(t, response.Body, received)
 			seen[c.name] = describeExchange(response, received)
+			firstReplies[c.name] = cmp.Or(firstReplies[c.name], withoutIDs(response.Body))
 			ids[c.name] = decisionID(response)
 		}
 		gate.Toolgate.Stop() // The log is now complete.
 		logged := gate.Toolgate.Decisions()
 		for _, c := range cases {
-			got := withoutIDs(seen[c.name]+describeLog(logged, ids[c.name]), gate.Proxy.Address)
+			got := withoutIDs(seen[c.name] + describeLog(logged, ids[c.name]))
 			want, isCompared := first[c.name]
 			if !isCompared {
 				first[c.name] = got
 			} else if got != want {
+				t.Errorf("%s:\n%s\nthe first way gave:\n%s", c.name, got, want)
+			}
+		}
+	})
+
+	t.Run("stdio", func(t *testing.T) {
+		session := startStdioSession(t, pack)
+		for _, c := range cases {
+			if c.request.Path != "/mcp" || c.needsHTTP {
+				continue
+			}
+			reply, received := session.exchange(c.request.Body, c.answer)
+			c.check(t, reply, received)
+			want, isCompared := firstReplies[c.name]
+			if got := withoutIDs(reply); isCompared && got != want {
 				t.Errorf("%s:\n%s\nthe first way gave:\n%s", c.name, got, want)
 			}
 		}
@@ -100,9 +118,9 @@ func describeLog(logged []harness.Decision, id string) string {
 	return fmt.Sprintf("log: %+v", own)
 }
 
-// varying matches what differs from run to run: ids, times, and the wait for a budget.
-var varying = regexp.MustCompile(`[A-Z2-7]{16,}|\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d+[hms][\dms]*\b`)
+// varying matches what differs from run to run: ids, ports, times, and the wait for a budget.
+var varying = regexp.MustCompile(`[A-Z2-7]{16,}|127\.0\.0\.1:\d+|\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d+[hms][\dms]*\b`)
 
-func withoutIDs(text, address string) string {
-	return varying.ReplaceAllString(strings.ReplaceAll(text, address, "gate"), "_")
+func withoutIDs(text string) string {
+	return varying.ReplaceAllString(text, "_")
 }

@@ -19,7 +19,7 @@ const (
 // OnEachWay runs a test once for each way.
 func OnEachWay(t *testing.T, test func(t *testing.T, way Way)) {
 	t.Helper()
-	for _, way := range []Way{TwoFilters, ExtProcAlone} {
+	for _, way := range []Way{TwoFilters, ExtProcAlone, BuiltInProxy} {
 		t.Run(string(way), func(t *testing.T) { test(t, way) })
 	}
 }

@@ -38,7 +38,7 @@ type reservations struct {
 	chunk   httpbody.Reservation       // a stream's chunk, during its step
 	buffer  httpbody.BufferReservation // an unstreamed body that comes in chunks
 	whole   httpbody.Reservation       // one that comes in one message
-	request httpbody.Reservation       // a request's body that comes in one message
+	request httpbody.Reservation       // a request's body that comes in one message, or is edited
 
 	// These change only within a step.
 	upload     httpbody.BufferReservation // a request's body that comes in chunks
@@ -112,17 +112,25 @@ func (e *exchange) reserveNext(size int) error {
 }
 
 func (e *exchange) reserveRequestBody(size int) error {
-	switch {
-	case size > e.server.engine.MaxBody()+maxMetadata:
+	if size > e.server.engine.MaxBody()+maxMetadata {
 		return errBodyTooLong
-	case size <= httpbody.Free:
+	}
+	if size <= httpbody.Free {
 		return nil
 	}
-	e.memory.request = e.server.engine.Limiter().Reserve()
 	if !e.memory.request.Resize(e.ctx, copiesOfChunk*size) {
 		return errBodyShed
 	}
 	return nil
+}
+
+// reserveEdited counts an edited body, which can be far larger than a compressed
+// original. It goes on even with no room, since it is in memory and allowed already.
+func (e *exchange) reserveEdited(body []byte) {
+	size := copiesOfRelease * len(body)
+	if size > e.memory.request.Size() {
+		e.memory.request.Resize(e.ctx, size)
+	}
 }
 
 func (e *exchange) reserveMessage(size int) bool {

@@ -65,6 +65,7 @@ func (e *exchange) requestHeaders(message *procv3.ProcessingRequest) error {
 		return e.judgeHeaders(httpbody.OverSize)
 	}
 	e.request.phase = awaitingBody
+	e.memory.request = e.server.engine.Limiter().Reserve()
 	if mode == duplex { // the headers would leave with their answer
 		e.memory.upload = e.server.responses.ReserveBuffer(true)
 		return nil

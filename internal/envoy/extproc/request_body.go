@@ -66,6 +66,7 @@ func (e *exchange) judgeBuffered(body []byte, delivery httpbody.Delivery) error 
 	case answer.Body == nil:
 		return e.stream.Send(requestBodyReply(change, nil))
 	default:
+		e.reserveEdited(answer.Body)
 		return e.stream.Send(requestBodyReply(change, rewrite(body, answer.Body)))
 	}
 }
@@ -102,6 +103,8 @@ func (e *exchange) judgeGathered(end bool) error {
 	}
 	if answer.Body != nil {
 		body = answer.Body
+		e.memory.upload.Release() // so that it does not wait for itself
+		e.reserveEdited(body)
 	}
 	if err := e.stream.Send(requestHeadersReply(change)); err != nil {
 		return err
