@@ -51,6 +51,7 @@ func TestEveryRequestThatNamesAResourceOrAPromptIsJudged(t *testing.T) {
 		},
 		"undeclared_resource": {
 			readRequest("file:///etc/passwd"), readRequest("file:///docs/../etc/passwd"), readRequest("file:///etc/a.bak"), readRequest("db://orders/{id}"),
+			readRequest("file:///docs/" + strings.Repeat("a", 64<<10)),
 			rpcRequest("resources/read", `{}`), rpcRequest("resources/read", `["db://orders/1"]`), rpcRequest("resources/read", `{"uri":["db://orders/1"]}`),
 			rpcRequest("resources/read", `{"uri":"db://orders/1","URI":"db://x"}`), rpcRequest("resources/subscribe", `{"uri":"db://x"}`),
 			listen(`["db://orders/1","db://x"]`), listen(`"db://x"`), complete(`{"type":"ref/resource","uri":"db://users/{id}"}`),

@@ -6,12 +6,9 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/alecthomas/kong"
 
 	"toolgate.example/toolgate/internal/authoring/learn"
 )
@@ -26,8 +23,8 @@ type learnCommand struct {
 	Pack string `env:"-" placeholder:"FILE" help:"Print only what this pack lacks."`
 }
 
-func (c *learnCommand) Run(parsed *kong.Context) (err error) {
-	files, command := c.operands(parsed.Args)
+func (c *learnCommand) Run() (err error) {
+	files, command := c.operands()
 	switch {
 	case c.Stdio && len(command) == 0:
 		return errors.New("--stdio needs the server's command, as in: toolgate learn --stdio -- npx my-server")
@@ -66,17 +63,12 @@ func (c *learnCommand) Run(parsed *kong.Context) (err error) {
 	return err
 }
 
-// operands tells the files from the command, which is all that follows "--".
-func (c *learnCommand) operands(args []string) (files, command []string) {
-	if !c.Stdio {
-		return c.Files, nil
-	}
-	dashes := slices.Index(args, "--")
-	if dashes < 0 {
+// operands are files or, with --stdio, the words of a command.
+func (c *learnCommand) operands() (files, command []string) {
+	if c.Stdio {
 		return nil, c.Files
 	}
-	command = args[dashes+1:]
-	return c.Files[:max(0, len(c.Files)-len(command))], command
+	return c.Files, nil
 }
 
 func (c *learnCommand) askCommand(learner *learn.Learner, command []string) error {

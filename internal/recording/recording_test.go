@@ -57,11 +57,11 @@ func TestVersion1Opens(t *testing.T) {
 	}
 }
 
-// This fixture is never written again either.
-func TestVersion2OpensAndIsWhatIsWritten(t *testing.T) {
-	fixture := contents(t, "testdata/v2.jsonl")
+// These fixtures are never written again either.
+func TestVersions2And3OpenAndAreWhatIsWritten(t *testing.T) {
+	fixture := contents(t, "testdata/v2.jsonl") + contents(t, "testdata/v3.jsonl")
 	entries, warnings, err := read(fixture)
-	if len(entries) != 4 || warnings != nil || err != nil {
+	if len(entries) != 8 || warnings != nil || err != nil {
 		t.Fatalf("got %d entries, %q, %v", len(entries), warnings, err)
 	}
 	var written []byte

@@ -67,7 +67,7 @@ func (v *itemValidation) judge(item *tool.Item) []decision.Finding {
 		return v.unclear(item, "the "+string(v.kind)+" has no name that can be read")
 	}
 	if err := v.lists.checkClear(item); err != nil {
-		return v.unclear(item, "resource "+item.Quoted()+" may lead anywhere, since "+err.Error()+"; ask for it by its plain URI")
+		return v.unclear(item, "resource "+item.Quoted()+" cannot be judged, since "+err.Error()+"; ask for it by its plain URI")
 	}
 	var findings []decision.Finding
 	for _, index := range v.lists.denying(item) {

@@ -12,7 +12,7 @@ import (
 const maxVariants = 16
 
 // MaxTemplate bounds a template in bytes.
-const MaxTemplate = 8192
+const MaxTemplate = 2048
 
 var (
 	expression = regexp.MustCompile(`\{[^{}]*\}`)
@@ -31,9 +31,9 @@ func Patterns(template string) []glob.Pattern {
 		end = span[1]
 		operator := template[span[0]+1 : span[0]+2]
 		switch {
-		case strings.Contains("?#", operator):
+		case strings.ContainsAny(operator, "?#"):
 			variants = appendToEach(variants, operator+wildcard)
-		case strings.Contains("/.;", operator) && len(variants) < maxVariants:
+		case strings.ContainsAny(operator, "/.;") && len(variants) < maxVariants:
 			// With no value, the operator is left out too.
 			variants = slices.Concat(variants, appendToEach(variants, operator+wildcard))
 		default:

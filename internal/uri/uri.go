@@ -20,6 +20,9 @@ const wildcard = "\x00"
 // maxEncodings is how often a URI may be percent-encoded, as one inside another's query is.
 const maxEncodings = 4
 
+// maxLength bounds a URI in bytes, since a denial reads it in many ways.
+const maxLength = 64 << 10
+
 func withWildcards(pattern glob.Pattern) string { return strings.Join(pattern, wildcard) }
 
 func asGlob(text string) glob.Pattern { return strings.Split(text, wildcard) }
@@ -28,6 +31,7 @@ func asGlob(text string) glob.Pattern { return strings.Split(text, wildcard) }
 var parentSegment = regexp.MustCompile(`(^|[/\\:=])\.\. *($|[/\\?#;&])`)
 
 var (
+	errLength   = errors.New("it has over 64 KiB")
 	errControl  = errors.New("it has a control character")
 	errParent   = errors.New(`it has a ".." segment`)
 	errEncoding = errors.New("it is percent-encoded too many times")
@@ -36,6 +40,9 @@ var (
 // CheckClear fails for a URI that may lead anywhere, depending on the server.
 // Resolving ".." would not help: many servers join the rest of a URI to a folder of their own.
 func CheckClear(uri string) error {
+	if len(uri) > maxLength {
+		return errLength
+	}
 	if strings.ContainsFunc(uri, func(c rune) bool { return c < ' ' }) {
 		return errControl
 	}
