@@ -148,3 +148,15 @@ func TestAnEditedRequestIsSentInPlaceOfTheClients(t *testing.T) {
 	r.client.say(`{"jsonrpc":"2.0","id":1,"method":"sampling/createMessage","params":` + listing + `}`)
 	r.server.hearsOf(`"read"`, "!shell")
 }
+
+func TestResourcesAndPrompts(t *testing.T) {
+	r := newRig(t, `policy: {resource-validation: {declared_resources: ["file:///docs/*"]}, prompt-validation: {declared_prompts: [review]}}`)
+	r.client.say(`{"jsonrpc":"2.0","id":1,"method":"resources/read","params":{"uri":"file:///keys"}}`)
+	r.client.hearsOf(`"id":1,`, `"error"`, "Blocked by toolgate")
+	r.client.say(`{"jsonrpc":"2.0","id":2,"method":"prompts/get","params":{"name":"fire"}}`)
+	r.client.hearsOf(`"id":2,`, `"error"`, "Blocked by toolgate")
+	r.passes(`{"jsonrpc":"2.0","id":3,"method":"resources/read","params":{"uri":"file:///docs/a"}}`)
+	r.passes(ask("4", "resources/list"))
+	r.server.say(result("4", `{"resources":[{"uri":"file:///docs/a"},{"uri":"file:///keys"}]}`))
+	r.client.hearsOf("docs/a", "!keys")
+}
