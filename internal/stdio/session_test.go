@@ -108,6 +108,7 @@ func TestWhatIsNoMessageNeverReachesTheClient(t *testing.T) {
 	for _, text := range []string{
 		"Server listening on stdio", "[INFO] ready", "{broken", "42", "[]", "\x00\xff",
 		`{"level":30,"id":1,"msg":"a log line"}`, result("7", "{}"), result("null", "{}"),
+		`{"jsonrpc":"2.0","id":1,"method":"ping","res\u0000ult":{}}`,
 	} {
 		r.server.say(text)
 	}
