@@ -19,7 +19,7 @@ func runAttached(args, env []string) (int, error) {
 	pass := signalPasser(cmd)
 
 	signals := make(chan os.Signal, 16)
-	for _, s := range agentSignals {
+	for _, s := range passedSignals {
 		// One that is ignored, as under nohup, stays so for the command.
 		if !signal.Ignored(s) {
 			signal.Notify(signals, s)

@@ -10,8 +10,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-var agentSignals = []os.Signal{syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2}
-
 // signalPasser sets a command up so that it gets each signal once.
 //
 // On a terminal it stays in toolgate's process group, so that Ctrl-C, Ctrl-Z and

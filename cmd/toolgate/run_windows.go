@@ -5,7 +5,5 @@ import (
 	"os/exec"
 )
 
-var agentSignals = []os.Signal{os.Interrupt}
-
 // signalPasser has nothing to pass, since the console sends Ctrl-C to every process on it.
 func signalPasser(*exec.Cmd) func(os.Signal) { return func(os.Signal) {} }

@@ -163,6 +163,7 @@ func TestWhatCannotBeOverriddenIsRefusedByName(t *testing.T) {
 		{setup{command: "codex -c model_provider=amazon-bedrock"}, "model_provider in -c"},
 		{setup{command: "codex", files: files{"etc/codex/managed_config.toml": codexOwn}}, "model_providers.mine.base_url in"},
 		{setup{command: "codex", files: files{"home/.codex/config.toml": "= ="}}, "config.toml cannot be read"},
+		{setup{command: "codex", files: files{"home/.codex/.env": "NO_PROXY=.corp"}}, "NO_PROXY in"},
 		{setup{command: "codex --remote=unix://"}, "--remote"},
 		{setup{command: "gemini", files: files{"home/.gemini/settings.json": "// mine\n" + oauth}}, "security.auth.selectedType in"},
 		{setup{command: "gemini --skip-trust", files: files{"home/project/.gemini/settings.json": oauth}}, "security.auth.selectedType in"},
@@ -208,6 +209,20 @@ func TestCodexGoesToChatGPTOnlyByDefault(t *testing.T) {
 		}
 		if got := behind(t, launch, effective(t, launch, "openai_base_url")).SignedIn; got != want {
 			t.Errorf("with %q, a sign-in leads to %v", env, got)
+		}
+	}
+}
+
+func TestToolgateTakesOverTheAgentsHTTPProxy(t *testing.T) {
+	settings := files{
+		"home/.claude/settings.json": `{"env":{"HTTPS_PROXY":"` + own + `"}}`,
+		"home/.codex/.env":           "HTTPS_PROXY=" + own,
+		"home/.gemini/.env":          "HTTPS_PROXY=" + own,
+	}
+	for _, command := range []string{"claude", "codex", "gemini"} {
+		launch, err := setup{command: command, files: settings}.prepare(t)
+		if err != nil || launch.Outbound["HTTPS_PROXY"] != own {
+			t.Errorf("%s: got %+v, %v", command, launch, err)
 		}
 	}
 }

@@ -20,8 +20,6 @@ var claudeSwitches = []string{
 
 const claudeSocket = "ANTHROPIC_UNIX_SOCKET"
 
-var proxyVariables = []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"}
-
 // claudeSettings are Claude Code's, whose "env" outranks the real environment.
 type claudeSettings struct {
 	user, project, flag, managed layers

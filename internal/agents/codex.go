@@ -38,6 +38,10 @@ func (l *Launch) prepareCodex(s start) error {
 		return err
 	}
 
+	if err := l.followCodexDotenv(); err != nil {
+		return err
+	}
+
 	// Every provider is overridden, since a resumed session may bring its own.
 	keys := [][]string{{"openai_base_url"}}
 	for _, id := range codexProviders(all) {
@@ -106,8 +110,33 @@ func (l *Launch) chooseCodexProvider(all layers, args []string) error {
 	}
 }
 
+func (l *Launch) codexHome() string {
+	return cmp.Or(l.earlier["CODEX_HOME"], filepath.Join(l.home(), ".codex"))
+}
+
+// followCodexDotenv takes the HTTP proxy from Codex's .env, which outranks the environment.
+func (l *Launch) followCodexDotenv() error {
+	path := filepath.Join(l.codexHome(), ".env")
+	text, err := readSettings(path)
+	if err != nil {
+		return unreadable(path, err)
+	}
+	dotenv := layers{{path, parseDotenv(string(text))}}
+	for _, name := range proxyVariables {
+		found, isSet := dotenv.find(name)
+		if !isSet {
+			continue
+		}
+		if strings.EqualFold(name, "NO_PROXY") && !exemptsLoopback(found.value) {
+			return found.unguarded("add 127.0.0.1 to it")
+		}
+		l.Outbound[name] = found.value
+	}
+	return nil
+}
+
 func (l *Launch) readCodex(args []string) (own, managed layers, err error) {
-	home := cmp.Or(l.earlier["CODEX_HOME"], filepath.Join(l.home(), ".codex"))
+	home := l.codexHome()
 	system := systemFolder("/etc/codex", "/etc/codex", `C:\ProgramData\OpenAI\Codex`)
 	paths := []string{filepath.Join(system, "config.toml")}
 	if firstFlag(args, "--ignore-user-config") == "" {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -164,4 +165,15 @@ func firstSet(settings ...setting) setting {
 		}
 	}
 	return settings[len(settings)-1]
+}
+
+var dotenvLine = regexp.MustCompile("(?m)^[ \t]*(?:export[ \t]+)?(\\w+)[ \t]*[=:][ \t]*(?:\"([^\"]*)\"|'([^']*)'|`([^`]*)`|([^#\r\n]*))")
+
+// parseDotenv skips the lines that it cannot read, as the agents do.
+func parseDotenv(text string) object {
+	variables := object{}
+	for _, match := range dotenvLine.FindAllStringSubmatch(strings.TrimPrefix(text, "\ufeff"), -1) {
+		variables[match[1]] = strings.TrimSpace(cmp.Or(match[2:]...))
+	}
+	return variables
 }

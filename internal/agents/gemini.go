@@ -177,14 +177,3 @@ func (g gemini) trustsFolder(home string, args []string) (bool, error) {
 	}
 	return false, nil
 }
-
-var dotenvLine = regexp.MustCompile("(?m)^[ \t]*(?:export[ \t]+)?(\\w+)[ \t]*[=:][ \t]*(?:\"([^\"]*)\"|'([^']*)'|`([^`]*)`|([^#\r\n]*))")
-
-// parseDotenv skips the lines that it cannot read, as Gemini CLI does.
-func parseDotenv(text string) object {
-	variables := object{}
-	for _, match := range dotenvLine.FindAllStringSubmatch(strings.TrimPrefix(text, "\ufeff"), -1) {
-		variables[match[1]] = strings.TrimSpace(cmp.Or(match[2:]...))
-	}
-	return variables
-}

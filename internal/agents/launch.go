@@ -27,6 +27,8 @@ var vendors = []struct{ variable, url string }{
 	{geminiVariable, geminiURL},
 }
 
+var proxyVariables = []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"}
+
 // A Command is a program to start, as the user gave it.
 type Command struct {
 	Args []string
