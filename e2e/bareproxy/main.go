@@ -1,0 +1,52 @@
+// Command bareproxy is a ReverseProxy that judges nothing: the baseline of the
+// built-in proxy's benchmark. Its argument is the upstream's URL.
+package main
+
+import (
+	"log"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"sync"
+	"time"
+)
+
+// buffers spare the baseline an allocation of 32 KiB for each response.
+type buffers struct{ pool sync.Pool }
+
+type buffer = [32 << 10]byte
+
+func (b *buffers) Get() []byte {
+	if free, ok := b.pool.Get().(*buffer); ok {
+		return free[:]
+	}
+	return new(buffer)[:]
+}
+
+func (b *buffers) Put(used []byte) { b.pool.Put((*buffer)(used)) }
+
+func main() {
+	if len(os.Args) != 2 {
+		log.Fatal("usage: bareproxy URL")
+	}
+	upstream, err := url.Parse(os.Args[1])
+	if err != nil {
+		log.Fatal(err)
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		log.Fatal(err)
+	}
+	log.Println("proxy listening on", listener.Addr())
+	server := http.Server{
+		ReadHeaderTimeout: 10 * time.Second,
+		Handler: &httputil.ReverseProxy{
+			Rewrite:    func(r *httputil.ProxyRequest) { r.SetURL(upstream) },
+			Transport:  &http.Transport{MaxIdleConnsPerHost: 256},
+			BufferPool: new(buffers),
+		},
+	}
+	log.Fatal(server.Serve(listener))
+}
