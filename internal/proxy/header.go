@@ -3,8 +3,6 @@ package proxy
 import (
 	"maps"
 	"net/http"
-	"net/url"
-	"slices"
 	"strings"
 
 	"toolgate.example/toolgate/internal/engine"
@@ -46,8 +44,8 @@ func schemeOf(r *http.Request) string {
 // prepareForUpstream turns the header of an allowed request into the upstream's.
 func prepareForUpstream(request *engine.Request, answer *engine.Answer) {
 	header := request.Header
-	if answer.Exchange.ReadsResponse() && !signsEncoding(request) {
-		header.Set("Accept-Encoding", "identity") // a compressed stream would have to wait for its end
+	if answer.WantsUncompressed(request) {
+		header.Set("Accept-Encoding", "identity")
 	}
 	for _, name := range answer.HeadersToRemove(header) {
 		header.Del(name)
@@ -68,18 +66,6 @@ func prepareForUpstream(request *engine.Request, answer *engine.Answer) {
 // network, or that an upstream would take for the proxy's word.
 func describesClient(name string) bool {
 	return strings.HasPrefix(name, "X-Forwarded-") || name == "Forwarded" || name == "X-Real-Ip"
-}
-
-// signsEncoding reports whether an AWS signature covers accept-encoding, so
-// that the upstream would refuse the request if that header changed.
-func signsEncoding(request *engine.Request) bool {
-	_, signed, found := strings.Cut(request.Header.Get("Authorization"), "SignedHeaders=")
-	signed, _, _ = strings.Cut(signed, ",")
-	if _, query, _ := strings.Cut(request.Path, "?"); !found && query != "" {
-		presigned, _ := url.ParseQuery(query) // keeps the pairs that it can read
-		signed = presigned.Get("X-Amz-SignedHeaders")
-	}
-	return slices.Contains(strings.Split(strings.TrimSpace(signed), ";"), "accept-encoding")
 }
 
 // removeOwn drops toolgate's headers from a response, so that an upstream cannot forge a verdict or an effect.

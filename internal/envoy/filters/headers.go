@@ -14,7 +14,7 @@ const maxRetries = "x-envoy-max-retries"
 // UpstreamHeaders are to be set on an allowed request.
 func UpstreamHeaders(answer *engine.Answer, request *engine.Request) []headers.Header {
 	list := headers.ForUpstream(&answer.Decision)
-	if answer.Exchange.ReadsResponse() && !signsEncoding(request) {
+	if answer.WantsUncompressed(request) {
 		list = append(list, headers.Header{Name: "accept-encoding", Value: "identity"})
 	}
 	if answer.RunsOnce {

@@ -1,16 +1,20 @@
-package filters
+package engine
 
 import (
 	"net/url"
 	"slices"
 	"strings"
-
-	"toolgate.example/toolgate/internal/engine"
 )
+
+// WantsUncompressed reports whether the upstream is to get accept-encoding: identity,
+// since a compressed stream would have to wait for its end to be judged.
+func (a *Answer) WantsUncompressed(request *Request) bool {
+	return a.Exchange.ReadsResponse() && !signsEncoding(request)
+}
 
 // signsEncoding reports whether an AWS signature covers accept-encoding, so
 // that the upstream would refuse the request if that header changed.
-func signsEncoding(request *engine.Request) bool {
+func signsEncoding(request *Request) bool {
 	_, signed, found := strings.Cut(request.Header.Get("Authorization"), "SignedHeaders=")
 	signed, _, _ = strings.Cut(signed, ",")
 	if _, query, _ := strings.Cut(request.Path, "?"); !found && query != "" {
