@@ -2,6 +2,7 @@ package rules
 
 import (
 	"context"
+	"slices"
 
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
@@ -23,7 +24,7 @@ func (c *Chain) Edits(ctx context.Context, in *tool.Input) []tool.Edit {
 }
 
 // addOfferEditor compiles remove_from_offer.
-func (l *Loader) addOfferEditor(info *Info, by source) {
+func (l *Loader) addOfferEditor(by source) {
 	chain := l.chain
 	chain.editors = append(chain.editors, func(ctx context.Context, in *tool.Input) []tool.Edit {
 		var edits []tool.Edit
@@ -44,7 +45,7 @@ func (c *Chain) objectionTo(ctx context.Context, in *tool.Input, index int) *dec
 	alone.Tools = in.Tools[index : index+1]
 	names := nameCheck{rule: &c.names, in: &alone}
 	names.judgeTool(&alone.Tools[0])
-	findings := append(names.outcome.Findings, c.access.Check(ctx, &alone).Findings...)
+	findings := slices.Concat(names.outcome.Findings, c.access.Check(ctx, &alone).Findings)
 	c.exceptions.waive(in, findings)
 	return tool.Cause(findings)
 }

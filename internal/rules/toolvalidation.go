@@ -59,7 +59,7 @@ func newToolValidation(l *Loader, settings *toolValidationSettings) Rule {
 		v.validator.describe(&v.info)
 	}
 	if settings.RemoveFromOffer.Value {
-		l.addOfferEditor(&v.info, l.block.at(settings.RemoveFromOffer.Position))
+		l.addOfferEditor(l.block.at(settings.RemoveFromOffer.Position))
 	}
 	if v.atProposal {
 		v.info.require(decision.StageProposal, &l.block)
