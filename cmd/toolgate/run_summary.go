@@ -122,7 +122,7 @@ func (s *runSummary) saveIn(folder string) error {
 	if err := errors.Join(json.NewEncoder(file).Encode(s), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), file.Name()+".json")
+	return os.Rename(file.Name(), file.Name()+".json") //nolint:gosec // the folder is the user's own
 }
 
 func (s *runSummary) addSavedIn(folder string) error {
