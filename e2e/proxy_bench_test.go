@@ -17,7 +17,7 @@ import (
 const turnSize = 400
 
 // besideBare gives both proxies the same load in turns, so that other load falls on
-// them alike. It takes the CPU of the whole processes, so use -benchtime 20000x or more.
+// them alike. It takes the CPU of the whole processes, so give it thousands, as with -benchtime 12000x.
 func besideBare(b *testing.B, upstream http.HandlerFunc, turn func(proxy harness.Client)) {
 	server := httptest.NewServer(upstream)
 	defer server.Close()

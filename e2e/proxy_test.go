@@ -112,7 +112,7 @@ func TestProxyDrains(t *testing.T) {
 }
 
 func TestProxyStaysWithinTheMemoryBound(t *testing.T) {
-	const copies = 60
+	const copies = 80
 	prose := strings.Repeat("prose ", 8<<20/6)
 	for name, c := range map[string]struct{ body, answer string }{
 		"requests":  {offerAfter(prose, declared), "{}"},
