@@ -40,13 +40,18 @@ func main() {
 		log.Fatal(err)
 	}
 	log.Println("proxy listening on", listener.Addr())
+	proxy := &httputil.ReverseProxy{
+		Rewrite:    func(r *httputil.ProxyRequest) { r.SetURL(upstream) },
+		Transport:  &http.Transport{MaxIdleConnsPerHost: 256},
+		BufferPool: new(buffers),
+	}
 	server := http.Server{
 		ReadHeaderTimeout: 10 * time.Second,
-		Handler: &httputil.ReverseProxy{
-			Rewrite:    func(r *httputil.ProxyRequest) { r.SetURL(upstream) },
-			Transport:  &http.Transport{MaxIdleConnsPerHost: 256},
-			BufferPool: new(buffers),
-		},
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			// Or a quick answer closes the request's body under the transport, which then cuts the stream.
+			_ = http.NewResponseController(w).EnableFullDuplex()
+			proxy.ServeHTTP(w, r)
+		}),
 	}
 	log.Fatal(server.Serve(listener))
 }
