@@ -8,6 +8,7 @@ import sys
 
 import anthropic
 import openai
+
 from model_turns import TOOL, Outcome
 
 
