@@ -100,6 +100,27 @@ func TestARefusedToolIsRemovedFromAnOfferInEveryAPI(t *testing.T) {
 	}
 }
 
+func TestAChoiceAmongRemovedToolsBecomesNone(t *testing.T) {
+	e := engineOf(t, removing, engine.Options{})
+	for choice, want := range map[string]string{
+		`"tool_choice":{"type":"allowed_tools","allowed_tools":{"mode":"auto","tools":[{"function":{"name":"bad"}}]}}`: `"tool_choice":"none"`,
+		`"toolConfig":{"functionCallingConfig":{"mode":"VALIDATED","allowedFunctionNames":["bad"]}}`:                   `"toolConfig":{"functionCallingConfig":{"mode":"NONE"}}`,
+	} {
+		answer := e.Check(t.Context(), editable(`{"tools":[{"name":"ok"},{"name":"bad"}],`+choice+"}"))
+		if string(answer.Body) != `{"tools":[{"name":"ok"}],`+want+"}" {
+			t.Errorf("%s: %s, %+v", choice, answer.Body, answer.Findings)
+		}
+	}
+}
+
+func TestConverseKeepsItsLastToolOnceOneWasUsed(t *testing.T) {
+	request := editable(`{"messages":[{"content":[{"toolUse":{}}]}],"toolConfig":{"tools":[{"toolSpec":{"name":"bad"}}]}}`)
+	answer := engineOf(t, removing+"    enforce_at: proposal\n", engine.Options{}).Check(t.Context(), request)
+	if !answer.Allowed() || answer.Body != nil || !answer.Exchange.Holds {
+		t.Errorf("%+v", answer)
+	}
+}
+
 func TestTheDecisionSaysWhatWasRemoved(t *testing.T) {
 	answer := engineOf(t, removing, engine.Options{}).Check(t.Context(), editable(`{"tools":[{"name":"ok"},{"name":"bad","description":"SECRET"}]}`))
 	line, _ := json.Marshal(answer.Decision)
@@ -120,10 +141,11 @@ func TestAChoiceThatForcesARemovedToolIsABlock(t *testing.T) {
 		both + `,"tool_choice":{"type":"function","function":{"name":"bad"}}`,
 		both + `,"tool_choice":{"type":"tool","name":"bad"}`,
 		both + `,"tool_choice":{"type":"web_search_preview"}`,
-		both + `,"tool_choice":{"type":"allowed_tools","tools":[{"name":"bad"}]}`,
+		both + `,"tool_choice":{"type":"allowed_tools","mode":"required","tools":[{"name":"bad"}]}`,
+		`"tools":[{"name":"ok"},{"name":"tool"}],"tool_choice":{"type":"function","function":{"name":"tool"}}`,
 		both + `,"function_call":{"name":"bad"}`,
 		both + `,"toolConfig":{"functionCallingConfig":{"mode":"ANY","allowedFunctionNames":["bad"]}}`,
-		both + `,"generation_config":{"tool_choice":{"allowed_tools":{"tools":["bad"]}}}`,
+		both + `,"generation_config":{"tool_choice":{"allowed_tools":{"mode":"any","tools":["bad"]}}}`,
 		`"toolConfig":{"tools":[{"toolSpec":{"name":"ok"}},{"toolSpec":{"name":"bad"}}],"toolChoice":{"tool":{"name":"bad"}}}`,
 		`"toolConfig":{"tools":[{"toolSpec":{"name":"bad"}}],"toolChoice":{"any":{}}}`,
 		`"tools":[{"name":"bad"}],"tool_choice":"REQUIRED"`,

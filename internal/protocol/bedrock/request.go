@@ -33,6 +33,7 @@ func (Protocol) Vocabulary() wire.Vocabulary {
 		ToolKeys:        map[string]wire.KeyReader{"toolSpec": readToolSpec, "systemTool": readSystemTool, "cachePoint": readCachePoint},
 		SchemaPaths:     [][]string{{"inputSchema", "json"}, {"input_schema", "json"}},
 		MarkerKeys:      []string{"cachePoint"},
+		NeedsTool:       hasUsedTool,
 
 		PromptKeys:   []string{"messages", "input"},
 		AnsweredKeys: []string{"toolConfig", "tool_config", "additionalModelRequestFields", "input"},
@@ -82,6 +83,18 @@ func readStoredInPath(r *wire.RequestReader, path string) {
 	if runsFlow || runsAgent {
 		r.Offer(wire.PlaceAt(""), wire.StoredAgent)
 	}
+}
+
+// hasUsedTool reports whether a history holds a call, which Converse takes only beside a list of tools.
+func hasUsedTool(body wire.Value) bool {
+	for _, message := range wire.At(body, "messages").Objects() {
+		for _, block := range wire.At(message, "content").Objects() {
+			if wire.At(block, "toolUse").Present() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func readToolSpec(r *wire.RequestReader, _ string, spec wire.Value, place wire.Place) {

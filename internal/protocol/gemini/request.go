@@ -21,6 +21,9 @@ var builtinKeys = [...]string{
 	"googleMaps", "urlContext", "fileSearch", "retrieval", "codeExecution", "computerUse",
 }
 
+// noCalls is the functionCallingConfig that allows none.
+const noCalls = `{"mode":"NONE"}`
+
 // Vocabulary implements wire.RequestProtocol.
 func (Protocol) Vocabulary() wire.Vocabulary {
 	toolKeys := map[string]wire.KeyReader{"functionDeclarations": readDeclarations, "mcpServers": readServers}
@@ -45,11 +48,11 @@ func (Protocol) Vocabulary() wire.Vocabulary {
 
 		NonEmptyLists: []string{"functionDeclarations", "function_declarations", "mcpServers", "mcp_servers"},
 		Choices: []wire.ToolChoice{
-			{Path: "/toolConfig/functionCallingConfig", OfFunctions: true},
-			{Path: "/toolConfig/function_calling_config", OfFunctions: true},
-			{Path: "/tool_config/functionCallingConfig", OfFunctions: true},
-			{Path: "/tool_config/function_calling_config", OfFunctions: true},
-			{Path: "/generation_config/tool_choice"},
+			{Path: "/toolConfig/functionCallingConfig", OfFunctions: true, None: noCalls},
+			{Path: "/toolConfig/function_calling_config", OfFunctions: true, None: noCalls},
+			{Path: "/tool_config/functionCallingConfig", OfFunctions: true, None: noCalls},
+			{Path: "/tool_config/function_calling_config", OfFunctions: true, None: noCalls},
+			{Path: "/generation_config/tool_choice", None: `"none"`},
 		},
 
 		PromptKeys:   []string{"contents", "input"},

@@ -42,7 +42,7 @@ func (Protocol) Vocabulary() wire.Vocabulary {
 		ToolTypes:       map[string]wire.TypeReader{"namespace": readNamespace},
 
 		Choices: []wire.ToolChoice{
-			{Path: "/tool_choice"},
+			{Path: "/tool_choice", None: `"none"`},
 			{Path: "/toolChoice"}, // OCI's, and Bedrock's in its toolConfig
 			{Path: "/parallel_tool_calls"},
 			{Path: "/function_call", OfFunctions: true},

@@ -47,6 +47,10 @@ func (g *Grammar) RemoveOffers(request *Request, leaves func(*tool.Tool) bool, p
 			staying = append(staying, offered)
 		}
 	}
+	needsTool := func(needs func(Value) bool) bool { return needs(request.Body) }
+	if len(staying) == 0 && slices.ContainsFunc(g.needsTool, needsTool) {
+		return nil, nil
+	}
 	for _, offered := range staying {
 		r.noteStaying(offered)
 	}

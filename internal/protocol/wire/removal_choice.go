@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -13,6 +14,8 @@ type ToolChoice struct {
 	Path string // a JSON pointer, from the object that has the tools
 	// OfFunctions says that the vendor's own tools are not enough for it.
 	OfFunctions bool
+	// None is the JSON that allows no call, if the setting can list the tools to choose from.
+	None string
 }
 
 // pruneChoices takes the tools out of the choices of an object that has offered them.
@@ -23,47 +26,59 @@ func (r *removal) pruneChoices(object Value, patch *strictjson.Patch, at string)
 			continue
 		}
 		below := patch.At(choice.Path)
-		if forced := r.pruneNames(value, below); forced != nil {
-			r.forced = forced
-		}
+		named, wasListed := r.pruneNames(value, below, "")
 		hasOptions := r.hasFunction[at] || r.keepsEmptyLists || (r.hasTool[at] && !choice.OfFunctions)
-		below.Remove = !hasOptions
-		if !hasOptions && demandsCall(value) && len(r.removed) > 0 {
-			r.forced = r.removed[len(r.removed)-1]
+		if !hasOptions && named == nil && len(r.removed) > 0 {
+			named = r.removed[len(r.removed)-1]
+			wasListed = true
+		}
+		switch {
+		case named != nil && (!wasListed || demandsCall(value)):
+			r.forced = named
+		case !hasOptions:
+			below.Remove = true
+		case named != nil && choice.None == "":
+			r.forced = named
+		case named != nil:
+			below.Replace = choice.None
 		}
 	}
 }
 
-// pruneNames takes the tools out of a choice's lists. It returns one that the
-// choice names by itself, or of a list that has no others.
-func (r *removal) pruneNames(choice Value, patch *strictjson.Patch) (forced *tool.Tool) {
+// pruneNames takes the tools out of the lists in a choice, which stands under a
+// key. It returns one that the choice names by itself, or in a list that has no others.
+func (r *removal) pruneNames(choice Value, patch *strictjson.Patch, key string) (named *tool.Tool, wasListed bool) {
 	if choice.IsArray() {
-		left := 0
-		for i, entry := range choice.Elements() {
-			if named := r.pruneNames(entry, new(strictjson.Patch)); named != nil {
-				forced = named
-				patch.Child(strconv.Itoa(i)).Remove = true
-			} else {
-				left++
-			}
-		}
-		if left > 0 {
-			return nil
-		}
-		return forced
+		return r.pruneNameList(choice, patch), true
 	}
 	for key, member := range choice.Members() {
-		if named := r.pruneNames(member, patch.Child(key)); named != nil {
-			return named
+		if named, wasListed := r.pruneNames(member, patch.Child(key), key); named != nil {
+			return named, wasListed
 		}
 	}
-	if text := choice.Text(); !choiceWords[strings.ToLower(text)] {
-		return r.names[text]
+	isVendorsWord := (key == "" || key == "type" || key == "mode") && choiceWords[strings.ToLower(choice.Text())]
+	if isVendorsWord {
+		return nil, false
 	}
-	return nil
+	return r.names[choice.Text()], false
 }
 
-// choiceWords are the vendors' own words in a choice, which name no tool.
+// pruneNameList returns one of the tools that it has removed, if it has left none.
+func (r *removal) pruneNameList(list Value, patch *strictjson.Patch) (removed *tool.Tool) {
+	hasOthers := false
+	for i, entry := range list.Elements() {
+		named, _ := r.pruneNames(entry, new(strictjson.Patch), "name")
+		patch.Child(strconv.Itoa(i)).Remove = named != nil
+		removed = cmp.Or(removed, named)
+		hasOthers = hasOthers || named == nil
+	}
+	if hasOthers {
+		return nil
+	}
+	return removed
+}
+
+// choiceWords are the vendors' own words for the kind of a choice.
 var choiceWords = map[string]bool{
 	"auto": true, "none": true, "any": true, "required": true, "validated": true,
 	"tool": true, "function": true, "custom": true, "allowed_tools": true, "mcp": true,
@@ -71,7 +86,7 @@ var choiceWords = map[string]bool{
 
 // demandsCall reports whether a choice makes the model call some tool.
 func demandsCall(choice Value) bool {
-	for _, mode := range []Value{choice, At(choice, "type"), At(choice, "mode")} {
+	for _, mode := range []Value{choice, At(choice, "type"), At(choice, "mode"), At(choice, "allowed_tools", "mode")} {
 		if word := strings.ToLower(mode.Text()); word == "required" || word == "any" {
 			return true
 		}

@@ -52,6 +52,8 @@ type Vocabulary struct {
 	ContainerTypes []string
 	// NonEmptyLists are keys of lists that a vendor refuses if they are empty.
 	NonEmptyLists []string
+	// NeedsTool reports whether the vendor would refuse a request that is left with no tool.
+	NeedsTool func(body Value) bool
 	// MarkerKeys make an entry of a list of tools a remark on the others.
 	MarkerKeys []string
 
@@ -108,6 +110,7 @@ type Grammar struct {
 	containerTypes map[string]bool
 	nonEmptyLists  map[string]bool
 	markerKeys     []string
+	needsTool      []func(Value) bool
 
 	promptKeys     map[string]bool
 	answeredKeys   map[string]bool
@@ -188,6 +191,9 @@ func (g *Grammar) addEntries(v *Vocabulary) {
 	addAll(g.containerTypes, v.ContainerTypes)
 	addAll(g.nonEmptyLists, v.NonEmptyLists)
 	g.markerKeys = append(g.markerKeys, v.MarkerKeys...)
+	if v.NeedsTool != nil {
+		g.needsTool = append(g.needsTool, v.NeedsTool)
+	}
 }
 
 func (g *Grammar) addOutcomes(v *Vocabulary) {
