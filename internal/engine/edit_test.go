@@ -289,6 +289,8 @@ func TestEachToolOfTheRecordedTrafficCanBeRemoved(t *testing.T) {
 				t.Errorf("%s: %s is not removed: %s", exchange.ID, name, answer.Body)
 			case strings.Contains(answer.Findings[0].Message, "forces"):
 				counts["forced"]++
+			case len(exchange.Tools()) == 1 && strings.Contains(exchange.Request, `"toolUse"`):
+				counts["the last of Converse"]++
 			case strings.Contains(answer.Findings[0].Path, "tools"):
 				t.Errorf("%s: %+v", exchange.ID, answer.Findings)
 			default:
