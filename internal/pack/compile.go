@@ -27,7 +27,7 @@ type headerSettings struct {
 	Enabled           packfile.At[bool]   `key:"enabled" about:"false allows everything that the pack matches."`
 	Mode              string              `key:"mode" enum:"enforce,shadow" about:"shadow reports what would be refused, and refuses nothing."`
 	DenyStatus        packfile.At[int]    `key:"deny_status" about:"The HTTP status to use in place of 403 on LLM requests."`
-	OnBlockedProposal string              `key:"on_blocked_proposal" enum:"error,explain" about:"How a response ends when the model's call is blocked: with an error, or with the reason as text."`
+	OnBlockedProposal string              `key:"on_blocked_proposal" enum:"error,explain,tool_error" about:"What the client gets when the model's call is blocked: an error, the reason as text, or a call that fails, after which the model goes on."`
 }
 
 type orderSettings struct {
@@ -71,7 +71,8 @@ func newPack(file *packfile.File, header *headerSettings) *Pack {
 		enabled:    header.Enabled.Or(true),
 		shadow:     header.Mode == "shadow",
 		denyStatus: header.DenyStatus.Value,
-		explains:   header.OnBlockedProposal == "explain",
+		explains:   header.OnBlockedProposal == "explain" || header.OnBlockedProposal == "tool_error",
+		standsIn:   header.OnBlockedProposal == "tool_error",
 	}
 	p.label = p.name
 	if header.Version != "" {

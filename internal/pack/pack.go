@@ -20,6 +20,7 @@ type Pack struct {
 	shadow     bool
 	denyStatus int
 	explains   bool
+	standsIn   bool
 	match      match
 	routes     []route
 	callers    callers
@@ -57,8 +58,12 @@ func (p *Pack) Shadow() bool { return p.shadow }
 // DenyStatus replaces 403 in the answer to a model's client. It is 0 if it is not set.
 func (p *Pack) DenyStatus() int { return p.denyStatus }
 
-// Explains reports whether a blocked proposal ends the turn with the reason as text.
+// Explains reports whether a blocked proposal ends the turn with the reason as text,
+// where no stand-in takes its place.
 func (p *Pack) Explains() bool { return p.explains }
+
+// StandsIn reports whether a blocked proposal is replaced by a call that fails, so that the model goes on.
+func (p *Pack) StandsIn() bool { return p.standsIn }
 
 // Chain is the pack's rules.
 func (p *Pack) Chain() *rules.Chain { return p.chain }
