@@ -344,6 +344,7 @@ linters:
             - "**/internal/outbound/**"
             - "**/internal/patterns/**"
             - "**/internal/retry/**"
+            - "**/internal/shell/**"
             - "**/internal/standin/**"
             - "**/internal/store/**"
             - "**/internal/strictjson/**"
