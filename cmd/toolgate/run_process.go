@@ -5,7 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"syscall"
+
+	"toolgate.example/toolgate/internal/stdio"
 )
 
 // runAttached runs a command on toolgate's own standard streams, passes signals
@@ -38,14 +39,7 @@ func runAttached(args, env []string) (int, error) {
 			if cmd.ProcessState == nil {
 				return 0, err
 			}
-			return shellStatus(cmd.ProcessState), nil
+			return stdio.ExitStatus(cmd.ProcessState), nil
 		}
 	}
-}
-
-func shellStatus(state *os.ProcessState) int {
-	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return 128 + int(status.Signal())
-	}
-	return state.ExitCode()
 }

@@ -90,9 +90,8 @@ func (p *process) end() {
 	}
 }
 
-// status is 128 and the signal's number for a server that a signal ended.
-func (p *process) status() int {
-	state := p.command.ProcessState
+// ExitStatus is a process's status as a shell gives it: 128 and the signal's number if a signal ended it.
+func ExitStatus(state *os.ProcessState) int {
 	if ended, ok := state.Sys().(syscall.WaitStatus); ok && ended.Signaled() {
 		return 128 + int(ended.Signal())
 	}

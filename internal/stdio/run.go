@@ -42,9 +42,9 @@ func Run(command *exec.Cmd, config Config) (status int, err error) {
 			exited = nil
 			giveUp = time.After(signalledExitTime)
 		case <-giveUp:
-			return server.status(), nil
+			return ExitStatus(server.command.ProcessState), nil
 		case <-finished:
-			return server.status(), nil
+			return ExitStatus(server.command.ProcessState), nil
 		}
 	}
 }
