@@ -33,6 +33,10 @@ type localConfig struct {
 	MaxBody int        // 0 for the default
 	Admin   string     // where to serve approvals, or empty
 	Audit   audit.Sink // gets each whole decision, beside the log; may be nil
+	// ConsoleURL is that of another process with the same store, for use without Admin.
+	ConsoleURL string
+	// IsQuiet leaves out the warnings, which an outer run has printed.
+	IsQuiet bool
 }
 
 // A local is the engine of stdio or run. It acts for the user who started it,
@@ -44,7 +48,7 @@ type local struct {
 	Caller *tool.Caller
 	Folder string
 	Sinks  *sinks.Sinks
-	// ConsoleURL is empty without --admin, and for a Unix socket.
+	// ConsoleURL is empty without a console, and for a Unix socket.
 	ConsoleURL string
 
 	stopAdmin func() // nil without --admin
@@ -57,8 +61,10 @@ func openLocal(config localConfig) (*local, error) {
 	if err != nil {
 		return nil, err
 	}
-	printWarnings(os.Stderr, packs)
-	l := &local{Caller: &tool.Caller{ID: "user:" + accountName()}}
+	if !config.IsQuiet {
+		printWarnings(os.Stderr, packs)
+	}
+	l := &local{Caller: &tool.Caller{ID: "user:" + accountName()}, ConsoleURL: config.ConsoleURL}
 	l.Folder, err = makeStateFolder()
 	if err != nil {
 		return nil, err
@@ -90,11 +96,13 @@ func (l *local) start(packs []*pack.Pack, config localConfig) error {
 	if err != nil {
 		return err
 	}
-	if console == nil {
-		warnWithoutAdmin(packs)
-		return nil
+	if console != nil {
+		return console.serve(l.Engine, l.Sinks.Errors)
 	}
-	return console.serve(l.Engine, l.Sinks.Errors)
+	if !config.IsQuiet {
+		warnWithoutAdmin(packs)
+	}
+	return nil
 }
 
 func (l *local) openSinks(console *localConsole, extra audit.Sink) error {

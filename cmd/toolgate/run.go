@@ -16,6 +16,9 @@ import (
 // outerRunVariable holds the scratch folder of a run whose command has started an agent by name.
 const outerRunVariable = "TOOLGATE_OUTER_RUN"
 
+// outerConsoleVariable holds the URL of that run's console, if it has one.
+const outerConsoleVariable = "TOOLGATE_OUTER_CONSOLE"
+
 type runCommand struct {
 	Pack        []string `default:"preset:coding-agent" sep:"none" placeholder:"FILE|DIR" help:"A pack, a folder of packs or a preset (${default}). May be repeated."`
 	MaxBody     byteSize `default:"32MiB" placeholder:"SIZE" help:"The largest body to read, once decompressed (${default})."`
@@ -42,7 +45,12 @@ func (c *runCommand) Run() error {
 	}
 
 	summary := new(runSummary)
-	l, err := openLocal(localConfig{Packs: c.Pack, MaxBody: int(c.MaxBody), Admin: c.Admin, Audit: summary.record})
+	config := localConfig{Packs: c.Pack, MaxBody: int(c.MaxBody), Admin: c.Admin, Audit: summary.record}
+	if outer != "" {
+		config.IsQuiet = true
+		config.ConsoleURL = os.Getenv(outerConsoleVariable)
+	}
+	l, err := openLocal(config)
 	if err != nil {
 		return err
 	}
@@ -75,7 +83,7 @@ func (c *runCommand) guard(l *local, summary *runSummary) (int, error) {
 	}
 	defer os.RemoveAll(scratch)
 
-	launch, err := c.prepare(scratch)
+	launch, err := c.prepare(scratch, l.ConsoleURL)
 	if err != nil {
 		return 0, err
 	}
@@ -85,7 +93,7 @@ func (c *runCommand) guard(l *local, summary *runSummary) (int, error) {
 		return 0, err
 	}
 	defer stop()
-	if l.ConsoleURL != "" {
+	if c.Admin != "" && l.ConsoleURL != "" {
 		fmt.Fprintln(os.Stderr, "toolgate: approvals are at", l.ConsoleURL)
 	}
 	status, err := runAttached(launch.Args, launch.Env.List())
@@ -95,12 +103,12 @@ func (c *runCommand) guard(l *local, summary *runSummary) (int, error) {
 	return status, summary.addSavedIn(scratch)
 }
 
-func (c *runCommand) prepare(scratch string) (*agents.Launch, error) {
+func (c *runCommand) prepare(scratch, console string) (*agents.Launch, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, err
 	}
-	inner, err := c.innerCommand(scratch)
+	inner, err := c.innerCommand(scratch, console)
 	if err != nil {
 		return nil, err
 	}
@@ -122,12 +130,15 @@ func (c *runCommand) prepare(scratch string) (*agents.Launch, error) {
 }
 
 // innerCommand is the run for an agent that the command starts, perhaps in another folder.
-func (c *runCommand) innerCommand(scratch string) ([]string, error) {
+func (c *runCommand) innerCommand(scratch, console string) ([]string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	words := []string{"/usr/bin/env", outerRunVariable + "=" + scratch, self, "run", fmt.Sprintf("--max-body=%d", c.MaxBody)}
+	words := []string{
+		"/usr/bin/env", outerRunVariable + "=" + scratch, outerConsoleVariable + "=" + console,
+		self, "run", fmt.Sprintf("--max-body=%d", c.MaxBody),
+	}
 	for _, path := range c.Pack {
 		if !strings.HasPrefix(path, "preset:") {
 			path, err = filepath.Abs(path)
