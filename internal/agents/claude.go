@@ -30,8 +30,7 @@ func (c claudeSettings) all() layers { return slices.Concat(c.user, c.project, c
 
 // prepareClaude uses --settings, which outranks all but the managed settings.
 func (l *Launch) prepareClaude(s start) error {
-	elsewhere := []string{"--bg", "--background", "--cloud", "--remote", "--environment", "--desktop", "--tmux"}
-	if err := refuseElsewhere(s.args, elsewhere, []string{"agents", "attach", "respawn", "ultrareview"}); err != nil {
+	if err := claudeGrammar.refuseElsewhere(s.args); err != nil {
 		return err
 	}
 	settings, err := l.readClaude(s.args)

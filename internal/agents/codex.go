@@ -22,11 +22,15 @@ var codexLocalPorts = map[string]string{"ollama": "11434", "lmstudio": "1234"}
 // prepareCodex uses -c, since Codex takes no base URL from the environment.
 // It outranks all but the managed settings. A project's cannot name a provider.
 func (l *Launch) prepareCodex(s start) error {
+	if s.isByName {
+		return fmt.Errorf("%s changes PATH before it starts codex, so openai_base_url cannot be overridden; "+
+			"put the agent itself after --, as in toolgate run -- npx codex, or put toolgate run in the script", s.script)
+	}
 	if !s.isDirect() {
 		return fmt.Errorf("%s starts it by path or package, where openai_base_url cannot be overridden; "+
 			"put the agent itself after --, or have the wrapper call it as codex", s.script)
 	}
-	if err := refuseElsewhere(s.args, []string{"--remote", "--cloud"}, []string{"cloud", "agents", "queue", "remote-control"}); err != nil {
+	if err := codexGrammar.refuseElsewhere(s.args); err != nil {
 		return err
 	}
 	own, managed, err := l.readCodex(s.args)

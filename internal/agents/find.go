@@ -20,17 +20,6 @@ var known = []*agent{
 	{"opencode", "opencode", "opencode-ai", (*Launch).prepareOpencode},
 }
 
-// launchers start the program that a later word names, with the words after it.
-var launchers = []string{
-	"npx", "npm", "pnpx", "pnpm", "yarn", "bunx", "bun", "node", "deno", "mise", "asdf", "volta",
-	"timeout", "nice", "nohup", "time", "stdbuf", "caffeinate",
-}
-
-// isolators start a program with other variables, or away from this loopback.
-var isolators = []string{"env", "sudo", "doas", "su", "ssh", "docker", "podman"}
-
-var scriptExtensions = []string{".js", ".cjs", ".mjs", ".ts", ".py", ".sh"}
-
 // A start is a place where the command starts an agent.
 type start struct {
 	agent *agent
@@ -38,6 +27,8 @@ type start struct {
 	program, args []string
 	// script names the wrapper in whose text it is started, where its arguments are out of reach.
 	script string
+	// isByName says that the script calls it by name, on a PATH that it has changed.
+	isByName bool
 }
 
 func (s start) isDirect() bool { return s.script == "" }
@@ -48,35 +39,26 @@ func (l *Launch) setArgs(s start, args []string) { l.Args = slices.Concat(s.prog
 // findAgents looks on the command line, and failing that in the text of a wrapper.
 // One that a wrapper starts by its bare name is left to [Launch.Intercept].
 func (l *Launch) findAgents() ([]start, error) {
-	launcher := programName(l.Args[0])
-	isLaunched := slices.Contains(launchers, launcher) || slices.Contains(isolators, launcher)
-	isAfterScript := false // what follows a script of the user's is its own arguments
-	for i, word := range l.Args {
-		isPackage := i > 0 && slices.Contains([]string{"-p", "--package"}, l.Args[i-1])
-		found := l.agentNamed(word, i == 0 || (isLaunched && !isAfterScript))
-		isAfterScript = isAfterScript || slices.Contains(scriptExtensions, filepath.Ext(word))
-		if found == nil || isPackage {
-			continue
-		}
-		end := i + 1
-		if launcher == "npm" && end < len(l.Args) && l.Args[end] == "--" {
-			end++
-		}
-		return []start{{agent: found, program: l.Args[:end], args: l.Args[end:]}}, l.checkWrappers(l.Args[:i+1])
+	found := l.locate(l.Args)
+	if found.agent == nil || l.namesPackageScript(l.Args[:found.at+1]) {
+		return l.findInScripts()
 	}
-	starts := l.findInScripts()
-	if len(starts) == 0 {
-		return nil, nil
+	end := found.at + 1
+	if programName(l.Args[0]) == "npm" && end < len(l.Args) && l.Args[end] == "--" {
+		end++
 	}
-	return starts, l.checkWrappers(l.Args)
+	one := start{agent: found.agent, program: l.Args[:end], args: l.Args[end:], script: found.wrapper}
+	if !one.isDirect() {
+		one.program = l.Args[found.at:end]
+	}
+	return []start{one}, l.checkWrappers(l.Args[:found.at+1])
 }
 
 // agentNamed knows an agent by its npm package, by the path of its program, or,
 // where the word stands for a program, by its bare name.
 func (l *Launch) agentNamed(word string, isProgram bool) *agent {
 	for _, a := range known {
-		spec := strings.TrimPrefix(word, "npm:")
-		if spec == a.npmPackage || strings.HasPrefix(spec, a.npmPackage+"@") {
+		if a.isPackage(word) {
 			return a
 		}
 	}
@@ -95,6 +77,11 @@ func (l *Launch) agentNamed(word string, isProgram bool) *agent {
 		}
 	}
 	return nil
+}
+
+func (a *agent) isPackage(word string) bool {
+	spec := strings.TrimPrefix(word, "npm:")
+	return spec == a.npmPackage || strings.HasPrefix(spec, a.npmPackage+"@")
 }
 
 // isAt also knows the files of the agents' packages, installers and release archives.

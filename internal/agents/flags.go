@@ -59,16 +59,3 @@ func firstFlag(args []string, names ...string) string {
 	}
 	return ""
 }
-
-// refuseElsewhere refuses the flags and subcommands that hand the session to
-// another process or machine.
-func refuseElsewhere(args, flags, subcommands []string) error {
-	name := firstFlag(args, flags...)
-	if len(args) > 0 && slices.Contains(subcommands, args[0]) {
-		name = args[0]
-	}
-	if name == "" {
-		return nil
-	}
-	return setting{name: name}.unguarded("it runs the session elsewhere, so leave it out")
-}

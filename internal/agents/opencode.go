@@ -29,7 +29,7 @@ var opencodeClients = map[string]string{
 // prepareOpencode uses OPENCODE_CONFIG_CONTENT, which outranks the user's and
 // the project's files. It redirects each provider that it can, and turns off the rest.
 func (l *Launch) prepareOpencode(s start) error {
-	if err := refuseElsewhere(s.args, []string{"--attach"}, []string{"attach"}); err != nil {
+	if err := opencodeGrammar.refuseElsewhere(s.args); err != nil {
 		return err
 	}
 	state, err := l.readOpencode(s)

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 )
 
 var (
@@ -19,57 +18,26 @@ var (
 // checkWrappers refuses the words before an agent that would undo what run sets.
 func (l *Launch) checkWrappers(words []string) error {
 	for _, word := range words {
-		if slices.Contains(isolators, word) {
-			return setting{name: word + ", which gives the agent another environment,"}.unguarded("put it before toolgate run")
+		if slices.Contains(isolators, programName(word)) {
+			return isolated(programName(word))
 		}
 		text := scriptText(cmp.Or(l.lookPath(word), l.absolute(word)))
 		if !shellScript.MatchString(text) {
 			text = word
 		}
 		if match := routeAssignment.FindStringSubmatch(text); match != nil {
-			return setting{name: match[1] + ", as the agent's wrapper sets it,"}.unguarded("set it before toolgate run")
+			return reassigned(match[1])
 		}
 	}
 	return nil
 }
 
-// findInScripts finds the agents that are started by path or by package in an
-// argument, such as that of sh -c, or in a script that the command line names.
-func (l *Launch) findInScripts() (starts []start) {
-	for i, arg := range l.Args {
-		path := l.absolute(arg)
-		if i == 0 {
-			path = l.lookPath(arg)
-		}
-		starts = l.findInText(starts, arg, filepath.Base(l.Args[0]))
-		starts = l.findInText(starts, scriptText(path), arg)
-	}
-	return starts
+func isolated(isolator string) error {
+	return setting{name: isolator + ", which gives the agent another environment,"}.unguarded("put it before toolgate run")
 }
 
-func (l *Launch) findInText(starts []start, text, script string) []start {
-	isSeparator := func(c rune) bool { return strings.ContainsRune(" \t\r\n\"'`;&|()=,[]", c) }
-	for line := range strings.Lines(text) {
-		if strings.HasPrefix(strings.TrimSpace(line), "#") {
-			continue
-		}
-		for word := range strings.FieldsFuncSeq(line, isSeparator) {
-			word = os.Expand(word, func(name string) string { return l.earlier[name] })
-			if rest, isInHome := strings.CutPrefix(word, "~/"); isInHome {
-				word = filepath.Join(l.home(), rest)
-			}
-			found := l.agentNamed(word, false)
-			if found == nil || slices.ContainsFunc(starts, func(s start) bool { return s.agent == found }) {
-				continue
-			}
-			program := []string{word}
-			if l.lookPath(word) == "" {
-				program = []string{"npx", "--yes", word}
-			}
-			starts = append(starts, start{agent: found, program: program, script: script})
-		}
-	}
-	return starts
+func reassigned(variable string) error {
+	return setting{name: variable + ", as the agent's wrapper sets it,"}.unguarded("set it before toolgate run")
 }
 
 // scriptText returns the start of a script, and "" for any other file.
