@@ -90,7 +90,7 @@ func (c *Claim) askApproval(tx *txn) Reservation {
 		return refused
 	}
 	a := &approval{
-		Approval:   decision.Approval{ID: rand.Text(), Subject: c.Subject, Message: c.Approval.Message, Requested: tx.Now()},
+		Approval:   decision.Approval{ID: rand.Text(), Subject: c.Subject, Message: c.Approval.Explanation(), Requested: tx.Now()},
 		Slot:       c.askedSlot(addressOf(&c.Subject)),
 		DeniedSlot: c.deniedSlot(),
 		Lasts:      c.Approval.Expires,
@@ -104,6 +104,9 @@ func (c *Claim) askApproval(tx *txn) Reservation {
 func (c *Claim) pending(id string) Reservation {
 	finding := c.Approval.Source(decision.ApprovalRequired,
 		"the call to %s has not run, and waits for a person's approval (%s); once they have given it, repeat the identical call", tool.Quoted(c.Tool), id)
+	if reasons := c.Approval.Reasons; len(reasons) > 0 {
+		finding.Message += ". The reason: " + reasons[0].Finding.Message
+	}
 	return Reservation{Verdict: decision.Pending, Finding: finding, Effect: decision.Impossible, ApprovalID: id}
 }
 

@@ -1,42 +1,32 @@
 package rules
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
-const (
-	defaultApprover = "toolgate:approve"
-	defaultExpiry   = 15 * time.Minute
-)
-
 var approvalPolicy = policy{
 	name:         "approval",
 	about:        "Makes calls wait for a person.",
 	block:        blockOf(newApproval),
-	mainKeys:     "tools",
 	noExceptions: true,
 }
 
 type approvalSettings struct {
 	Entry
+	termSettings
 	Tools   packfile.Map[approvalEntrySettings] `key:"tools" about:"The tools that wait for a person, by name or pattern."`
 	Webhook *webhookSettings                    `key:"webhook" about:"Where to announce each new approval."`
 }
 
 type approvalEntrySettings struct {
 	Entry
-	When      packfile.At[string]        `key:"when" about:"A CEL condition for the calls that need approval. By default, all."`
-	Expires   packfile.At[time.Duration] `key:"expires" about:"Runs from the request, and again from the answer. By default, 15m."`
-	Wait      time.Duration              `key:"wait" about:"How long the check holds for the answer. Keep it under the proxy's timeout."`
-	Approvers []packfile.At[string]      `key:"approvers" is:"lone" about:"Scopes, any of which may answer. By default, toolgate:approve."`
-	Ignore    []packfile.At[string]      `key:"ignore" about:"Arguments that may change after the approval."`
+	termSettings
+	When packfile.At[string] `key:"when" about:"A CEL condition for the calls that need approval. By default, all."`
 }
 
 type webhookSettings struct {
@@ -51,6 +41,7 @@ type Webhook struct{ Endpoint, Secret string }
 type approval struct {
 	info      Info
 	tools     toolTable[*approvalEntry]
+	defaults  terms    // for its entries, and for the rules that ask
 	approvers []string // of any tool
 	webhook   *Webhook
 	keys      *idempotency // an approval also covers a retry under another key
@@ -59,15 +50,13 @@ type approval struct {
 // An approvalEntry is one entry of "tools".
 type approvalEntry struct {
 	source
-	when          *condition // nil for always
-	expires, wait time.Duration
-	approvers     []string
-	ignore        []field
+	terms
+	when *condition // nil for always
 }
 
 func newApproval(l *Loader, settings *approvalSettings) Rule {
 	a := &l.chain.approval
-	a.keys = &l.chain.idempotency
+	a.defaults = l.terms(&settings.termSettings, defaultTerms)
 	for _, entry := range settings.Tools {
 		a.add(l, entry.Key, &entry.Value)
 	}
@@ -80,15 +69,9 @@ func newApproval(l *Loader, settings *approvalSettings) Rule {
 
 func (a *approval) add(l *Loader, pattern packfile.At[string], written *approvalEntrySettings) {
 	entry := &approvalEntry{
-		source:    l.source(written.Entry),
-		when:      l.condition(written.When),
-		ignore:    l.plainFields(written.Ignore),
-		expires:   l.duration(written.Expires, defaultExpiry),
-		wait:      written.Wait,
-		approvers: l.scopes(written.Approvers),
-	}
-	if len(entry.approvers) == 0 {
-		entry.approvers = []string{defaultApprover}
+		source: l.source(written.Entry),
+		when:   l.condition(written.When),
+		terms:  l.terms(&written.termSettings, a.defaults),
 	}
 	a.approvers = append(a.approvers, entry.approvers...)
 	a.tools.add(l.calledPattern(pattern), entry)
@@ -140,22 +123,38 @@ func (a *approval) judge(ctx context.Context, in *tool.Input, call *tool.Call, e
 			"the call to %s would wait for a person's approval", tool.Quoted(call.Name)))
 		return
 	}
-	a.addNeed(&outcome.Needs, entry, call)
+	outcome.Needs.Approval = outcome.Needs.Approval.Join(a.need(entry, call))
 }
 
-// addNeed makes one approval of all the entries that ask for one, as strict as each.
-func (a *approval) addNeed(needs *tool.Needs, entry *approvalEntry, call *tool.Call) {
-	if needs.Approval == nil {
-		needs.Approval = &tool.Approval{Source: entry.forLedger(call.Name), Expires: entry.expires}
+// need is the approval that one entry asks for. A call in a script is a reason to approve the whole script.
+func (a *approval) need(entry *approvalEntry, call *tool.Call) *tool.Approval {
+	needed := entry.approval(entry.forLedger(call.Name))
+	needed.Tools = []string{call.Name}
+	if call.InScript {
+		reason := entry.finding(decision.ApprovalRequired, call.Name, "", "the script calls %s", tool.Quoted(call.Name))
+		needed.Reasons = []tool.Reason{{Finding: reason}}
+		return needed
 	}
-	needed := needs.Approval
-	needed.Digest += digestOf(call.Arguments, slices.Concat(entry.ignore, a.keys.volatileFields(call)))
+	needed.Digest = a.digest(call, entry.ignore)
+	needed.Message = entry.message
+	return needed
+}
+
+// digest identifies a call's arguments, less those that may change after the approval.
+func (a *approval) digest(call *tool.Call, ignore []field) string {
+	digest := digestOf(call.Arguments, slices.Concat(ignore, a.keys.volatileFields(call)))
 	if hasLoneSurrogate(call.JSON) {
-		needed.Digest += call.JSON
+		return digest + call.JSON
 	}
-	needed.Message = cmp.Or(needed.Message, entry.message)
-	needed.Expires = min(needed.Expires, entry.expires)
-	needed.Wait = max(needed.Wait, entry.wait)
+	return digest
+}
+
+// reviewApproval warns of a block that neither names a tool nor serves a rule that asks.
+func (l *Loader) reviewApproval(block *packfile.Node) {
+	isIdle := block != nil && len(l.chain.approval.info.Listed) == 0 && !l.chain.asks
+	if isIdle && len(l.File.Problems) == 0 {
+		l.File.Warnf(block.Position, "approval restricts nothing; give it tools, or remove it")
+	}
 }
 
 // Webhook returns the pack's webhook for approvals, or nil.
@@ -170,12 +169,12 @@ func (c *Chain) MayApprove(toolName string, scopes []string) bool {
 			return false
 		}
 	}
-	return isNamed || slices.Contains(scopes, defaultApprover)
+	return isNamed || containsAny(scopes, c.approval.defaults.approvers)
 }
 
 // MayApproveSome reports whether scopes are those of an approver of any tool.
 func (c *Chain) MayApproveSome(scopes []string) bool {
-	return containsAny(scopes, c.approval.approvers) || slices.Contains(scopes, defaultApprover)
+	return containsAny(scopes, c.approval.approvers) || containsAny(scopes, c.approval.defaults.approvers)
 }
 
 func containsAny(held, wanted []string) bool {

@@ -60,7 +60,8 @@ func (b *blockedPatterns) inCall(ctx context.Context, call *tool.Call) []decisio
 	return findings
 }
 
-// strictest is the first pattern that is enforced, or else the first.
+// strictest is the first pattern that is enforced, or else the first. A call
+// that cannot be read cannot be approved either, so its action does not matter.
 func (b *blockedPatterns) strictest() *source {
 	for i := range b.sources {
 		if !b.sources[i].shadow {

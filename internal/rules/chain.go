@@ -25,6 +25,7 @@ type Chain struct {
 	readsClaims   bool
 	keepsState    bool
 	needsPeople   bool
+	asks          bool // some rule has action: ask
 	listsByCaller bool
 
 	// The rules that the engine also consults outside Run. Each is empty if the pack lacks it.
@@ -52,6 +53,7 @@ func (c *Chain) Run(ctx context.Context, in *tool.Input) (tool.Outcome, error) {
 		}
 		outcome := step.rule.Check(ctx, in)
 		c.exceptions.waive(in, outcome.Findings)
+		c.ask(in, &outcome)
 		all.Merge(&outcome)
 		if tool.Deciding(outcome.Findings) != nil {
 			break
@@ -62,6 +64,7 @@ func (c *Chain) Run(ctx context.Context, in *tool.Input) (tool.Outcome, error) {
 			break
 		}
 	}
+	c.approval.coverWholeCall(in, all.Needs.Approval)
 	all.Findings = withoutRepeats(all.Findings)
 	return all, err
 }
@@ -80,6 +83,9 @@ func (c *Chain) include(info *Info) {
 	}
 	for _, read := range info.Reads {
 		c.readsClaims = c.readsClaims || read.Fact == tool.FactClaims
+	}
+	for i := range info.Listed {
+		c.includeAsking(&info.Listed[i])
 	}
 	c.reads = append(c.reads, info.Reads...)
 	c.listed = append(c.listed, info.Listed...)

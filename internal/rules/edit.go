@@ -47,5 +47,6 @@ func (c *Chain) objectionTo(ctx context.Context, in *tool.Input, index int) *dec
 	names.judgeTool(&alone.Tools[0])
 	findings := slices.Concat(names.outcome.Findings, c.access.Check(ctx, &alone).Findings)
 	c.exceptions.waive(in, findings)
+	findings = slices.DeleteFunc(findings, func(f decision.Finding) bool { return isAskedWhenCalled(in, &f) })
 	return tool.Cause(findings)
 }

@@ -41,6 +41,7 @@ func (l *Loader) Load(settings *Settings) *Chain {
 		listingModes: map[tool.Kind]StageMode{},
 		required:     map[decision.Stage]bool{},
 	}
+	l.chain.approval = approval{defaults: defaultTerms, keys: &l.chain.idempotency}
 	order := policyNames()
 	if settings.Order.IsSet() {
 		order = l.writtenOrder(settings.Order.Value)
@@ -70,6 +71,7 @@ func (l *Loader) Load(settings *Settings) *Chain {
 	for i := range settings.Exceptions {
 		l.addException(&settings.Exceptions[i])
 	}
+	l.reviewApproval(blocks[approvalPolicy.name])
 	l.review()
 	return l.chain
 }

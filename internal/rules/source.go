@@ -13,6 +13,8 @@ type Entry struct {
 	Position packfile.Position
 	Mode     packfile.At[string] `key:"mode" enum:"enforce,shadow" about:"shadow reports what would be refused, and refuses nothing."`
 	Message  string              `key:"message" about:"Added to findings, for the caller to read."`
+
+	action string // of an [Askable]
 }
 
 func (e Entry) entry() Entry { return e }
@@ -24,9 +26,10 @@ type source struct {
 	column  int
 	message string
 	shadow  bool
+	asks    bool // a person is asked where it would block
 }
 
-// source compiles an entry of the current block, whose message and mode it inherits.
+// source compiles an entry of the current block, whose message, mode and action it inherits.
 func (l *Loader) source(entry Entry) source {
 	if l.block.shadow && entry.Mode.Value == "enforce" {
 		l.File.Warnf(entry.Mode.Position, "this has no effect inside a pack or block that is in shadow mode")
@@ -38,7 +41,7 @@ func (l *Loader) source(entry Entry) source {
 func (s source) child(entry Entry) source {
 	s.message = cmp.Or(entry.Message, s.message)
 	s.shadow = s.shadow || entry.Mode.Value == "shadow"
-	return s.at(entry.Position)
+	return s.withAction(entry.action).at(entry.Position)
 }
 
 // at is s under the line of one of its keys, if that key is written.
@@ -72,6 +75,7 @@ func (s *source) finding(code decision.Code, toolName, path, format string, args
 		Column:  s.column,
 		Message: message,
 		Shadow:  s.shadow,
+		Asks:    s.asks,
 	}
 }
 

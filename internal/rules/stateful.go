@@ -48,10 +48,15 @@ func (s *source) forLedger(toolName string) tool.Source {
 	}
 }
 
+// isOneCall reports whether calls are one call, or one script and the calls in it.
+func isOneCall(calls []tool.Call) bool {
+	return len(calls) == 1 || !slices.ContainsFunc(calls[1:], func(call tool.Call) bool { return !call.InScript })
+}
+
 // checkStateful objects to a call that cannot be given state of its own.
 func (s *source) checkStateful(in *tool.Input, call *tool.Call) []decision.Finding {
 	switch {
-	case len(in.Calls) > 1 || in.Batch:
+	case in.Batch || !isOneCall(in.Calls):
 		return []decision.Finding{s.finding(decision.UnsupportedBody, call.Name, "",
 			"a call to %s keeps state, and cannot be in a batch; send it alone", tool.Quoted(call.Name))}
 	case in.Caller.ID == "" && !in.AnonymousState:

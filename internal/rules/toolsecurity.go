@@ -24,13 +24,13 @@ var toolSecurityPolicy = policy{
 }
 
 type toolSecuritySettings struct {
-	Entry
+	Askable
 	BlockedPatterns []patternSettings         `key:"blocked_patterns" about:"Patterns for every string of a request, history included, and of a call."`
 	Rules           []argumentPatternSettings `key:"rules" about:"Patterns for calls' arguments."`
 }
 
 type patternSettings struct {
-	Entry
+	Askable
 	Pattern packfile.At[string] `key:"pattern" is:"required,short" about:"An RE2 expression. Put it in single quotes."`
 }
 
@@ -68,7 +68,7 @@ func newToolSecurity(l *Loader, settings *toolSecuritySettings) Rule {
 
 func (s *toolSecurity) addBlockedPattern(l *Loader, written *patternSettings) {
 	const about = "blocked pattern"
-	by := l.source(written.Entry)
+	by := l.source(written.entry())
 	s.blocked.set.Add(l.textPattern(written.Pattern))
 	s.blocked.sources = append(s.blocked.sources, by)
 
@@ -80,7 +80,7 @@ func (s *toolSecurity) addBlockedPattern(l *Loader, written *patternSettings) {
 
 func (s *toolSecurity) addArgumentPattern(l *Loader, written *argumentPatternSettings) {
 	entry := &argumentPattern{
-		source:  l.source(written.Entry),
+		source:  l.source(written.entry()),
 		pattern: l.textPattern(written.Pattern),
 		fields:  l.fields(written.Fields),
 	}

@@ -1,6 +1,9 @@
 package tool
 
 import (
+	"cmp"
+	"slices"
+	"strings"
 	"time"
 
 	"toolgate.example/toolgate/policy/decision"
@@ -55,4 +58,55 @@ type Approval struct {
 	Digest        string
 	Message       string
 	Expires, Wait time.Duration
+	// Tools are those whose entries under approval ask for it.
+	Tools []string
+	// Reasons come from the rules that ask, and from the calls in a script.
+	Reasons []Reason
+}
+
+// A Reason is why one rule wants a person to see a call.
+type Reason struct {
+	Finding decision.Finding
+	// ForApprover is shown to the approver, and is neither logged nor told to the caller.
+	ForApprover string
+}
+
+// maxReasons bounds the reasons that are put into words. A script may have thousands.
+const maxReasons = 20
+
+// Join makes one approval of two, as strict as each. It changes a, and either may be nil.
+func (a *Approval) Join(later *Approval) *Approval {
+	if a == nil || later == nil {
+		return cmp.Or(a, later)
+	}
+	a.Digest += later.Digest
+	a.Message = cmp.Or(a.Message, later.Message)
+	a.Expires = min(a.Expires, later.Expires)
+	a.Wait = max(a.Wait, later.Wait)
+	a.Tools = append(a.Tools, later.Tools...)
+	a.Reasons = append(a.Reasons, later.Reasons...)
+	return a
+}
+
+// Explanation is what the approver is told: each reason, and the rule's own message.
+func (a *Approval) Explanation() string {
+	var lines []string
+	for _, reason := range a.Reasons {
+		line := reason.Finding.Message
+		if reason.ForApprover != "" {
+			line += ": " + reason.ForApprover
+		}
+		if slices.Contains(lines, line) {
+			continue
+		}
+		if len(lines) == maxReasons {
+			lines = append(lines, "there are more reasons; read the whole call")
+			break
+		}
+		lines = append(lines, line)
+	}
+	if a.Message != "" {
+		lines = append(lines, a.Message)
+	}
+	return strings.Join(lines, "\n")
 }

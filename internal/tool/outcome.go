@@ -33,7 +33,7 @@ func mergeNeeds(all, later *Needs) {
 	all.Keys = join(all.Keys, later.Keys)
 	all.Budgets = join(all.Budgets, later.Budgets)
 	all.ShadowBudgets = join(all.ShadowBudgets, later.ShadowBudgets)
-	all.Approval = cmp.Or(all.Approval, later.Approval)
+	all.Approval = all.Approval.Join(later.Approval)
 	all.Result = all.Result || later.Result
 	all.HoldResult = all.HoldResult || later.HoldResult
 	all.ErrorBodies = all.ErrorBodies || later.ErrorBodies
@@ -45,7 +45,9 @@ func mergeDetails(all, later *decision.Details) {
 	all.SemanticReason = cmp.Or(all.SemanticReason, later.SemanticReason)
 	all.RequiredScopes = join(all.RequiredScopes, later.RequiredScopes)
 	all.GrantedScopes = join(all.GrantedScopes, later.GrantedScopes)
-	all.ApprovalRequired = cmp.Or(all.ApprovalRequired, later.ApprovalRequired)
+	if later.ApprovalRequired != nil && (all.ApprovalRequired == nil || *later.ApprovalRequired) {
+		all.ApprovalRequired = later.ApprovalRequired
+	}
 	all.ApprovalPresent = cmp.Or(all.ApprovalPresent, later.ApprovalPresent)
 }
 

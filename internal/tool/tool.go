@@ -72,6 +72,9 @@ type Call struct {
 	JSON      string
 	Arguments strictjson.Tree
 	Broken    string
+
+	// InScript says that the call is made by a script, which is an earlier call of the message.
+	InScript bool
 }
 
 // IsUnreadable reports whether the call is Broken though its arguments are JSON:

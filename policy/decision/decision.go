@@ -84,6 +84,10 @@ type Finding struct {
 	Shadow  bool    `json:"shadow,omitempty"` // its rule only reports
 	Waived  *Waiver `json:"waived,omitempty"`
 	Column  int     `json:"-"` // tells rules on one line apart
+	// Asks says that its rule has action: ask.
+	Asks bool `json:"-"`
+	// ForApprover is what a rule that asks shows to the approver alone. It is empty in a decision.
+	ForApprover string `json:"-"`
 }
 
 // A Waiver is the exception that set a finding aside.
