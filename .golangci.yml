@@ -186,7 +186,9 @@ linters:
             - toolgate.example/toolgate/internal/glob
             - toolgate.example/toolgate/internal/outbound
             - toolgate.example/toolgate/internal/packfile
+            - toolgate.example/toolgate/internal/paths
             - toolgate.example/toolgate/internal/patterns
+            - toolgate.example/toolgate/internal/urls
             - toolgate.example/toolgate/internal/schema
             - toolgate.example/toolgate/internal/standin
             - toolgate.example/toolgate/internal/uri
@@ -342,7 +344,9 @@ linters:
             - "**/internal/deadline/**"
             - "**/internal/glob/**"
             - "**/internal/outbound/**"
+            - "**/internal/paths/**"
             - "**/internal/patterns/**"
+            - "**/internal/urls/**"
             - "**/internal/retry/**"
             - "**/internal/shell/**"
             - "**/internal/standin/**"
