@@ -18,14 +18,16 @@ var toolAccessPolicy = policy{
 }
 
 type toolAccessSettings struct {
-	Entry
+	Askable
 	Tools packfile.Map[accessSettings] `key:"tools" about:"The rules for each tool, by name or pattern."`
 }
 
 type accessSettings struct {
-	Entry
+	Askable
 	Scopes     packfile.At[[]packfile.At[string]] `key:"scopes" about:"The caller needs all of these."`
 	Recipients *recipientSettings                 `key:"recipients" about:"Keeps the call's addresses inside some domains."`
+	Paths      *pathSettings                      `key:"paths" about:"Keeps the call's paths inside some folders."`
+	URLs       *urlSettings                       `key:"urls" about:"Keeps the call's URLs on some hosts."`
 	Require    packfile.At[string]                `key:"require" about:"A CEL condition over args, tool, caller and now."`
 }
 
@@ -40,8 +42,8 @@ type toolAccess struct {
 type access struct {
 	scopes        []string
 	scopesSource  source
-	recipients    *recipients // nil if there is no such rule
-	require       *condition  // likewise
+	confinements  []*confinement
+	require       *condition // nil if there is none
 	requireSource source
 }
 
@@ -55,22 +57,22 @@ func newToolAccess(l *Loader, settings *toolAccessSettings) Rule {
 }
 
 func (a *toolAccess) add(l *Loader, pattern packfile.At[string], written *accessSettings) {
-	by := l.source(written.Entry)
+	by := l.source(written.entry())
 	entry := &access{
 		scopes:        l.scopes(written.Scopes.Value),
 		scopesSource:  by.at(written.Scopes.Position),
-		recipients:    l.recipients(written.Recipients, by),
+		confinements:  l.confinements(written, by),
 		require:       l.condition(written.Require),
 		requireSource: by.at(written.Require.Position),
 	}
 	a.entries = append(a.entries, entry)
 	switch {
-	case entry.recipients != nil || entry.require != nil:
+	case len(entry.confinements) > 0 || entry.require != nil:
 		a.tools.add(l.calledPattern(pattern), entry)
 	case len(entry.scopes) > 0:
 		a.tools.add(l.guardedPattern(pattern), entry)
 	default:
-		l.File.Errorf(pattern.Position, "this entry restricts nothing; give it scopes, recipients or require")
+		l.File.Errorf(pattern.Position, "this entry restricts nothing; give it scopes, recipients, paths, urls or require")
 	}
 
 	if len(entry.scopes) > 0 {
@@ -78,9 +80,9 @@ func (a *toolAccess) add(l *Loader, pattern packfile.At[string], written *access
 		a.info.require(decision.StageProposal, &by)
 		a.info.list(entry.scopesSource, "scopes of", nil, pattern)
 	}
-	if entry.recipients != nil {
-		a.info.require(decision.StageProposal, &entry.recipients.source)
-		a.info.list(entry.recipients.source, "recipients of", written.Recipients.Fields, pattern)
+	for _, c := range entry.confinements {
+		a.info.require(decision.StageProposal, &c.source)
+		a.info.list(c.source, c.key+" of", c.written, pattern)
 	}
 	if entry.require != nil {
 		a.info.require(decision.StageProposal, &by)
@@ -89,6 +91,20 @@ func (a *toolAccess) add(l *Loader, pattern packfile.At[string], written *access
 			a.info.Reads = append(a.info.Reads, readOf(tool.FactClaims, entry.requireSource, "condition of", pattern))
 		}
 	}
+}
+
+func (l *Loader) confinements(written *accessSettings, by source) []*confinement {
+	var all []*confinement
+	if written.Recipients != nil {
+		all = append(all, l.recipients(written.Recipients, by))
+	}
+	if written.Paths != nil {
+		all = append(all, l.paths(written.Paths, by))
+	}
+	if written.URLs != nil {
+		all = append(all, l.urls(written.URLs, by))
+	}
+	return all
 }
 
 func (a *toolAccess) Info() Info { return a.info }
@@ -109,7 +125,9 @@ func (a *toolAccess) Check(ctx context.Context, in *tool.Input) (outcome tool.Ou
 			}
 		}
 		for entry := range a.tools.forCall(call) {
-			outcome.Report(entry.recipients.judge(call)...)
+			for _, c := range entry.confinements {
+				outcome.Report(c.judge(call)...)
+			}
 			outcome.Report(entry.judgeCondition(ctx, in, call)...)
 		}
 	}

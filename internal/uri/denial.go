@@ -32,7 +32,7 @@ type Readings struct{ places, parameters []string }
 func Read(uri string) Readings {
 	var r Readings
 	// A server may cut off the query before any decoding, after it, or never.
-	for _, layer := range decodings(uri) {
+	for _, layer := range Decodings(uri) {
 		address, rest := cutBefore(layer, "?#")
 		withQuery, _ := cutBefore(layer, "#")
 		for _, text := range slices.Compact([]string{address, withQuery, layer}) {
@@ -56,7 +56,7 @@ func (d *Denial) Matches(r *Readings) bool {
 }
 
 func decoded(text string) string {
-	layers := decodings(text)
+	layers := Decodings(text)
 	return layers[len(layers)-1]
 }
 

@@ -46,7 +46,7 @@ func CheckClear(uri string) error {
 	if strings.ContainsFunc(uri, func(c rune) bool { return c < ' ' }) {
 		return errControl
 	}
-	layers := decodings(uri)
+	layers := Decodings(uri)
 	last := layers[len(layers)-1]
 	switch {
 	case decode(last, "") != last:
@@ -67,8 +67,8 @@ func hasParentSegment(text string) bool {
 	return strings.Contains(text, "..") && parentSegment.MatchString(text)
 }
 
-// decodings returns a URI, and what each further percent-decoding makes of it.
-func decodings(uri string) []string {
+// Decodings returns a URI, and what each further percent-decoding makes of it.
+func Decodings(uri string) []string {
 	layers := []string{uri}
 	for range maxEncodings {
 		decoded := decode(uri, "")
