@@ -27,6 +27,7 @@ type checkCommand struct {
 	ResponseStatus int         `default:"200" help:"That response's status."`
 	Released       string      `placeholder:"FILE" help:"Write there what the client would get of the response."`
 	Edits          bool        `negatable:"" default:"true" help:"Let rules edit the request, as the proxy and ext_proc alone do. With --no-edits, decide as ext_authz does."`
+	OwnTools       bool        `help:"Decide as run does: approvals and budgets cover a model's calls."`
 	Sent           string      `placeholder:"FILE" help:"Write there the body that the upstream would get."`
 	JSON           bool        `name:"json" help:"Print the decision as JSON."`
 }
@@ -99,7 +100,7 @@ func (c *checkCommand) request() (engine.Request, error) {
 		Path:   c.Path,
 		Header: header,
 
-		Transport: engine.Transport{Edits: c.Edits},
+		Transport: engine.Transport{Edits: c.Edits, OwnTools: c.OwnTools},
 	}
 	if c.Caller != "" || len(c.Scope) > 0 || len(c.Group) > 0 {
 		request.Caller = &tool.Caller{ID: cmp.Or(c.Caller, "someone"), Scopes: c.Scope, Groups: c.Group}

@@ -89,5 +89,5 @@ func proxyTo(l *local, route agents.Route, target *url.URL) (*proxy.Handler, err
 	if err != nil {
 		return nil, fmt.Errorf("the base URL at %s: %w", escaped(target.Host), err)
 	}
-	return proxy.New(l.Engine, proxy.Config{Upstreams: upstreams, Caller: l.Caller}), nil
+	return proxy.New(l.Engine, proxy.Config{Upstreams: upstreams, Caller: l.Caller, OwnTools: true}), nil
 }

@@ -79,27 +79,34 @@ func (d *Desk) Name() string { return d.name }
 
 // MaySee reports whether the person is an approver of a tool.
 func (d *Desk) MaySee(packName, toolName string) bool {
+	return d.mayAnswer(packName, tool.Askers{Tools: []string{toolName}})
+}
+
+func (d *Desk) mayAnswer(packName string, askers tool.Askers) bool {
 	if d.isOperator {
 		return true
 	}
 	p := pack.Named(d.service.Packs(), packName)
 	caller, verified := d.identities[packName]
-	return verified && p != nil && p.Chain().MayApprove(toolName, caller.Scopes)
+	return verified && p != nil && p.Chain().MayAnswer(askers, caller.Scopes)
 }
 
-func (d *Desk) mayRead(call *decision.Subject) error {
-	if !d.MaySee(call.Pack, call.Tool) {
+func (d *Desk) mayRead(call *decision.Subject, askers tool.Askers) error {
+	if !askers.Rules && len(askers.Tools) == 0 {
+		askers.Tools = []string{call.Tool}
+	}
+	if !d.mayAnswer(call.Pack, askers) {
 		return &decision.Refusal{Status: http.StatusForbidden, Message: "your token lacks the scope of this tool's approvers, or its pack does not verify it"}
 	}
 	return nil
 }
 
-func (d *Desk) mayAct(call *decision.Subject) error {
+func (d *Desk) mayAct(call *decision.Subject, askers tool.Askers) error {
 	caller, verified := d.identities[call.Pack]
 	if verified && caller.ID == call.Caller {
 		return &decision.Refusal{Status: http.StatusForbidden, Message: "this call is your own; someone else must answer for it"}
 	}
-	return d.mayRead(call)
+	return d.mayRead(call, askers)
 }
 
 // refusalOf turns the ledger's error into a refusal. The store's own words may

@@ -27,6 +27,7 @@ type announcement struct {
 	Caller     string          `json:"caller"`
 	Tool       string          `json:"tool"`
 	Arguments  json.RawMessage `json:"arguments"`
+	Message    string          `json:"message,omitempty"`
 	Expires    time.Time       `json:"expires_at"`
 	Sent       time.Time       `json:"sent_at"`
 }
@@ -70,6 +71,7 @@ func (w *Webhooks) newAnnouncement(asked *decision.Approval) *announcement {
 		Caller:     cmp.Or(asked.Caller, tool.Anonymous),
 		Tool:       asked.Tool,
 		Arguments:  asked.Arguments,
+		Message:    asked.Message,
 		Expires:    asked.Expires,
 	}
 	if w.consoleURL != "" {
@@ -79,6 +81,9 @@ func (w *Webhooks) newAnnouncement(asked *decision.Approval) *announcement {
 	name := chatEscaper.Replace(tool.Quoted(a.Tool))
 	where := cmp.Or(a.URL, "toolgate approvals show "+asked.ID)
 	a.Text = fmt.Sprintf("`%s` asks to call `%s`. Review it: %s", caller, name, where)
+	if a.Message != "" {
+		a.Text += "\n`" + chatEscaper.Replace(tool.Display(a.Message)) + "`"
+	}
 	return a
 }
 

@@ -96,6 +96,7 @@ var noRequest protocol.Request
 // route chooses the pack for a request, and the route within it.
 func (e *Engine) route(s *subject, request *Request) pack.Route {
 	s.transport = request.Transport
+	s.input.OwnTools = request.Transport.OwnTools
 	s.onHold = request.OnHold
 	s.pack, s.packErr = choosePack(e.Packs(), request, &s.target)
 	if s.pack == nil {

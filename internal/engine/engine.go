@@ -32,6 +32,8 @@ type Options struct {
 	Store string
 	// ConsoleURL is where people reach the console, for the link in a webhook.
 	ConsoleURL string
+	// HowToAnswer, if set, words how to answer an approval, for a caller who is also its approver.
+	HowToAnswer func(approvalID string) string
 	// Offline is for trying packs out: no webhook is sent, and no check waits for a person.
 	Offline bool
 	// MaxBody bounds a body in bytes, before and after decompression.

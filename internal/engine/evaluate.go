@@ -27,6 +27,9 @@ type subject struct {
 	transport   Transport
 	onHold      func() // may be nil
 
+	// response is the one that the message is a part of, or nil.
+	response *Response
+
 	// editor is nil if the message is no request, or cannot be changed on its way.
 	editor editor
 
@@ -36,6 +39,10 @@ type subject struct {
 	unread   bool // the pack is disabled, or passes this route unread
 	shadow   bool // every finding only reports
 	recorded bool // it comes from a recording, so the store is left alone
+
+	reservesLater bool // evaluate stops before the ledger, since other calls must pass the rules first
+	mustNotWait   bool // its turn has failed already
+	wasApproved   bool // it has passed by a person's word
 }
 
 // wasJudged reports whether evaluate runs the rules on s.
@@ -106,7 +113,7 @@ func (e *Engine) evaluate(ctx context.Context, s *subject) (j judgement) {
 		j.refuse(cmp.Or(checkNamed(&s.input), checkResultIsDistinct(s, &j.Needs)))
 		markShadow(s, j.Findings)
 	}
-	if j.passes() {
+	if j.passes() && !s.reservesLater {
 		e.reserve(ctx, s, &j)
 	}
 	return j
@@ -180,12 +187,20 @@ func checkResultIsDistinct(s *subject, needs *tool.Needs) error {
 // one of those on must not make another rule refuse what it did not see before.
 func markShadow(s *subject, findings []decision.Finding) {
 	isResponse := s.pack != nil && !s.input.IsRequest()
-	onlyWatched := isResponse && s.pack.Chain().StageMode(s.input.Stage) != rules.Enforces
+	onlyWatched := isResponse && stageMode(s) != rules.Enforces
 	for i := range findings {
 		if s.shadow || (onlyWatched && findings[i].Policy != "") {
 			findings[i].Shadow = true
 		}
 	}
+}
+
+// stageMode says how closely the pack looks at a part of a response.
+func stageMode(s *subject) rules.StageMode {
+	if s.input.Stage == decision.StageProposal {
+		return s.pack.Chain().ProposalMode(s.input.OwnTools)
+	}
+	return s.pack.Chain().StageMode(s.input.Stage)
 }
 
 // panicError logs the stack of a panic, but not its value, which may quote the message.

@@ -51,6 +51,8 @@ type Exchange struct {
 	IsRPC bool `json:"rpc,omitempty"`
 	// StoredTools says that the vendor adds tools that the request does not name.
 	StoredTools bool `json:"stored_tools,omitempty"`
+	// OwnTools is that of the request's [Transport].
+	OwnTools bool `json:"own_tools,omitempty"`
 
 	// Store is the id of the store, if the call is in the ledger.
 	Store       string `json:"store,omitempty"`
@@ -108,7 +110,8 @@ func (x *Exchange) planProposals(c *check, judged *judgement) {
 	if !x.Proposals {
 		return
 	}
-	x.Holds = chain.StageMode(decision.StageProposal) == rules.Enforces
+	x.OwnTools = c.transport.OwnTools
+	x.Holds = chain.ProposalMode(x.OwnTools) == rules.Enforces
 	x.StoredTools = reliesOnStoredTools(&c.input, &judged.Outcome)
 }
 
@@ -189,7 +192,7 @@ func needsMessages(p *pack.Pack) bool {
 
 // readsProposals reports whether the response to a request is read for a model's calls.
 func readsProposals(p *pack.Pack, transport Transport, request *tool.Message) bool {
-	return transport.showsResponses() && request.Prompts && p.Chain().StageMode(decision.StageProposal) != rules.Ignores
+	return transport.showsResponses() && request.Prompts && p.Chain().ProposalMode(transport.OwnTools) != rules.Ignores
 }
 
 func (x *Exchange) setCaller(caller *tool.Caller, withClaims bool) {

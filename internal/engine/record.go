@@ -36,13 +36,14 @@ func requestEntry(ctx context.Context, c *check, a *Answer) *recording.Entry {
 		Stage:   a.Stage,
 		Outcome: recordedOutcome(c.pack, &a.Decision),
 		Circumstances: recording.Circumstances{
-			Method:  c.request.Method,
-			Host:    c.request.Host,
-			Path:    c.target.Sent,
-			Pack:    c.request.Pack,
-			Via:     recordedTransport(c.transport),
-			Route:   string(c.route.API),
-			AnyHost: c.transport.AnyHost,
+			Method:   c.request.Method,
+			Host:     c.request.Host,
+			Path:     c.target.Sent,
+			Pack:     c.request.Pack,
+			Via:      recordedTransport(c.transport),
+			Route:    string(c.route.API),
+			AnyHost:  c.transport.AnyHost,
+			OwnTools: c.transport.OwnTools,
 		},
 	}
 	if c.unread {
@@ -91,11 +92,15 @@ func partEntry(x *Exchange, s *subject, findings []decision.Finding) *recording.
 		Shape:   recording.Shape{StoredTools: x.StoredTools},
 		Outcome: recordedOutcome(s.pack, &d),
 		Circumstances: recording.Circumstances{
-			Host:   x.Host,
-			Path:   x.Path,
-			Pack:   x.Pack,
-			Caller: recording.Caller{ID: x.Caller, Scopes: x.Scopes, Groups: x.Groups},
+			Host:     x.Host,
+			Path:     x.Path,
+			Pack:     x.Pack,
+			OwnTools: x.OwnTools,
+			Caller:   recording.Caller{ID: x.Caller, Scopes: x.Scopes, Groups: x.Groups},
 		},
+	}
+	if s.wasApproved {
+		entry.Outcome.RestsOn = recording.State
 	}
 	if s.readErr != nil {
 		entry.Unreadable = tool.CodeOf(s.readErr)
@@ -109,7 +114,7 @@ func awaitedStage(p *pack.Pack, entry *recording.Entry) decision.Stage {
 	switch {
 	case entry.Via != "":
 		return ""
-	case entry.Prompts && p.Chain().StageMode(decision.StageProposal) != rules.Ignores:
+	case entry.Prompts && p.Chain().ProposalMode(entry.OwnTools) != rules.Ignores:
 		return decision.StageProposal
 	case entry.Lists && isRead(tool.KindTool), slices.ContainsFunc(entry.ListsItems, isRead):
 		return decision.StageListing

@@ -88,7 +88,7 @@ func (e *Engine) prepareReplay(ctx context.Context, s *subject, entry *recording
 // planRecordedPart decides whether a part of a response would be read, and whether it would be held.
 func planRecordedPart(s *subject, route pack.Route) {
 	stage := s.input.Stage
-	mode := s.pack.Chain().StageMode(stage)
+	mode := stageMode(s)
 	if len(s.input.Items) > 0 {
 		mode = s.pack.Chain().ListingMode(s.input.Items[0].Kind)
 	} else if stage == decision.StageListing && len(s.input.Tools) > 0 {
@@ -121,6 +121,7 @@ func restoreRequest(entry *recording.Entry) *Request {
 			Dispatch:       entry.Via == recording.ViaDispatch,
 			HidesResponses: entry.Via == recording.ViaForwardAuth,
 			AnyHost:        entry.AnyHost,
+			OwnTools:       entry.OwnTools,
 		},
 	}
 	hadBody := len(entry.Tools) > 0 || len(entry.Calls) > 0 || len(entry.Items) > 0 || entry.Unreadable != ""

@@ -52,6 +52,8 @@ type Transport struct {
 	AnyHost bool
 	// Edits says that the front end can change a request: it sends on [Answer.Body].
 	Edits bool
+	// OwnTools says that the client is an agent that runs its own tools, so approvals and budgets cover proposals.
+	OwnTools bool
 }
 
 // showsResponses reports whether the response will pass through the engine.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
+	"sync"
 	"time"
 
 	"toolgate.example/toolgate/internal/deadline"
@@ -22,15 +24,16 @@ const pollInterval = 100 * time.Millisecond
 // It also tells the ledger of the calls that a message cancels.
 func (e *Engine) reserve(ctx context.Context, s *subject, j *judgement) {
 	needs := &j.Needs
+	isOnlyWatched := s.response != nil && s.shadow // its bytes have left already
+	if (s.recorded || isOnlyWatched) && needs.Approval != nil {
+		finding := needs.Approval.Source(decision.ApprovalRequired, "the call to %s would wait for a person's approval", tool.Quoted(s.input.Calls[0].Name))
+		j.Report(finding)
+	}
 	if s.recorded {
-		if needs.Approval != nil {
-			name := tool.Quoted(s.input.Calls[0].Name)
-			j.Findings = append(j.Findings, needs.Approval.Source(decision.ApprovalRequired, "the call to %s would wait for a person's approval", name))
-		}
 		return
 	}
 	e.cancelCalls(ctx, s)
-	if !needs.IsEmpty() {
+	if !needs.IsEmpty() && !isOnlyWatched {
 		e.reserveDurable(ctx, s, j)
 		if j.reservation.Verdict != decision.Allow {
 			return
@@ -51,6 +54,9 @@ func (e *Engine) reserveDurable(ctx context.Context, s *subject, j *judgement) {
 	call := &s.input.Calls[0]
 	claim := newClaim(s, call, j.Needs.State)
 	claim.Digest = roundDigest(s, call, &j.Needs.State)
+	if s.response != nil {
+		s.response.describeProposal(s, claim)
+	}
 	reserved, err := e.reserveOrWait(ctx, s, claim)
 	if err != nil {
 		if !errors.Is(ctx.Err(), context.Canceled) { // a client that leaves is no fault of the store's
@@ -66,10 +72,32 @@ func (e *Engine) reserveDurable(ctx context.Context, s *subject, j *judgement) {
 	}
 	j.reservation = reserved
 	j.runsOnce = reserved.Verdict == decision.Allow
+	if j.runsOnce && s.response != nil {
+		s.response.noteSpent(claim, &reserved)
+	}
 	if reserved.Verdict != decision.Allow && reserved.Verdict != decision.Replay {
 		j.Findings = append(j.Findings, reserved.Finding)
 	} else if j.Needs.Approval != nil {
 		j.Details.ApprovalPresent = new(reserved.ApprovalID != "")
+	}
+	if reserved.Verdict == decision.Pending {
+		e.explainPending(j)
+	}
+}
+
+// explainPending says in the last finding how to answer, and adds those of the other rules that ask.
+func (e *Engine) explainPending(j *judgement) {
+	pending := &j.Findings[len(j.Findings)-1]
+	if e.options.HowToAnswer != nil {
+		pending.Message += ". " + e.options.HowToAnswer(j.reservation.ApprovalID)
+	}
+	for _, reason := range j.Needs.Approval.Reasons {
+		isSameRule := func(f decision.Finding) bool {
+			return f.Rule == reason.Finding.Rule && f.Column == reason.Finding.Column
+		}
+		if !slices.ContainsFunc(j.Findings, isSameRule) {
+			j.Report(reason.Finding)
+		}
 	}
 }
 
@@ -80,7 +108,7 @@ func (e *Engine) reserveOrWait(ctx context.Context, s *subject, claim *ledger.Cl
 	ctx, cancel := deadline.Before(ctx)
 	defer cancel()
 	reserved, err := e.reserveOnce(ctx, s.pack, claim)
-	mayWait := !e.options.Offline && !s.input.CancelsQueue
+	mayWait := !e.options.Offline && !s.input.CancelsQueue && !s.mustNotWait
 	if err != nil || reserved.Verdict != decision.Pending || !mayWait {
 		return reserved, err
 	}
@@ -88,9 +116,13 @@ func (e *Engine) reserveOrWait(ctx context.Context, s *subject, claim *ledger.Cl
 	if s.onHold != nil {
 		s.onHold()
 	}
+	warnIfCutShort(ctx, claim.Approval.Wait)
 	waiting, stop := context.WithTimeout(ctx, claim.Approval.Wait)
 	defer stop()
 	for reserved.Verdict == decision.Pending && reserved.Watch != nil {
+		if !s.keepsClient(waiting) {
+			break
+		}
 		select {
 		case <-waiting.Done():
 			return reserved, nil
@@ -109,6 +141,25 @@ func (e *Engine) reserveOrWait(ctx context.Context, s *subject, claim *ledger.Cl
 	}
 	return reserved, nil
 }
+
+// keepsClient sends what is due to a client that waits, and reports whether the wait goes on.
+func (s *subject) keepsClient(waiting context.Context) bool {
+	if waiting.Err() != nil {
+		return false
+	}
+	return s.response == nil || s.response.whileWaiting() == nil
+}
+
+// warnIfCutShort tells the operator, once, of a proxy whose timeout ends a wait early.
+func warnIfCutShort(ctx context.Context, wait time.Duration) {
+	if end, isLimited := ctx.Deadline(); isLimited && time.Until(end) < wait {
+		warnOfShortTimeout()
+	}
+}
+
+var warnOfShortTimeout = sync.OnceFunc(func() {
+	slog.Warn("the proxy's timeout is shorter than an approval's wait, so calls are answered as pending early; raise ext_authz's timeout, or lower wait")
+})
 
 // reserveOnce lets a write run to its end even if the check is given up, so
 // that it is known what there is to give back.
@@ -149,6 +200,15 @@ func (e *Engine) giveBack(claim *ledger.Claim, reserved *ledger.Reservation, err
 		e.state.retries.Go(claim.ID, func(ctx context.Context) error { return e.state.ledger().Undo(ctx, claim, reserved) })
 	case err != nil && !errors.Is(err, context.Canceled):
 		slog.Error("the store failed on a check that was given up, which may have spent its key, budget or approval", "decision_id", claim.ID, "error", err)
+	}
+}
+
+// undoNow undoes a reservation before it returns or, if the store fails, later.
+func (e *Engine) undoNow(claim *ledger.Claim, reserved *ledger.Reservation) {
+	ctx, cancel := context.WithTimeout(context.Background(), cancelPatience)
+	defer cancel()
+	if err := e.state.ledger().Undo(ctx, claim, reserved); err != nil {
+		e.giveBack(claim, reserved, nil)
 	}
 }
 

@@ -34,6 +34,8 @@ type Response struct {
 	hold   hold
 	outbox outbox
 
+	proposals proposalState
+
 	session *sseSession // if the body is the stream of an HTTP+SSE session
 
 	argumentBytes int  // of the calls in the decision
@@ -263,6 +265,7 @@ func (r *Response) finish(ctx context.Context) {
 	}
 	r.over = true
 	r.outbox.close()
+	r.refundUnsent()
 	r.closeSession()
 	r.closeUnansweredCall(ctx)
 	r.audit()

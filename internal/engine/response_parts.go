@@ -129,8 +129,10 @@ func (r *Response) denyResult(part *protocol.Part, findings []decision.Finding) 
 // judge evaluates a part, adds what was found to the decision, and reports whether the part may pass.
 func (r *Response) judge(ctx context.Context, part *protocol.Part) bool {
 	s := r.subject(part)
-	judged := r.engine.evaluate(ctx, s)
+	judged := r.evaluate(ctx, s)
+	s.wasApproved = judged.reservation.ApprovalID != "" && judged.passes()
 	r.auditPart(s, judged.Findings)
+	r.noteApproval(&judged)
 
 	d := &r.decision
 	d.Stage = part.Stage
@@ -155,16 +157,18 @@ func (r *Response) refuse(err error) {
 func (r *Response) subject(part *protocol.Part) *subject {
 	x := &r.exchange
 	return &subject{
-		id:     r.decision.ID,
-		pack:   r.pack,
-		target: pack.NewTarget(x.Host, x.Path),
-		shadow: r.shadow || onlyWatchesTools(r.pack, part.Stage, &part.Message),
+		id:       r.decision.ID,
+		pack:     r.pack,
+		response: r,
+		target:   pack.NewTarget(x.Host, x.Path),
+		shadow:   r.shadow || onlyWatchesTools(r.pack, part.Stage, &part.Message),
 		input: tool.Input{
 			Message:     part.Message,
 			Stage:       part.Stage,
 			Now:         r.engine.options.Now(),
 			Caller:      x.caller(),
 			StoredTools: x.StoredTools,
+			OwnTools:    x.OwnTools,
 		},
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// A Guard refuses a person what is not theirs to see or do.
-type Guard func(*decision.Subject) error
+// A Guard refuses a person what is not theirs to see or do. The askers are zero but for an approval.
+type Guard func(*decision.Subject, tool.Askers) error
 
 func refusal(status int, format string, args ...any) error {
 	return &decision.Refusal{Status: status, Message: fmt.Sprintf(format, args...)}
@@ -21,7 +21,7 @@ func (tx *txn) guardedApproval(id string, guard Guard) (*approval, error) {
 	if a == nil {
 		return nil, refusal(http.StatusNotFound, "there is no such approval; it may have expired")
 	}
-	return a, guard(&a.Subject)
+	return a, guard(&a.Subject, a.Askers)
 }
 
 func (tx *txn) guardedAttempt(id string, guard Guard) (*attempt, error) {
@@ -29,7 +29,7 @@ func (tx *txn) guardedAttempt(id string, guard Guard) (*attempt, error) {
 	if a == nil {
 		return nil, refusal(http.StatusNotFound, "there is no such effect; its id is the decision_id that let the call through")
 	}
-	return a, guard(&a.Subject)
+	return a, guard(&a.Subject, tool.Askers{})
 }
 
 // Approval returns one by its id.

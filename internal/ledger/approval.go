@@ -23,7 +23,8 @@ type approval struct {
 	decision.Approval
 	Slot       string        `json:"slot"`
 	DeniedSlot string        `json:"denied_slot,omitempty"`
-	Lasts      time.Duration `json:"lasts"` // from the request, and again from the answer
+	Lasts      time.Duration `json:"lasts"`           // from the request, and again from the answer
+	Askers     tool.Askers   `json:"askers,omitzero"` // zero in earlier releases, where it is the subject's tool
 }
 
 // approval returns nil if there is none.
@@ -94,6 +95,7 @@ func (c *Claim) askApproval(tx *txn) Reservation {
 		Slot:       c.askedSlot(addressOf(&c.Subject)),
 		DeniedSlot: c.deniedSlot(),
 		Lasts:      c.Approval.Expires,
+		Askers:     c.Approval.Askers,
 	}
 	a.setState(tx, decision.StatePending, tx.Now().Add(a.Lasts))
 	reserved := c.pending(a.ID)

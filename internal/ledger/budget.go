@@ -20,18 +20,28 @@ type bucket struct {
 	Calls int       `json:"calls"`
 }
 
-func (c *Claim) budgetKey(period time.Duration) string {
-	return "budget/" + hash(groupOf(&c.Subject), period.String())
+// A counter is the calls to one tool in one period. Budgets with the same period share it.
+type counter struct {
+	tool   string
+	period time.Duration
+}
+
+func counterOf(budget tool.Budget) counter { return counter{tool: budget.Tool, period: budget.Per} }
+
+func (c *Claim) budgetKey(of counter) string {
+	counted := c.Subject
+	counted.Tool = of.tool
+	return "budget/" + hash(groupOf(&counted), of.period.String())
 }
 
 // buckets are those that still count, oldest first.
-func (c *Claim) buckets(tx *txn, period time.Duration) []bucket {
-	buckets := loadList[bucket](tx, c.budgetKey(period))
+func (c *Claim) buckets(tx *txn, of counter) []bucket {
+	buckets := loadList[bucket](tx, c.budgetKey(of))
 	return slices.DeleteFunc(buckets, func(b bucket) bool { return !tx.Now().Before(b.Until) })
 }
 
-func (c *Claim) saveBuckets(tx *txn, period time.Duration, buckets []bucket) {
-	save(tx, c.budgetKey(period), buckets, buckets[len(buckets)-1].Until)
+func (c *Claim) saveBuckets(tx *txn, of counter, buckets []bucket) {
+	save(tx, c.budgetKey(of), buckets, buckets[len(buckets)-1].Until)
 }
 
 // overBudget reports the budget that takes longest to admit the call.
@@ -42,7 +52,11 @@ func (c *Claim) overBudget(tx *txn) (refused Reservation, isSpent bool) {
 			continue
 		}
 		finding := budget.Source(decision.BudgetExceeded, "this caller has used its %d calls to %s in %s; try again in %s",
-			budget.MaxCalls, tool.Quoted(c.Tool), shortDuration(budget.Per), shortDuration(wait))
+			budget.MaxCalls, tool.Quoted(budget.Tool), shortDuration(budget.Per), shortDuration(wait))
+		if budget.Calls > 1 {
+			finding = budget.Source(decision.BudgetExceeded, "the script makes %d calls to %s, which is more than is left of this caller's %d in %s; make fewer",
+				budget.Calls, tool.Quoted(budget.Tool), budget.MaxCalls, shortDuration(budget.Per))
+		}
 		refused = blocked(finding, decision.Impossible)
 		refused.RetryAfter = wait
 	}
@@ -52,8 +66,8 @@ func (c *Claim) overBudget(tx *txn) (refused Reservation, isSpent bool) {
 // waitFor is the time until a budget has room, rounded up to a second. It is zero if it has room now.
 func (c *Claim) waitFor(tx *txn, budget tool.Budget) time.Duration {
 	wait := budget.Per
-	calls := 0
-	for _, b := range slices.Backward(c.buckets(tx, budget.Per)) {
+	calls := budget.Calls - 1 // the others of its script
+	for _, b := range slices.Backward(c.buckets(tx, counterOf(budget))) {
 		if calls >= budget.MaxCalls {
 			break
 		}
@@ -72,39 +86,39 @@ func shortDuration(d time.Duration) string {
 	return strings.Replace(text, "h0m", "h", 1)
 }
 
-// periods lists each once, since budgets with the same period share a count.
-func (c *Claim) periods() []time.Duration {
-	var periods []time.Duration
+// charges are the calls that the claim adds to each counter.
+func (c *Claim) charges() map[counter]int {
+	charges := map[counter]int{}
 	for _, budget := range c.Budgets {
-		periods = append(periods, budget.Per)
+		of := counterOf(budget)
+		charges[of] = max(charges[of], budget.Calls)
 	}
-	slices.Sort(periods)
-	return slices.Compact(periods)
+	return charges
 }
 
 func (c *Claim) spendBudgets(tx *txn) {
 	now := tx.Now()
-	for _, period := range c.periods() {
-		buckets := c.buckets(tx, period)
-		if len(buckets) == 0 || now.Sub(buckets[len(buckets)-1].First) >= period/bucketsPerPeriod {
+	for of, calls := range c.charges() {
+		buckets := c.buckets(tx, of)
+		if len(buckets) == 0 || now.Sub(buckets[len(buckets)-1].First) >= of.period/bucketsPerPeriod {
 			buckets = append(buckets, bucket{First: now})
 		}
 		last := &buckets[len(buckets)-1]
-		last.Calls++
-		if until := now.Add(period); last.Until.Before(until) {
+		last.Calls += calls
+		if until := now.Add(of.period); last.Until.Before(until) {
 			last.Until = until
 		}
-		c.saveBuckets(tx, period, buckets)
+		c.saveBuckets(tx, of, buckets)
 	}
 }
 
 func (c *Claim) refundBudgets(tx *txn, spentAt time.Time) {
-	for _, period := range c.periods() {
-		buckets := c.buckets(tx, period)
+	for of, calls := range c.charges() {
+		buckets := c.buckets(tx, of)
 		for i, b := range slices.Backward(buckets) {
 			if !b.First.After(spentAt) && b.Calls > 0 {
-				buckets[i].Calls--
-				c.saveBuckets(tx, period, buckets)
+				buckets[i].Calls = max(0, b.Calls-calls)
+				c.saveBuckets(tx, of, buckets)
 				break
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -25,7 +26,7 @@ type Query struct {
 func (l *Ledger) Approvals(ctx context.Context, query Query) (decision.Page[decision.Approval], error) {
 	find := func(tx *txn, id string) *decision.Approval {
 		a := tx.approval(id)
-		if a == nil || a.State != query.State || query.Guard(&a.Subject) != nil {
+		if a == nil || a.State != query.State || query.Guard(&a.Subject, a.Askers) != nil {
 			return nil
 		}
 		return &a.Approval
@@ -37,7 +38,7 @@ func (l *Ledger) Approvals(ctx context.Context, query Query) (decision.Page[deci
 func (l *Ledger) Attempts(ctx context.Context, query Query) (decision.Page[decision.Attempt], error) {
 	find := func(tx *txn, id string) *decision.Attempt {
 		a := tx.attempt(id)
-		if a == nil || a.State != query.State || query.Guard(&a.Subject) != nil {
+		if a == nil || a.State != query.State || query.Guard(&a.Subject, tool.Askers{}) != nil {
 			return nil
 		}
 		return &a.Attempt

@@ -15,6 +15,8 @@ type Claim struct {
 	decision.Subject
 	tool.State
 
+	Proposal Proposal // zero for a call
+
 	// Continues says that the call claims to bring input that the tool asked for.
 	Continues bool
 	// Digest stands for the arguments of a call with no key, if its tool can ask for input.
@@ -96,6 +98,9 @@ func (c *Claim) firstReads() []string {
 // reserve answers a repeat from its earlier attempt. A new call must pass the
 // limits, the budgets and then the approval.
 func (c *Claim) reserve(tx *txn) Reservation {
+	if c.hasPaid(tx) {
+		return Reservation{Verdict: decision.Allow}
+	}
 	prior, dropped := c.findPrior(tx)
 	if prior != nil {
 		return c.answerRepeat(tx, prior)
@@ -115,6 +120,7 @@ func (c *Claim) reserve(tx *txn) Reservation {
 	}
 
 	c.spendBudgets(tx)
+	c.markPaid(tx)
 	for _, a := range dropped {
 		a.setState(tx, decision.StateImpossible)
 	}
@@ -147,6 +153,7 @@ func (l *Ledger) Undo(ctx context.Context, claim *Claim, reserved *Reservation) 
 			addQuestion(tx, claim.roundHash(), *reserved.answered)
 		}
 		if !reserved.spentAt.IsZero() {
+			claim.unmarkPaid(tx)
 			claim.refundBudgets(tx, reserved.spentAt)
 			claim.refundApproval(tx, reserved.ApprovalID)
 		}

@@ -15,7 +15,7 @@ func TestUndoLeavesACallWhereItWas(t *testing.T) {
 	source := func(code decision.Code, _ string, _ ...any) decision.Finding { return decision.Finding{Code: code} }
 	needs := tool.State{
 		Keys:     []tool.Key{{Source: source, Value: "k", Deadline: time.Hour, Keep: time.Hour, UpstreamIdempotent: true}},
-		Budgets:  []tool.Budget{{Source: source, MaxCalls: 1, Per: time.Hour}},
+		Budgets: []tool.Budget{{Calls: 1, Source: source, MaxCalls: 1, Per: time.Hour}},
 		Approval: &tool.Approval{Source: source, Expires: time.Hour},
 	}
 	must := func(err error) {
@@ -24,7 +24,7 @@ func TestUndoLeavesACallWhereItWas(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	anyone := func(*decision.Subject) error { return nil }
+	anyone := func(*decision.Subject, tool.Askers) error { return nil }
 	// run gives a first try up, and lets a second end with an outcome.
 	run := func(id string, continues bool, outcome *Outcome) {
 		t.Helper()
@@ -58,7 +58,7 @@ func TestARepeatedUndoGivesBackNothingMore(t *testing.T) {
 		needs tool.State
 		want  decision.Verdict
 	}{
-		"a budget":    {tool.State{Budgets: []tool.Budget{{Source: source, MaxCalls: 1, Per: time.Hour}}}, decision.Block},
+		"a budget":    {tool.State{Budgets: []tool.Budget{{Calls: 1, Source: source, MaxCalls: 1, Per: time.Hour}}}, decision.Block},
 		"an approval": {tool.State{Approval: &tool.Approval{Source: source, Expires: time.Hour}}, decision.Pending},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -81,7 +81,7 @@ func TestARepeatedUndoGivesBackNothingMore(t *testing.T) {
 			}
 			if c.needs.Approval != nil {
 				asked := reserve("ask", decision.Pending)
-				_, err := l.Answer(ctx, asked.ApprovalID, decision.StateApproved, "bob", "", func(*decision.Subject) error { return nil })
+				_, err := l.Answer(ctx, asked.ApprovalID, decision.StateApproved, "bob", "", func(*decision.Subject, tool.Askers) error { return nil })
 				must(err)
 			}
 			givenUp := reserve("given up", decision.Allow)

@@ -29,6 +29,8 @@ type Config struct {
 	Upstreams []Upstream
 	// Caller, if set, is the caller of every request.
 	Caller *tool.Caller
+	// OwnTools says that the clients are agents that run their own tools.
+	OwnTools bool
 	// AllowedHosts are patterns for the names that Host and Origin may have, beside loopback.
 	AllowedHosts []string
 	// Authorities verify the upstreams. If nil, the system's do.
@@ -111,7 +113,7 @@ func (h *Handler) requestOf(r *http.Request) *engine.Request {
 		Host:      r.Host,
 		Path:      targetOf(r),
 		Header:    endToEndHeader(r),
-		Transport: engine.Transport{Edits: true, AnyHost: true},
+		Transport: engine.Transport{Edits: true, AnyHost: true, OwnTools: h.config.OwnTools},
 		Peer:      peerOf(r.TLS),
 		Caller:    h.config.Caller,
 	}

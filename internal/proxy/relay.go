@@ -55,6 +55,7 @@ func (r *relay) run() error {
 	defer r.buffer.Release()
 	defer r.hold.Release()
 	r.judge.OnPush(func() { go r.step(r.sendOwnBytes) })
+	r.judge.OnWait(r.sendNow)
 	if r.step(r.begin) {
 		r.receiveAll()
 	}

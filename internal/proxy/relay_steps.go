@@ -98,14 +98,24 @@ func (r *relay) runTimer() error {
 	return errEnded
 }
 
-// sendOwnBytes is the one place where bytes leave though the upstream has sent
-// none: a keep-alive while a call is held, or the events that the engine has pushed.
+// sendOwnBytes sends what may leave though the upstream has sent
+// nothing: a keep-alive while a call is held, or the events that the engine has pushed.
 func (r *relay) sendOwnBytes() error {
 	if r.reading != engine.ReadStream {
 		return nil
 	}
 	if err := r.client.write(r.judge.Flush().Body); err != nil {
 		return err
+	}
+	return r.client.flush()
+}
+
+// sendNow sends what is released while a call waits for a person.
+func (r *relay) sendNow(released *stream.Spool) error {
+	for piece := range released.Pieces() {
+		if err := r.client.write(piece); err != nil {
+			return err
+		}
 	}
 	return r.client.flush()
 }

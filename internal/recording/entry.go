@@ -69,7 +69,8 @@ type Circumstances struct {
 	Route  string `json:"route,omitempty"` // how the body was read: none, rest or call; empty off any route
 	Caller Caller `json:"caller,omitzero"`
 	// AnyHost says that the proxy sends every Host to the same upstream.
-	AnyHost bool `json:"any_host,omitempty"`
+	AnyHost  bool `json:"any_host,omitempty"`
+	OwnTools bool `json:"own_tools,omitempty"` // the agent runs its own tools, as under run
 	// Editable says that the rules could have changed the request on its way.
 	Editable bool `json:"editable,omitempty"`
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/tool"
@@ -26,6 +27,7 @@ type approvalSettings struct {
 type approvalEntrySettings struct {
 	Entry
 	termSettings
+	proposalSettings
 	When packfile.At[string] `key:"when" about:"A CEL condition for the calls that need approval. By default, all."`
 }
 
@@ -43,6 +45,7 @@ type approval struct {
 	tools     toolTable[*approvalEntry]
 	defaults  terms    // for its entries, and for the rules that ask
 	approvers []string // of any tool
+	waits     Waits    // of its entries
 	webhook   *Webhook
 	keys      *idempotency // an approval also covers a retry under another key
 }
@@ -51,6 +54,7 @@ type approval struct {
 type approvalEntry struct {
 	source
 	terms
+	coverage
 	when *condition // nil for always
 }
 
@@ -73,6 +77,7 @@ func (a *approval) add(l *Loader, pattern packfile.At[string], written *approval
 		when:   l.condition(written.When),
 		terms:  l.terms(&written.termSettings, a.defaults),
 	}
+	entry.coverage = l.coverage(written.proposalSettings, &entry.source, &a.info)
 	a.approvers = append(a.approvers, entry.approvers...)
 	a.tools.add(l.calledPattern(pattern), entry)
 
@@ -84,20 +89,44 @@ func (a *approval) add(l *Loader, pattern packfile.At[string], written *approval
 		}
 	}
 	a.info.listStateful(entry.source, "approval of", paths, pattern)
+	if !entry.shadow {
+		a.waits.add(entry.wait, entry.coverage == coversAlways)
+	}
 	a.info.NeedsPeople = a.info.NeedsPeople || !entry.shadow
 }
 
 func (a *approval) Info() Info { return a.info }
 
 func (a *approval) Check(ctx context.Context, in *tool.Input) (outcome tool.Outcome) {
+	if in.Stage == decision.StageOffer && in.Prompts {
+		outcome.Report(a.checkOffer(in)...)
+	}
 	for call := range callsOf(ctx, in) {
 		for entry := range a.tools.forCall(call) {
-			if entry.when == nil || entry.when.canJudge(in) {
+			canJudge := entry.when == nil || entry.when.canJudge(in)
+			if canJudge && entry.coversCallsOf(in) {
 				a.judge(ctx, in, call, entry, &outcome)
 			}
 		}
 	}
 	return outcome
+}
+
+// checkOffer refuses the tools whose proposed calls could not be held for a person.
+func (a *approval) checkOffer(in *tool.Input) (findings []decision.Finding) {
+	for i := range in.Tools {
+		offered := &in.Tools[i]
+		for entry := range a.tools.matching(offered.Name, offered.OtherNames) {
+			switch {
+			case !entry.coversProposals(in.OwnTools):
+			case hidesProposals(in):
+				findings = append(findings, entry.unseenProposal(offered, in.ResultUnavailable))
+			case tool.VendorRuns(offered.Name) && !strings.HasPrefix(offered.Name, tool.StoredPrefix):
+				findings = append(findings, entry.unseenProposal(offered, "the vendor runs that tool itself; do not offer it"))
+			}
+		}
+	}
+	return findings
 }
 
 func (a *approval) judge(ctx context.Context, in *tool.Input, call *tool.Call, entry *approvalEntry, outcome *tool.Outcome) {
@@ -129,7 +158,7 @@ func (a *approval) judge(ctx context.Context, in *tool.Input, call *tool.Call, e
 // need is the approval that one entry asks for. A call in a script is a reason to approve the whole script.
 func (a *approval) need(entry *approvalEntry, call *tool.Call) *tool.Approval {
 	needed := entry.approval(entry.forLedger(call.Name))
-	needed.Tools = []string{call.Name}
+	needed.Askers.Tools = []string{strings.Clone(call.Name)}
 	if call.InScript {
 		reason := entry.finding(decision.ApprovalRequired, call.Name, "", "the script calls %s", tool.Quoted(call.Name))
 		needed.Reasons = []tool.Reason{{Finding: reason}}
@@ -151,7 +180,7 @@ func (a *approval) digest(call *tool.Call, ignore []field) string {
 
 // reviewApproval warns of a block that neither names a tool nor serves a rule that asks.
 func (l *Loader) reviewApproval(block *packfile.Node) {
-	isIdle := block != nil && len(l.chain.approval.info.Listed) == 0 && !l.chain.asks
+	isIdle := block != nil && len(l.chain.approval.info.Listed) == 0 && l.chain.asking == Ignores
 	if isIdle && len(l.File.Problems) == 0 {
 		l.File.Warnf(block.Position, "approval restricts nothing; give it tools, or remove it")
 	}
@@ -170,6 +199,14 @@ func (c *Chain) MayApprove(toolName string, scopes []string) bool {
 		}
 	}
 	return isNamed || containsAny(scopes, c.approval.defaults.approvers)
+}
+
+// MayAnswer reports whether scopes satisfy all that asked for one approval.
+func (c *Chain) MayAnswer(askers tool.Askers, scopes []string) bool {
+	if askers.Rules && !containsAny(scopes, c.approval.defaults.approvers) {
+		return false
+	}
+	return !slices.ContainsFunc(askers.Tools, func(name string) bool { return !c.MayApprove(name, scopes) })
 }
 
 // MayApproveSome reports whether scopes are those of an approver of any tool.

@@ -42,3 +42,22 @@ func (l *Loader) terms(written *termSettings, inherited terms) terms {
 func (t *terms) approval(by tool.Source) *tool.Approval {
 	return &tool.Approval{Source: by, Expires: t.expires, Wait: t.wait}
 }
+
+// Waits are the longest times for which a pack holds something for a person.
+type Waits struct{ Call, Proposal time.Duration }
+
+func (w *Waits) add(wait time.Duration, coversProposals bool) {
+	w.Call = max(w.Call, wait)
+	if coversProposals {
+		w.Proposal = max(w.Proposal, wait)
+	}
+}
+
+// Waits says how long a proxy must let the chain hold a message.
+func (c *Chain) Waits() Waits {
+	waits := c.approval.waits
+	if c.asking == Enforces {
+		waits.add(c.approval.defaults.wait, true)
+	}
+	return waits
+}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 
 	"toolgate.example/toolgate/internal/packfile"
@@ -37,7 +38,7 @@ func (c *Chain) includeAsking(part *Listed) {
 	if !part.source.asks {
 		return
 	}
-	c.asks = true
+	c.asking = max(c.asking, part.source.mode())
 	c.keepsState = c.keepsState || !part.source.shadow
 	c.needsPeople = c.needsPeople || !part.source.shadow
 }
@@ -115,15 +116,16 @@ func (a *approval) ask(in *tool.Input, finding decision.Finding, forApprover str
 		return []decision.Finding{finding}
 	}
 	terms := a.defaults.approval(by.forLedger(call.Name))
+	terms.Askers.Rules = true
 	terms.Reasons = []tool.Reason{{Finding: finding, ForApprover: forApprover}}
 	outcome.Needs.Approval = outcome.Needs.Approval.Join(terms)
 	return nil
 }
 
 // coverWholeCall ties an approval that has reasons to all of the call. That is
-// done once, so that the digest does not depend on how many rules ask.
+// done once, so that the digest depends on whether rules ask, and not on how many.
 func (a *approval) coverWholeCall(in *tool.Input, needed *tool.Approval) {
 	if needed != nil && len(needed.Reasons) > 0 {
-		needed.Digest += "whole:" + a.digest(&in.Calls[0], a.defaults.ignore)
+		needed.Digest += fmt.Sprintf("whole:%t:%s", needed.Askers.Rules, a.digest(&in.Calls[0], a.defaults.ignore))
 	}
 }

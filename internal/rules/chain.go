@@ -20,12 +20,13 @@ type Chain struct {
 	stageModes    map[decision.Stage]StageMode
 	listingModes  map[tool.Kind]StageMode
 	required      map[decision.Stage]bool
+	ownToolsMode  StageMode
 	reads         []Read
 	listed        []Listed
 	readsClaims   bool
 	keepsState    bool
 	needsPeople   bool
-	asks          bool // some rule has action: ask
+	asking        StageMode // of the rules with action: ask
 	listsByCaller bool
 
 	// The rules that the engine also consults outside Run. Each is empty if the pack lacks it.
@@ -87,6 +88,7 @@ func (c *Chain) include(info *Info) {
 	for i := range info.Listed {
 		c.includeAsking(&info.Listed[i])
 	}
+	c.ownToolsMode = max(c.ownToolsMode, info.OwnToolsMode)
 	c.reads = append(c.reads, info.Reads...)
 	c.listed = append(c.listed, info.Listed...)
 	c.keepsState = c.keepsState || info.KeepsState

@@ -19,6 +19,8 @@ type Loader struct {
 	chain   *Chain
 	block   source // of the block that is being compiled
 	schemas argumentSchemas
+	// agentRunsTools says that tool-validation is written for an agent that runs its own tools.
+	agentRunsTools bool
 
 	// What review needs, once every block is compiled.
 	guarded      []packfile.At[string] // the tools that rules other than denials name

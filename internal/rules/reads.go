@@ -35,6 +35,9 @@ func (c *Chain) Reads() []Read { return c.reads }
 // FactBehind returns the fact that led to a finding, or "" if the tools, the
 // calls and the caller's id, scopes and groups were enough.
 func (c *Chain) FactBehind(f *decision.Finding) tool.Fact {
+	if f.Code == decision.ApprovalDenied { // whichever rule asked
+		return tool.FactState
+	}
 	for i := range c.reads {
 		read := &c.reads[i]
 		if read.source.made(f) && (read.decides == nil || read.decides(f)) {

@@ -34,6 +34,8 @@ type Info struct {
 	Reads []Read
 	// Listed are its parts, as the pack's author sees them.
 	Listed []Listed
+	// OwnToolsMode is how it looks at proposals only where the way in knows the agent to run its own tools.
+	OwnToolsMode StageMode
 
 	KeepsState    bool // it needs the store
 	NeedsPeople   bool // a call can come to wait for an approval or a resolution

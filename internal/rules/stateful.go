@@ -67,3 +67,8 @@ func (s *source) checkStateful(in *tool.Input, call *tool.Call) []decision.Findi
 	}
 	return nil
 }
+
+// HasStatefulRules reports whether any rule can ask for state, though it be in shadow.
+func (c *Chain) HasStatefulRules() bool {
+	return c.asking != Ignores || slices.ContainsFunc(c.reads, func(read Read) bool { return read.Fact == tool.FactState })
+}

@@ -2,10 +2,12 @@ package rules
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/policy/decision"
 )
 
 var toolBudgetPolicy = policy{
@@ -23,6 +25,7 @@ type toolBudgetSettings struct {
 
 type budgetSettings struct {
 	Entry
+	proposalSettings
 	MaxCalls int                        `key:"max_calls" is:"required" about:"How many calls fit in a period."`
 	Per      packfile.At[time.Duration] `key:"per" is:"required" about:"The period, such as 1h."`
 }
@@ -36,6 +39,7 @@ type toolBudget struct {
 // A budget is one entry of "budgets".
 type budget struct {
 	source
+	coverage
 	maxCalls int
 	per      time.Duration
 }
@@ -48,6 +52,7 @@ func newToolBudget(l *Loader, settings *toolBudgetSettings) Rule {
 			maxCalls: written.Value.MaxCalls,
 			per:      l.duration(written.Value.Per, 0),
 		}
+		entry.coverage = l.coverage(written.Value.proposalSettings, &entry.source, &b.info)
 		b.budgets.add(l.calledPattern(written.Key), entry)
 		b.info.listStateful(entry.source, "budget of", nil, written.Key)
 	}
@@ -56,21 +61,59 @@ func newToolBudget(l *Loader, settings *toolBudgetSettings) Rule {
 
 func (b *toolBudget) Info() Info { return b.info }
 
+// A budgetUse is one budget, for one of the tools that it names.
+type budgetUse struct {
+	entry    *budget
+	toolName string
+}
+
 func (b *toolBudget) Check(ctx context.Context, in *tool.Input) (outcome tool.Outcome) {
-	needs := &outcome.Needs
+	if hidesProposals(in) {
+		outcome.Report(b.checkUnseenOffer(in)...)
+	}
+	var uses []budgetUse
+	counts := map[budgetUse]int{} // a script may call a tool many times
 	for call := range callsOf(ctx, in) {
 		for entry := range b.budgets.forCall(call) {
+			if !entry.coversCallsOf(in) {
+				continue
+			}
 			if objections := entry.checkStateful(in, call); objections != nil {
 				outcome.Report(objections...)
 				continue
 			}
-			needed := tool.Budget{Source: entry.forLedger(call.Name), MaxCalls: entry.maxCalls, Per: entry.per}
-			if entry.shadow {
-				needs.ShadowBudgets = append(needs.ShadowBudgets, needed)
-			} else {
-				needs.Budgets = append(needs.Budgets, needed)
+			use := budgetUse{entry: entry, toolName: call.Name}
+			if counts[use] == 0 {
+				uses = append(uses, use)
+			}
+			counts[use]++
+		}
+	}
+	for _, use := range uses {
+		use.addTo(&outcome.Needs, counts[use])
+	}
+	return outcome
+}
+
+func (u budgetUse) addTo(needs *tool.Needs, calls int) {
+	name := strings.Clone(u.toolName) // a need may outlive its request
+	needed := tool.Budget{Source: u.entry.forLedger(name), Tool: name, Calls: calls, MaxCalls: u.entry.maxCalls, Per: u.entry.per}
+	if u.entry.shadow {
+		needs.ShadowBudgets = append(needs.ShadowBudgets, needed)
+	} else {
+		needs.Budgets = append(needs.Budgets, needed)
+	}
+}
+
+// checkUnseenOffer refuses the tools whose proposed calls would have to be counted.
+func (b *toolBudget) checkUnseenOffer(in *tool.Input) (findings []decision.Finding) {
+	for i := range in.Tools {
+		offered := &in.Tools[i]
+		for entry := range b.budgets.matching(offered.Name, offered.OtherNames) {
+			if entry.coversProposals(in.OwnTools) {
+				findings = append(findings, entry.unseenProposal(offered, in.ResultUnavailable))
 			}
 		}
 	}
-	return outcome
+	return findings
 }

@@ -61,6 +61,7 @@ func newToolValidation(l *Loader, settings *toolValidationSettings) Rule {
 	if settings.RemoveFromOffer.Value {
 		l.addOfferEditor(l.block.at(settings.RemoveFromOffer.Position))
 	}
+	l.agentRunsTools = v.atProposal || settings.RemoveFromOffer.Value
 	if v.atProposal {
 		v.info.require(decision.StageProposal, &l.block)
 	}

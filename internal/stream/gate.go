@@ -71,6 +71,7 @@ type Gate struct {
 	heldTrail     trail
 	released      Spool // and not yet taken
 	releasedTrail trail
+	releases      int
 }
 
 // New makes a Gate for a kind of body. If mayBeOpaque, one that has no label
@@ -180,6 +181,7 @@ func (g *Gate) Hold() {
 
 // Release lets the held frames go, and then the frame.
 func (g *Gate) Release() {
+	g.releases++
 	if g.held.Len() > 0 {
 		g.released.moveFrom(&g.held)
 		g.releasedTrail = g.releasedTrail.followedBy(g.heldTrail)
@@ -278,6 +280,9 @@ func (g *Gate) Take() Spool {
 
 // HasReleased reports whether Take has any bytes to return.
 func (g *Gate) HasReleased() bool { return g.released.Len() > 0 }
+
+// Releases counts the calls of Release. While it stays the same, no frame that was held has left.
+func (g *Gate) Releases() int { return g.releases }
 
 // Held counts the bytes of the frames that are held.
 func (g *Gate) Held() int { return g.held.Len() }

@@ -19,6 +19,8 @@ type Input struct {
 	AnonymousState bool
 	// SeesProposals says that the model's calls will be judged before the client has them.
 	SeesProposals bool
+	// OwnTools says that the way in knows the agent to run its own tools, so that no call will follow a proposal.
+	OwnTools bool
 	// StoredTools says that the vendor keeps tools for the request, so the
 	// model may propose names that the request does not show.
 	StoredTools bool

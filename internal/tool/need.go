@@ -48,6 +48,8 @@ type Key struct {
 // A Budget admits so many calls in any one period.
 type Budget struct {
 	Source   Source
+	Tool     string
+	Calls    int // that the message makes, which for a script may be several
 	MaxCalls int
 	Per      time.Duration
 }
@@ -58,10 +60,15 @@ type Approval struct {
 	Digest        string
 	Message       string
 	Expires, Wait time.Duration
-	// Tools are those whose entries under approval ask for it.
-	Tools []string
+	Askers        Askers
 	// Reasons come from the rules that ask, and from the calls in a script.
 	Reasons []Reason
+}
+
+// Askers are what asked for an approval, which decides who may answer. Their JSON is a stored format.
+type Askers struct {
+	Tools []string `json:"tools,omitempty"` // that have an entry under approval
+	Rules bool     `json:"rules,omitempty"` // some rule with action: ask
 }
 
 // A Reason is why one rule wants a person to see a call.
@@ -83,7 +90,12 @@ func (a *Approval) Join(later *Approval) *Approval {
 	a.Message = cmp.Or(a.Message, later.Message)
 	a.Expires = min(a.Expires, later.Expires)
 	a.Wait = max(a.Wait, later.Wait)
-	a.Tools = append(a.Tools, later.Tools...)
+	a.Askers.Rules = a.Askers.Rules || later.Askers.Rules
+	for _, name := range later.Askers.Tools {
+		if !slices.Contains(a.Askers.Tools, name) {
+			a.Askers.Tools = append(a.Askers.Tools, name)
+		}
+	}
 	a.Reasons = append(a.Reasons, later.Reasons...)
 	return a
 }

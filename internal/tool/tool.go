@@ -62,6 +62,7 @@ func (t *Tool) Pin() string {
 
 // A Call is one use of a tool.
 type Call struct {
+	ID         string   // the vendor's, of a proposed call; it may be empty
 	Name       string   // empty if it has none that can be read
 	OtherNames []string // as for a [Tool]
 	Path       string   // the JSON pointer to the call

@@ -33,7 +33,8 @@ type settings struct {
 	Path    text                              `key:"path"`
 	Headers packfile.At[packfile.Map[string]] `key:"headers"`
 
-	Validator text `key:"validator" enum:"valid,invalid,error,live"`
+	OwnTools  packfile.At[bool] `key:"own_tools"`
+	Validator text              `key:"validator" enum:"valid,invalid,error,live"`
 }
 
 // within fills in what s does not set from the settings around it.
@@ -48,6 +49,7 @@ func (s settings) within(outer settings) settings {
 	s.Method = cmp.Or(s.Method, outer.Method)
 	s.Host = cmp.Or(s.Host, outer.Host)
 	s.Path = cmp.Or(s.Path, outer.Path)
+	s.OwnTools = cmp.Or(s.OwnTools, outer.OwnTools)
 	s.Validator = cmp.Or(s.Validator, outer.Validator)
 	return s
 }
@@ -61,6 +63,7 @@ func (s settings) since(earlier settings) settings {
 		Host:      changed(s.Host, earlier.Host),
 		Path:      changed(s.Path, earlier.Path),
 		Headers:   changed(s.Headers, earlier.Headers),
+		OwnTools:  changed(s.OwnTools, earlier.OwnTools),
 		Validator: changed(s.Validator, earlier.Validator),
 	}
 }

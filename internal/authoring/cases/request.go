@@ -30,6 +30,7 @@ type sentRequest struct {
 func (s *sentRequest) request(packName string) (engine.Request, error) {
 	request := engine.Request{Method: strings.ToUpper(s.Method.Value), Host: s.Host.Value, Header: http.Header{}}
 	request.Transport.Edits = true
+	request.Transport.OwnTools = s.OwnTools.Value
 	if !s.Host.IsSet() {
 		request.Pack = packName
 	}

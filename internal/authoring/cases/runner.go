@@ -144,6 +144,7 @@ func (c *runner) answer(ctx context.Context, s *step) (*decision.Decision, error
 		return nil, errors.New("no request of this case was allowed, so there is none to answer")
 	}
 	d, err := c.allowed.answer(ctx, c.engine, s)
+	c.approval = cmp.Or(d.ApprovalID, c.approval)
 	return &d, err
 }
 

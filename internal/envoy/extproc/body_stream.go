@@ -100,3 +100,8 @@ func (e *exchange) sendOwnBytes() error {
 	}
 	return e.sendDuplex(e.judge.Flush().Body, false)
 }
+
+// sendWhileWaiting sends, in full duplex, what is released while a call waits for a person.
+func (e *exchange) sendWhileWaiting(released *stream.Spool) error {
+	return e.sendInPieces(released, false)
+}

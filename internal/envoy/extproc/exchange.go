@@ -116,6 +116,7 @@ func (e *exchange) headers(message *procv3.ProcessingRequest) error {
 	}
 	if e.mode == duplex {
 		e.judge.OnPush(e.wake)
+		e.judge.OnWait(e.sendWhileWaiting)
 	}
 
 	var release engine.Release

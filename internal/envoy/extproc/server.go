@@ -23,6 +23,7 @@ import (
 // A judge is an [engine.Response].
 type judge interface {
 	OnPush(wake func())
+	OnWait(send func(*stream.Spool) error)
 	Headers(context.Context, engine.Head) (engine.Reading, engine.Release)
 	Feed(ctx context.Context, chunk []byte, last bool) engine.Release
 	FeedSpooled(ctx context.Context, chunk []byte, last bool) stream.Spool

@@ -57,10 +57,11 @@ func (h *holder) Expire(context.Context) engine.Release {
 
 func (h *holder) Shed(ctx context.Context) engine.Release { return h.Expire(ctx) }
 
-func (h *holder) OnPush(func())               {}
-func (h *holder) Flush() engine.Release       { return engine.Release{} }
-func (h *holder) Deadline() (time.Time, bool) { return h.deadline, !h.deadline.IsZero() }
-func (h *holder) Abort(context.Context)       { h.aborted = true }
+func (h *holder) OnPush(func())                    {}
+func (h *holder) OnWait(func(*stream.Spool) error) {}
+func (h *holder) Flush() engine.Release            { return engine.Release{} }
+func (h *holder) Deadline() (time.Time, bool)      { return h.deadline, !h.deadline.IsZero() }
+func (h *holder) Abort(context.Context)            { h.aborted = true }
 
 func eventsBegin(mode filterv3.ProcessingMode_BodySendMode) *procv3.ProcessingRequest {
 	headers := &corev3.HeaderMap{Headers: []*corev3.HeaderValue{{Key: ":status", Value: "200"}, {Key: "content-type", Value: "text/event-stream"}}}

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -167,6 +168,7 @@ func (a *Assembler) Propose(identity string, call tool.Call) {
 	for _, name := range a.Aliases.Of(call.Name) {
 		offered := call
 		offered.Name = name
+		offered.ID = cmp.Or(call.ID, identity)
 		offered.AddOtherNames(call.Name)
 		offered.AddOtherNames(a.OtherNames[name]...)
 		a.proposed = append(a.proposed, offered)

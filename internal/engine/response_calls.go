@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"context"
+
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// evaluate gives each of a part's calls state of its own. All must pass the
+// rules before the ledger is asked, so that nobody is asked about a turn that is blocked.
+func (r *Response) evaluate(ctx context.Context, s *subject) judgement {
+	calls := s.input.Calls
+	if s.input.Stage != decision.StageProposal || len(calls) < 2 || !r.pack.Chain().HasStatefulRules() {
+		return r.engine.evaluate(ctx, s)
+	}
+	subjects := make([]subject, len(calls))
+	judgements := make([]judgement, len(calls))
+	passes := true
+	for i := range calls {
+		subjects[i] = *s
+		subjects[i].input.Calls = calls[i : i+1]
+		subjects[i].reservesLater = true
+		judgements[i] = r.engine.evaluate(ctx, &subjects[i])
+		passes = passes && judgements[i].passes()
+	}
+	if passes {
+		r.reserveEach(ctx, subjects, judgements)
+	}
+	return joinJudgements(judgements)
+}
+
+// reserveEach goes on after a call that is pending, so that a person can answer for all of them at once.
+func (r *Response) reserveEach(ctx context.Context, subjects []subject, judgements []judgement) {
+	someIsPending := false
+	for i := range subjects {
+		s := &subjects[i]
+		j := &judgements[i]
+		s.mustNotWait = someIsPending
+		r.engine.reserve(ctx, s, j)
+		markShadow(s, j.Findings)
+		if j.reservation.Verdict == decision.Pending {
+			someIsPending = true
+		} else if !j.passes() {
+			return
+		}
+	}
+}
+
+// joinJudgements has the approval of the first call that failed or, if none did, of the last that had one.
+func joinJudgements(judgements []judgement) (all judgement) {
+	for i := range judgements {
+		j := &judgements[i]
+		if all.passes() && j.reservation.ApprovalID != "" {
+			all.reservation = j.reservation
+			all.Details.ApprovalPresent = j.Details.ApprovalPresent
+		}
+		all.Merge(&j.Outcome)
+	}
+	return all
+}

@@ -1,0 +1,102 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"toolgate.example/toolgate/internal/ledger"
+	"toolgate.example/toolgate/internal/protocol"
+	"toolgate.example/toolgate/internal/stream"
+)
+
+// proposalState is what a response's calls have to do with the ledger.
+type proposalState struct {
+	claims int     // made so far
+	unsent []spent // whose calls may still be held
+	// send is nil if bytes can leave only in answer to a chunk.
+	send func(*stream.Spool) error
+}
+
+// spent is what one proposed call has taken from the ledger.
+type spent struct {
+	claim    *ledger.Claim
+	reserved ledger.Reservation
+	releases int // of the gate, at that time
+}
+
+// OnWait is for a front end that can send at any time. While a call waits for a
+// person, Feed does not return, and gives send what may leave meanwhile: the
+// events before the call, and keep-alives. An error ends the wait.
+func (r *Response) OnWait(send func(*stream.Spool) error) { r.proposals.send = send }
+
+// whileWaiting keeps the client of a held call supplied. It also moves the
+// hold's deadline on, which is for an upstream that stalls, and not for a person.
+func (r *Response) whileWaiting() error {
+	if !r.isStreaming() {
+		return nil
+	}
+	r.events.advanced = true
+	r.hold.advance(r.engine.options.Now())
+	if r.proposals.send == nil {
+		return nil
+	}
+	r.releaseOwnBytes()
+	released := r.takeReleased()
+	if released.Len() == 0 {
+		return nil
+	}
+	return r.proposals.send(&released)
+}
+
+// describeProposal makes a claim one for a proposed call of this response.
+func (r *Response) describeProposal(s *subject, claim *ledger.Claim) {
+	r.proposals.claims++
+	number := strconv.Itoa(r.proposals.claims)
+	claim.ID += "/" + number
+	// The path says which model was asked, and nothing of where the call will run.
+	claim.Path = ""
+	claim.Proposal.ID = s.input.Calls[0].ID
+	claim.Proposal.IsFetched = protocol.StoredSources(s.target.Normal) != nil
+	if claim.Proposal.IsFetched {
+		claim.Proposal.ID = cmp.Or(claim.Proposal.ID, s.target.Normal+"#"+number)
+	}
+}
+
+// noteSpent remembers a claim for as long as its call could still be dropped.
+func (r *Response) noteSpent(claim *ledger.Claim, reserved *ledger.Reservation) {
+	r.forgetSent()
+	r.proposals.unsent = append(r.proposals.unsent, spent{claim: claim, reserved: *reserved, releases: r.events.gate.Releases()})
+}
+
+func (r *Response) forgetSent() {
+	wasSent := func(s spent) bool { return s.releases != r.events.gate.Releases() }
+	r.proposals.unsent = slices.DeleteFunc(r.proposals.unsent, wasSent)
+}
+
+// refundUnsent gives back what was spent on calls that the client will never
+// get, because a later one ended the turn, or the exchange broke off. It
+// writes at once, since the agent may propose the same call next.
+func (r *Response) refundUnsent() {
+	r.forgetSent()
+	for i := range r.proposals.unsent {
+		unsent := &r.proposals.unsent[i]
+		r.engine.undoNow(unsent.claim, &unsent.reserved)
+	}
+	r.proposals.unsent = nil
+}
+
+// noteApproval shows in the response's decision what became of one call's approval.
+func (r *Response) noteApproval(judged *judgement) {
+	if judged.Details.ApprovalRequired == nil {
+		return
+	}
+	d := &r.decision
+	isRefusedAlready := d.ApprovalID != "" && !*d.Details.ApprovalPresent
+	isNews := d.Details.ApprovalRequired == nil || *judged.Details.ApprovalRequired
+	if isNews && !isRefusedAlready {
+		d.ApprovalID = judged.reservation.ApprovalID
+		d.Details.ApprovalRequired = judged.Details.ApprovalRequired
+		d.Details.ApprovalPresent = judged.Details.ApprovalPresent
+	}
+}
