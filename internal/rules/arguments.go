@@ -2,6 +2,7 @@ package rules
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -63,8 +64,19 @@ func (s *source) lookUp(fields []field, call *tool.Call) ([]fieldValue, []decisi
 		return nil, []decision.Finding{s.unreadable(call)}
 	}
 	values, err := fieldValues(fields, call.Arguments)
+	if unknown, isUnknown := errors.AsType[*unknownError](err); isUnknown {
+		return nil, s.unknownArgument(call, unknown.pointer)
+	}
 	if err != nil {
 		return nil, []decision.Finding{s.finding(decision.AmbiguousBody, call.Name, "", "%v", err)}
+	}
+	if !call.HasUnknown {
+		return values, nil
+	}
+	for _, at := range values {
+		if below, found := findUnknown(at.value); found {
+			return nil, s.unknownArgument(call, at.pointer+below)
+		}
 	}
 	return values, nil
 }

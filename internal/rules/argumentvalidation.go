@@ -99,6 +99,10 @@ func (r *schemaRule) judgeArguments(ctx context.Context, call *tool.Call, header
 		outcome.Report(r.unreadable(call))
 		return
 	}
+	if findings := r.checkKnown(call, nil); findings != nil {
+		outcome.Report(findings...)
+		return
+	}
 	if ambiguity := r.schema.Ambiguity(ctx, call.Arguments); ambiguity != nil {
 		outcome.Report(r.violation(decision.AmbiguousBody, call, ambiguity))
 		return

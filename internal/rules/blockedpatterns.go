@@ -57,7 +57,7 @@ func (b *blockedPatterns) inCall(ctx context.Context, call *tool.Call) []decisio
 	for _, match := range search.matches {
 		findings = append(findings, match.source.blockedArgument(call, match.pointer))
 	}
-	return findings
+	return append(findings, b.strictest().checkKnown(call, nil)...)
 }
 
 // strictest is the first pattern that is enforced, or else the first. A call

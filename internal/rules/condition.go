@@ -47,6 +47,7 @@ type condition struct {
 	fields      []field               // the arguments that it names
 	paths       []packfile.At[string] // the same, as a pack would write them
 	readsClaims bool
+	readsAll    bool // it uses args as a whole, and not only by its keys
 }
 
 // condition returns nil if none is written.
@@ -60,6 +61,7 @@ func (l *Loader) condition(written packfile.At[string]) *condition {
 	}
 	syntax := checked.NativeRep()
 	c := &condition{program: program, fields: namedArguments(syntax.Expr()), readsClaims: refersTo(syntax, claimsVariable)}
+	c.readsAll = usesWholeArguments(syntax.Expr())
 	for _, f := range c.fields {
 		if len(f.steps) == 1 { // deeper ones repeat their start
 			c.paths = append(c.paths, packfile.At[string]{Value: gjson.Escape(f.steps[0]), Position: written.Position})
@@ -115,7 +117,7 @@ func (c *condition) canJudge(in *tool.Input) bool {
 
 // evaluate reports whether the condition holds for a call. Where it cannot tell, it returns a finding.
 func (c *condition) evaluate(ctx context.Context, by *source, in *tool.Input, call *tool.Call) (bool, []decision.Finding) {
-	if _, findings := by.lookUp(c.fields, call); findings != nil {
+	if _, findings := by.lookUp(c.fieldsIn(call), call); findings != nil {
 		return false, findings
 	}
 	ctx, cancel := deadline.Before(ctx)
@@ -136,6 +138,15 @@ func (c *condition) evaluate(ctx context.Context, by *source, in *tool.Input, ca
 	}
 	return false, []decision.Finding{by.finding(decision.ConditionFailed, call.Name, "",
 		"the condition at %s cannot be evaluated for %s: %s", by.place, tool.Quoted(call.Name), c.explainFailure(err))}
+}
+
+// fieldsIn returns the fields that must be readable in a call. Every path starts
+// at args, which alone is no reason to refuse an unknown value under another key.
+func (c *condition) fieldsIn(call *tool.Call) []field {
+	if !call.HasUnknown || c.readsAll {
+		return c.fields
+	}
+	return slices.DeleteFunc(slices.Clone(c.fields), func(f field) bool { return len(f.steps) == 0 })
 }
 
 // explainFailure words why an evaluation gave no boolean. CEL's own words may quote an argument.

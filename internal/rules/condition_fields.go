@@ -38,6 +38,23 @@ func namedArguments(root ast.Expr) []field {
 	return fields
 }
 
+// usesWholeArguments reports whether args appears anywhere without a literal key.
+func usesWholeArguments(root ast.Expr) bool {
+	isArgs := func(e ast.Expr) bool { return strings.TrimPrefix(e.AsIdent(), ".") == "args" }
+	withoutKey := 0
+	ast.PreOrderVisit(root, ast.NewExprVisitor(func(e ast.Expr) {
+		steps, _ := argumentPath(e, map[string][]string{"args": {}})
+		hasKeyOfArgs := isArgs(e.AsSelect().Operand()) || slices.ContainsFunc(e.AsCall().Args(), isArgs)
+		switch {
+		case isArgs(e):
+			withoutKey++
+		case len(steps) == 1 && hasKeyOfArgs:
+			withoutKey--
+		}
+	}))
+	return withoutKey > 0
+}
+
 // argumentPath returns the steps from args to what an expression reads, if it reads an argument.
 func argumentPath(e ast.Expr, variables map[string][]string) ([]string, bool) {
 	if e.Kind() == ast.IdentKind {

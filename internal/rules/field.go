@@ -10,6 +10,7 @@ import (
 
 	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/internal/tool"
 )
 
 // A field is a gjson path into a call's arguments. Its plain steps are taken
@@ -101,6 +102,9 @@ type fieldWalk struct {
 }
 
 func (w *fieldWalk) follow(at fieldValue, steps []string) error {
+	if _, isUnknown := at.value.(tool.Unknown); isUnknown {
+		return &unknownError{pointer: at.pointer}
+	}
 	if len(steps) == 0 && w.query == "" {
 		w.found = append(w.found, at)
 		return nil
@@ -168,6 +172,9 @@ func (w *fieldWalk) followList(at fieldValue, list []tree, steps []string) error
 
 // runQuery hands the rest of the path to gjson.
 func (w *fieldWalk) runQuery(at fieldValue) error {
+	if below, found := findUnknown(at.value); found {
+		return &unknownError{pointer: at.pointer + below}
+	}
 	if err := checkLetterCaseBelow(at.value, queryWord.FindAllString(w.query, -1)); err != nil {
 		return err
 	}

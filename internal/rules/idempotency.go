@@ -124,6 +124,9 @@ func (e *keyEntry) judge(in *tool.Input, call *tool.Call, needs *tool.Needs) []d
 	if objections := e.checkStateful(in, call); objections != nil {
 		return objections
 	}
+	if objections := e.checkKnown(call, e.volatile); objections != nil {
+		return objections
+	}
 	key, objections := e.keyOf(call)
 	if objections != nil {
 		return objections

@@ -76,6 +76,10 @@ type Call struct {
 
 	// InScript says that the call is made by a script, which is an earlier call of the message.
 	InScript bool
+	// Repeats says that the script may make it any number of times.
+	Repeats bool
+	// HasUnknown says that there is an [Unknown] in Arguments.
+	HasUnknown bool
 }
 
 // IsUnreadable reports whether the call is Broken though its arguments are JSON:
