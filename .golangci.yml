@@ -190,6 +190,7 @@ linters:
             - toolgate.example/toolgate/internal/patterns
             - toolgate.example/toolgate/internal/urls
             - toolgate.example/toolgate/internal/schema
+            - toolgate.example/toolgate/internal/script
             - toolgate.example/toolgate/internal/standin
             - toolgate.example/toolgate/internal/uri
         uri:
@@ -349,6 +350,7 @@ linters:
             - "**/internal/urls/**"
             - "**/internal/retry/**"
             - "**/internal/shell/**"
+            - "**/internal/script/**"
             - "**/internal/standin/**"
             - "**/internal/store/**"
             - "**/internal/strictjson/**"

@@ -39,6 +39,8 @@ require (
 	mvdan.cc/sh/v3 v3.14.1
 )
 
+require github.com/tdewolff/parse/v2 v2.25.0
+
 require (
 	cel.dev/expr v0.25.3 // indirect
 	github.com/antlr4-go/antlr/v4 v4.13.1 // indirect

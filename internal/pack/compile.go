@@ -16,6 +16,7 @@ type packSettings struct {
 	Match      matchSettings                            `key:"match" about:"The requests that the pack covers. By default, all."`
 	Routes     []routeSettings                          `key:"routes" about:"Paths that are calls, or that pass unread."`
 	Identity   identitySettings                         `key:"identity" about:"How to tell who calls."`
+	Scripts    []rules.ScriptSettings                   `key:"scripts" about:"Tools that take JavaScript, in which each tools.NAME(…) is judged as a call to NAME."`
 	Policies   orderSettings                            `key:"policies" about:"The order of the policies."`
 	Policy     packfile.At[packfile.Map[packfile.Node]] `key:"policy" is:"required" about:"One block for each policy."`
 	Exceptions []rules.ExceptionSettings                `key:"exceptions" about:"Waivers of one policy for some tools or callers."`
@@ -98,6 +99,6 @@ func (p *Pack) compileChain(file *packfile.File, settings *packSettings) {
 	for _, grant := range settings.Identity.Grants {
 		loader.Granted = append(loader.Granted, grant.Value...)
 	}
-	p.chain = loader.Load(&rules.Settings{Order: order, Blocks: blocks.Value, Exceptions: settings.Exceptions})
+	p.chain = loader.Load(&rules.Settings{Order: order, Blocks: blocks.Value, Exceptions: settings.Exceptions, Scripts: settings.Scripts})
 	p.unsetSecrets = loader.UnsetSecrets
 }

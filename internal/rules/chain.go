@@ -15,6 +15,7 @@ type Chain struct {
 	editors    []editor
 	exceptions exceptions
 	vocabulary vocabulary
+	scripts    toolTable[*scriptTool]
 
 	// The sum of the rules' Info.
 	stageModes    map[decision.Stage]StageMode
@@ -47,6 +48,10 @@ type step struct {
 // blocks. It fails if ctx ends before they have decided.
 func (c *Chain) Run(ctx context.Context, in *tool.Input) (tool.Outcome, error) {
 	var all tool.Outcome
+	in, all.Findings = c.withInnerCalls(ctx, in)
+	if tool.Deciding(all.Findings) != nil {
+		return all, nil
+	}
 	var err error
 	for _, step := range c.steps {
 		if !in.IsRequest() && !slices.Contains(step.stages, in.Stage) {

@@ -34,6 +34,7 @@ type Settings struct {
 	Order      packfile.At[[]packfile.At[string]]
 	Blocks     packfile.Map[packfile.Node]
 	Exceptions []ExceptionSettings
+	Scripts    []ScriptSettings
 }
 
 // Load compiles a chain, which is of use only if File has no errors afterwards.
@@ -70,6 +71,9 @@ func (l *Loader) Load(settings *Settings) *Chain {
 		}
 	}
 
+	for i := range settings.Scripts {
+		l.addScript(&settings.Scripts[i])
+	}
 	for i := range settings.Exceptions {
 		l.addException(&settings.Exceptions[i])
 	}

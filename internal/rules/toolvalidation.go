@@ -135,7 +135,7 @@ type nameCheck struct {
 }
 
 func (c *nameCheck) judgeTool(offered *tool.Tool) {
-	isDeclared := c.checkDeclared(offered.Name)
+	isDeclared := c.checkDeclared(offered.Name, false)
 	if isDeclared && !c.rule.denied.has(offered.Name, offered.OtherNames) {
 		return
 	}
@@ -145,16 +145,16 @@ func (c *nameCheck) judgeTool(offered *tool.Tool) {
 }
 
 func (c *nameCheck) judgeCall(call *tool.Call) {
-	isDeclared := c.checkDeclared(call.Name)
+	isDeclared := c.checkDeclared(call.Name, call.InScript)
 	c.object(call.Name, call.OtherNames, call.Path, isDeclared)
 }
 
 // checkDeclared reports whether a name is declared, and notes it in the details if not.
-func (c *nameCheck) checkDeclared(name string) bool {
+func (c *nameCheck) checkDeclared(name string, inScript bool) bool {
 	if name == "" {
 		return false
 	}
-	isStored := c.in.StoredTools && c.in.Stage == decision.StageProposal
+	isStored := c.in.StoredTools && c.in.Stage == decision.StageProposal && !inScript
 	if isStored || c.rule.declared.covers(name) {
 		return true
 	}
