@@ -144,6 +144,9 @@ func (e *Engine) readRequest(ctx context.Context, c *check, reader *protocol.Rea
 	if err == nil && c.pack != nil && readsProposals(c.pack, c.transport, &read.Message) {
 		err = read.AliasErr
 	}
+	if err == nil && c.pack != nil && c.pack.StandsIn() {
+		err = checkStandInName(read.Tools)
+	}
 	return read, err
 }
 

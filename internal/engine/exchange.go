@@ -53,6 +53,10 @@ type Exchange struct {
 	StoredTools bool `json:"stored_tools,omitempty"`
 	// OwnTools is that of the request's [Transport].
 	OwnTools bool `json:"own_tools,omitempty"`
+	// BlockedTurns counts the latest turns in the request that each have a stand-in.
+	BlockedTurns int `json:"blocked_turns,omitempty"`
+	// KeptHistory says that the vendor keeps the conversation, so the model would never read a stand-in.
+	KeptHistory bool `json:"kept_history,omitempty"`
 
 	// Store is the id of the store, if the call is in the ledger.
 	Store       string `json:"store,omitempty"`
@@ -80,6 +84,7 @@ func planResponse(c *check, judged *judgement) Exchange {
 		return x
 	}
 	x.planProposals(c, judged)
+	x.planStandIns(c)
 	x.planResults(c, judged)
 	x.planStream(c)
 	x.Metadata = c.resourceMetadata()

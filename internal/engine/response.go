@@ -282,6 +282,7 @@ func (r *Response) dropBuffers() {
 		return
 	}
 	r.events.reader = nil
+	r.events.reviser = nil
 	r.events.gate.Close()
 	if r.whole {
 		r.events.gate.Take()

@@ -73,7 +73,9 @@ func (r *Response) Size() int {
 	case r.whole:
 		return len(r.body)
 	case r.hold.isActive():
-		return r.keptArguments() + r.events.gate.Size() + r.events.reader.ArgumentBytes()
+		return r.keptArguments() + r.events.gate.TranscriptSize() + r.events.gate.Size() + r.events.reader.ArgumentBytes()
+	case r.events != nil:
+		return r.keptArguments() + r.events.gate.TranscriptSize()
 	default:
 		return r.keptArguments()
 	}

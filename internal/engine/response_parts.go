@@ -43,7 +43,8 @@ func (r *Response) listingOptions(kind tool.Kind) protocol.ListingOptions {
 }
 
 // judgeParts judges what one event brings, and reports whether the stream goes
-// on. A model's call that fails ends it. A result that fails is replaced by its
+// on. A model's call that fails ends it, unless it gets a stand-in.
+// A result that fails is replaced by its
 // denial, and a listed tool that fails is removed: those are the edits.
 func (r *Response) judgeParts(ctx context.Context, parts []protocol.Part) (edits []tool.Edit, passes bool) {
 	for i := range parts {
@@ -56,7 +57,7 @@ func (r *Response) judgeParts(ctx context.Context, parts []protocol.Part) (edits
 				edits = append(edits, tool.Edit{Path: part.Path, Value: refusal})
 			}
 		case part.Stage == decision.StageProposal:
-			if !r.judgeProposal(ctx, part) {
+			if !r.judgeOrReplace(ctx, part) {
 				return nil, false
 			}
 		case part.Stage == decision.StageListing:

@@ -11,8 +11,10 @@ import (
 
 // events is a body that is read event by event.
 type events struct {
-	gate   *stream.Gate       // cuts it into events, and holds their bytes
-	reader *protocol.Response // finds what the rules judge in each
+	gate    *stream.Gate       // cuts it into events, and holds their bytes
+	reader  *protocol.Response // finds what the rules judge in each
+	reviser *protocol.Reviser  // nil unless blocked calls get stand-ins
+	told    int                // the findings that stand-ins have brought to the client
 
 	data      string             // of the present event; empty between two
 	workspace httpbody.Workspace // for what it is decoded into
@@ -24,7 +26,11 @@ type events struct {
 }
 
 func (r *Response) newEvents(media stream.Media, isBulk bool) *events {
-	return &events{gate: r.newGate(media, isBulk), reader: protocol.NewResponse(&r.exchange.Client, r.readerOptions())}
+	e := &events{gate: r.newGate(media, isBulk), reader: protocol.NewResponse(&r.exchange.Client, r.readerOptions())}
+	if r.standsIn() {
+		e.reviser = protocol.NewReviser(e.reader, e.gate)
+	}
+	return e
 }
 
 // feedStream judges the events that a chunk completes, and has the gate release those that may leave.
@@ -117,6 +123,10 @@ func (r *Response) takeStep(ctx context.Context, step protocol.Step, readErr err
 	if step.Action == protocol.PassAhead && !r.clientIsWaiting() {
 		step.Action = protocol.Hold
 	}
+	if e.reviser != nil && step.Action == protocol.Release && !r.revise() {
+		r.endStream()
+		return
+	}
 	e.apply(step.Action)
 }
 
@@ -172,7 +182,7 @@ func (r *Response) refuseStream(err error) {
 func (r *Response) endStream() {
 	e := r.events
 	e.stopped = true
-	d := r.Decision()
+	d := r.ending()
 	ending, isError := e.reader.Stop(r.denial(d), e.gate.Framing(), r.explains(&d))
 	e.gate.End(ending, isError)
 }

@@ -60,7 +60,7 @@ func (r *Response) finishEvents(ctx context.Context, body []byte) Release {
 		released := events.gate.Take()
 		return r.replacement(released.Bytes())
 	}
-	d := r.Decision()
+	d := r.ending()
 	if !r.explains(&d) {
 		return r.denialRelease()
 	}
@@ -87,7 +87,7 @@ func (r *Response) finishResult(ctx context.Context, result tool.Result, body []
 
 // denialRelease replaces the whole response.
 func (r *Response) denialRelease() Release {
-	reply := protocol.Deny(r.denial(r.Decision()))
+	reply := protocol.Deny(r.denial(r.ending()))
 	header := withoutBodyHeaders()
 	maps.Copy(header, reply.Header)
 	return Release{Body: []byte(reply.Body), Status: reply.Status, Header: header}

@@ -39,7 +39,8 @@ func (x *Exchange) isUsual() bool {
 	speaksRPC := len(x.Requests) > 0 || x.Batch || x.Sessionless || x.IsRPC
 	readsServer := x.Messages || x.Listens || x.Tool != "" || x.Metadata != "" || x.ResultOptional
 	keepsState := x.Store != "" || x.ErrorBodies || x.Round != "" || x.OwnTools
-	return !hasGrants && !hasOddTools && !speaksRPC && !readsServer && !keepsState
+	limitsStandIns := x.BlockedTurns != 0 || x.KeptHistory
+	return !limitsStandIns && !hasGrants && !hasOddTools && !speaksRPC && !readsServer && !keepsState
 }
 
 // appendFlag adds a member, after a comma, unless it is false.

@@ -51,6 +51,7 @@ type Response struct {
 	checks    []func(stream.Event) error
 	messages  wire.MessageReader // nil if they are not read
 	turn      sentTurn
+	reviser   *Reviser // nil unless blocked calls get stand-ins
 
 	// From the client's own protocol.
 	defaultFormat wire.Format
@@ -128,7 +129,7 @@ func (r *Response) readCalls(event stream.Event, framing stream.Framing, step St
 	if r.assembler.Event.Withheld && (r.assembler.Holding() || !framing.IsEvents()) {
 		return step, tool.Unreadable("a call is cut off where it cannot be taken out of the stream")
 	}
-	step.Parts = appendProposal(step.Parts, calls)
+	step.Parts = r.appendProposals(step.Parts, calls)
 	step.Action = r.action(framing)
 	if r.options.Explain {
 		r.turn.note(r.assembler.Format, event, step.Action)
@@ -192,14 +193,19 @@ func (r *Response) End(framing stream.Framing) (Step, error) {
 	if err != nil {
 		return Step{}, err
 	}
-	step := Step{Parts: appendProposal(nil, calls)}
+	step := Step{Parts: r.appendProposals(nil, calls)}
 	if r.messages != nil {
 		step.Parts = append(step.Parts, r.messages.End(framing)...)
 	}
 	return step, nil
 }
 
-func appendProposal(parts []Part, calls []tool.Call) []Part {
+// appendProposals adds the calls of one event. Without stand-ins they leave or
+// stay together, so they are one part, and nothing is spent on some of them.
+func (r *Response) appendProposals(parts []Part, calls []tool.Call) []Part {
+	if r.reviser != nil {
+		return r.reviser.appendParts(parts, r.assembler.Event.Proposals)
+	}
 	if len(calls) == 0 {
 		return parts
 	}

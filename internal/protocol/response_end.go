@@ -101,6 +101,12 @@ func (t *sentTurn) note(format wire.Format, event stream.Event, action Action) {
 	}
 }
 
+// forgetUnsent forgets the events that have not left.
+func (t *sentTurn) forgetUnsent() {
+	t.withHeld = nil
+	t.last = stream.Event{}
+}
+
 func (t *sentTurn) release() {
 	if t.withHeld != nil {
 		t.sent = *t.withHeld

@@ -49,7 +49,7 @@ func (*aws) cut(data []byte, last bool) (int, Event, error) {
 	return len(frame), event, nil
 }
 
-// rewrite is for MCP, which never comes in this framing.
+// rewrite is never needed: MCP does not come in this framing, and [Gate.Reframe] encodes anew.
 func (*aws) rewrite([]byte, string) []byte { return nil }
 
 func (*aws) encode(_ trail, events []Event, isError bool) []byte {

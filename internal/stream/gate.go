@@ -72,6 +72,7 @@ type Gate struct {
 	released      Spool // and not yet taken
 	releasedTrail trail
 	releases      int
+	transcript    *Spool // nil unless one is kept
 }
 
 // New makes a Gate for a kind of body. If mayBeOpaque, one that has no label
@@ -174,7 +175,7 @@ func (g *Gate) Rewrite(data string) { g.frame = g.framer.rewrite(g.frame, data) 
 
 // Hold puts the frame behind those that are held.
 func (g *Gate) Hold() {
-	g.held.writeCompressed(g.frame)
+	g.held.Append(g.frame)
 	g.heldTrail = g.heldTrail.followedBy(trailOf(g.frame))
 	g.frame = nil
 }
@@ -183,6 +184,7 @@ func (g *Gate) Hold() {
 func (g *Gate) Release() {
 	g.releases++
 	if g.held.Len() > 0 {
+		g.transcribeHeld()
 		g.released.moveFrom(&g.held)
 		g.releasedTrail = g.releasedTrail.followedBy(g.heldTrail)
 		g.heldTrail = trail{}
@@ -259,11 +261,13 @@ func (g *Gate) Close() {
 	g.DropHeld()
 	g.frame = nil
 	g.input = nil
+	g.transcript = nil
 	g.inputHasEnded = true
 }
 
 func (g *Gate) release(data []byte) {
 	g.released.write(data)
+	g.transcribe(data)
 	g.releasedTrail = g.releasedTrail.followedBy(trailOf(data))
 }
 

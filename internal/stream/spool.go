@@ -93,8 +93,8 @@ func (b block) appendTo(out []byte) []byte {
 // write adds bytes as they are.
 func (s *Spool) write(data []byte) { s.tail = append(s.tail, data...) }
 
-// writeCompressed adds bytes, and compresses each block that they fill.
-func (s *Spool) writeCompressed(data []byte) {
+// Append adds bytes, and compresses each block that they fill.
+func (s *Spool) Append(data []byte) {
 	for len(s.tail)+len(data) >= BlockSize {
 		missing := BlockSize - len(s.tail)
 		s.write(data[:missing])

@@ -57,6 +57,7 @@ func (r *callReader) End() { r.blocks.FinishAll() }
 
 func (r *callReader) readWholeBlock(block wire.Value) {
 	if r.Get(block, "type").Text() == "tool_use" {
+		r.FromWhole(block, writeToolUse)
 		r.proposeWhole(block)
 	}
 }

@@ -29,6 +29,7 @@ func (r *callReader) Read(answer *wire.Answer) {
 	for _, block := range answer.Member("content").Objects() {
 		if use := r.Get(block, "toolUse"); use.IsObject() && !r.isHosted(use) {
 			r.Format = Converse{}
+			r.FromWhole(use, writeToolUse)
 			r.ProposeJSON("", r.Get(use, "name").Text(), r.Get(use, "input"))
 		}
 	}

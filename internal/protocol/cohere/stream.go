@@ -13,7 +13,7 @@ func (Protocol) NewStream(setup wire.StreamSetup) wire.Stream {
 	reader := &callReader{
 		Assembler: setup.Assembler,
 		blocks:    wire.NewBlocks(setup.Assembler),
-		deltas:    wire.NewDeltas(setup.Assembler, "tool_call_delta", false),
+		deltas:    wire.NewDeltas(setup.Assembler, deltaKey, false),
 	}
 	return wire.Stream{Check: checkFrame, Calls: reader, Format: Chat{}}
 }
@@ -35,7 +35,7 @@ type callReader struct {
 }
 
 func (r *callReader) Read(answer *wire.Answer) {
-	if delta := answer.Member("tool_call_delta"); delta.Present() {
+	if delta := answer.Member(deltaKey); delta.Present() {
 		r.deltas.Add(wire.Delta{
 			Label:     answer.Label(""),
 			Position:  r.Get(delta, "index"),

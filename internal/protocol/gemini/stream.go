@@ -62,12 +62,14 @@ func (r *callReader) readFunctionCall(candidate int, call wire.Value) {
 	isWhole := r.partials[candidate] == nil && !continues && !pieces.Present()
 	if isWhole {
 		if !wire.IsBlank(name, arguments) {
+			r.FromWhole(call, writeFunctionCall)
 			r.ProposeJSON("", name.Text(), arguments)
 		}
 		return
 	}
 	open := r.partial(candidate, name.Text())
 	if !wire.IsPlaceholder(wire.ArgumentText(arguments)) { // a client that knows no partialArgs takes these alone
+		r.From(wire.Origin{})
 		r.ProposeJSON("", open.name, arguments)
 	}
 	for key, member := range arguments.Members() {

@@ -30,6 +30,7 @@ func (r *callReader) readWholeSteps(list wire.Value) {
 	for _, step := range list.Objects() {
 		if item, isCall := r.ReadItem(step); isCall {
 			r.Format = Interactions{}
+			r.From(wire.Origin{ID: item.ID, Object: step, Write: writeStep})
 			r.ProposeItem(&item)
 		}
 	}
@@ -54,7 +55,9 @@ func (r *callReader) readStepEvent(kind string, answer *wire.Answer) {
 		piece := wire.ArgumentText(r.Get(delta, "arguments")) + r.Get(delta, "partial_arguments").Text()
 		r.steps.Add(index, answer.Label(kind), "", piece)
 	case "function_call":
-		r.ProposeJSON(r.Get(delta, "id").Text(), r.Get(delta, "name").Text(), r.Get(delta, "arguments"))
+		id := r.Get(delta, "id").Text()
+		r.From(wire.Origin{ID: id, Object: delta, Write: writeStep})
+		r.ProposeJSON(id, r.Get(delta, "name").Text(), r.Get(delta, "arguments"))
 	}
 
 	if strings.HasSuffix(kind, ".stop") {

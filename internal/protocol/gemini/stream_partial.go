@@ -127,6 +127,7 @@ func (r *callReader) finishPartial(candidate int) {
 	r.Free(call.draft)
 	joined := string(call.root.appendJSON(nil, false))
 	latest := string(call.root.appendJSON(nil, true))
+	r.From(wire.Origin{InPieces: true, Index: candidate})
 	r.Propose("", r.CallFromText(call.name, joined))
 	if latest != joined {
 		r.Propose("", r.CallFromText(call.name, latest))

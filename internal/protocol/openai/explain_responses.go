@@ -26,7 +26,15 @@ func (Responses) NewTurn() wire.Turn { return &responsesTurn{} }
 // OpenAI's SDKs raise only on "error". With both, a Chat client raises too.
 func (Responses) ErrorEvents(denial *wire.Denial) []stream.Event {
 	const members = `"code":%q,"message":%s,"param":null,"sequence_number":0,"error":%s`
-	return []stream.Event{wire.TypedEvent("error", members, denial.Code, strictjson.Quote(denial.Reason()), errorObject(denial))}
+	reason := strictjson.Quote(denial.Reason())
+	events := []stream.Event{wire.TypedEvent("error", members, denial.Code, reason, errorObject(denial))}
+	if denial.Policy == "" {
+		return events
+	}
+	// Codex skips that event, and asks again. It takes only a few codes of a failed response for final.
+	const failed = `"sequence_number":1,"response":{"object":"response","status":"failed","output":[],` +
+		`"error":{"code":"invalid_prompt","message":%s}}`
+	return append(events, wire.TypedEvent("response.failed", failed, reason))
 }
 
 // inertItems are the items of an output that a client does not act on. New

@@ -1,10 +1,6 @@
 package openai
 
-import (
-	"strconv"
-
-	"toolgate.example/toolgate/internal/protocol/wire"
-)
+import "toolgate.example/toolgate/internal/protocol/wire"
 
 const (
 	// runChoice stands for the choice in an Assistants run, which has none.
@@ -103,6 +99,7 @@ func (r *chatReader) readMessage(message, delta wire.Value) {
 		}
 	}
 	if call := r.Get(message, kindLegacy); call.Raw != r.Get(delta, kindLegacy).Raw {
+		r.FromWhole(call, wire.WriteFunction)
 		r.ProposeFunction(call)
 	}
 }
@@ -133,12 +130,8 @@ func (r *chatReader) readPieces(choice int, label string, list wire.Value) {
 
 // addPiece takes the index and the id from entry, and the name and the arguments from call.
 func (r *chatReader) addPiece(choice int, kind, label string, entry, call wire.Value) {
-	argumentsKey := "arguments"
-	if kind == kindCustom {
-		argumentsKey = "input"
-	}
 	name := r.Get(call, "name")
-	arguments := r.Get(call, argumentsKey)
+	arguments := r.Get(call, argumentsKey(kind))
 	if wire.IsBlank(name, arguments) {
 		return
 	}
@@ -165,7 +158,7 @@ func (r *chatReader) channel(choice int, kind string) *channel {
 	if calls := r.findChannel(choice, kind); calls != nil {
 		return calls
 	}
-	deltas := wire.NewDeltas(r.Assembler, kind+strconv.Itoa(choice), kind == kindCustom)
+	deltas := wire.NewDeltas(r.Assembler, series(kind, choice), kind == kindCustom)
 	calls := &channel{Deltas: deltas, choice: choice, kind: kind, leading: noCall}
 	r.channels = append(r.channels, calls)
 	return calls

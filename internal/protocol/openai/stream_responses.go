@@ -59,6 +59,7 @@ func (r *responsesReader) readItems(list wire.Value) {
 	for _, object := range list.Objects() {
 		if item, isCall := r.readItem(object); isCall {
 			r.Format = Responses{}
+			r.From(wire.Origin{ID: item.ID, Object: object, Write: writeItem})
 			r.proposeItem(item)
 		}
 	}
@@ -102,13 +103,21 @@ func hasAnyPrefix(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
+func isArgumentsEvent(kind string) bool {
+	return hasAnyPrefix(kind, "response.function_call_arguments.", "response.custom_tool_call_input.")
+}
+
+func isActionEvent(kind string) bool {
+	return hasAnyPrefix(kind, "response.shell_call_command.", "response.apply_patch_call_operation")
+}
+
 func (r *responsesReader) readEvent(kind string, answer *wire.Answer) {
 	event := answer.Object
 	r.Format = Responses{}
 	r.sawStart = r.sawStart || kind == "response.created" || kind == "response.output_item.added"
 	item, isCall := r.readItem(r.Get(event, "item"))
-	isArguments := hasAnyPrefix(kind, "response.function_call_arguments.", "response.custom_tool_call_input.")
-	isAction := hasAnyPrefix(kind, "response.shell_call_command.", "response.apply_patch_call_operation")
+	isArguments := isArgumentsEvent(kind)
+	isAction := isActionEvent(kind)
 	if !isCall && !isArguments && !isAction {
 		return
 	}

@@ -44,6 +44,8 @@ type Assembler struct {
 	Limit int
 	// Readers get every event.
 	Readers []CallReader
+	// TracksOrigins asks for the Proposals of each Event.
+	TracksOrigins bool
 
 	// Format is that of the last event which showed one. The readers set it.
 	Format Format
@@ -72,6 +74,8 @@ type Event struct {
 	Withheld bool
 	// IsLoose says that it is not strict JSON, so that some clients read it and some do not.
 	IsLoose bool
+	// Proposals are the calls that it completes or repeats, each with its place.
+	Proposals []Proposal
 }
 
 // Holding reports whether a call has begun and is not complete.
@@ -104,6 +108,7 @@ func (a *Assembler) Read(event stream.Event) ([]tool.Call, error) {
 
 // End returns the calls that were never closed.
 func (a *Assembler) End() ([]tool.Call, error) {
+	a.Event.Proposals = nil
 	a.Budget = tool.MaxArgumentValues
 	a.endReaders()
 	return a.takeProposed()
@@ -172,6 +177,7 @@ func (a *Assembler) Propose(identity string, call tool.Call) {
 		offered.AddOtherNames(call.Name)
 		offered.AddOtherNames(a.OtherNames[name]...)
 		a.proposed = append(a.proposed, offered)
+		a.noteReading(&offered)
 	}
 }
 

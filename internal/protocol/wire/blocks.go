@@ -111,6 +111,7 @@ func (b *Blocks) Finish(index int) {
 	if block == nil || !a.Close(block.Draft) {
 		return
 	}
+	a.From(Origin{ID: block.ID, InPieces: true, Index: index})
 	a.proposeReadings(cmp.Or(block.ID, strconv.Itoa(index)), block.Draft)
 	block.hadWhole = len(block.wholes) > 0
 	block.hadPieces = !IsPlaceholder(block.Pieces())

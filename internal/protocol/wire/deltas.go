@@ -183,6 +183,7 @@ func (d *Deltas) ProposeJoinedNames(index int) {
 	for _, name := range a.joinedNames(call.Draft) {
 		a.Keep(len(name) + len(call.Pieces())) // or many such points would take quadratic time
 		if json.Valid([]byte(call.Pieces())) {
+			a.From(d.originOf(call))
 			a.Propose(d.identityOf(call), a.CallFromText(name, call.Pieces()))
 		}
 	}
@@ -226,6 +227,7 @@ func (d *Deltas) finish(isFinished func(*deltaCall) bool) {
 			continue
 		}
 		if !call.isOnlyEcho() {
+			a.From(d.originOf(call))
 			a.proposeReadings(d.identityOf(call), call.Draft)
 		}
 	}
@@ -234,6 +236,7 @@ func (d *Deltas) finish(isFinished func(*deltaCall) bool) {
 			continue
 		}
 		if group.isUsable() {
+			a.From(d.originOf(group.call))
 			a.proposeReadings(d.identityOf(group.call), group.call.Draft)
 		}
 	}
@@ -248,6 +251,10 @@ func (c *deltaCall) isOnlyEcho() bool {
 func (g *indexGroup) isUsable() bool {
 	pieces := g.call.Pieces()
 	return !g.isMixed || g.call.FreeForm || pieces == "" || json.Valid([]byte(pieces))
+}
+
+func (d *Deltas) originOf(call *deltaCall) Origin {
+	return Origin{ID: call.ID, InPieces: true, Series: d.identity, Index: call.Index}
 }
 
 func (d *Deltas) identityOf(call *deltaCall) string {

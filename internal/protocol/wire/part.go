@@ -12,6 +12,8 @@ type Part struct {
 	tool.Message
 	// Path points at the part in its event, for an edit.
 	Path string
+	// Origin is the place of a proposal, where each call is a part of its own.
+	Origin *Origin
 
 	// Of a result.
 	Request int                // the index of its call among the client's requests

@@ -4,6 +4,7 @@ package wire
 // vendors have. Their clients are used with each other's servers, so every shape
 // of entry is read wherever the list stands.
 func (a *Assembler) ProposeToolCall(entry Value) {
+	a.FromWhole(entry, WriteToolCall)
 	function := a.Get(entry, "function")
 	a.ProposeFunction(function)
 
