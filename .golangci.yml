@@ -182,6 +182,8 @@ linters:
             - toolgate.example/toolgate/policy/decision
             - toolgate.example/toolgate/internal/tool
             - toolgate.example/toolgate/internal/strictjson
+            - toolgate.example/toolgate/internal/commands
+            - toolgate.example/toolgate/internal/shell
             - toolgate.example/toolgate/internal/deadline
             - toolgate.example/toolgate/internal/glob
             - toolgate.example/toolgate/internal/outbound
@@ -193,6 +195,16 @@ linters:
             - toolgate.example/toolgate/internal/script
             - toolgate.example/toolgate/internal/standin
             - toolgate.example/toolgate/internal/uri
+        commands:
+          list-mode: lax
+          files:
+            - "**/internal/commands/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/internal/glob
+            - toolgate.example/toolgate/internal/paths
+            - toolgate.example/toolgate/internal/shell
         uri:
           list-mode: lax
           files:

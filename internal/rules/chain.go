@@ -36,6 +36,7 @@ type Chain struct {
 	approval    approval
 	idempotency idempotency
 	listing     toolListing
+	shell       shellCommands
 }
 
 // A step is a rule, with the stages of a response that it judges.

@@ -8,6 +8,7 @@ var policies = []*policy{
 	&toolValidationPolicy,
 	&argumentValidationPolicy,
 	&toolSecurityPolicy,
+	&shellCommandsPolicy,
 	&toolAccessPolicy,
 	&toolBudgetPolicy,
 	&approvalPolicy,

@@ -77,6 +77,8 @@ type Command struct {
 	Redirects []Redirect
 	// Dir is the clean path of the folder. It starts with "/" or with a mark.
 	Dir string
+	// Stdin is the text of a here-document or here-string that the command reads.
+	Stdin string
 	// Input lists the commands that write straight to the standard input.
 	Input []*Command
 	// Parent is the wrapper, shell or eval that starts the command, or nil.

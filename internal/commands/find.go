@@ -1,0 +1,104 @@
+package commands
+
+import (
+	"slices"
+	"strings"
+
+	"toolgate.example/toolgate/internal/shell"
+)
+
+// maxFound bounds the paths that stand for what one find finds.
+const maxFound = 64
+
+var (
+	// findActions end the part of an expression that chooses files.
+	findActions = []string{"-exec", "-execdir", "-ok", "-okdir", "-delete"}
+	// findOptions leave out no file by its name, age or size.
+	findOptions = []string{"-type", "-depth", "-maxdepth", "-mindepth", "-xdev", "-mount", "-print", "-print0", "-follow"}
+)
+
+func findFiles(v *Invocation) {
+	if !v.has("-delete") {
+		return
+	}
+	for _, found := range v.line.foundPaths(v.Command) {
+		v.addIncidental(found, Deletes)
+	}
+}
+
+// foundBy returns the paths that an unknown word stands for, if find supplies it.
+func (v *Invocation) foundBy(word shell.Word) []shell.Word {
+	if len(word.From) == 1 && word.From[0].Program == "find" && word.Text == shell.Unknown {
+		return v.line.foundPaths(word.From[0])
+	}
+	if v.Parent != nil && v.Parent.Program == "find" && strings.HasSuffix(word.Text, "/"+shell.Unknown) {
+		return v.line.foundPaths(v.Parent)
+	}
+	return nil
+}
+
+func (l *Line) foundPaths(find *shell.Command) []shell.Word {
+	found, isKnown := l.found[find]
+	if isKnown {
+		return found
+	}
+	if l.found == nil {
+		l.found = map[*shell.Command][]shell.Word{}
+	}
+	found = foundPaths(find.Args)
+	l.found[find] = found
+	return found
+}
+
+// foundPaths stands for what find finds: its folders if it takes all that is in them, or else the names that it asks for.
+func foundPaths(args []shell.Word) []shell.Word {
+	for len(args) > 0 && slices.Contains([]string{"-H", "-L", "-P", "-E", "-x", "--"}, args[0].Text) {
+		args = args[1:]
+	}
+	end := 0
+	for end < len(args) && strings.IndexAny(args[end].Text, "-(!") != 0 {
+		end++
+	}
+	roots := args[:min(end, maxFound)]
+	if end == 0 {
+		roots = []shell.Word{{Text: "."}}
+	}
+	names, filters := namesSought(args[end:])
+	if !filters {
+		return roots
+	}
+	var found []shell.Word
+	for _, root := range roots {
+		found = append(found, withText(root, root.Text+"/"+shell.Unknown+"/"+shell.Unknown))
+		for _, name := range names[:min(len(names), maxFound/len(roots))] {
+			found = append(found, shell.Word{Text: root.Text + "/" + shell.Unknown + "/" + name, Glob: true})
+			if !strings.Contains(name, "*") {
+				found = append(found, shell.Word{Text: root.Text + "/" + name, Glob: true})
+			}
+		}
+	}
+	return found
+}
+
+// namesSought returns the globs that an expression looks for, and whether it leaves out any file.
+func namesSought(expression []shell.Word) (names []string, filters bool) {
+	inNegatedGroup := false
+	for i, word := range expression {
+		isNegated := i > 0 && (expression[i-1].Text == "!" || expression[i-1].Text == "-not")
+		switch word.Text {
+		case "(", ")":
+			inNegatedGroup = isNegated
+		case "-prune":
+			names = nil
+		case "-name", "-iname":
+			if !isNegated && !inNegatedGroup && i+1 < len(expression) {
+				names = append(names, expression[i+1].Text)
+			}
+		}
+		if slices.Contains(findActions, word.Text) {
+			break
+		}
+		filters = filters || (strings.HasPrefix(word.Text, "-") && !slices.Contains(findOptions, word.Text))
+	}
+	return names, filters
+}

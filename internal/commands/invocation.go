@@ -1,0 +1,220 @@
+// Package commands knows what common programs make of their arguments: which
+// words are flags, values and operands, and which name files that are read,
+// written or deleted. It matches commands against patterns such as "git push -f".
+package commands
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"toolgate.example/toolgate/internal/shell"
+)
+
+// An Invocation is a simple command, read as its program would read it.
+type Invocation struct {
+	*shell.Command
+	// Files are those that it and its redirections touch.
+	Files []File
+
+	name     string // the program, as patterns spell it
+	line     *Line
+	program  *program // of the last subcommand that the tables know
+	flags    []flag
+	operands []operand
+	// subcommands is how many of the operands led to program.
+	subcommands int
+	dir         string
+}
+
+// A flag is one option, out of its cluster.
+type flag struct {
+	name     string // with its dashes
+	cluster  string // the word that a letter came from, such as -rf
+	value    shell.Word
+	hasValue bool
+	role     role
+	// next is the word after a flag that may or may not take a value.
+	next string
+}
+
+// An operand is a word that is no flag. Subcommands are operands too.
+type operand struct {
+	shell.Word
+	// after is the flag before it, if that may have taken it for its value.
+	after string
+}
+
+// A Line is the simple commands of one text.
+type Line struct {
+	Commands []Invocation
+
+	start     string
+	byCommand map[*shell.Command]*Invocation
+	found     map[*shell.Command][]shell.Word
+}
+
+// Read reads commands that start in a folder, which may be relative or empty.
+func Read(commands []*shell.Command, folder string) *Line {
+	line := &Line{Commands: make([]Invocation, len(commands)), start: folder}
+	for i, command := range commands {
+		v := &line.Commands[i]
+		*v = Invocation{Command: command, name: plainName(command.Program), line: line, dir: command.Dir}
+		v.program = programNamed(v.name)
+		v.parse()
+		v.listFiles()
+	}
+	return line
+}
+
+// invocationOf returns nil for a command of another line.
+func (l *Line) invocationOf(command *shell.Command) *Invocation {
+	if l.byCommand == nil {
+		l.byCommand = make(map[*shell.Command]*Invocation, len(l.Commands))
+		for i := range l.Commands {
+			l.byCommand[l.Commands[i].Command] = &l.Commands[i]
+		}
+	}
+	return l.byCommand[command]
+}
+
+// parse sorts the arguments into flags and operands.
+func (v *Invocation) parse() {
+	args := v.Args
+	if v.program.bareCluster && len(args) > 0 && !strings.HasPrefix(args[0].Text, "-") {
+		args = slices.Clone(args)
+		args[0].Text = "-" + args[0].Text
+	}
+	v.operands = make([]operand, 0, len(args))
+	flagsEnded := false
+	after := ""
+	for len(args) > 0 {
+		word := args[0]
+		args = args[1:]
+		switch {
+		case flagsEnded || len(word.Text) < 2 || word.Text[0] != '-':
+			v.addOperand(word, after)
+			after = ""
+			flagsEnded = flagsEnded || (v.program.flagsFirst && len(v.operands) > v.subcommands)
+		case word.Text == "--":
+			flagsEnded = true
+			after = ""
+		default:
+			args = v.addFlags(word, args)
+			after = v.openFlag(args)
+		}
+	}
+}
+
+func (v *Invocation) addOperand(word shell.Word, after string) {
+	isFirst := len(v.operands) == v.subcommands
+	if isFirst && v.program.toolchains && strings.HasPrefix(word.Text, "+") {
+		return
+	}
+	if after != "" && slices.Contains(neverValues, word.Text) {
+		after = ""
+	}
+	v.operands = append(v.operands, operand{Word: word, after: after})
+	if !isFirst {
+		return
+	}
+	if sub := v.program.subcommands[word.Text]; sub != nil {
+		v.program = sub
+		v.subcommands++
+	} else if v.program.otherwise != nil {
+		v.program = v.program.otherwise
+		v.subcommands++
+	}
+}
+
+// neverValues are subcommands so usual that they are not taken for an unknown flag's value.
+var neverValues = []string{"run", "exec", "help"}
+
+// openFlag returns the last flag if the tables do not say whether the next word is its value.
+func (v *Invocation) openFlag(rest []shell.Word) string {
+	last := &v.flags[len(v.flags)-1]
+	if last.hasValue || len(rest) == 0 {
+		return ""
+	}
+	last.next = rest[0].Text
+	if last.role != unlisted || v.program.complete {
+		return ""
+	}
+	return last.name
+}
+
+// addFlags adds the flags in a word, and returns the words that it did not take for values.
+func (v *Invocation) addFlags(word shell.Word, rest []shell.Word) []shell.Word {
+	name, value, hasValue := strings.Cut(word.Text, "=")
+	if word.Text[1] != '-' && !v.program.wholeWords {
+		return v.addCluster(word, name, rest)
+	}
+	f := flag{hasValue: hasValue, value: withText(word, value)}
+	f.name, f.role = v.program.longFlag(name)
+	return v.addFlag(f, rest)
+}
+
+func (v *Invocation) addCluster(word shell.Word, cluster string, rest []shell.Word) []shell.Word {
+	for letters := word.Text[1:]; letters != ""; {
+		_, size := utf8.DecodeRuneInString(letters)
+		f := flag{name: shortName(letters[:size]), cluster: cluster}
+		f.role = v.program.roles[f.name]
+		letters = letters[size:]
+		takesRest := (f.role.takesValue() && !v.program.bareCluster) || f.role == attached
+		if letters != "" && (takesRest || letters[0] == '=') {
+			f.value = withText(word, strings.TrimPrefix(letters, "="))
+			f.hasValue = true
+			letters = ""
+		}
+		rest = v.addFlag(f, rest)
+	}
+	return rest
+}
+
+func (v *Invocation) addFlag(f flag, rest []shell.Word) []shell.Word {
+	if !f.hasValue && f.role.takesValue() && len(rest) > 0 {
+		f.value = rest[0]
+		f.hasValue = true
+		rest = rest[1:]
+	}
+	v.flags = append(v.flags, f)
+	return rest
+}
+
+// shortNames saves an allocation for each letter of a cluster.
+var shortNames = func() (names [utf8.RuneSelf]string) {
+	for c := range names {
+		names[c] = "-" + string(rune(c))
+	}
+	return names
+}()
+
+func shortName(letter string) string {
+	if letter[0] < utf8.RuneSelf {
+		return shortNames[letter[0]]
+	}
+	return "-" + letter
+}
+
+func withText(word shell.Word, text string) shell.Word {
+	word.Text = text
+	return word
+}
+
+// has reports whether one of the flags is given.
+func (v *Invocation) has(names ...string) bool {
+	return slices.ContainsFunc(v.flags, func(f flag) bool { return slices.Contains(names, f.name) })
+}
+
+// valueOf returns the value of the last of these flags.
+func (v *Invocation) valueOf(names ...string) (shell.Word, bool) {
+	for _, f := range slices.Backward(v.flags) {
+		if f.hasValue && slices.Contains(names, f.name) {
+			return f.value, true
+		}
+	}
+	return shell.Word{}, false
+}
+
+// rest is the operands after the known subcommands.
+func (v *Invocation) rest() []operand { return v.operands[v.subcommands:] }
