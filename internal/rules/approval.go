@@ -147,6 +147,10 @@ func (a *approval) judge(ctx context.Context, in *tool.Input, call *tool.Call, e
 		outcome.Report(objections...)
 		return
 	}
+	if objections := entry.checkKnown(call, entry.ignore); objections != nil {
+		outcome.Report(objections...)
+		return
+	}
 	if entry.shadow {
 		outcome.Report(entry.finding(decision.ApprovalRequired, call.Name, "",
 			"the call to %s would wait for a person's approval", tool.Quoted(call.Name)))

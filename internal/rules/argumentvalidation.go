@@ -99,7 +99,7 @@ func (r *schemaRule) judgeArguments(ctx context.Context, call *tool.Call, header
 		outcome.Report(r.unreadable(call))
 		return
 	}
-	if findings := r.checkKnown(call, nil); findings != nil {
+	if findings := r.checkKnownTo(r.schema, call); findings != nil {
 		outcome.Report(findings...)
 		return
 	}

@@ -108,6 +108,9 @@ func (a *approval) ask(in *tool.Input, finding decision.Finding, forApprover str
 		objections[0].Message = finding.Message + "; a person cannot be asked, because " + objections[0].Message
 		return objections
 	}
+	if objections := by.checkAllCounted(in, finding.Tool); objections != nil {
+		return objections
+	}
 	outcome.Details.ApprovalRequired = new(true)
 	outcome.Details.ApprovalPresent = new(false)
 	finding.Code = decision.ApprovalRequired

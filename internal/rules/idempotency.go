@@ -124,8 +124,9 @@ func (e *keyEntry) judge(in *tool.Input, call *tool.Call, needs *tool.Needs) []d
 	if objections := e.checkStateful(in, call); objections != nil {
 		return objections
 	}
-	if objections := e.checkKnown(call, e.volatile); objections != nil {
-		return objections
+	if call.InScript {
+		return []decision.Finding{e.finding(decision.UnsupportedBody, call.Name, "",
+			"a call to %s runs at most once, and a script would hide its result; make the call directly", tool.Quoted(call.Name))}
 	}
 	key, objections := e.keyOf(call)
 	if objections != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"toolgate.example/toolgate/internal/schema"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
@@ -52,8 +53,31 @@ func (s *source) checkCounted(call *tool.Call) []decision.Finding {
 		return nil
 	}
 	return []decision.Finding{s.finding(decision.UnreadableCall, call.Name, "",
-		"calls to %s are counted, and the script makes one in a loop or callback that may run any number of times; "+
+		"calls to %s are counted or approved, and the script makes one in a loop or callback that may run any number of times; "+
 			"write each call out, or loop over a literal list", tool.Quoted(call.Name))}
+}
+
+// checkAllCounted is checkCounted for every call to a tool, since a finding does not say which it is about.
+func (s *source) checkAllCounted(in *tool.Input, toolName string) []decision.Finding {
+	for i := range in.Calls {
+		if in.Calls[i].Name == toolName && in.Calls[i].Repeats {
+			return s.checkCounted(&in.Calls[i])
+		}
+	}
+	return nil
+}
+
+// checkKnownTo objects to a call with an unknown value in an argument that a schema looks at.
+func (s *source) checkKnownTo(shape *schema.Schema, call *tool.Call) []decision.Finding {
+	if !call.HasUnknown {
+		return nil
+	}
+	members, _ := call.Arguments.(object)
+	var ignored []field
+	for _, key := range shape.Ignored(members) {
+		ignored = append(ignored, field{steps: []string{key}})
+	}
+	return s.checkKnown(call, ignored)
 }
 
 // findUnknown returns the pointer to the first unknown in a value.

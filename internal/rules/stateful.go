@@ -28,6 +28,7 @@ var statelessCodes = []decision.Code{
 	decision.MissingIdempotencyKey,
 	decision.ResponseUnavailable,
 	decision.Unauthenticated,
+	decision.UnreadableCall,
 	decision.UnsupportedBody,
 }
 
@@ -65,7 +66,7 @@ func (s *source) checkStateful(in *tool.Input, call *tool.Call) []decision.Findi
 	case call.Broken != "":
 		return []decision.Finding{s.unreadable(call)}
 	}
-	return nil
+	return s.checkCounted(call)
 }
 
 // HasStatefulRules reports whether any rule can ask for state, though it be in shadow.

@@ -45,7 +45,7 @@ var grammar = map[string][]string{
 	},
 	"T": { // a statement
 		`tools.a(@O);`, `await tools.a(@O);`, `tools.b(@S);`, `tools.b(@S);`, `tools.a({cmd: @S, list: @L});`, `tools[@B ? "a" : "b"](@O);`, `@T @T`, `@T @T`,
-		`s = @S;`, `s += @S;`, `[s] = @L;`, `({cmd: s} = @O);`, `var v = @S;`, `@O.cmd = @S;`, `@O[@K] = @S;`, `delete @O.cmd;`, `@L.push(@S);`, `@L[0] = @S;`,
+		`s = @S;`, `s += @S;`, `[s] = @L;`, `({cmd: s} = @O);`, `var v = @S;`, `@O.cmd = @S;`, `@O[@K] = @S;`, `delete @O.cmd;`, `((x, y) => x.length < 9 && x.push(y))(@L, @S);`, `@L[0] = @S;`,
 		`{ const s = "inner"; @T }`, `{ const o = {cmd: "inner"}; @T }`, `{ let l = ["inner"]; @T }`, `{ function id() { return "id" } @T }`,
 		`if (@B) { @T } else { @T }`, `switch (@N) { case 1: @T default: @T }`, `try { throw @O } catch (o) { @T } finally { @T }`,
 		`for (const s of @L) { @T }`, `for (s of @L.slice()) { @T }`, `for (const s in @O) { @T }`, `for (const [s, o] of Object.entries({k: @O})) { @T }`,
