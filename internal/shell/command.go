@@ -2,7 +2,10 @@
 // command that it could run. It runs nothing and looks at no file.
 package shell
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Marks stand in a word or a folder for what the text does not spell out. No
 // text can hold one: Read refuses it.
@@ -14,7 +17,9 @@ const (
 	// Start is the folder in which the whole text starts: $PWD before any cd.
 	Start = "\uFDD2"
 
-	marks = Unknown + Home + Start
+	// carriageReturn hides "\r" from the parser, which takes it for a space
+	// where Bash does not.
+	carriageReturn = "\uFDD3"
 )
 
 // Word is one argument, without its quotes and escapes.
@@ -27,6 +32,34 @@ type Word struct {
 	Splits bool
 	// From lists the commands whose output is in the word, or behind it for <(…).
 	From []*Command
+
+	content *stream // what is behind <(…)
+}
+
+var (
+	unknownWord  = Word{Text: Unknown}
+	unknownWords = Word{Text: Unknown, Splits: true}
+)
+
+func hasMark(text string) bool {
+	return slices.ContainsFunc([]string{Unknown, Home, Start, carriageReturn}, func(mark string) bool {
+		return strings.Contains(text, mark)
+	})
+}
+
+// single reports whether the word stays exactly one argument.
+func (w Word) single() bool {
+	return !w.Glob && !w.Splits
+}
+
+// literal reports whether the text is exactly what a program gets.
+func (w Word) literal() bool {
+	return !w.Glob && !hasMark(w.Text)
+}
+
+func (w Word) withText(text string) Word {
+	w.Text = text
+	return w
 }
 
 // Known reports whether no part of the word is unknown.
@@ -81,6 +114,9 @@ type Command struct {
 	Stdin string
 	// Input lists the commands that write straight to the standard input.
 	Input []*Command
+	// Stdin is the standard input where the text spells it out, as in a
+	// here-document. It may hold marks.
+	Stdin string
 	// Parent is the wrapper, shell or eval that starts the command, or nil.
 	Parent *Command
 	// Wraps says that what the command starts is listed too, with it as Parent.
@@ -89,7 +125,8 @@ type Command struct {
 	// of its body are listed too.
 	Function bool
 	// RunsUnknown marks a shell, eval or source whose script is not all in the
-	// text, nor in a named file.
+	// text, nor in a named file. With Wraps, its programs are known and listed,
+	// and only some of their words are not.
 	RunsUnknown bool
 	// Script lists the commands whose output such a shell runs.
 	Script []*Command

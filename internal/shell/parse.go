@@ -1,0 +1,123 @@
+package shell
+
+import (
+	"errors"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const (
+	tooDeep = "the command is nested too deeply"
+	// maxFrames is far more than MaxDepth levels of any syntax need.
+	maxFrames = 5000
+)
+
+var errTooDeep = errors.New(tooDeep)
+
+// shallowReader fails once its caller's stack is deep. The parser recurses
+// without a limit, but asks for more text after each KiB.
+type shallowReader struct {
+	*strings.Reader
+}
+
+func (s shallowReader) Read(buffer []byte) (int, error) {
+	var frame [1]uintptr
+	begun := int64(s.Len()) < s.Size()
+	if begun && s.Len() > 0 && runtime.Callers(maxFrames, frame[:]) > 0 {
+		return 0, errTooDeep
+	}
+	return s.Reader.Read(buffer)
+}
+
+func (r *reader) source(text string) shallowReader {
+	if r.parser == nil {
+		r.parser = syntax.NewParser()
+	}
+	return shallowReader{strings.NewReader(strings.ReplaceAll(text, "\r", carriageReturn))}
+}
+
+func restoreReturns(text string) string {
+	return strings.ReplaceAll(text, carriageReturn, "\r")
+}
+
+// script reads text in the shell whose state is s.
+func (r *reader) script(text string, s *state) outcome {
+	if !r.spend(stepCost + 4*len(text)) {
+		return either(s)
+	}
+	source := r.source(text)
+	file, err := r.parser.Parse(source, "")
+	if err != nil {
+		r.failParse(err)
+		return either(s)
+	}
+	return r.statements(file.Stmts, states{s})
+}
+
+// document reads the substitutions in a text that the shell expands later,
+// such as a prompt.
+func (r *reader) document(text string, s *state) {
+	if !hasSubstitution(text) || !r.spend(stepCost+4*len(text)) {
+		return
+	}
+	source := r.source(text)
+	word, err := r.parser.Document(source)
+	if err != nil {
+		r.failParse(err)
+		return
+	}
+	r.expander(s).join(word, inDocument)
+}
+
+func (r *reader) failParse(err error) {
+	if errors.Is(err, errTooDeep) {
+		r.exhaust(tooDeep)
+		return
+	}
+	// The parser's own message may quote the text, which may hold a secret.
+	cause := "the command does not parse as Bash"
+	if parseErr, ok := errors.AsType[syntax.ParseError](err); ok {
+		cause += " at line:column " + parseErr.Pos.String()
+	}
+	r.fail(cause, "close every quote, bracket and here-document, and quote ( ) < > and ; where they are text")
+}
+
+func hasSubstitution(text string) bool {
+	return strings.Contains(text, "$(") || strings.Contains(text, "`")
+}
+
+// quote writes words as a text that reads back as the same words.
+func quote(words []Word) string {
+	var text strings.Builder
+	for _, word := range words {
+		quoted := "'" + strings.ReplaceAll(word.Text, "'", `'\''`) + "'"
+		if word.Glob {
+			quoted = unquoteGlobs.Replace(quoted)
+		}
+		if word.Splits {
+			quoted = strings.ReplaceAll(quoted, Unknown, "'"+Unknown+"'")
+		}
+		text.WriteString(" " + quoted)
+	}
+	return text.String()
+}
+
+var unquoteGlobs = strings.NewReplacer("*", "'*'", "?", "'?'", "[", "'['", "]", "']'")
+
+// joinWords makes one word of several, as eval and ssh do.
+func joinWords(words []Word, separator string) Word {
+	if len(words) == 1 {
+		return words[0]
+	}
+	var joined Word
+	texts := make([]string, len(words))
+	for i, word := range words {
+		texts[i] = word.Text
+		joined.Glob = joined.Glob || word.Glob
+		joined.From = append(joined.From, word.From...)
+	}
+	joined.Text = strings.Join(texts, separator)
+	return joined
+}
