@@ -110,8 +110,6 @@ type Command struct {
 	Redirects []Redirect
 	// Dir is the clean path of the folder. It starts with "/" or with a mark.
 	Dir string
-	// Stdin is the text of a here-document or here-string that the command reads.
-	Stdin string
 	// Input lists the commands that write straight to the standard input.
 	Input []*Command
 	// Stdin is the standard input where the text spells it out, as in a
