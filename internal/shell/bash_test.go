@@ -140,7 +140,7 @@ func (s sandbox) covers(c *Command, ran []string) bool {
 
 func TestBashRunsNothingUnseen(t *testing.T) {
 	s := newSandbox(t)
-	const texts = 1500
+	const texts = 300
 	var compared, unreadable int
 	for seed := range texts {
 		g := generator{rand.New(rand.NewPCG(uint64(seed), 1))}

@@ -190,12 +190,19 @@ func rejoin(word parts) parts {
 			continue
 		}
 		if i > 0 && joinsName(word[i-1], lit.Value) {
-			text.WriteString(Unknown)
+			return append(parts{&syntax.Lit{Value: Unknown}}, slices.DeleteFunc(slices.Clone(word), isPlainPart)...)
 		}
 		text.WriteString(lit.Value)
 	}
 	flush()
 	return joined
+}
+
+// isPlainPart reports whether a part can hold no command.
+func isPlainPart(part syntax.WordPart) bool {
+	exp, isParameter := part.(*syntax.ParamExp)
+	_, isLiteral := part.(*syntax.Lit)
+	return isLiteral || (isParameter && exp.Short)
 }
 
 func joinsName(before syntax.WordPart, text string) bool {

@@ -12,6 +12,12 @@ func (r *reader) builtin(c *Command, s *state) outcome {
 		return outcome{ok: states{r.expander(s).changeFolder(c)}, stayed: states{s}}
 	case "break", "continue", "return", "exit":
 		return r.jump(c, s)
+	case "true", ":":
+		return outcome{ok: states{s}}
+	case "compgen":
+		if flags, _ := (options{valued: "-C -W -A -G -P -S -X -o"}).parse(c.Args); flags.has("-C") || hasSubstitution(joinWords(c.Args, " ").Text) {
+			r.failHidden("compgen")
+		}
 	case "eval":
 		return r.runText(c, joinWords(afterDashes(c.Args), " "), s)
 	case "source", ".":

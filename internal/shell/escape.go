@@ -5,13 +5,17 @@ import (
 	"strings"
 )
 
-// unescape drops each backslash before one of the special characters.
+// unescape drops continuations, and each backslash before one of the special characters.
 func unescape(text, special string) string {
 	if !strings.Contains(text, `\`) {
 		return text
 	}
 	var plain strings.Builder
 	for i := 0; i < len(text); i++ {
+		if strings.HasPrefix(text[i:], "\\\n") {
+			i++
+			continue
+		}
 		if text[i] == '\\' && i+1 < len(text) && strings.IndexByte(special, text[i+1]) >= 0 {
 			i++
 		}

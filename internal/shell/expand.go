@@ -144,6 +144,9 @@ func (e *expander) tilde(b *builder, text string, whole bool) string {
 
 func (e *expander) literal(b *builder, text string, mode quoting) {
 	e.spend(len(text))
+	if mode != verbatim && hidesExpansion(text, mode) {
+		e.failHidden("a continued line or a parameter's default")
+	}
 	switch mode {
 	case verbatim:
 		b.add(Word{Text: text})
@@ -162,13 +165,31 @@ func (e *expander) literal(b *builder, text string, mode quoting) {
 			if escaped && after == "" {
 				after = `\`
 			}
-			if escaped {
+			if escaped && after[0] != '\n' {
 				b.add(Word{Text: after[:1]})
-				after = after[1:]
 			}
-			text = after
+			text = after[min(1, len(after)):]
 		}
 	}
+}
+
+// hidesExpansion reports an expansion that the parser has left in a literal.
+func hidesExpansion(text string, mode quoting) bool {
+	for i := 0; i+1 < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '$':
+			if text[i+1] == '(' || text[i+1] == '{' || !isNotInName(rune(text[i+1])) {
+				return true
+			}
+		case '<', '>':
+			if mode <= inOperand && text[i+1] == '(' {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // value adds the result of an expansion, which is split unless it is quoted.

@@ -31,11 +31,8 @@ func (s shallowReader) Read(buffer []byte) (int, error) {
 	return s.Reader.Read(buffer)
 }
 
-func (r *reader) source(text string) shallowReader {
-	if r.parser == nil {
-		r.parser = syntax.NewParser()
-	}
-	return shallowReader{strings.NewReader(strings.ReplaceAll(text, "\r", carriageReturn))}
+func hideReturns(text string) string {
+	return strings.ReplaceAll(text, "\r", carriageReturn)
 }
 
 func restoreReturns(text string) string {
@@ -44,16 +41,39 @@ func restoreReturns(text string) string {
 
 // script reads text in the shell whose state is s.
 func (r *reader) script(text string, s *state) outcome {
-	if !r.spend(stepCost + 4*len(text)) {
-		return either(s)
+	text = hideReturns(text)
+	for r.spend(stepCost + 4*len(text)) {
+		file, err := r.parser.Parse(shallowReader{strings.NewReader(text)}, "")
+		if err != nil {
+			r.failParse(err)
+			break
+		}
+		mended := endComments(text, file)
+		if mended == text {
+			return r.statements(file.Stmts, states{s})
+		}
+		text = mended
 	}
-	source := r.source(text)
-	file, err := r.parser.Parse(source, "")
-	if err != nil {
-		r.failParse(err)
-		return either(s)
+	return either(s)
+}
+
+// endComments blanks the backslash at the end of a comment. The parser takes
+// it for a continuation, and so the next line's command for more arguments.
+func endComments(text string, file *syntax.File) string {
+	if !strings.Contains(text, "#") || !strings.Contains(text, "\\\n") {
+		return text
 	}
-	return r.statements(file.Stmts, states{s})
+	mended := []byte(text)
+	for node := range syntax.Preorder(file) {
+		if comment, ok := node.(*syntax.Comment); ok {
+			start := min(int(comment.Hash.Offset()), len(text))
+			line, _, _ := strings.Cut(text[start:], "\n")
+			if strings.HasSuffix(comment.Text, "\\\n") && strings.HasSuffix(line, `\`) {
+				mended[start+len(line)-1] = ' '
+			}
+		}
+	}
+	return string(mended)
 }
 
 // document reads the substitutions in a text that the shell expands later,
@@ -62,8 +82,7 @@ func (r *reader) document(text string, s *state) {
 	if !hasSubstitution(text) || !r.spend(stepCost+4*len(text)) {
 		return
 	}
-	source := r.source(text)
-	word, err := r.parser.Document(source)
+	word, err := r.parser.Document(shallowReader{strings.NewReader(hideReturns(text))})
 	if err != nil {
 		r.failParse(err)
 		return

@@ -85,6 +85,7 @@ type surroundings struct {
 func newReader(text string) *reader {
 	r := &reader{
 		budget:    baseBudget + budgetPerByte*len(text),
+		parser:    syntax.NewParser(syntax.KeepComments(true)),
 		unrolled:  1,
 		functions: map[string][]*definition{},
 		aliases:   map[string][]*definition{},

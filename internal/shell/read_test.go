@@ -55,6 +55,8 @@ func TestWords(t *testing.T) {
 		`${P:-p} a`:                                            `p a`,
 		`$(echo p a) $(printf '%s ' b c)`:                      `p a b c`,
 		`x=a/b.c; p ${x##*/} ${x%.*} ${x/b/z} ${x:2:1} ${x^^}`: `p b.c a/b a/z.c b A/B.C`,
+		"q # a \\\np":                                          "p",
+		"p a\\\\\\\nb":                                         `p a\b`,
 		"q a\r#; p":                                            "p",
 	})
 }
@@ -116,6 +118,7 @@ func TestVariables(t *testing.T) {
 		`x=a; x=b p $x; p $x`:                                  `p a`,
 		`x=a; (x=b); x=c & p $x`:                               `p a`,
 		`x=a; if q; then x=b; fi; p $x`:                        `p a | p b`,
+		`true && x=a && y=b; p $x $y`:                          `p a b`,
 		`x=a; q && x=b; p $x`:                                  `p a | p b`,
 		`x=a; while q; do p $x; x=b; done`:                     `p a | p b`,
 		`for x in a b; do p $x; done`:                          `p a | p b`,
@@ -184,7 +187,7 @@ func TestShellThatRunsUnknownText(t *testing.T) {
 			t.Errorf("%q: no shell is fed by p", text)
 		}
 	}
-	for _, text := range []string{`bash "$x"`, `bash "$x" a`, `source "$V/bin/activate"`, `p | bash x.sh`, `sh <x.sh`, `bash --version`} {
+	for _, text := range []string{`bash "$x"`, `bash "$x" a`, `source "$V/bin/activate"`, `p | bash x.sh`, `sh <x.sh`, `bash --version`, `sh <<<"ssh h"`} {
 		if slices.ContainsFunc(mustRead(t, text), func(c *Command) bool { return c.RunsUnknown }) {
 			t.Errorf("%q: a file counts as unknown text", text)
 		}
@@ -195,6 +198,7 @@ func TestUnreadable(t *testing.T) {
 	for _, text := range []string{
 		`p "a`, `$x a`, `$(q) a`, `p$x`, `/bin/p? a`, `sudo $x`, `q | xargs env`, `x=p; read x; $x`, `sh -c 'p "'`,
 		`x='a[$(p)]'; q $((x))`, `test -v 'a[$(p)]'`, `q ${x@P}`, `BASH_CMDS[q]=/bin/p`, "p\x00", "p " + Home, `q @(a|$(p))`,
+		"q \"$\\\n(p)\"", "q <<EF\nE\\\nF\np\nEF", "q $(q <<E\nE)\np\nE\n)", `q ${x:-<(p)}`, `coproc x=1 p`, `compgen -C p`,
 	} {
 		_, err := Read(text)
 		if unreadable, ok := errors.AsType[*Error](err); !ok || unreadable.Cure == "" {

@@ -56,9 +56,16 @@ var standardInput = Word{Text: "-"}
 
 // runInput reads the script that a new shell finds at a path.
 func (r *reader) runInput(c *Command, file Word, args []Word, s *state) {
-	if script, ok := r.scriptIn(file); ok {
-		r.runShell(c, script, slices.Concat([]Word{c.Path}, args), s)
+	script, ok := r.scriptIn(file)
+	if !ok {
+		return
 	}
+	stdin := r.stdin
+	if file.content == nil { // what is left of the input is the script, which is read here
+		r.stdin = nil
+	}
+	r.runShell(c, script, slices.Concat([]Word{c.Path}, args), s)
+	r.stdin = stdin
 }
 
 var shells = setOf("sh bash rbash zsh dash ash ksh ksh93 mksh pdksh yash posh hush fish csh tcsh")

@@ -11,6 +11,7 @@ import (
 func (r *reader) simple(call *syntax.CallExpr, redirects []*syntax.Redirect, s *state) outcome {
 	outer := r.surroundings
 	waiting := len(r.consumers)
+	listedBefore := len(r.commands)
 	e := r.expander(s)
 	words := e.fields(call.Args)
 	if len(words) == 0 {
@@ -22,6 +23,9 @@ func (r *reader) simple(call *syntax.CallExpr, redirects []*syntax.Redirect, s *
 		r.feedConsumers(waiting, nil)
 		if len(redirects) > 0 { // $(<file) prints the file
 			r.stdout.obscure()
+		}
+		if len(r.commands) == listedBefore && len(redirects) == 0 { // nothing that could fail
+			return outcome{ok: states{e.state}}
 		}
 		return either(e.state)
 	}

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -157,6 +158,11 @@ func (r *reader) coprocess(clause *syntax.CoprocClause, in states) {
 		}
 		r.evaluate(in, func(e *expander) { e.join(clause.Name, unquoted) })
 	}
+	if call, ok := clause.Stmt.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
+		if first, ok := call.Args[0].Parts[0].(*syntax.Lit); ok && strings.Contains(first.Value, "=") {
+			r.fail("the coproc starts with an assignment", "put its command in { …; }")
+		}
+	}
 	outer := r.surroundings
 	r.stdin = &stream{obscured: true}
 	r.stdout = nil
@@ -187,8 +193,8 @@ func (r *reader) andOr(cmd *syntax.BinaryCmd, in states) outcome {
 	links := chain(cmd)
 	out := r.statement(links[0].X, in)
 	for _, link := range links {
-		afterCd := link.Op == syntax.AndStmt && len(out.failed) == 0
-		if !afterCd {
+		surelyRuns := link.Op == syntax.AndStmt && len(out.failed) == 0
+		if !surelyRuns {
 			r.stdout.obscure()
 		}
 		if link.Op == syntax.AndStmt {

@@ -108,6 +108,8 @@ func (e *expander) redirect(redirects []*syntax.Redirect) bool {
 		default:
 			before := len(e.redirects)
 			input = e.open(redirect)
+			duplicates := redirect.Op == syntax.DplIn || redirect.Op == syntax.DplOut
+			mayFail = mayFail || (duplicates && !listed("0 1 2", redirect.Word.Lit()))
 			mayFail = mayFail || slices.ContainsFunc(e.redirects[before:], func(file Redirect) bool {
 				return file.Path.Text != "/dev/null"
 			})
@@ -179,6 +181,13 @@ func (e *expander) hereDocument(redirect *syntax.Redirect) Word {
 			text.WriteString(strings.TrimLeft(line, "\t"))
 		}
 		body.Text = text.String()
+	}
+	// Bash also ends the document at a line that a continuation makes the
+	// delimiter, and in $(…) at one that a ")" follows. The parser reads on.
+	lines := "\n" + body.Text
+	end := "\n" + strings.ReplaceAll(e.join(redirect.Word, inOperand).Text, `\`, "")
+	if strings.Contains(lines, end+"\n") || (e.stdout != nil && strings.Contains(lines, end+")")) {
+		e.fail("the end of a here-document can be read in two ways", "put its delimiter alone on one line")
 	}
 	return body
 }
