@@ -62,6 +62,9 @@ func (e *expander) parts(b *builder, word parts, mode quoting) {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			text := part.Value
+			if i > 0 && mode != verbatim && continuesDollar(word[i-1], text) {
+				e.failHidden("a line that is continued after a $")
+			}
 			if i == 0 && mode <= inOperand {
 				text = e.tilde(b, text, len(word) == 1)
 			}
@@ -190,6 +193,12 @@ func hidesExpansion(text string, mode quoting) bool {
 		}
 	}
 	return false
+}
+
+// continuesDollar reports a $ and its expansion that the parser took for two literals.
+func continuesDollar(before syntax.WordPart, text string) bool {
+	lit, ok := before.(*syntax.Lit)
+	return ok && lit.Value == "$" && hidesExpansion("$"+text[:min(1, len(text))], inQuotes)
 }
 
 // value adds the result of an expansion, which is split unless it is quoted.
