@@ -42,6 +42,9 @@ var (
 )
 
 func hasMark(text string) bool {
+	if !strings.Contains(text, Unknown[:2]) { // the bytes that all marks start with
+		return false
+	}
 	return slices.ContainsFunc([]string{Unknown, Home, Start, carriageReturn}, func(mark string) bool {
 		return strings.Contains(text, mark)
 	})

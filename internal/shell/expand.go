@@ -31,6 +31,10 @@ func (r *reader) expander(s *state) *expander {
 func (e *expander) fields(words []*syntax.Word) []Word {
 	b := builder{splits: true, words: make([]Word, 0, len(words))}
 	for _, word := range words {
+		if text, ok := plainText(word); ok && e.spend(stepCost+len(text)) {
+			b.words = append(b.words, Word{Text: text})
+			continue
+		}
 		if !hasBrace(word.Parts) {
 			e.parts(&b, word.Parts, unquoted)
 			b.end()
@@ -42,6 +46,15 @@ func (e *expander) fields(words []*syntax.Word) []Word {
 		}
 	}
 	return b.words
+}
+
+// plainText gives a word in which nothing expands, as most are.
+func plainText(word *syntax.Word) (string, bool) {
+	lit, ok := word.Parts[0].(*syntax.Lit)
+	if !ok || len(word.Parts) > 1 {
+		return "", false
+	}
+	return lit.Value, isASCII(lit.Value) && !strings.ContainsAny(lit.Value, `\{*?[$~`)
 }
 
 // join expands a word that stays one, such as the value of an assignment.

@@ -13,7 +13,7 @@ const (
 // gitSettings reads the commands in git's settings: those of -c, and those
 // that git config stores.
 func (r *reader) gitSettings(c *Command, s *state) {
-	found, words := wrappers["git"].parse(c.Args)
+	found, words := options{valued: gitFlags + " -C"}.parse(c.Args)
 	if len(words) == 0 {
 		return
 	}

@@ -25,6 +25,9 @@ func isFlag(text string) bool {
 }
 
 func listed(list, name string) bool {
+	if !strings.Contains(list, name) {
+		return false
+	}
 	for item := range strings.SplitSeq(list, " ") {
 		if item == name {
 			return name != ""

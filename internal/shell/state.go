@@ -183,6 +183,9 @@ func (all states) union(more states) states {
 	if len(all) == 0 {
 		return more
 	}
+	if len(all) == 1 && len(more) == 1 && all[0] == more[0] {
+		return all
+	}
 	for _, s := range more {
 		if !slices.ContainsFunc(all, s.equal) {
 			all = append(slices.Clip(all), s)
@@ -241,6 +244,10 @@ func (o outcome) each(change func(*state) *state) outcome {
 			next = next.union(states{change(s)})
 		}
 		return next
+	}
+	if slices.Equal(o.ok, o.failed) {
+		all := changed(o.ok)
+		return outcome{all, all, changed(o.stayed)}
 	}
 	return outcome{changed(o.ok), changed(o.failed), changed(o.stayed)}
 }

@@ -165,6 +165,10 @@ func (r *reader) listRedirects(outer surroundings, s *state) {
 	}
 }
 
+func startsLine(text, prefix string) bool {
+	return strings.HasPrefix(text, prefix) || strings.Contains(text, "\n"+prefix)
+}
+
 func (e *expander) hereDocument(redirect *syntax.Redirect) Word {
 	if redirect.Op == syntax.WordHdoc {
 		word := e.join(redirect.Word, unquoted)
@@ -184,9 +188,8 @@ func (e *expander) hereDocument(redirect *syntax.Redirect) Word {
 	}
 	// Bash also ends the document at a line that a continuation makes the
 	// delimiter, and in $(…) at one that a ")" follows. The parser reads on.
-	lines := "\n" + body.Text
-	end := "\n" + strings.ReplaceAll(e.join(redirect.Word, inOperand).Text, `\`, "")
-	if strings.Contains(lines, end+"\n") || (e.stdout != nil && strings.Contains(lines, end+")")) {
+	end := strings.ReplaceAll(e.join(redirect.Word, inOperand).Text, `\`, "")
+	if startsLine(body.Text, end+"\n") || (e.stdout != nil && startsLine(body.Text, end+")")) {
 		e.fail("the end of a here-document can be read in two ways", "put its delimiter alone on one line")
 	}
 	return body
