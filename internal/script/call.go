@@ -129,13 +129,17 @@ func (w *walk) unknownMethod(n *js.CallExpr, owner, key value, args arguments) v
 
 // promiseMethod follows then, catch and finally, whose callbacks run at most once. It returns nil for others.
 func (w *walk) promiseMethod(n *js.CallExpr, owner *promise, name string, args arguments) value {
-	if name != "then" && name != "catch" && name != "finally" {
+	takesCallbacks := name == "then" || name == "catch" || name == "finally"
+	if !takesCallbacks || args.rest != nil {
 		return nil
 	}
-	settled := w.forget(owner.result)
-	results := []value{settled, args.rest}
-	for _, callback := range args.known {
-		results = append(results, w.apply(n, callback, given(settled)))
+	results := []value{owner.result, anything}
+	for i, callback := range args.known {
+		var settled value = anything // an error
+		if name == "then" && i == 0 {
+			settled = owner.result
+		}
+		results = append(results, w.awaited(w.apply(n, callback, given(settled))))
 	}
-	return w.newPromise(n, w.forget(results...))
+	return w.newPromise(n, w.either(results...))
 }

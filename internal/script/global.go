@@ -42,8 +42,6 @@ func (w *walk) globalMember(owner global, name string) value {
 	switch {
 	case owner == "Object" && !objectMembers[name]:
 		return w.refuseUse("Object." + name)
-	case owner == "Object" && name == "fromEntries":
-		w.learn(&w.redefinesMethods)
 	case inherited[name]: // valueOf would give its owner
 		return w.escape(owner)
 	case owner != "String" && !trusted[string(owner)]:
@@ -61,7 +59,7 @@ func (w *walk) escapeGlobal(name global) {
 	if name == "String" {
 		w.learn(&w.changesBuiltins)
 	}
-	if name == "JSON.parse" { // a reviver can put a function under any key
+	if name == "JSON.parse" || name == "Object.fromEntries" { // each can put a function under any key
 		w.learn(&w.redefinesMethods)
 	}
 }
@@ -74,12 +72,17 @@ func (w *walk) callGlobal(site js.INode, callee global, args arguments) value {
 		return anything
 	case name == "JSON.parse" && !isNullish(args.at(1)):
 		w.escapeGlobal(callee)
+	case name == "Object.fromEntries":
+		if made := w.fromEntries(site, first); made != nil {
+			return w.allocate(site, made)
+		}
+		w.escapeGlobal(callee)
 	case args.rest != nil:
 	case name == "String" && len(args.known) > 0:
 		return w.join([]value{first}, "")
 	case name == "Object.freeze":
 		return first
-	case name == "JSON.stringify" && isNullish(args.at(1)):
+	case name == "JSON.stringify" && (isNullish(args.at(1)) || isNumeric(args.at(1))): // map passes an index
 		return w.stringify(first, args.at(2))
 	case name == "Object.keys" || name == "Object.values" || name == "Object.entries":
 		return w.each(first, func(v value) value { return w.listMembers(site, name, v) })
@@ -89,6 +92,28 @@ func (w *walk) callGlobal(site js.INode, callee global, args arguments) value {
 		return w.newPromise(site, w.each(first, func(v value) value { return w.awaitAll(site, name, v) }))
 	}
 	return w.escape(args.all()...)
+}
+
+// fromEntries makes an object of known pairs with known keys. It returns nil for anything else.
+func (w *walk) fromEntries(site js.INode, pairs value) *object {
+	list, isArray := pairs.(*array)
+	if !isArray || list.isSubset || !w.spend(len(list.entries)) {
+		return nil
+	}
+	made := newObject(site)
+	for _, entry := range list.entries {
+		pair, isPair := entry.(*array)
+		if !isPair || pair.isSubset {
+			return nil
+		}
+		key, isKnown := textOf(argument(pair.entries, 0))
+		if !isKnown || hooks[key] || !w.spendText(len(key)) {
+			return nil
+		}
+		w.noteDefinition(key, argument(pair.entries, 1))
+		made.set(key, argument(pair.entries, 1))
+	}
+	return made
 }
 
 // listMembers is Object.keys, values or entries.
@@ -121,7 +146,10 @@ func (w *walk) awaitAll(site js.INode, name string, list value) value {
 	for i, entry := range known.entries {
 		results[i] = w.awaited(entry)
 		if name == "Promise.allSettled" {
-			results[i] = w.forget(results[i])
+			fulfilled := newObject(site)
+			fulfilled.set("status", "fulfilled")
+			fulfilled.set("value", results[i])
+			results[i] = w.either(w.allocate(site, fulfilled), anyData)
 		}
 	}
 	return w.newArray(site, results, known.isSubset)

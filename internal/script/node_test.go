@@ -42,6 +42,7 @@ var grammar = map[string][]string{
 		`o`, `o`, `({cmd: @S})`, `({cmd: @S, list: @L, n: @N})`, `({...@O, other: @S})`, `({cmd: @S, ...@O})`, `({s, [@K]: @S, 1: @S})`, `(@B ? @O : @O)`,
 		`({get cmd() { return @S }})`, `({cmd: @S, toJSON() { return @O }})`, `({__proto__: @O})`, `id(@O)`, `({in: @O}).in`, `[@O][0]`,
 		`Object.freeze(@O)`, `Object.assign(@O, @O)`, `(({cmd, ...r}) => r)(@O)`, `({...(@B && @O)})`, `(await Promise.resolve(@O))`,
+		`Object.fromEntries([[@K, @S]])`, `(await Promise.allSettled([@O]))[0].value`, `(await Promise.resolve(@O).then(x => x).catch(id))`,
 	},
 	"T": { // a statement
 		`tools.a(@O);`, `await tools.a(@O);`, `tools.b(@S);`, `tools.b(@S);`, `tools.a({cmd: @S, list: @L});`, `tools[@B ? "a" : "b"](@O);`, `@T @T`, `@T @T`,

@@ -43,6 +43,7 @@ func (w *walk) find(name string, s *scope) *variable {
 
 // name spells an identifier.
 func (w *walk) name(written []byte) string {
+	w.spendText(len(written))
 	name := string(written)
 	if strings.Contains(name, `\`) {
 		w.refuseUse("an escape in a name")

@@ -22,6 +22,7 @@ const (
 	MaxCalls = 1024
 
 	maxBrackets = 32 << 10 // the parser does not limit the depth of a pattern
+	maxNesting  = 64       // of statements, and of expressions
 	maxDepth    = 1500
 	maxSteps    = 1_000_000
 	maxText     = 32 << 20 // bytes of all the strings that are built
@@ -34,6 +35,12 @@ const (
 	maxChoices     = 64
 	maxUnrollSteps = 50_000
 )
+
+// The parser hands each name up through every enclosing scope, so its own limits, of 1000 levels, allow minutes of work.
+func init() {
+	js.NestedStmtLimit = maxNesting
+	js.NestedExprLimit = maxNesting
+}
 
 // A Call is one tools.NAME(…), in one turn of its loops and with one choice of its arguments.
 type Call struct {

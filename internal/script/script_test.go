@@ -52,6 +52,8 @@ var workedOut = []example{
 	{`tools.a(["x", "", "y"].filter(Boolean).join(" ") + JSON.stringify({k: ["<\n"]}).length)`, `a'x y13'`},
 	{`const run = (c, w = "/") => tools.a({c, w}); await run("x"); await go("y"); async function go(c) { return run(c, ".") }`, `a{'c':'x','w':'/'} a{'c':'y','w':'.'}`},
 	{`const q = s => "<" + s.replace(/'/g, "_") + ">"; tools.a(q(" a'b' ".trim()).split("<").slice(1).join())`, `a'a_b_\u003e'`},
+	{`const l = [{c: "x"}]; text(await Promise.allSettled(l.map(o => tools.a(o).then(r => ({o, r})))))`, `a{'c':'x'}`},
+	{`const o = Object.fromEntries([["k", await tools.a(["x"].map(JSON.stringify).join())]]); text(o[load("k")].trim())`, `a'\'x\''`},
 	{`let c = "x"; var d = "y"; tools.a(c + d).then(r => tools.b("z"))`, `a'xy' b'z'`},
 	{`const args = {c: "x"}; text(args); store("k", args); text(JSON.stringify(args)); tools.a(args)`, `a{'c':'x'}`},
 	{`let r = await tools.a("x"); while (r.session_id) r = await tools.b({id: r.session_id, chars: ""})`, `a'x' b{'chars':'','id':'?'}*`},
@@ -101,6 +103,7 @@ var refused = []string{
 	`text[load("k")]("")`, `["x"].map(text[load("k")])`, `let f; f = text[load("k")]; f()`, `({})[load("k")].toJSON = () => 1`,
 	`const l = []; l.push(text[load("k")])`, `const {[load("k")]: F} = text; F("")`, `[1].map(() => ({map: text[load("k")]})).at(load("i")).map("")`,
 	`load("l").map(() => text[load("k")])[0]("")`, `const o = {}; o.map = f => f(0, load("k")); o.map((x, i) => text[i](""))`,
+	`Object.fromEntries([["map", f => f(0, load("k"))]]).map((x, i) => text[i](""))`,
 	`(function () { arguments[0].c = 1 })({})`, `tools.a(`,
 }
 

@@ -8,7 +8,8 @@ import (
 // stringify is JSON.stringify, for a value that is known throughout.
 func (w *walk) stringify(v, indent value) value {
 	width, isNumber := indent.(float64)
-	if !isNumber && !isNullish(indent) {
+	_, isArray := indent.(*array) // map passes one, which is ignored
+	if !isNumber && !isArray && !isNullish(indent) {
 		return anything
 	}
 	return w.each(v, func(v value) value {

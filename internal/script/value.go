@@ -148,7 +148,7 @@ func (w *walk) escape(values ...value) value {
 
 func (w *walk) refuseSuspect() value {
 	return w.refuse("it calls, changes or passes on a value that it read as x[key] with a key that cannot be worked out, " +
-		"which could hide a call; use a Map, Object.entries, or x.at(i)")
+		"which could hide a call; use a Map, Object.entries, x.at(i), or x[key] ??= []")
 }
 
 // either is the choice between values. With none, it is undefined.
