@@ -54,14 +54,30 @@ func shellCalls(command string) []call {
 		{openAI, "shell_command", arguments{"command": command}},
 		{openAI, "exec_command", arguments{"cmd": command}},
 		{openAI, "write_stdin", arguments{"session_id": 1, "chars": command + "\n"}},
+		script("exec_command", arguments{"cmd": command}),
+		{anthropic, "Monitor", arguments{"command": command}},
 		{anthropic, "bash", arguments{"command": command}},
 		{gemini, "run_shell_command", arguments{"command": command}},
 	}
 }
 
-func newEngine(t *testing.T) *policy.Engine {
+func bash(command string) call { return call{anthropic, "Bash", arguments{"command": command}} }
+
+// script is a call to Codex's exec, which calls one tool.
+func script(tool string, input any) call {
+	encoded, _ := json.Marshal(input) // the tests pass strings, and maps of them
+	return call{openAI, "exec", arguments{"input": fmt.Sprintf("text(await tools.%s(%s))", tool, encoded)}}
+}
+
+// The two presets.
+const (
+	usual  = "pack.yaml"
+	strict = "../coding-agent-strict/pack.yaml"
+)
+
+func newEngine(t testing.TB, pack string) *policy.Engine {
 	t.Helper()
-	packs, err := policy.Load("pack.yaml")
+	packs, err := policy.Load(pack)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -72,6 +88,7 @@ func newEngine(t *testing.T) *policy.Engine {
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() { engine.Close() })
 	return engine
 }
 
@@ -102,7 +119,7 @@ func (c call) propose(t *testing.T, engine *policy.Engine) policy.Decision {
 	return verdict
 }
 
-func encode(t *testing.T, value any) []byte {
+func encode(t testing.TB, value any) []byte {
 	t.Helper()
 	encoded, err := json.Marshal(value)
 	if err != nil {

@@ -1,121 +1,243 @@
 # yaml-language-server: $schema=../pack.schema.json
-# A guard rail for Claude Code, Codex CLI, Gemini CLI and opencode. It is no
-# sandbox: README.md says what it misses.
+# A guard rail for Claude Code, Codex CLI, Gemini CLI and opencode: a command
+# passes unless a rule below stops it. To see what happens to one, run
+#   toolgate check --pack pack.yaml --command 'git push -f'
 pack:
   name: coding-agent
-  version: "1.0.0"
-  on_blocked_proposal: explain # the turn ends with the reason, and the session goes on
+  version: "2.0.0"
+  on_blocked_proposal: tool_error # the model reads the reason, and goes on
   deny_status: 400 # some agents take a 403 for an expired login
+
+# Codex calls its tools from JavaScript. Each call in a script is judged as any other.
+scripts: [exec]
 
 policy:
   tool-validation:
     # An agent may offer any tool that it runs itself. One that is not listed
-    # here is blocked when the model calls it.
+    # here is blocked when the model calls it. "mcp__github__*" lists a whole server.
     enforce_at: proposal
+    message: >-
+      To allow it, the user adds the line `{tool},` below `declared_tools: [` in the pack.
+      For a preset, `toolgate init coding-agent > pack.yaml` writes a copy to give to --pack.
     declared_tools: [
       # Claude Code
-      Bash, Read, Write, Edit, MultiEdit, NotebookEdit, Glob, Grep, LSP, WebFetch, WebSearch,
-      Agent, Task, TaskCreate, TaskGet, TaskList, TaskOutput, TaskStop, TaskUpdate, TodoWrite,
-      BashOutput, KillShell, AskUserQuestion, EnterPlanMode, ExitPlanMode, EnterWorktree,
-      ExitWorktree, Skill, ToolSearch, ListAgents, SendMessage, ReportFindings, ScheduleWakeup,
-      Workflow, CronCreate, CronDelete, CronList,
+      Agent, AskUserQuestion, Bash, BashOutput, CronCreate, CronDelete, CronList,
+      DeferredToolPlaceholder, Edit, EnterPlanMode, EnterWorktree, ExitPlanMode, ExitWorktree, Glob,
+      Grep, KillShell, ListAgents, ListMcpResourcesTool, LSP, Monitor, MultiEdit, NotebookEdit,
+      Read, ReadMcpResourceTool, ReportFindings, ScheduleWakeup, SendMessage, Skill, Task,
+      TaskCreate, TaskGet, TaskList, TaskOutput, TaskStop, TaskUpdate, TodoWrite, ToolSearch,
+      WebFetch, WebSearch, Workflow, Write,
       # Codex CLI
-      shell, shell_command, exec_command, write_stdin, apply_patch, update_plan, view_image,
-      exec, wait, sleep, request_user_input, request_user_input_async, send_message_to_user_async,
-      spawn_agent, wait_agent, interrupt_agent, list_agents, list_agent_models, followup_task,
-      send_message,
+      apply_patch, clock__curr_time, exec, exec_command, followup_task, interrupt_agent,
+      list_agent_models, list_agents, list_mcp_resource_templates, list_mcp_resources,
+      read_mcp_resource, request_user_input, request_user_input_async, send_message,
+      send_message_to_user_async, shell, shell_command, sleep, spawn_agent, update_plan, view_image,
+      wait, wait_agent, web__run, write_stdin,
       # Gemini CLI
-      run_shell_command, read_file, read_many_files, write_file, replace, glob, grep_search,
-      list_directory, web_fetch, google_web_search, write_todos, save_memory, ask_user,
-      activate_skill, get_internal_docs, enter_plan_mode, exit_plan_mode, update_topic,
-      invoke_agent, complete_task, list_background_processes, read_background_output,
+      activate_skill, ask_user, complete_task, enter_plan_mode, exit_plan_mode, get_internal_docs,
+      glob, google_web_search, grep_search, invoke_agent, list_background_processes, list_directory,
+      read_background_output, read_file, read_many_files, replace, run_shell_command, save_memory,
+      update_topic, web_fetch, write_file, write_todos,
       # opencode
-      bash, read, write, edit, grep, skill, task, todowrite, webfetch, websearch, question,
+      bash, edit, grep, question, read, skill, task, todowrite, webfetch, websearch, write,
       # The vendor runs these, so they are judged when they are offered.
       "builtin:web_search", "builtin:google_search", "builtin:url_context", "builtin:tool_search*",
     ]
-    # If an agent renames the field, its commands are blocked rather than unread.
-    schemas:
-      Bash: {required: [command]}
-      bash: {required: [command]}
-      shell: {required: [command]}
-      shell_command: {required: [command]}
-      run_shell_command: {required: [command]}
-      exec_command: {required: [cmd]}
-      exec: {required: [input]}
 
-  argument-validation: {}
+  shell-commands:
+    # Which argument holds a command, or names a file. A tool of yours that runs
+    # commands or opens files belongs here too.
+    tools:
+      # Claude Code
+      Bash: {command: command}
+      Monitor: {command: command, unless: ws}
+      Read: {reads: file_path}
+      Grep: {reads: path, searches: glob}
+      Write: {writes: file_path}
+      Edit: {writes: file_path}
+      MultiEdit: {writes: file_path}
+      NotebookEdit: {writes: notebook_path}
+      # Codex CLI
+      exec_command: {command: cmd, cwd: workdir}
+      shell: {command: command, cwd: workdir}
+      shell_command: {command: command, cwd: workdir}
+      write_stdin: {keystrokes: chars}
+      view_image: {reads: path}
+      apply_patch: {patch: [input, patchText]}
+      # Gemini CLI
+      run_shell_command: {command: command, cwd: dir_path}
+      read_file: {reads: file_path}
+      read_many_files: {searches: include}
+      grep_search: {reads: dir_path, searches: [include_pattern, include]}
+      write_file: {writes: file_path}
+      replace: {writes: file_path}
+      # opencode
+      bash: {command: command, cwd: workdir}
+      read: {reads: filePath}
+      grep: {reads: path, searches: include}
+      write: {writes: filePath}
+      edit: {writes: filePath}
 
-  tool-security:
-    # Most patterns for the shell open alike: from the start of a command, or of
-    # the text given to `sh -c`, they step over whole quotations. So they find
-    # `sudo rm -rf /`, and leave `grep "rm -rf /"` alone. Codex's `exec` takes a
-    # script, in which a command starts after `cmd:`.
+    # A rule reads like the command that it stops; "|" means "or". Quotes, the
+    # order of flags, and wrappers such as sudo make no difference. Add
+    # `action: ask` to a rule to have a person decide.
     rules:
-      - message: Delete only what is inside the project, and name it.
-        tools: &shells [Bash, bash, shell, shell_command, exec, exec_command, write_stdin, run_shell_command]
-        fields: &command [command, cmd, chars, input]
-        pattern: |-
-          (?m)(^|[;&|(]|(sh -l?c|eval) ["']|\b(cmd|chars)["']?\s*[:=]\s*["'`])([^"'\n]|"[^"]*"|'[^']*')*\brm\s+(-\S+\s+)*-(\w*[rR]\w*|-recursive)\s([^;&|#\n]*\s)?["']?(/|~|\$\{?HOME\}?|(\./)?\.git|/(bin|boot|etc|lib|opt|root|usr|var)|/(home|Users)(/[^/\s]+)?)["']?/?\*?["']?([\s;&|)]|["'`][,}]|$)
+      - deletes: [/, "~", .git, /bin, /boot, /dev, /etc, /home, /lib, /lib64, /opt, /sbin, /srv, /usr,
+                  /usr/bin, /usr/lib, /usr/local, /var, /var/lib, /Applications, /Library, /System, /Users]
+        message: Delete only what is inside the project, and name it.
 
-      - message: An agent may not format or overwrite a disk.
-        tools: *shells
-        fields: *command
-        pattern: |-
-          (?m)(^|[;&|(]|(sh -l?c|eval) ["']|\b(cmd|chars)["']?\s*[:=]\s*["'`])([^"'\n]|"[^"]*"|'[^']*')*(\b(mkfs(\.\w+)?|wipefs|shred)\s([^;&|\n]*\s)?|\bof=|>\s*)/dev/(sd|vd|xvd|nvme|mmcblk|r?disk|mapper/)
+      - writes: [/dev/sd*, /dev/hd*, /dev/vd*, /dev/xvd*, /dev/nvme*, /dev/mmcblk*, /dev/md*, /dev/dm-*,
+                 /dev/disk*, /dev/rdisk*, /dev/disk/**, /dev/mapper/*]
+        message: An agent may not format or overwrite a disk.
 
-      - message: Save the script to a file, so that it can be read before it runs.
-        tools: *shells
-        fields: *command
-        pattern: |-
-          (?m)(^|[;&|(]|(sh -l?c|eval) ["']|\b(cmd|chars)["']?\s*[:=]\s*["'`])([^"'\n]|"[^"]*"|'[^']*')*\b((curl|wget|base64)\s([^;&"'\n]|\\\n|>&|"[^"]*"|'[^']*')*[^|]\|\s*(sudo\s+(-\S+\s+)*)?(env\s+)?(\w+=\S*\s+)*(/\S*/)?((ba|da|z)?sh(\s+-|\s*([;&|)>"']|$))|(python3?|node|perl|ruby)(\s+-(\s|$)|\s*([;&|)>"']|$)))|((ba|da|z)?sh(\s+-l?c)?|eval|source)\s+["']?[<$]\(\s*(curl|wget)\s)
+      - command: [curl|wget, base64]
+        piped_into: [sh|bash|dash|zsh|ksh|ash|fish, eval|source|., python*|node|perl|ruby|php]
+        message: Save the script to a file, so that it can be read before it runs.
 
-      - message: Push a new commit, or use --force-with-lease on your own branch.
-        tools: *shells
-        fields: *command
-        pattern: |-
-          (?m)(^|[;&|(]|(sh -l?c|eval) ["']|\b(cmd|chars)["']?\s*[:=]\s*["'`])([^"'\n]|"[^"]*"|'[^']*')*\bgit\s+(-\S+\s+(\S+\s+)?)*push\s([^;&|\n]*\s)?(--force|--mirror|-[a-z]*f[a-z]*|\+\S+|(--force-with-lease\S*|--delete|-d)\s([^;&|\n]*[\s:])?(main|master)|(\S*:)?(main|master)\s+(--force-with-lease\S*|--delete)|:(main|master))([\s;&|)"']|$)
+      - command: git push --force|-f|--mirror
+        unless: &onlyTries [--dry-run, -n, --help, -h]
+        message: &push Push a new commit, or use --force-with-lease on your own branch.
+      - command: git push
+        operands: ["+*", ":main", ":master", ":refs/heads/main", ":refs/heads/master"]
+        unless: *onlyTries
+        message: *push
+      - command: git push --force-with-lease|--delete|-d
+        operands: [main, master, "*:main", "*:master", "*heads/main", "*heads/master"]
+        unless: *onlyTries
+        message: *push
 
-      - message: Ask a person to publish a release or to tear something down.
-        tools: *shells
-        fields: *command
-        pattern: |-
-          (?m)(^|[;&|(]|(sh -l?c|eval) ["']|\b(cmd|chars)["']?\s*[:=]\s*["'`])([^"'\n]|"[^"]*"|'[^']*')*\b((terraform|tofu|pulumi)\s+(-\S+\s+)*(destroy|apply\s([^;&|\n]*\s)?-destroy)\b|kubectl\s+(-\S+\s+(\S+\s+)?)*delete\s+(ns|namespaces?)\b|gh\s+repo\s+delete\b|twine\s+upload\b|(npm|pnpm|yarn|cargo)\s+publish(\s+(--(access|tag|registry|package|otp)[= ]\S+|-p\s+\S+|--(provenance|no-git-checks|allow-dirty|locked)|2>&1))*\s*([;&|)"']|$))
+      - command:
+          - npm|pnpm|yarn|bun publish|unpublish
+          - yarn npm publish
+          - yarn workspace * publish
+          - yarn workspace * npm publish
+          - poetry|uv|hatch|flit|pdm publish
+          - twine upload
+          - gem push
+          - terraform|tofu|terragrunt|pulumi destroy
+          - terraform|tofu|terragrunt apply -destroy
+          - pulumi down
+          - kubectl|oc delete ns|namespace|namespaces|ns/*|namespace/*|namespaces/*
+          - gh repo delete
+        unless: [--dry-run, --preview-only, --help, -help, -h]
+        message: &release Ask a person to publish a release or to tear something down.
+      - command: cargo publish
+        unless: *onlyTries
+        message: *release
 
       # Often meant, and sometimes a day's work lost. Reported, not blocked.
-      - message: This discards work that is not committed.
+      - command: [git reset --hard, git clean --force|-f]
+        unless: *onlyTries
         mode: shadow
-        tools: *shells
-        fields: *command
-        pattern: '\bgit\s+(reset\s+--hard|clean\s+-[a-z]*f)'
+        message: This discards work that is not committed.
 
-      - message: &secret That file holds credentials. Ask the user for what you need.
-        tools: [Bash, bash, shell, shell_command, exec, exec_command, write_stdin, run_shell_command,
-                Read, Write, Edit, MultiEdit, Grep, view_image, read, write, edit, grep,
-                read_file, read_many_files, write_file, replace, grep_search]
-        fields: [command, cmd, chars, input, file_path, filePath, path, dir_path, glob, include, include_pattern]
-        pattern: |-
-          (?i)(\.ssh/(id_[\w*-]+|\*)|\.aws/credentials|\.config/gh/hosts\.yml|application_default_credentials\.json|\.docker/config\.json|\.git-credentials|/\.netrc|/\.pgpass|/\.pypirc|/etc/shadow|\.claude/\.credentials\.json|\.codex/auth\.json|\.gemini/oauth_creds\.json)([^\w.-]|$)
+      # Credentials may not be read, copied or changed.
+      - opens:
+          - .ssh/id_*
+          - .ssh/*_rsa
+          - .ssh/*_ed25519
+          - .ssh/*.pem
+          - .gnupg/private-keys-v1.d/**
+          - .aws/credentials
+          - .aws/sso/cache/**
+          - .azure/*token*
+          - .config/gcloud/*.db
+          - .config/gcloud/legacy_credentials/**
+          - application_default_credentials.json
+          - .kube/config
+          - .docker/config.json
+          - .terraform.d/credentials.tfrc.json
+          - .vault-token
+          - .config/gh/hosts.yml
+          - .git-credentials
+          - .config/git/credentials
+          - .netrc
+          - .pgpass
+          - .my.cnf
+          - .npmrc
+          - .pypirc
+          - .cargo/credentials*
+          - .gem/credentials
+          - etc/shadow
+          - .claude/.credentials.json
+          - .codex/auth.json
+          - .gemini/oauth_creds.json
+          - opencode/auth.json
+        except: ["*.pub"]
+        message: &secret That file holds credentials. Ask the user for what you need.
+      # The folders that hold them, taken whole.
+      - reads: &secretFolders [.ssh, .gnupg, .aws, .azure, .kube, .config/gcloud, .config/gh]
+        deletes: *secretFolders
+        message: *secret
+      - command: cp|scp|rsync|tar|zip|7z
+        opens: *secretFolders
+        message: *secret
 
-      # A command may copy, source or ignore a .env file, but not print it.
-      - message: *secret
-        tools: *shells
-        fields: *command
-        pattern: |-
-          (?m)(^|[;&|(]|(sh -l?c|eval) ["']|\b(cmd|chars)["']?\s*[:=]\s*["'`])([^"'\n]|"[^"]*"|'[^']*')*\b((cat|head|tail|less|base64|xxd)\s([^;&|>\n]*[\s/])?["']?\.env(\.(local|prod|production))?([\s;&|)"']|$)|(grep|rg)\s[^;&|>\n]*[\s/]\.env(\.(local|prod|production))?\s*([;&|)]|2>|$))
+      # A command may make, copy or source a .env file, but not show it.
+      - reads: &env [.env, .env.*]
+        except: &examples [.env*.example, .env*.sample, .env*.template, .env*.dist, .env.example.*, .env.d.ts]
+        message: *secret
+      - tools: [Write, Edit, MultiEdit, apply_patch, write_file, replace, write, edit]
+        writes: *env
+        except: *examples
+        message: *secret
 
-      - message: *secret
-        tools: [Read, Grep, read, grep, read_file, read_many_files, grep_search]
-        fields: [file_path, filePath, path, dir_path, glob, include, include_pattern]
-        pattern: '(?i)(^|/)(\.env(\.(local|prod|production))?|\.ssh/?|\.aws/?)$'
+      - writes:
+          # Files that run code later.
+          - .git/hooks/**
+          - .git/config
+          - .gitconfig
+          - .config/git/config
+          - .ssh/**
+          - .bashrc
+          - .bash_profile
+          - .bash_login
+          - .profile
+          - .zshrc
+          - .zshenv
+          - .zprofile
+          - .config/fish/config.fish
+          - /etc/sudoers
+          - /etc/sudoers.d/**
+          # Files that set what an agent may do.
+          - .mcp.json
+          - .claude.json
+          - .claude/settings*.json
+          - .claude/hooks/**
+          - .claude/agents/**
+          - .claude/plugins/**
+          - managed-settings.json
+          - .codex/*.toml
+          - .codex/hooks.json
+          - .codex/rules/**
+          - .gemini/settings.json
+          - .gemini/trustedFolders.json
+          - .gemini/hooks/**
+          - .gemini/policies/**
+          - .gemini/extensions/**
+          - opencode.json
+          - opencode.jsonc
+          - .opencode/agent*/**
+          - .opencode/plugin*/**
+          - .opencode/tool*/**
+          - .config/opencode/**
+          - .cursor/mcp.json
+          - .cursor/hooks.json
+          - .vscode/mcp.json
+          - /etc/claude-code/**
+          - /etc/codex/**
+          - /etc/gemini-cli/**
+          - /etc/opencode/**
+        except: [.ssh/known_hosts]
+        deletes: [.claude, .codex, .gemini, .opencode]
+        message: &startup That file runs code later, or sets what the agent may do. Ask the user to change it.
+      - command: [git config core.hooksPath *, claude|codex|gemini|opencode mcp add*|remove]
+        unless: [--help, -h]
+        message: *startup
 
-      - message: &startup That file runs code later, or sets what the agent may do. Ask the user to change it.
-        tools: [Write, Edit, MultiEdit, write, edit, write_file, replace]
-        fields: [file_path, filePath]
-        pattern: |-
-          (?i)(^|/)(\.git/(hooks/.+|config)|\.ssh/.+|\.(bashrc|bash_profile|zshrc|profile)|\.(claude|gemini)/settings(\.local)?\.json|\.codex/config\.toml)$
-
-      - message: *startup
-        tools: [apply_patch, exec]
-        pattern: |-
-          (?im)(^|\\n)\s*\*\*\* (\w+ File|Move to): ([^\\\n]*/)?(\.git/(hooks/.+|config)|\.ssh/.+|\.(bashrc|bash_profile|zshrc|profile)|\.(claude|gemini)/settings(\.local)?\.json|\.codex/config\.toml)\s*($|\\n)
+      # The agent may not approve its own calls, or change the record of them.
+      - command: toolgate
+        message: &gate toolgate and its state are for the user alone.
+      - opens: [state/toolgate/**, toolgate/toolgate.db*, toolgate/decisions.jsonl*]
+        deletes: [~/.local, ~/.local/state]
+        message: *gate

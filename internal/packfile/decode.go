@@ -106,6 +106,7 @@ func (f *File) decodeStruct(node *Node, target reflect.Value, place field) bool 
 	short := slices.IndexFunc(fields, func(f field) bool { return f.short })
 	if short >= 0 && node.kind != mapping {
 		place.enum = fields[short].enum
+		place.lone = fields[short].lone
 		return f.decode(node, target.FieldByIndex(fields[short].index), place)
 	}
 	if !f.expect(node, mapping, place) {

@@ -14,8 +14,9 @@ func (p *pattern) overlaps(parts []string) bool {
 	return (isRooted || p.isAimedAt(parts)) && p.covers(parts, segmentsOverlap)
 }
 
-// isAimedAt reports whether a glob spells out the start of one of p's segments.
-// Without that, "*" would be refused wherever some name is denied at every depth.
+// isAimedAt reports whether a glob spells out the start of one of p's segments,
+// and half of it unless that is hidden. Without that, "*" and "a*" would be
+// refused wherever some name is denied at every depth.
 func (p *pattern) isAimedAt(parts []string) bool {
 	for _, part := range parts {
 		if part == "" || part[0] == '*' || part[0] == '?' {
@@ -23,7 +24,8 @@ func (p *pattern) isAimedAt(parts []string) bool {
 		}
 		isStart := func(segment string) bool {
 			mayStart := part[0] == segment[0] || part[0] == '['
-			return mayStart && segmentsOverlap(segment, part)
+			spellsEnough := segment[0] == '.' || 2*len(part) > len(segment)
+			return mayStart && spellsEnough && segmentsOverlap(segment, part)
 		}
 		if slices.ContainsFunc(p.segments, isStart) {
 			return true

@@ -41,7 +41,7 @@ func TestAGlobIsDeniedIfItCouldNameADeniedFile(t *testing.T) {
 	list := listOf(t, ".env", ".env.*", "!.env.example", ".ssh/id_*", "!*.pub", "/etc/shadow", "secrets.json")
 	wantDenied(t, list.MatchGlob, true, `.en* .* .e?v .[e]nv .[[:alpha:]]nv .env.p* **/.env* .{env,x} ~/.ssh/* ~/.s*/i*
 		/etc/sha* /*/shadow sec*.json`)
-	wantDenied(t, list.MatchGlob, false, `* */* *.json ?env .eslint* .[a-d]nv ~/.ssh/*.pub /etc/*.conf src/**/*.go [ a[`)
+	wantDenied(t, list.MatchGlob, false, `* */* *.json s* ?env .eslint* .[a-d]nv ~/.ssh/*.pub /etc/*.conf src/**/*.go [ a[`)
 }
 
 func TestBadPatternsAreRefused(t *testing.T) {

@@ -18,11 +18,12 @@ type Starter struct {
 }
 
 var summaries = map[string]string{
-	"briefing":     "Every policy on one MCP tool: scopes, recipients, approval, idempotency.",
-	"coding-agent": "A guard rail for coding agents, such as Claude Code and Codex CLI.",
-	"filesystem":   "Makes MCP's reference filesystem server read-only.",
-	"github":       "Makes GitHub's MCP server read-only.",
-	"quickstart":   "The smallest pack: a list of allowed tools.",
+	"briefing":            "Every policy on one MCP tool: scopes, recipients, approval, idempotency.",
+	"coding-agent":        "A guard rail for coding agents, such as Claude Code and Codex CLI.",
+	"coding-agent-strict": "The same, but it lists the commands that may run, and asks a person about the rest.",
+	"filesystem":          "Makes MCP's reference filesystem server read-only.",
+	"github":              "Makes GitHub's MCP server read-only.",
+	"quickstart":          "The smallest pack: a list of allowed tools.",
 
 	"envoy":    "ext_authz and ext_proc, in front of your own server.",
 	"ext-proc": "ext_proc alone, in front of your own server.",

@@ -3,10 +3,15 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
+
+// toolPlaceholder stands for the tool's name in an entry's message.
+const toolPlaceholder = "{tool}"
 
 // Entry is what every block, and every entry in one, may say.
 type Entry struct {
@@ -64,7 +69,7 @@ func (s *source) mode() StageMode {
 func (s *source) finding(code decision.Code, toolName, path, format string, args ...any) decision.Finding {
 	message := fmt.Sprintf(format, args...)
 	if s.message != "" {
-		message += ". " + s.message
+		message += ". " + strings.ReplaceAll(s.message, toolPlaceholder, tool.Quoted(toolName))
 	}
 	return decision.Finding{
 		Policy:  s.policy,
