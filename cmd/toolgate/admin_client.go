@@ -16,7 +16,7 @@ import (
 
 // adminFlags are those of every command that uses the admin API.
 type adminFlags struct {
-	Admin     string `required:"" placeholder:"ADDRESS|URL" help:"Where serve has its --admin. The token, or an approver's JWT, is read from TOOLGATE_ADMIN_TOKEN."`
+	Admin     string `placeholder:"ADDRESS|URL" help:"Where serve has its --admin. The token, or an approver's JWT, is read from TOOLGATE_ADMIN_TOKEN. At a terminal, leave it out for your own run and stdio."`
 	AdminCA   string `name:"admin-ca" placeholder:"FILE" help:"Use TLS, and trust these CAs and not the system's."`
 	AdminCert string `placeholder:"FILE" help:"Use TLS, and show this client certificate."`
 	AdminKey  string `placeholder:"FILE" help:"The key of --admin-cert."`
@@ -26,6 +26,15 @@ type adminFlags struct {
 // adminToken reads the token from the environment. It has no flag, since every
 // user of a machine can read a command line.
 func adminToken() string { return strings.TrimSpace(os.Getenv("TOOLGATE_ADMIN_TOKEN")) }
+
+// open returns a client, and what to call once it has been used.
+func (f *adminFlags) open() (client *admin.Client, closeClient func(), err error) {
+	if f.Admin == "" {
+		return openLocalClient()
+	}
+	client, err = f.client()
+	return client, func() {}, err
+}
 
 func (f *adminFlags) client() (*admin.Client, error) {
 	if adminToken() == "" {
@@ -62,10 +71,11 @@ func (f *adminFlags) clientTLS() (config *tls.Config, err error) {
 
 // callAdmin is [admin.Call] with errors that are safe to print, and that give the right exit status.
 func callAdmin[T any](f *adminFlags, path string, body []byte) (answer T, err error) {
-	client, err := f.client()
+	client, closeClient, err := f.open()
 	if err != nil {
 		return answer, err
 	}
+	defer closeClient()
 	answer, err = admin.Call[T](client, path, body)
 	refusal, isRefusal := errors.AsType[*decision.Refusal](err)
 	if !isRefusal {

@@ -19,6 +19,7 @@ type doctorCommand struct {
 	Header  headerFlags   `short:"H" sep:"none" placeholder:"'K: V'" help:"A header to send, such as credentials or Host. May be repeated."`
 	CAFile  string        `name:"ca-file" placeholder:"FILE" help:"The authorities to trust, in PEM, in place of the system's."`
 	Timeout time.Duration `default:"15s" help:"How long each request may take."`
+	MaxHold time.Duration `default:"31s" help:"How much of an approval's wait to try against the proxy's timeouts."`
 }
 
 func (c *doctorCommand) Run() error {
@@ -49,6 +50,9 @@ func (c *doctorCommand) target() (*doctor.Target, error) {
 	if c.Timeout <= 0 {
 		return nil, errors.New("--timeout must be above zero")
 	}
+	if c.MaxHold <= 0 {
+		return nil, errors.New("--max-hold must be above zero")
+	}
 	header, err := c.Header.parse()
 	if err != nil {
 		return nil, err
@@ -69,5 +73,5 @@ func (c *doctorCommand) target() (*doctor.Target, error) {
 		DisableKeepAlives: true, // a proxy may close a connection after a refusal
 	}
 	client := &http.Client{Transport: transport, Timeout: c.Timeout}
-	return &doctor.Target{URL: c.URL, Header: header, Client: client}, nil
+	return &doctor.Target{URL: c.URL, Header: header, Client: client, MaxHold: c.MaxHold}, nil
 }

@@ -37,6 +37,8 @@ type localConfig struct {
 	ConsoleURL string
 	// IsQuiet leaves out the warnings, which an outer run has printed.
 	IsQuiet bool
+	// OnlyAnswers is for a command that answers what other processes have asked, whatever their packs.
+	OnlyAnswers bool
 }
 
 // A local is the engine of stdio or run. It acts for the user who started it,
@@ -88,10 +90,13 @@ func (l *local) start(packs []*pack.Pack, config localConfig) error {
 		return err
 	}
 	l.Engine, err = engine.New(packs, engine.Options{
-		MaxBody:    config.MaxBody,
-		Store:      store.Shared(filepath.Join(l.Folder, localStore)),
-		ConsoleURL: l.ConsoleURL,
-		Audit:      l.Sinks.Record,
+		MaxBody:     config.MaxBody,
+		Store:       store.Shared(filepath.Join(l.Folder, localStore)),
+		OpensStore:  config.OnlyAnswers,
+		ConsoleURL:  l.ConsoleURL,
+		Audit:       l.Sinks.Record,
+		HowToAnswer: "Tell the user, who alone may answer, " + l.whereToAnswer(),
+		OnWait:      l.announceWait,
 	})
 	if err != nil {
 		return err
@@ -99,8 +104,8 @@ func (l *local) start(packs []*pack.Pack, config localConfig) error {
 	if console != nil {
 		return console.serve(l.Engine, l.Sinks.Errors)
 	}
-	if !config.IsQuiet {
-		warnWithoutAdmin(packs)
+	if !config.IsQuiet && slices.ContainsFunc(packs, (*pack.Pack).NeedsAdmin) {
+		fmt.Fprintln(os.Stderr, "toolgate: if a call needs your approval, answer", l.whereToAnswer())
 	}
 	return nil
 }
@@ -128,14 +133,6 @@ func (l *local) openSinks(console *localConsole, extra audit.Sink) error {
 	}
 	log.SetOutput(l.Sinks.Errors)
 	return nil
-}
-
-func warnWithoutAdmin(packs []*pack.Pack) {
-	for _, p := range packs {
-		if p.NeedsAdmin() {
-			fmt.Fprintf(os.Stderr, "toolgate: warning: pack %s keeps approvals or effects, and without --admin nobody can answer or resolve them here\n", p.Name())
-		}
-	}
 }
 
 // Close stops the console, and writes out the state and the logs. No check may be under way.

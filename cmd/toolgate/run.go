@@ -96,7 +96,7 @@ func (c *runCommand) guard(l *local, summary *runSummary) (int, error) {
 	if c.Admin != "" && l.ConsoleURL != "" {
 		fmt.Fprintln(os.Stderr, "toolgate: approvals are at", l.ConsoleURL)
 	}
-	status, err := runAttached(launch.Args, launch.Env.List())
+	status, err := runAttached(launch.Args, append(launch.Env.List(), guardedVariable+"=1"))
 	if err != nil {
 		return 0, err
 	}

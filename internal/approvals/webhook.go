@@ -81,9 +81,6 @@ func (w *Webhooks) newAnnouncement(asked *decision.Approval) *announcement {
 	name := chatEscaper.Replace(tool.Quoted(a.Tool))
 	where := cmp.Or(a.URL, "toolgate approvals show "+asked.ID)
 	a.Text = fmt.Sprintf("`%s` asks to call `%s`. Review it: %s", caller, name, where)
-	if a.Message != "" {
-		a.Text += "\n`" + chatEscaper.Replace(tool.Display(a.Message)) + "`"
-	}
 	return a
 }
 

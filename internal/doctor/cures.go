@@ -81,6 +81,28 @@ var (
 	}
 	lowMaxBody = []cure{{toolgate, "raise --max-body"}}
 
+	shortCheck = map[way][]cure{
+		viaExtAuthz: {
+			{envoy, "raise ext_authz's grpc_service.timeout, and stream_idle_timeout, above the wait"},
+			{istio, "raise timeout on the extension provider"},
+			{gateway, "raise extAuth.timeout in the SecurityPolicy"},
+		},
+		viaExtProc: {
+			{envoy, "raise ext_proc's message_timeout, and stream_idle_timeout, above the wait"},
+			{gateway, "raise messageTimeout in the EnvoyExtensionPolicy"},
+		},
+		viaForwardAuth: {
+			{traefik, "forwardAuth gives up after 30 s, and no setting helps"},
+			{envoy, "raise ext_authz's http_service.server_uri.timeout above the wait"},
+		},
+	}
+	shortResponse = []cure{
+		{envoy, "set response_body_mode: FULL_DUPLEX_STREAMED or raise message_timeout; raise stream_idle_timeout, the route's timeouts and max_stream_duration"},
+		{istio, "set the same in the EnvoyFilter that adds ext_proc"},
+		{gateway, "set processingMode.response.body: FullDuplexStreamed, and raise streamIdleTimeout in a ClientTrafficPolicy"},
+	}
+	lowerWait = []cure{{orElse, "lower wait under the pack's approval"}}
+
 	noProcessor = []cure{
 		{envoy, "add the envoy.filters.http.ext_proc filter, with response_header_mode: SEND"},
 		{istio, "add that filter with an EnvoyFilter"},

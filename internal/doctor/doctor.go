@@ -13,6 +13,7 @@ import (
 )
 
 // Examine sends the target three probes: a small body, a large one, and none.
+// If the pack waits for people, it then sends one to be held.
 // An error means that it could not finish, and the findings so far still hold.
 func Examine(ctx context.Context, target *Target) ([]Finding, error) {
 	small, err := target.probe(ctx, smallBody)
@@ -47,7 +48,8 @@ func Examine(ctx context.Context, target *Target) ([]Finding, error) {
 	if err != nil {
 		return findings, fmt.Errorf("no answer from the upstream: %w", err)
 	}
-	return append(findings, judgeResponse(small.report, empty, found)), nil
+	findings = append(findings, judgeResponse(small.report, empty, found))
+	return append(findings, examineWaits(ctx, target, small.report, empty, found)...), nil
 }
 
 // explainMissingReport is for a first answer that has no report from toolgate.

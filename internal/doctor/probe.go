@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"toolgate.example/toolgate/internal/headers"
 	"toolgate.example/toolgate/internal/probe"
@@ -24,6 +25,8 @@ type Target struct {
 	URL    string
 	Header http.Header
 	Client *http.Client
+	// MaxHold bounds how much of a pack's wait is tried.
+	MaxHold time.Duration
 }
 
 // An answer is what came back for one probe.
@@ -40,11 +43,20 @@ type answer struct {
 
 // probe sends one request with a body of size bytes.
 func (t *Target) probe(ctx context.Context, size int) (answer, error) {
+	return t.heldProbe(ctx, size, probe.Hold{})
+}
+
+// heldProbe is probe, with a request to the gate to take its time.
+func (t *Target) heldProbe(ctx context.Context, size int, hold probe.Hold) (answer, error) {
 	request, err := t.newProbe(ctx, size)
 	if err != nil {
 		return answer{}, withoutURL(err)
 	}
+	request.Header.Set(probe.Header, hold.Encode())
 	client := *t.Client
+	if client.Timeout > 0 {
+		client.Timeout += hold.Check + hold.Response
+	}
 	// A redirect could turn into a GET, or carry credentials elsewhere.
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	response, err := client.Do(request)
@@ -66,7 +78,6 @@ func (t *Target) newProbe(ctx context.Context, size int) (*http.Request, error) 
 	}
 	request.Header.Set("User-Agent", "toolgate-doctor")
 	maps.Copy(request.Header, t.Header)
-	request.Header.Set(probe.Header, "1")
 	request.Host = cmp.Or(t.Header.Get("Host"), request.Host)
 
 	// The user's headers have no say in the type: as a form or as text, the body would be valid.

@@ -216,7 +216,7 @@ func (e *Engine) answer(ctx context.Context, c *check, judged *judgement) Answer
 		a.Body = judged.body
 	}
 	if isProbe(c.request) {
-		e.answerProbe(c, &a)
+		e.answerProbe(ctx, c, &a)
 	}
 	return a
 }

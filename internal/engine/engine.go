@@ -30,10 +30,14 @@ const (
 type Options struct {
 	// Store is a file, or a redis:// or rediss:// URL. If it is empty, state is kept in memory.
 	Store string
+	// OpensStore opens it even if no pack keeps state, to answer for other processes.
+	OpensStore bool
 	// ConsoleURL is where people reach the console, for the link in a webhook.
 	ConsoleURL string
-	// HowToAnswer, if set, words how to answer an approval, for a caller who is also its approver.
-	HowToAnswer func(approvalID string) string
+	// HowToAnswer, if set, ends the message of a pending call, for a caller whose user is its approver.
+	HowToAnswer string
+	// OnWait, if set, is called when a call begins to wait for a person.
+	OnWait func(approvalID string)
 	// Offline is for trying packs out: no webhook is sent, and no check waits for a person.
 	Offline bool
 	// MaxBody bounds a body in bytes, before and after decompression.
@@ -108,7 +112,7 @@ func (e *Engine) Reload(packs []*pack.Pack) error {
 	}
 	e.reloading.Lock()
 	defer e.reloading.Unlock()
-	if slices.ContainsFunc(packs, (*pack.Pack).KeepsState) {
+	if e.options.OpensStore || slices.ContainsFunc(packs, (*pack.Pack).KeepsState) {
 		if err := e.state.open(); err != nil {
 			return err
 		}

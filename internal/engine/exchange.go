@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"net/http"
+	"time"
 
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/protocol"
@@ -57,6 +58,8 @@ type Exchange struct {
 	BlockedTurns int `json:"blocked_turns,omitempty"`
 	// KeptHistory says that the vendor keeps the conversation, so the model would never read a stand-in.
 	KeptHistory bool `json:"kept_history,omitempty"`
+	// Fetches says that the request is a GET, which begins no turn. It is set only where calls keep state.
+	Fetches bool `json:"fetches,omitempty"`
 
 	// Store is the id of the store, if the call is in the ledger.
 	Store       string `json:"store,omitempty"`
@@ -67,6 +70,8 @@ type Exchange struct {
 
 	// Probe marks a request of `toolgate doctor`.
 	Probe bool `json:"-"`
+	// ProbeHold is how long its response is to be held.
+	ProbeHold time.Duration `json:"-"`
 }
 
 // ReadsResponse reports whether the response must be judged too.
@@ -116,6 +121,7 @@ func (x *Exchange) planProposals(c *check, judged *judgement) {
 		return
 	}
 	x.OwnTools = c.transport.OwnTools
+	x.Fetches = c.request.Method == http.MethodGet && chain.KeepsState()
 	x.Holds = chain.ProposalMode(x.OwnTools) == rules.Enforces
 	x.StoredTools = reliesOnStoredTools(&c.input, &judged.Outcome)
 }

@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"net/http"
+	"time"
 
+	"toolgate.example/toolgate/internal/deadline"
 	"toolgate.example/toolgate/internal/headers"
 	"toolgate.example/toolgate/internal/httpbody"
 	"toolgate.example/toolgate/internal/probe"
@@ -17,7 +20,7 @@ func isProbe(request *Request) bool {
 }
 
 // answerProbe tells a probe what the check saw of it.
-func (e *Engine) answerProbe(c *check, a *Answer) {
+func (e *Engine) answerProbe(ctx context.Context, c *check, a *Answer) {
 	request := c.request
 	report := probe.Report{
 		Bytes:       len(request.Body),
@@ -32,6 +35,7 @@ func (e *Engine) answerProbe(c *check, a *Answer) {
 		report.Shadow = c.pack.Shadow()
 		report.WantsResponse = c.pack.NeedsResponses()
 		report.ReadsProposals = c.pack.ReadsProposals()
+		tryWaits(ctx, c, a, &report)
 	}
 	encoded := report.Encode()
 	a.Exchange.Probe = true
@@ -43,6 +47,37 @@ func (e *Engine) answerProbe(c *check, a *Answer) {
 		a.probeHeaders = append(a.probeHeaders, headers.Header{Name: "set-cookie", Value: probe.Cookie + "=" + encoded + "; Max-Age=0"})
 	}
 	a.probeHeaders = append(a.probeHeaders, headers.Header{Name: probe.Header, Value: encoded})
+}
+
+// tryWaits reports the pack's waits, and holds an allowed probe that asks for it.
+func tryWaits(ctx context.Context, c *check, a *Answer, report *probe.Report) {
+	waits := c.pack.Chain().Waits()
+	if waits.Call == 0 || c.unread {
+		return
+	}
+	report.CallWait = waits.Call
+	report.ProposalWait = waits.Proposal
+	report.IsCallRoute = c.route.IsCall()
+	if end, isLimited := ctx.Deadline(); isLimited {
+		report.Timeout = time.Until(end).Round(time.Millisecond)
+	}
+	if a.Allowed() {
+		hold := probe.DecodeHold(c.request.Header.Get(probe.Header))
+		a.Exchange.ProbeHold = min(hold.Response, waits.Proposal)
+		holdProbe(ctx, min(hold.Check, waits.Call))
+	}
+}
+
+func holdProbe(ctx context.Context, length time.Duration) {
+	if length <= 0 {
+		return
+	}
+	ctx, cancel := deadline.Before(ctx)
+	defer cancel()
+	select {
+	case <-ctx.Done():
+	case <-time.After(length):
+	}
 }
 
 // probeStatus says how well the response to a probe can be seen. It is empty

@@ -88,8 +88,8 @@ func (e *Engine) reserveDurable(ctx context.Context, s *subject, j *judgement) {
 // explainPending says in the last finding how to answer, and adds those of the other rules that ask.
 func (e *Engine) explainPending(j *judgement) {
 	pending := &j.Findings[len(j.Findings)-1]
-	if e.options.HowToAnswer != nil {
-		pending.Message += ". " + e.options.HowToAnswer(j.reservation.ApprovalID)
+	if e.options.HowToAnswer != "" {
+		pending.Message += ". " + e.options.HowToAnswer
 	}
 	for _, reason := range j.Needs.Approval.Reasons {
 		isSameRule := func(f decision.Finding) bool {
@@ -115,6 +115,9 @@ func (e *Engine) reserveOrWait(ctx context.Context, s *subject, claim *ledger.Cl
 
 	if s.onHold != nil {
 		s.onHold()
+	}
+	if e.options.OnWait != nil && claim.Approval.Wait > 0 {
+		e.options.OnWait(reserved.ApprovalID)
 	}
 	warnIfCutShort(ctx, claim.Approval.Wait)
 	waiting, stop := context.WithTimeout(ctx, claim.Approval.Wait)

@@ -77,6 +77,7 @@ func (r *Response) Headers(ctx context.Context, head Head) (Reading, Release) {
 	if head.Status < http.StatusContinue {
 		return r.refuseHead(ctx, "its Head has no status")
 	}
+	holdProbe(ctx, r.exchange.ProbeHold)
 	reading, release := r.chooseReading(ctx)
 	return reading, r.withProbeStatus(release)
 }

@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"toolgate.example/toolgate/internal/ledger"
-	"toolgate.example/toolgate/internal/protocol"
 	"toolgate.example/toolgate/internal/stream"
 )
 
@@ -57,8 +56,9 @@ func (r *Response) describeProposal(s *subject, claim *ledger.Claim) {
 	// The path says which model was asked, and nothing of where the call will run.
 	claim.Path = ""
 	claim.Proposal.ID = s.input.Calls[0].ID
-	claim.Proposal.IsFetched = protocol.StoredSources(s.target.Normal) != nil
-	if claim.Proposal.IsFetched {
+	claim.Proposal.IsFetched = r.exchange.Fetches
+	// With no id, a call is known by its place in a file or a stored turn. A stream may bring new ones.
+	if r.exchange.Fetches && r.events.gate.Framing() != stream.SSE {
 		claim.Proposal.ID = cmp.Or(claim.Proposal.ID, s.target.Normal+"#"+number)
 	}
 }

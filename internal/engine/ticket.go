@@ -4,11 +4,14 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"strconv"
 	"strings"
+	"time"
 )
 
 // A ticket is an [Exchange] as text, for its way from ext_authz to ext_proc:
-// the version, a dot and the JSON in base64, and then a mark if it is a probe's.
+// the version, a dot and the JSON in base64, and then a mark if it is a probe's,
+// with the length of its hold if it has one.
 const (
 	ticketVersion = "1" // by itself, the ticket of a response that needs no look
 	probeMark     = "?"
@@ -34,6 +37,9 @@ func (x *Exchange) Ticket() string {
 	if x.Probe {
 		ticket = append(ticket, probeMark...)
 	}
+	if x.Probe && x.ProbeHold > 0 {
+		ticket = strconv.AppendInt(ticket, int64(x.ProbeHold), 10)
+	}
 	return string(ticket)
 }
 
@@ -42,8 +48,15 @@ func parseTicket(ticket string) (Exchange, error) {
 	if ticket == "" {
 		return Exchange{}, errNoTicket
 	}
-	ticket, isProbe := strings.CutSuffix(ticket, probeMark)
+	ticket, hold, isProbe := strings.Cut(ticket, probeMark)
 	empty := Exchange{Probe: isProbe}
+	if hold != "" {
+		length, err := strconv.ParseInt(hold, 10, 64)
+		if err != nil {
+			return empty, errTicketDamaged
+		}
+		empty.ProbeHold = time.Duration(length)
+	}
 	version, content, hasContent := strings.Cut(ticket, ".")
 	if version != ticketVersion {
 		return empty, errTicketVersion

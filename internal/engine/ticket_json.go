@@ -38,7 +38,7 @@ func (x *Exchange) isUsual() bool {
 	hasOddTools := len(x.Aliases) > 0 || len(x.OtherNames) > 0 || x.StoredTools
 	speaksRPC := len(x.Requests) > 0 || x.Batch || x.Sessionless || x.IsRPC
 	readsServer := x.Messages || x.Listens || x.Tool != "" || x.Metadata != "" || x.ResultOptional
-	keepsState := x.Store != "" || x.ErrorBodies || x.Round != "" || x.OwnTools
+	keepsState := x.Store != "" || x.ErrorBodies || x.Round != "" || x.OwnTools || x.Fetches
 	limitsStandIns := x.BlockedTurns != 0 || x.KeptHistory
 	return !limitsStandIns && !hasGrants && !hasOddTools && !speaksRPC && !readsServer && !keepsState
 }

@@ -4,6 +4,7 @@ package probe
 import (
 	"net/url"
 	"strconv"
+	"time"
 
 	"toolgate.example/toolgate/internal/headers"
 )
@@ -43,6 +44,16 @@ type Report struct {
 	ReadsProposals bool // the pack judges a model's calls wherever it is shown them
 	ForwardAuth    bool
 	Edits          bool // the way in can edit a request, as the built-in proxy and ext_proc alone can
+	IsCallRoute    bool
+
+	// CallWait and ProposalWait are the longest that the pack holds each for a person.
+	CallWait, ProposalWait time.Duration
+	Timeout                time.Duration // of the check, if the proxy says it
+}
+
+// durations are by their names in the encoding.
+func (r *Report) durations() map[string]*time.Duration {
+	return map[string]*time.Duration{"call-wait": &r.CallWait, "proposal-wait": &r.ProposalWait, "timeout": &r.Timeout}
 }
 
 // flags are the booleans, by their names in the encoding.
@@ -56,6 +67,7 @@ func (r *Report) flags() map[string]*bool {
 		"reads-proposals": &r.ReadsProposals,
 		"forward-auth":    &r.ForwardAuth,
 		"edits":           &r.Edits,
+		"call-route":      &r.IsCallRoute,
 	}
 }
 
@@ -65,6 +77,11 @@ func (r *Report) Encode() string {
 	for name, set := range r.flags() {
 		if *set {
 			values.Set(name, "1")
+		}
+	}
+	for name, duration := range r.durations() {
+		if *duration > 0 {
+			values.Set(name, duration.String())
 		}
 	}
 	return values.Encode()
@@ -80,6 +97,9 @@ func DecodeReport(text string) *Report {
 	r := &Report{Pack: values.Get("pack"), Bytes: size}
 	for name, set := range r.flags() {
 		*set = values.Has(name)
+	}
+	for name, duration := range r.durations() {
+		*duration = durationOf(values, name)
 	}
 	return r
 }

@@ -52,9 +52,8 @@ type approval struct {
 
 // An approvalEntry is one entry of "tools".
 type approvalEntry struct {
-	source
+	proposalEntry
 	terms
-	coverage
 	when *condition // nil for always
 }
 
@@ -73,11 +72,10 @@ func newApproval(l *Loader, settings *approvalSettings) Rule {
 
 func (a *approval) add(l *Loader, pattern packfile.At[string], written *approvalEntrySettings) {
 	entry := &approvalEntry{
-		source: l.source(written.Entry),
-		when:   l.condition(written.When),
-		terms:  l.terms(&written.termSettings, a.defaults),
+		proposalEntry: l.proposalEntry(written.Entry, written.proposalSettings, &a.info),
+		when:          l.condition(written.When),
+		terms:         l.terms(&written.termSettings, a.defaults),
 	}
-	entry.coverage = l.coverage(written.proposalSettings, &entry.source, &a.info)
 	a.approvers = append(a.approvers, entry.approvers...)
 	a.tools.add(l.calledPattern(pattern), entry)
 
@@ -98,9 +96,7 @@ func (a *approval) add(l *Loader, pattern packfile.At[string], written *approval
 func (a *approval) Info() Info { return a.info }
 
 func (a *approval) Check(ctx context.Context, in *tool.Input) (outcome tool.Outcome) {
-	if in.Stage == decision.StageOffer && in.Prompts {
-		outcome.Report(a.checkOffer(in)...)
-	}
+	outcome.Report(checkUnseenOffer(in, &a.tools)...)
 	for call := range callsOf(ctx, in) {
 		for entry := range a.tools.forCall(call) {
 			canJudge := entry.when == nil || entry.when.canJudge(in)
@@ -110,23 +106,6 @@ func (a *approval) Check(ctx context.Context, in *tool.Input) (outcome tool.Outc
 		}
 	}
 	return outcome
-}
-
-// checkOffer refuses the tools whose proposed calls could not be held for a person.
-func (a *approval) checkOffer(in *tool.Input) (findings []decision.Finding) {
-	for i := range in.Tools {
-		offered := &in.Tools[i]
-		for entry := range a.tools.matching(offered.Name, offered.OtherNames) {
-			switch {
-			case !entry.coversProposals(in.OwnTools):
-			case hidesProposals(in):
-				findings = append(findings, entry.unseenProposal(offered, in.ResultUnavailable))
-			case tool.VendorRuns(offered.Name) && !strings.HasPrefix(offered.Name, tool.StoredPrefix):
-				findings = append(findings, entry.unseenProposal(offered, "the vendor runs that tool itself; do not offer it"))
-			}
-		}
-	}
-	return findings
 }
 
 func (a *approval) judge(ctx context.Context, in *tool.Input, call *tool.Call, entry *approvalEntry, outcome *tool.Outcome) {

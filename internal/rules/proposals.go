@@ -20,39 +20,63 @@ const (
 	coversAlways
 )
 
-// coverage compiles an entry's key, and demands the stage for it.
-func (l *Loader) coverage(written proposalSettings, by *source, info *Info) coverage {
-	info.Stages = []decision.Stage{decision.StageProposal}
-	switch {
-	case written.Proposals.Or(l.agentRunsTools):
-		info.require(decision.StageProposal, by)
-		return coversAlways
-	case written.Proposals.IsSet():
-		return coversNever
-	default:
-		info.OwnToolsMode = max(info.OwnToolsMode, by.mode())
-		return coversOwnTools
-	}
+// A proposalEntry is the part of an approval or a budget that says where it applies.
+type proposalEntry struct {
+	source
+	coverage coverage
 }
 
-func (c coverage) coversProposals(ownTools bool) bool {
-	return c == coversAlways || (c == coversOwnTools && ownTools)
+// proposalEntry also demands the proposals that the entry covers.
+func (l *Loader) proposalEntry(written Entry, settings proposalSettings, info *Info) proposalEntry {
+	entry := proposalEntry{source: l.source(written)}
+	info.Stages = []decision.Stage{decision.StageProposal}
+	switch {
+	case settings.Proposals.Or(l.agentRunsTools):
+		entry.coverage = coversAlways
+		info.require(decision.StageProposal, &entry.source)
+	case !settings.Proposals.IsSet():
+		entry.coverage = coversOwnTools
+		info.OwnToolsMode = max(info.OwnToolsMode, entry.mode())
+	}
+	return entry
+}
+
+func (e *proposalEntry) coversProposals(in *tool.Input) bool {
+	return e.coverage == coversAlways || (e.coverage == coversOwnTools && in.OwnTools)
 }
 
 // coversCallsOf reports whether the entry applies to a message's calls.
-func (c coverage) coversCallsOf(in *tool.Input) bool {
-	return in.Stage != decision.StageProposal || c.coversProposals(in.OwnTools)
+func (e *proposalEntry) coversCallsOf(in *tool.Input) bool {
+	return in.Stage != decision.StageProposal || e.coversProposals(in)
 }
 
-// hidesProposals reports whether a request offers tools to a model whose answer will not be seen.
-func hidesProposals(in *tool.Input) bool {
-	return in.Stage == decision.StageOffer && in.Prompts && !in.SeesProposals && in.ResultUnavailable != ""
+// refuseUnseen objects to an offered tool whose calls would pass without their state.
+func (e *proposalEntry) refuseUnseen(in *tool.Input, offered *tool.Tool) []decision.Finding {
+	if !e.coversProposals(in) {
+		return nil
+	}
+	return []decision.Finding{e.finding(decision.ResponseUnavailable, offered.Name, offered.Path(),
+		"a model's calls to %s cannot be held: %s; or give the entry at %s proposals: false", tool.Quoted(offered.Name), in.ResultUnavailable, e.place)}
 }
 
-// unseenProposal refuses an offer, since the calls to the tool would pass without their state.
-func (s *source) unseenProposal(offered *tool.Tool, cause string) decision.Finding {
-	return s.finding(decision.ResponseUnavailable, offered.Name, offered.Path(),
-		"a model's calls to %s cannot be held: %s; or give the entry at %s proposals: false", tool.Quoted(offered.Name), cause, s.place)
+type unseenRefuser interface {
+	comparable
+	refuseUnseen(*tool.Input, *tool.Tool) []decision.Finding
+}
+
+// checkUnseenOffer judges the tools of a request to a model whose answer will not be seen.
+func checkUnseenOffer[E unseenRefuser](in *tool.Input, entries *toolTable[E]) (findings []decision.Finding) {
+	isUnseen := in.Stage == decision.StageOffer && in.Prompts && !in.SeesProposals && in.ResultUnavailable != ""
+	if !isUnseen {
+		return nil
+	}
+	for i := range in.Tools {
+		offered := &in.Tools[i]
+		for entry := range entries.matching(offered.Name, offered.OtherNames) {
+			findings = append(findings, entry.refuseUnseen(in, offered)...)
+		}
+	}
+	return findings
 }
 
 // ProposalMode is [Chain.StageMode] for a model's calls. ownTools says that the

@@ -7,7 +7,6 @@ import (
 
 	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/tool"
-	"toolgate.example/toolgate/policy/decision"
 )
 
 var toolBudgetPolicy = policy{
@@ -38,8 +37,7 @@ type toolBudget struct {
 
 // A budget is one entry of "budgets".
 type budget struct {
-	source
-	coverage
+	proposalEntry
 	maxCalls int
 	per      time.Duration
 }
@@ -48,11 +46,10 @@ func newToolBudget(l *Loader, settings *toolBudgetSettings) Rule {
 	b := &toolBudget{}
 	for _, written := range settings.Budgets {
 		entry := &budget{
-			source:   l.source(written.Value.Entry),
-			maxCalls: written.Value.MaxCalls,
-			per:      l.duration(written.Value.Per, 0),
+			proposalEntry: l.proposalEntry(written.Value.Entry, written.Value.proposalSettings, &b.info),
+			maxCalls:      written.Value.MaxCalls,
+			per:           l.duration(written.Value.Per, 0),
 		}
-		entry.coverage = l.coverage(written.Value.proposalSettings, &entry.source, &b.info)
 		b.budgets.add(l.calledPattern(written.Key), entry)
 		b.info.listStateful(entry.source, "budget of", nil, written.Key)
 	}
@@ -68,9 +65,7 @@ type budgetUse struct {
 }
 
 func (b *toolBudget) Check(ctx context.Context, in *tool.Input) (outcome tool.Outcome) {
-	if hidesProposals(in) {
-		outcome.Report(b.checkUnseenOffer(in)...)
-	}
+	outcome.Report(checkUnseenOffer(in, &b.budgets)...)
 	var uses []budgetUse
 	counts := map[budgetUse]int{} // a script may call a tool many times
 	for call := range callsOf(ctx, in) {
@@ -103,17 +98,4 @@ func (u budgetUse) addTo(needs *tool.Needs, calls int) {
 	} else {
 		needs.Budgets = append(needs.Budgets, needed)
 	}
-}
-
-// checkUnseenOffer refuses the tools whose proposed calls would have to be counted.
-func (b *toolBudget) checkUnseenOffer(in *tool.Input) (findings []decision.Finding) {
-	for i := range in.Tools {
-		offered := &in.Tools[i]
-		for entry := range b.budgets.matching(offered.Name, offered.OtherNames) {
-			if entry.coversProposals(in.OwnTools) {
-				findings = append(findings, entry.unseenProposal(offered, in.ResultUnavailable))
-			}
-		}
-	}
-	return findings
 }

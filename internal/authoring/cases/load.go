@@ -12,7 +12,7 @@ import (
 const (
 	maxTimes = 10_000
 
-	settingKeys = " caller route method host path headers validator"
+	settingKeys = " caller route method host path headers own_tools validator"
 	requestKeys = settingKeys + " times expect"
 	answerKeys  = " result error response response_file status content_type"
 )

@@ -5,6 +5,7 @@ package wire
 // of entry is read wherever the list stands.
 func (a *Assembler) ProposeToolCall(entry Value) {
 	a.FromWhole(entry, WriteToolCall)
+	defer a.identifyFrom(len(a.proposed), entry)
 	function := a.Get(entry, "function")
 	a.ProposeFunction(function)
 
@@ -22,6 +23,13 @@ func (a *Assembler) ProposeToolCall(entry Value) {
 	isFlatWithoutParameters := name != "" && (parameters.Raw != "" || hasNoInnerCall)
 	if parameters.Present() || isFlatWithoutParameters {
 		a.ProposeJSON("", name, parameters)
+	}
+}
+
+// identifyFrom gives an entry's id to the calls that were proposed for it, from an index on.
+func (a *Assembler) identifyFrom(first int, entry Value) {
+	for i := first; i < len(a.proposed); i++ {
+		a.proposed[i].ID = At(entry, "id").Text()
 	}
 }
 

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"time"
+
+	"golang.org/x/term"
+
+	"toolgate.example/toolgate/internal/admin"
+)
+
+// guardedVariable is set for the command of a run, and so for all that an agent starts.
+const guardedVariable = "UNDER_TOOLGATE_RUN"
+
+// openLocalClient serves the admin API to this process alone, on the store of the
+// user's run and stdio. It asks for a person at a terminal, so that an agent
+// does not answer for its own call.
+func openLocalClient() (client *admin.Client, closeClient func(), err error) {
+	if os.Getenv(guardedVariable) != "" || !term.IsTerminal(int(os.Stdin.Fd())) {
+		return nil, nil, errors.New("missing flags: --admin=ADDRESS|URL; only a person, at a terminal outside toolgate run, may leave it out")
+	}
+	// An engine needs a pack, though this one judges nothing.
+	l, err := openLocal(localConfig{Packs: []string{"preset:coding-agent"}, IsQuiet: true, OnlyAnswers: true})
+	if err != nil {
+		return nil, nil, err
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, nil, errors.Join(err, l.Close())
+	}
+	config := admin.Config{Token: rand.Text() + rand.Text(), URL: &url.URL{Scheme: "http", Host: listener.Addr().String()}, Recent: new(admin.Recent)}
+	server := &http.Server{Handler: admin.NewHandler(l.Engine, config), ReadHeaderTimeout: time.Minute}
+	go func() { _ = server.Serve(listener) }() // the client's call reports a failure
+	closeClient = func() {
+		if err := errors.Join(server.Close(), l.Close()); err != nil {
+			fmt.Fprintln(os.Stderr, "toolgate:", err)
+		}
+	}
+	client, err = admin.NewClient(config.URL.Host, config.Token, nil)
+	return client, closeClient, err
+}
+
+// whereToAnswer tells the user of run or stdio where approvals are answered.
+func (l *local) whereToAnswer() string {
+	if l.ConsoleURL != "" {
+		return "at " + l.ConsoleURL
+	}
+	return "in another terminal, with: toolgate approvals"
+}
+
+// announceWait tells the user why the agent stands still.
+func (l *local) announceWait(approvalID string) {
+	fmt.Fprintf(os.Stderr, "\r\ntoolgate: a call waits for your approval (%s); answer %s\r\n", approvalID, l.whereToAnswer())
+}
