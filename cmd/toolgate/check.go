@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"strings"
@@ -13,8 +14,10 @@ import (
 )
 
 type checkCommand struct {
-	engineFlags
-	Body           string      `arg:"" placeholder:"BODY|-" help:"A file with the request's body, or - for standard input."`
+	sizeFlags
+	Pack           []string    `sep:"none" placeholder:"FILE|DIR" help:"A pack, a folder of packs, or preset:NAME. May be repeated. With --command, preset:coding-agent by default."`
+	Command        *string     `short:"c" placeholder:"TEXT" help:"A shell command to judge in place of a body, or - for standard input. It is not run."`
+	Body           string      `arg:"" optional:"" placeholder:"BODY|-" help:"A file with the request's body, or - for standard input."`
 	Method         string      `default:"POST" help:"The request's method."`
 	Host           string      `help:"The request's host."`
 	Path           string      `help:"The request's path."`
@@ -32,7 +35,25 @@ type checkCommand struct {
 	JSON           bool        `name:"json" help:"Print the decision as JSON."`
 }
 
+// Validate is called once the flags are parsed.
+func (c *checkCommand) Validate() error {
+	switch {
+	case c.Command != nil && (c.Body != "" || c.Response != ""):
+		return errors.New("--command takes the whole command in quotes, and no body or response")
+	case c.Command != nil:
+		return nil
+	case c.Body == "":
+		return errors.New("give a file with the request's body, - for standard input, or --command")
+	case len(c.Pack) == 0:
+		return errors.New("missing flags: --pack=FILE|DIR")
+	}
+	return nil
+}
+
 func (c *checkCommand) Run() error {
+	if len(c.Pack) == 0 {
+		c.Pack = []string{"preset:coding-agent"}
+	}
 	packs, err := loadPacks(c.Pack)
 	if err != nil {
 		return err
@@ -42,6 +63,13 @@ func (c *checkCommand) Run() error {
 		return err
 	}
 	request, err := c.request()
+	if err != nil {
+		return err
+	}
+	if c.Command != nil {
+		return c.judgeCommand(e, packs, &request)
+	}
+	request.Body, err = c.read(c.Body)
 	if err != nil {
 		return err
 	}
@@ -105,11 +133,15 @@ func (c *checkCommand) request() (engine.Request, error) {
 	if c.Caller != "" || len(c.Scope) > 0 || len(c.Group) > 0 {
 		request.Caller = &tool.Caller{ID: cmp.Or(c.Caller, "someone"), Scopes: c.Scope, Groups: c.Group}
 	}
-	source, err := openInput(c.Body)
+	return request, nil
+}
+
+// read takes one byte more than the limit, so that the engine refuses what is too large.
+func (c *checkCommand) read(path string) ([]byte, error) {
+	source, err := openInput(path)
 	if err != nil {
-		return request, err
+		return nil, err
 	}
 	defer source.Close()
-	request.Body, err = io.ReadAll(io.LimitReader(source, int64(c.MaxBody)+1))
-	return request, err
+	return io.ReadAll(io.LimitReader(source, int64(c.MaxBody)+1))
 }

@@ -8,9 +8,14 @@ import (
 	"toolgate.example/toolgate/internal/pack"
 )
 
-// engineFlags are shared by serve and check.
+// engineFlags are what a server makes its engine from.
 type engineFlags struct {
-	Pack    []string `required:"" sep:"none" placeholder:"FILE|DIR" help:"A pack, a folder of packs, or preset:NAME. May be repeated."`
+	Pack []string `required:"" sep:"none" placeholder:"FILE|DIR" help:"A pack, a folder of packs, or preset:NAME. May be repeated."`
+	sizeFlags
+}
+
+// sizeFlags are shared by serve and check.
+type sizeFlags struct {
 	MaxBody byteSize `default:"32MiB" placeholder:"SIZE" help:"The largest body to read, once decompressed (${default})."`
 }
 

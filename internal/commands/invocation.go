@@ -218,3 +218,15 @@ func (v *Invocation) valueOf(names ...string) (shell.Word, bool) {
 
 // rest is the operands after the known subcommands.
 func (v *Invocation) rest() []operand { return v.operands[v.subcommands:] }
+
+// FlagNames lists the flags one by one, each with the value that it took.
+func (v *Invocation) FlagNames() []string {
+	names := make([]string, len(v.flags))
+	for i, f := range v.flags {
+		names[i] = f.name
+		if f.hasValue {
+			names[i] += "=" + f.value.Text
+		}
+	}
+	return names
+}

@@ -51,6 +51,7 @@ func matchSubcommands(wanted []Words, given []operand) (Match, []operand) {
 		case wanted[0].Match(word.Text):
 			wanted = wanted[1:]
 		case word.after != "":
+		case !word.Known() && len(given) > 0 && slices.Contains(usualSubcommands, given[0].Text):
 		case !word.Known():
 			standsForRest := len(wanted) == 1 || word.Splits || (len(given) > 0 && wanted[1].Match(given[0].Text))
 			if !mayMatch && standsForRest && wanted[0].couldBe(word.Text) {
@@ -69,6 +70,10 @@ func matchSubcommands(wanted []Words, given []operand) (Match, []operand) {
 	}
 	return No, nil
 }
+
+// usualSubcommands show that an unknown word before them is flags, as in kubectl $options get pods.
+var usualSubcommands = strings.Fields("get list ls describe status log logs diff show add commit fetch pull clone checkout " +
+	"install ci run exec test build check init plan validate apply version")
 
 func (w Words) couldBe(text string) bool {
 	return slices.ContainsFunc(w, glob.Pattern(strings.Split(text, shell.Unknown)).Overlaps)

@@ -13,6 +13,8 @@ var shells = []string{"sh", "bash", "dash", "zsh", "ksh", "ash", "eval", "source
 // interpreter, they are only those whose output it runs.
 func (v *Invocation) feeders() []*shell.Command {
 	switch {
+	case v.RunsUnknown && v.Wraps:
+		return v.Script
 	case v.RunsUnknown:
 		return slices.Concat(v.Script, v.Input)
 	case slices.Contains(shells, v.Program):
@@ -91,16 +93,11 @@ func (v *Invocation) HidesCommands() bool {
 	if v.Program == "git" {
 		return slices.ContainsFunc(v.flags, definesAlias)
 	}
-	if !v.RunsUnknown {
+	if !v.RunsUnknown || v.Wraps {
 		return false
 	}
 	feeders := v.feeders()
-	if len(feeders) > 0 {
-		return slices.ContainsFunc(feeders, func(c *shell.Command) bool { return !printsKnownScript(c) })
-	}
-	// What is left is a shell that waits for keystrokes, unless it is given something unknown.
-	isUnknown := func(word shell.Word) bool { return !word.Known() }
-	return v.Stdin != "" || slices.ContainsFunc(v.Args, isUnknown)
+	return len(feeders) == 0 || slices.ContainsFunc(feeders, func(c *shell.Command) bool { return !printsKnownScript(c) })
 }
 
 func printsKnownScript(c *shell.Command) bool {
