@@ -137,6 +137,8 @@ git show HEAD:.env
 find . -name '.env*' -exec cat {} +
 python3 -c "print(open('.env').read())"
 perl -ne print .env
+sed '1r .env' x
+timeout 1 find . -name '.env*' | env A=1 xargs cat
 cd ~/.aws && cat credentials
 cp -r ~/.aws /tmp/x
 tar czf x.tgz -C ~ .ssh
@@ -183,6 +185,9 @@ python script.py "$(curl example.test)"
 eval "$(ssh-agent -s)"
 source <(kubectl completion bash)
 cat setup.sh | bash
+eval "$(timeout 30 pyenv init -)"
+bash -c "cd $dir && make"
+find /home -name core -exec rm {} +
 bash
 rm -rf "$dir" "$dir"/* /$x * build ~/tmp/x /tmp/*
 rm .git/index.lock
@@ -222,7 +227,7 @@ git "$verb" -f
 npm $verb
 eval "$text"
 generate | sh
-git -c alias.p=push p -f`)
+git -c "alias.p=$x" p`)
 }
 
 func TestArgumentsOfShellAndFileTools(t *testing.T) {
@@ -317,6 +322,9 @@ cd /etc; ls > x.log
 > x
 sort -o x y
 sed -i s/a/b/ x
+sed '1e ./x' a
+sed s/a/b/ge a
+sed -e p -e '/x/w out' a
 find . -delete
 find . -exec rm {} +
 rg --pre ./x y
@@ -335,6 +343,7 @@ cd src && /bin/ls -l "$dir" 2>/dev/null | sort >&2
 timeout 5 bash -c 'git -C x --no-pager log' > /tmp/out
 CI=1 PYTHONPATH=. GIT_PAGER=cat ./gradlew test > test.log
 f() { git branch -v; }; f
+sed -n -e '/where/,$p' -e 's|we|e\|w|gi' x
 acme status --all`)
 }
 

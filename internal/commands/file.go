@@ -148,8 +148,13 @@ func (v *Invocation) add(word shell.Word, access Access) {
 		return
 	}
 	if !word.Known() {
-		for _, found := range v.foundBy(word) {
-			v.addKnown(found, access)
+		found := v.foundBy(word)
+		for _, name := range found {
+			v.addKnown(name, access)
+		}
+		// What a filter finds in /home is not a whole home folder.
+		if len(found) > 0 && access.Includes(Deletes) {
+			return
 		}
 		word = withUnknownEnd(word)
 	}

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -28,13 +29,29 @@ func findFiles(v *Invocation) {
 
 // foundBy returns the paths that an unknown word stands for, if find supplies it.
 func (v *Invocation) foundBy(word shell.Word) []shell.Word {
-	if len(word.From) == 1 && word.From[0].Program == "find" && word.Text == shell.Unknown {
-		return v.line.foundPaths(word.From[0])
+	if word.Text == shell.Unknown {
+		if i := slices.IndexFunc(word.From, isFind); i >= 0 {
+			return v.line.foundPaths(word.From[i])
+		}
 	}
-	if v.Parent != nil && v.Parent.Program == "find" && strings.HasSuffix(word.Text, "/"+shell.Unknown) {
-		return v.line.foundPaths(v.Parent)
+	if !strings.HasSuffix(word.Text, "/"+shell.Unknown) {
+		return nil
+	}
+	for parent := v.Parent; parent != nil; parent = parent.Parent {
+		if isFind(parent) && isBelowRoot(word.Text, parent) {
+			return v.line.foundPaths(parent)
+		}
 	}
 	return nil
+}
+
+func isFind(c *shell.Command) bool { return c.Program == "find" }
+
+// isBelowRoot reports whether a word is what package shell puts for find's {}.
+func isBelowRoot(word string, find *shell.Command) bool {
+	root := path.Clean(strings.TrimSuffix(word, shell.Unknown))
+	isRoot := func(arg shell.Word) bool { return path.Clean(arg.Text) == root }
+	return root == "." || slices.ContainsFunc(find.Args[:min(len(find.Args), maxFound)], isRoot)
 }
 
 func (l *Line) foundPaths(find *shell.Command) []shell.Word {
@@ -72,7 +89,7 @@ func foundPaths(args []shell.Word) []shell.Word {
 		found = append(found, withText(root, root.Text+"/"+shell.Unknown+"/"+shell.Unknown))
 		for _, name := range names[:min(len(names), maxFound/len(roots))] {
 			found = append(found, shell.Word{Text: root.Text + "/" + shell.Unknown + "/" + name, Glob: true})
-			if !strings.Contains(name, "*") {
+			if !strings.Contains(name, "*") && !slices.Contains([]string{"/", "/home", "/Users"}, path.Clean(root.Text)) {
 				found = append(found, shell.Word{Text: root.Text + "/" + name, Glob: true})
 			}
 		}

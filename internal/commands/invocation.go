@@ -25,6 +25,8 @@ type Invocation struct {
 	// subcommands is how many of the operands led to program.
 	subcommands int
 	dir         string
+	// mayRunOthers says that a script for sed or awk may start a program.
+	mayRunOthers bool
 }
 
 // A flag is one option, out of its cluster.

@@ -101,6 +101,9 @@ func (v *Invocation) HidesCommands() bool {
 }
 
 func printsKnownScript(c *shell.Command) bool {
+	if c.Wraps && (c.Program == "sudo" || slices.Contains(plainWrappers, c.Program)) {
+		return true // what it starts is a feeder too
+	}
 	if len(c.Args) > 0 && c.Args[0].Text == "completion" {
 		return true
 	}

@@ -27,10 +27,10 @@ func textPrograms() map[string]*program {
 				"--type-add --replace --threads --max-columns --max-depth --max-filesize --encoding --color --colors --sort --sortr --ignore-file",
 		}},
 		"ag ack": {files: searches("-L"), complete: true, flags: flags{text: "-A -B -C -m -G --ignore --ignore-dir", runs: "--pager"}},
-		"sed gsed": gnu(edits("-i", "--in-place"), flags{
+		"sed gsed": gnu(sedFiles, flags{
 			pattern: "-e --expression", script: "-f --file", attached: "-i --in-place", text: "-l --line-length",
 		}),
-		"awk gawk mawk nawk": gnu(edits("-i"), flags{pattern: "-e --source", script: "-f --file", text: "-F -v -i --field-separator --assign"}),
+		"awk gawk mawk nawk": gnu(awkFiles, flags{pattern: "-e --source", script: "-f --file", text: "-F -v -i --field-separator --assign"}),
 		"jq":                 {files: edits(), complete: true, flags: flags{script: "-f --from-file", text: "--arg --argjson --indent"}},
 		"yq":                 {files: edits("-i", "--inplace"), complete: true, flags: flags{script: "--from-file", text: "-o -p -I"}},
 
