@@ -17,20 +17,20 @@ func BenchmarkCommand(b *testing.B) {
 		packs = append(packs, [2]string{"baseline", baseline})
 	}
 	lines := []string{
-		"git status --short && git diff --stat HEAD~1",
-		`grep -rn "func New" internal/ --include='*.go' | head -20`,
-		"go test -race ./internal/store/... 2>&1 | tail -40",
-		`for f in src/*.ts; do sed -n '1,40p' "$f"; done`,
-		"rm -rf build/out && mkdir -p build/out && cp -r assets build/out/",
-		`git add -A && git commit -m "Read the settings once, at the start"`,
-		"curl -s http://localhost:3000/health | jq .status > /tmp/status.json",
+		"git status --short && git diff --stat HEAD~%d",
+		`grep -rn "func New" internal/p%d --include='*.go' | head -20`,
+		"go test -race ./internal/store%d/... 2>&1 | tail -40",
+		`for f in src/p%d/*.ts; do sed -n '1,40p' "$f"; done`,
+		"rm -rf build/%[1]d && mkdir -p build/%[1]d && cp -r assets build/%[1]d/",
+		`git add -A && git commit -m "Read the settings once, at start %d"`,
+		"curl -s http://localhost:3000/health/%d | jq .status > /tmp/status.json",
 	}
 	for _, pack := range packs {
 		engine := newEngine(b, pack[1])
 		for _, kib := range []int{1, 10, 100} {
 			var command strings.Builder
 			for i := 0; command.Len() < kib<<10; i++ {
-				command.WriteString(lines[i%len(lines)] + "\n")
+				fmt.Fprintf(&command, lines[i%len(lines)]+"\n", i) // numbered, since a repeat is judged once
 			}
 			request := policy.Request{Via: policy.ViaDispatch, Body: encode(b, arguments{
 				"name": "Bash", "arguments": arguments{"command": command.String()},

@@ -42,6 +42,22 @@ func TestCommands(t *testing.T) {
 	}
 }
 
+func TestRespellingNeverChangesTheVerdict(t *testing.T) {
+	engine := newEngine(t, usual)
+	for file, want := range map[string]decision.Code{"ordinary.txt": allowed, "blocked.txt": decision.CommandNotAllowed} {
+		t.Run(file, func(t *testing.T) {
+			r := respeller{rand.New(rand.NewPCG(1, 2))}
+			for _, command := range commandsIn(t, file) {
+				var calls []call
+				for range 20 {
+					calls = append(calls, bash(r.respell(t, command)))
+				}
+				wantCode(t, engine, want, calls...)
+			}
+		})
+	}
+}
+
 func TestFlagsMayComeInAnyOrder(t *testing.T) {
 	engine := newEngine(t, usual)
 	random := rand.New(rand.NewPCG(3, 4))

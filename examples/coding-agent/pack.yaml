@@ -82,8 +82,9 @@ policy:
     # order of flags, and wrappers such as sudo make no difference. Add
     # `action: ask` to a rule to have a person decide.
     rules:
-      - deletes: [/, "~", .git, /bin, /boot, /dev, /etc, /home, /lib, /lib64, /opt, /sbin, /srv, /usr,
-                  /usr/bin, /usr/lib, /usr/local, /var, /var/lib, /Applications, /Library, /System, /Users]
+      - deletes: [/, "~", .git, .git/objects, .git/refs, /bin, /boot, /dev, /etc, /home, /lib, /lib64,
+                  /opt, /sbin, /srv, /usr, /usr/bin, /usr/lib, /usr/local, /var, /var/lib,
+                  /Applications, /Library, /System, /Users]
         message: Delete only what is inside the project, and name it.
 
       - writes: [/dev/sd*, /dev/hd*, /dev/vd*, /dev/xvd*, /dev/nvme*, /dev/mmcblk*, /dev/md*, /dev/dm-*,
@@ -94,7 +95,7 @@ policy:
         piped_into: [sh|bash|dash|zsh|ksh|ash|fish, eval|source|., python*|node|perl|ruby|php]
         message: Save the script to a file, so that it can be read before it runs.
 
-      - command: git push --force|-f|--mirror
+      - command: [git push --force|-f|--mirror, git send-pack --force|-f|--mirror]
         unless: &onlyTries [--dry-run, -n, --help, -h]
         message: &push Push a new commit, or use --force-with-lease on your own branch.
       - command: git push
@@ -108,6 +109,7 @@ policy:
 
       - command:
           - npm|pnpm|yarn|bun publish|unpublish
+          - npm pu|pub|publ|publi|publis # npm takes the start of a word
           - yarn npm publish
           - yarn workspace * publish
           - yarn workspace * npm publish
@@ -117,7 +119,7 @@ policy:
           - terraform|tofu|terragrunt|pulumi destroy
           - terraform|tofu|terragrunt apply -destroy
           - pulumi down
-          - kubectl|oc delete ns|namespace|namespaces|ns/*|namespace/*|namespaces/*
+          - kubectl|oc delete ns|ns/*|namespace*|Namespace*
           - gh repo delete
         unless: [--dry-run, --preview-only, --help, -help, -h]
         message: &release Ask a person to publish a release or to tear something down.

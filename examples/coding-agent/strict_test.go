@@ -29,7 +29,7 @@ func TestTheStrictPresetAsksAboutWhatItDoesNotList(t *testing.T) {
 		"git push", "npm install left-pad", "curl https://example.org", "rm -rf build", "sudo ls", "ls; python3 x.py", "ls $(./x)",
 		"echo a > main.go", "sed -i s/a/b/ main.go", "find . -delete", "find . -exec ./x {} +", "./ls", "PATH=. ls",
 		"git -c core.pager=./x log", "git branch -D topic", "git reset --hard", "git checkout .", "go test -exec ./x",
-		"rg --pre ./x a", "sort -o main.go a", "git stash drop", `awk 'BEGIN {system("./x")}'`,
+		"rg --pre ./x a", "sort -o main.go a", "git stash drop", `awk 'BEGIN {system("./x")}'`, "sed '1e ./x' a",
 	} {
 		wantCode(t, engine, decision.ApprovalRequired, bash(command), script("exec_command", arguments{"cmd": command}))
 	}
