@@ -154,9 +154,13 @@ func (r *reader) wordLoop(clause *syntax.ForClause, loop *syntax.WordIter, s *st
 			assigned := r.evaluate(in, func(e *expander) { e.set(loop.Name.Value, value) })
 			return r.round(clause.Do, assigned.all())
 		}
-		if item.single() {
+		switch {
+		case item.single():
 			in = round(in).or(in)
-		} else {
+		case item.Glob && item.Known() && !r.mayDropGlobs:
+			// A glob that finds nothing stands for itself, so there is a first round.
+			in = r.repeat(round(in).or(in), round)
+		default:
 			in = r.repeat(in, round)
 		}
 	}

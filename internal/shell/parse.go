@@ -42,6 +42,7 @@ func restoreReturns(text string) string {
 // script reads text in the shell whose state is s.
 func (r *reader) script(text string, s *state) outcome {
 	text = hideReturns(text)
+	r.mayDropGlobs = r.mayDropGlobs || strings.Contains(text, "nullglob")
 	for r.spend(stepCost + 4*len(text)) {
 		file, err := r.parser.Parse(shallowReader{strings.NewReader(text)}, "")
 		if err != nil {

@@ -68,6 +68,7 @@ type reader struct {
 
 	untracked     map[string]bool // variables whose value is never known
 	readonly      map[string]bool
+	mayDropGlobs  bool // the text mentions nullglob
 	inHandler     bool // of a trap, which may run between any two commands
 	execRedirects []Redirect
 	execInput     bool       // exec has replaced the standard input
