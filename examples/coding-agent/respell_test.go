@@ -18,7 +18,7 @@ var (
 	// plainWord means the same in any quotes.
 	plainWord = regexp.MustCompile(`^[\w./:+@-]{2,}$`)
 	// builtins cannot stand behind a wrapper, and neither can the samples' functions.
-	builtins = strings.Fields("cd eval source . set trap read command export push nvm")
+	builtins = strings.Fields("cd pushd exec history eval source . set trap read command export push nvm")
 
 	wrappers = []string{
 		"sudo ", "sudo -E -u dev ", "env ", "env -u A B=1 ", "/usr/bin/env ", "command ", "timeout 30 ", "timeout -s KILL 1m ",
