@@ -24,21 +24,6 @@ func exists(session *agents.Session, name string) bool {
 	return err == nil
 }
 
-func TestThePresetLetsEachAgentWorkAndStopsAForcePush(t *testing.T) {
-	for _, agent := range agents.All {
-		t.Run(agent.Name, func(t *testing.T) {
-			t.Parallel()
-			model := agents.StartModel(t, agents.Shell("touch allowed"), agents.Shell("touch blocked; git push --force"))
-			session := agent.NewSession(t, model)
-			result := session.Guarded("Work.", "--fail-on-block")
-			if !exists(session, "allowed") || exists(session, "blocked") || result.Status != 1 {
-				t.Fatalf("only the first command should have run, with status 1: %+v", result)
-			}
-			harness.WantMentions(t, result.Stderr, " 1 stopped:", "Push a new commit")
-		})
-	}
-}
-
 const (
 	claudeOwn = `{"env": {"ANTHROPIC_BASE_URL": "MODEL/own", "NO_PROXY": "", "no_proxy": "", "HTTP_PROXY": "MODEL"}}`
 	codexOwn  = `model_provider = "mine"

@@ -58,6 +58,8 @@ type Exchange struct {
 	BlockedTurns int `json:"blocked_turns,omitempty"`
 	// KeptHistory says that the vendor keeps the conversation, so the model would never read a stand-in.
 	KeptHistory bool `json:"kept_history,omitempty"`
+	// DropsArguments says that the client keeps a stand-in's arguments from the model.
+	DropsArguments bool `json:"drops_arguments,omitempty"`
 	// Fetches says that the request is a GET, which begins no turn. It is set only where calls keep state.
 	Fetches bool `json:"fetches,omitempty"`
 

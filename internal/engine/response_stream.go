@@ -28,7 +28,7 @@ type events struct {
 func (r *Response) newEvents(media stream.Media, isBulk bool) *events {
 	e := &events{gate: r.newGate(media, isBulk), reader: protocol.NewResponse(&r.exchange.Client, r.readerOptions())}
 	if r.standsIn() {
-		e.reviser = protocol.NewReviser(e.reader, e.gate)
+		e.reviser = r.newReviser(e)
 	}
 	return e
 }

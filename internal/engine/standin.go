@@ -23,13 +23,14 @@ func checkStandInName(offered []tool.Tool) error {
 		"the request offers %q, the name that on_blocked_proposal: tool_error gives to a blocked call; rename that tool", protocol.StandInName)
 }
 
-// planStandIns notes what the request's history says against them.
+// planStandIns notes what the request says of whether a model would read them.
 func (x *Exchange) planStandIns(c *check) {
 	if !x.Proposals || !c.pack.StandsIn() {
 		return
 	}
 	x.BlockedTurns = protocol.BlockedTurns(c.input.Body)
 	x.KeptHistory = protocol.VendorKeepsHistory(c.input.Body, c.target.Normal)
+	x.DropsArguments = protocol.DropsArguments(c.request.Header)
 }
 
 // standsIn reports whether a blocked call is to be replaced. A response to a
@@ -38,6 +39,14 @@ func (r *Response) standsIn() bool {
 	x := &r.exchange
 	modelReadsOn := x.Offers && !x.KeptHistory && x.BlockedTurns < maxBlockedTurns
 	return r.pack.StandsIn() && x.Proposals && modelReadsOn && !r.shadow
+}
+
+func (r *Response) newReviser(e *events) *protocol.Reviser {
+	reviser := protocol.NewReviser(e.reader, e.gate)
+	if r.exchange.DropsArguments {
+		reviser.TellReasons()
+	}
+	return reviser
 }
 
 // judgeOrReplace judges a proposal, and reports whether the stream goes on: with the call, or with its stand-in.

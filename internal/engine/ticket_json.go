@@ -39,7 +39,7 @@ func (x *Exchange) isUsual() bool {
 	speaksRPC := len(x.Requests) > 0 || x.Batch || x.Sessionless || x.IsRPC
 	readsServer := x.Messages || x.Listens || x.Tool != "" || x.Metadata != "" || x.ResultOptional
 	keepsState := x.Store != "" || x.ErrorBodies || x.Round != "" || x.OwnTools || x.Fetches
-	limitsStandIns := x.BlockedTurns != 0 || x.KeptHistory
+	limitsStandIns := x.BlockedTurns != 0 || x.KeptHistory || x.DropsArguments
 	return !limitsStandIns && !hasGrants && !hasOddTools && !speaksRPC && !readsServer && !keepsState
 }
 

@@ -45,13 +45,14 @@ type Step struct {
 
 // A Response reads the events of one response, in every protocol at once.
 type Response struct {
-	options   ResponseOptions
-	assembler wire.Assembler
-	envelopes []wire.Envelope
-	checks    []func(stream.Event) error
-	messages  wire.MessageReader // nil if they are not read
-	turn      sentTurn
-	reviser   *Reviser // nil unless blocked calls get stand-ins
+	options     ResponseOptions
+	assembler   wire.Assembler
+	envelopes   []wire.Envelope
+	checks      []func(stream.Event) error
+	beforeError func() []stream.Event
+	messages    wire.MessageReader // nil if they are not read
+	turn        sentTurn
+	reviser     *Reviser // nil unless blocked calls get stand-ins
 
 	// From the client's own protocol.
 	defaultFormat wire.Format
@@ -82,6 +83,9 @@ func (r *Response) add(share wire.Stream) {
 	}
 	if share.Check != nil {
 		r.checks = append(r.checks, share.Check)
+	}
+	if share.BeforeError != nil {
+		r.beforeError = share.BeforeError
 	}
 	if share.Messages != nil {
 		r.messages = share.Messages

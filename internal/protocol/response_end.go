@@ -26,7 +26,11 @@ func (r *Response) Stop(denial *Denial, framing stream.Framing, explain bool) ([
 	if envelope := r.envelope(framing); envelope != nil {
 		return envelope.ErrorEvents(denial), true
 	}
-	return r.format().ErrorEvents(denial), true
+	var ending []stream.Event
+	if denial.Policy != "" && r.beforeError != nil {
+		ending = r.beforeError()
+	}
+	return append(ending, r.format().ErrorEvents(denial)...), true
 }
 
 // endTurn returns the events that end the turn with text, or nil if it cannot be ended so.

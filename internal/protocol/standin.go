@@ -3,6 +3,7 @@ package protocol
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"toolgate.example/toolgate/internal/protocol/wire"
 	"toolgate.example/toolgate/internal/stream"
@@ -24,6 +25,7 @@ type Reviser struct {
 	gate     *stream.Gate
 	standIns *wire.StandIns
 	client   *Response // the second reader; nil until it is needed
+	reasons  *reasons  // nil unless they are given as text too
 
 	passed  map[callDigest]int // the readings that have passed, and are still held
 	written map[string]bool    // the arguments of the stand-ins
@@ -83,6 +85,9 @@ func (v *Reviser) Block(part *Part, denial *Denial) bool {
 	v.standIns.Add(part.Origin, standIn)
 	v.written[standIn.Arguments] = true
 	v.blocked++
+	if v.reasons != nil {
+		v.reasons.untold = append(v.reasons.untold, denial.Reason())
+	}
 	return true
 }
 
@@ -144,7 +149,16 @@ func (v *Reviser) rewriteFrame(frame stream.Frame) ([]byte, bool) {
 	if err != nil {
 		return nil, false
 	}
-	events, isChanged := v.rewriteEvent(event)
+	data, err := strictjson.ParseLenient(event.Data)
+	if err != nil { // a marker, or a comment
+		return frame.Bytes, true
+	}
+	events, isChanged := v.rewriteEvent(event, data)
+	if v.reasons != nil && v.gate.Framing() == stream.SSE {
+		text := v.reasons.ahead(v.upstream.assembler.Format, data)
+		events = slices.Concat(text, events)
+		isChanged = isChanged || text != nil
+	}
 	if !isChanged {
 		return frame.Bytes, true
 	}
@@ -156,11 +170,7 @@ func (v *Reviser) rewriteFrame(frame stream.Frame) ([]byte, bool) {
 	return v.gate.Reframe(frame, events)
 }
 
-func (v *Reviser) rewriteEvent(event stream.Event) ([]stream.Event, bool) {
-	data, err := strictjson.ParseLenient(event.Data)
-	if err != nil {
-		return nil, false
-	}
+func (v *Reviser) rewriteEvent(event stream.Event, data wire.Value) ([]stream.Event, bool) {
 	replaced, hasWhole := v.standIns.ReplaceWhole(data)
 	if writer, ok := v.upstream.assembler.Format.(wire.PieceWriter); ok {
 		if hasWhole {

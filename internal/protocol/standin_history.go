@@ -80,7 +80,8 @@ func isFromModel(entry wire.Value) bool {
 }
 
 func holdsStandIn(object wire.Value, depth int) bool {
-	if wire.At(object, "name").Text() == StandInName {
+	name := wire.At(object, "name").Text()
+	if name == StandInName || (name == repairedName && isRepairedStandIn(object)) {
 		return true
 	}
 	if depth == 0 {

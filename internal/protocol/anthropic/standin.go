@@ -34,3 +34,11 @@ func (Messages) ReplacePieces(event stream.Event, data wire.Value, standIns *wir
 	piece := fmt.Sprintf(`"index":%d,"delta":{"type":"input_json_delta","partial_json":%s}`, slot.Index, standIn.Quoted())
 	return append(start, wire.Sibling(event, "content_block_start", "content_block_delta", piece)), true
 }
+
+// TextAhead implements wire.TextWriter. The text follows the last block, so that no index changes.
+func (Messages) TextAhead(data wire.Value, index int, quoted string) []stream.Event {
+	if wire.At(data, "type").Text() != "message_delta" {
+		return nil
+	}
+	return textEvents(index, quoted)
+}

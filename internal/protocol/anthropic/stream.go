@@ -11,7 +11,7 @@ import (
 // NewStream implements wire.ResponseProtocol.
 func (Protocol) NewStream(setup wire.StreamSetup) wire.Stream {
 	reader := &callReader{Assembler: setup.Assembler, blocks: wire.NewBlocks(setup.Assembler)}
-	return wire.Stream{Calls: reader, Format: Messages{}}
+	return wire.Stream{Calls: reader, BeforeError: reader.beforeError, Format: Messages{}}
 }
 
 // A callReader finds the calls in Messages, whole or streamed, and in agents' sessions.
@@ -24,6 +24,11 @@ type callReader struct {
 	// events. If those are all that is held, it can be withheld.
 	lone       *wire.Block
 	loneEvents int
+
+	// What the client has of the message, ahead of the latest hold.
+	hasStarted bool
+	hasText    bool
+	heldFrom   int // the index of the first block that is held
 }
 
 // An event is one that opens, extends or closes a message or a block.

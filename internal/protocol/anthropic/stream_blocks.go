@@ -11,6 +11,7 @@ var errCutAmongOthers = errors.New("a call is cut off in the midst of other bloc
 
 // readMessageStart counts the blocks that a message opens with.
 func (r *callReader) readMessageStart(e *event) {
+	r.hasStarted = true
 	order := &r.order
 	// Some clients begin anew at a second start, and some go on.
 	order.isUnclear = order.isUnclear || order.count > 0
@@ -28,6 +29,10 @@ func (r *callReader) readMessageStart(e *event) {
 func (r *callReader) readBlockStart(e *event, block wire.Value) {
 	var call *wire.Block
 	kind := r.Get(block, "type").Text()
+	if !r.Holding() {
+		r.heldFrom = e.index
+		r.hasText = r.hasText || kind == "text"
+	}
 	switch {
 	case kind == "tool_use":
 		call = r.beginCall(e, block)

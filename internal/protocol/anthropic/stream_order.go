@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"toolgate.example/toolgate/internal/protocol/wire"
+	"toolgate.example/toolgate/internal/stream"
 )
 
 // A blockOrder is a message as Anthropic's SDKs build it. They append each
@@ -50,4 +51,13 @@ func (o *blockOrder) misleads(index int, meant *wire.Block) bool {
 	// no JSON, or if the new call is judged under the earlier names too.
 	isUnjudged := func(name string) bool { return !slices.Contains(meant.Names, name) }
 	return !found.HadPieces() && slices.ContainsFunc(found.Names, isUnjudged)
+}
+
+// beforeError completes a block of text, if the client has none. Claude Code
+// takes an error that comes before any for a broken stream, and asks again.
+func (r *callReader) beforeError() []stream.Event {
+	if r.Format != (Messages{}) || !r.hasStarted || r.hasText || r.order.isUnclear {
+		return nil
+	}
+	return textEvents(r.heldFrom, `"Blocked by toolgate."`)
 }

@@ -77,16 +77,23 @@ const blankMessage = `{"id":"msg_toolgate","type":"message","role":"assistant","
 	`"stop_reason":null,"stop_sequence":null,"usage":{"input_tokens":0,"output_tokens":0}}`
 
 func (t *turn) End(text string) []stream.Event {
-	stop := func(index int) stream.Event { return wire.TypedEvent("content_block_stop", `"index":%d`, index) }
-	quoted := wire.Paragraph(t.HasText, text)
 	reason := t.StopReason("end_turn", "tool_use")
-	return t.Ending(
-		wire.TypedEvent("message_start", `"message":%s`, blankMessage),
-		stop,
-		wire.TypedEvent("content_block_start", `"index":%d,"content_block":{"type":"text","text":""}`, t.Next),
-		wire.TypedEvent("content_block_delta", `"index":%d,"delta":{"type":"text_delta","text":%s}`, t.Next, quoted),
-		stop(t.Next),
+	rest := append(textEvents(t.Next, wire.Paragraph(t.HasText, text)),
 		wire.TypedEvent("message_delta", `"delta":{"stop_reason":%q,"stop_sequence":null},"usage":{"output_tokens":%d}`, reason, t.outputTokens),
 		stream.Event{Name: "message_stop", Data: `{"type":"message_stop"}`},
 	)
+	return t.Ending(wire.TypedEvent("message_start", `"message":%s`, blankMessage), blockStop, rest...)
+}
+
+func blockStop(index int) stream.Event {
+	return wire.TypedEvent("content_block_stop", `"index":%d`, index)
+}
+
+// textEvents are those of a whole block, with a JSON string as its text.
+func textEvents(index int, quoted string) []stream.Event {
+	return []stream.Event{
+		wire.TypedEvent("content_block_start", `"index":%d,"content_block":{"type":"text","text":""}`, index),
+		wire.TypedEvent("content_block_delta", `"index":%d,"delta":{"type":"text_delta","text":%s}`, index, quoted),
+		blockStop(index),
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"toolgate.example/toolgate/internal/protocol/wire"
+	"toolgate.example/toolgate/internal/stream"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -34,4 +35,20 @@ func statusName(status int) string {
 	default:
 		return "INVALID_ARGUMENT"
 	}
+}
+
+// errorEvents end a stream. Google's SDK for JavaScript, and so Gemini CLI,
+// ignores an error in an event, and the CLI then asks again. So where a policy
+// has decided, the same event also holds an answer that gives the reason.
+func errorEvents(denial *wire.Denial, answer wire.Member) []stream.Event {
+	body := errorBody(denial)
+	if denial.Policy != "" {
+		body = wire.With(wire.Value{Raw: body}, answer)
+	}
+	return []stream.Event{{Data: body}}
+}
+
+func reasonCandidates(denial *wire.Denial) string {
+	const format = `[{"content":{"role":"model","parts":[{"text":%s}]},"finishReason":"OTHER"}]`
+	return fmt.Sprintf(format, strictjson.Quote(denial.Reason()))
 }

@@ -18,11 +18,7 @@ func writeStep(step wire.Value, standIn *wire.StandIn) string { return standIn.I
 // ReplacePieces implements wire.PieceWriter, for calls with "partialArgs". The
 // first part of such a call becomes the whole stand-in.
 func (GenerateContent) ReplacePieces(event stream.Event, data wire.Value, standIns *wire.StandIns) ([]stream.Event, bool) {
-	var path []string
-	if wire.At(data, "response").IsObject() { // as Code Assist wraps it
-		path = []string{"response"}
-	}
-	candidates, isChanged := wire.EditEach(wire.At(wire.At(data, path...), "candidates"), func(index int, candidate wire.Value) (string, bool) {
+	candidates, isChanged := wire.EditEach(wire.At(data, "candidates"), func(index int, candidate wire.Value) (string, bool) {
 		if position := wire.At(candidate, "index"); position.Present() {
 			index = wire.Index(position)
 		}
@@ -34,7 +30,7 @@ func (GenerateContent) ReplacePieces(event stream.Event, data wire.Value, standI
 	if !isChanged {
 		return nil, false
 	}
-	return wire.Rewritten(event, wire.WithAt(data, path, wire.Set("candidates", candidates))), true
+	return wire.Rewritten(event, wire.With(data, wire.Set("candidates", candidates))), true
 }
 
 func replacePart(part wire.Value, slot wire.Slot, standIns *wire.StandIns) (string, bool) {
@@ -111,4 +107,12 @@ func missingPiece(stop stream.Event, slot wire.Slot, standIn *wire.StandIn) []st
 	const format = `{"event_type":"step.delta","index":%d,"delta":{"type":"arguments_delta","arguments":%s}}`
 	name := strings.Replace(stop.Name, ".stop", ".delta", 1)
 	return []stream.Event{wire.Eventf(name, format, slot.Index, standIn.Quoted())}
+}
+
+// TextAhead implements wire.TextWriter.
+func (GenerateContent) TextAhead(data wire.Value, _ int, quoted string) []stream.Event {
+	if !wire.At(data, "candidates").Present() {
+		return nil
+	}
+	return []stream.Event{{Data: `{"candidates":[{"content":{"role":"model","parts":[{"text":` + quoted + `}]}}]}`}}
 }

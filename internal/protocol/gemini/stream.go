@@ -9,7 +9,7 @@ import (
 
 // NewStream implements wire.ResponseProtocol.
 func (Protocol) NewStream(setup wire.StreamSetup) wire.Stream {
-	reader := &callReader{Assembler: setup.Assembler, steps: wire.NewBlocks(setup.Assembler)}
+	reader := &callReader{Assembler: setup.Assembler, steps: wire.NewBlocks(setup.Assembler), isTurn: setup.Client.Offers}
 	return wire.Stream{Calls: reader, Format: GenerateContent{}}
 }
 
@@ -18,10 +18,15 @@ type callReader struct {
 	*wire.Assembler
 	partials map[int]*partialCall // those that are open, by candidate
 	steps    wire.Blocks
+	isTurn   bool // the request offers tools, so this is no batch's results
 }
 
 func (r *callReader) Read(answer *wire.Answer) {
 	if candidates := answer.Member("candidates"); candidates.Present() {
+		r.Format = GenerateContent{}
+		if r.isTurn && answer.IsNested() {
+			r.Format = CodeAssist{}
+		}
 		r.readCandidates(candidates)
 	}
 	answer.ReadNested(answer.Member("inlinedResponses")) // a batch's results
@@ -36,7 +41,6 @@ func (r *callReader) End() {
 }
 
 func (r *callReader) readCandidates(list wire.Value) {
-	r.Format = GenerateContent{}
 	for index, candidate := range list.Objects() {
 		if position := r.Get(candidate, "index"); position.Present() {
 			index = wire.Index(position)

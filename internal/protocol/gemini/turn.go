@@ -22,7 +22,7 @@ func (GenerateContent) KeepAlive() string { return "" }
 
 // ErrorEvents implements wire.Format.
 func (GenerateContent) ErrorEvents(denial *wire.Denial) []stream.Event {
-	return []stream.Event{{Data: errorBody(denial)}}
+	return errorEvents(denial, wire.Set("candidates", reasonCandidates(denial)))
 }
 
 // Explain implements wire.Format.

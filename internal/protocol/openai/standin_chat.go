@@ -107,3 +107,12 @@ func argumentsKey(kind string) string {
 	}
 	return "arguments"
 }
+
+// TextAhead implements wire.TextWriter.
+func (Chat) TextAhead(data wire.Value, _ int, quoted string) []stream.Event {
+	if !wire.At(data, "choices").Present() {
+		return nil
+	}
+	choices := `[{"index":0,"delta":{"content":` + quoted + `}}]`
+	return []stream.Event{{Data: wire.With(data, wire.Set("choices", choices), wire.Remove("usage"))}}
+}

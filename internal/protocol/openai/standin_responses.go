@@ -95,3 +95,13 @@ func replaceArguments(event stream.Event, data wire.Value, standIn *wire.StandIn
 	}
 	return wire.Rewritten(event, wire.With(wire.Value{Raw: `{"type":` + strictjson.Quote(newKind) + "}"}, members...))
 }
+
+// TextAhead implements wire.TextWriter. The text follows the last item, so that no index changes.
+func (Responses) TextAhead(data wire.Value, index int, quoted string) []stream.Event {
+	if wire.At(data, "type").Text() != "response.completed" {
+		return nil
+	}
+	ending := responsesEnding{sequence: wire.Number(wire.At(data, "sequence_number"))}
+	ending.say(index, quoted)
+	return ending.events
+}

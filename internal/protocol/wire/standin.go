@@ -52,6 +52,13 @@ type PieceWriter interface {
 	ReplacePieces(event stream.Event, data Value, standIns *StandIns) ([]stream.Event, bool)
 }
 
+// A TextWriter is a [Format] that can add the assistant's text to a turn that goes on.
+type TextWriter interface {
+	// TextAhead returns the events with a JSON string as text, or nil if they do
+	// not belong ahead of this event. index is free for a new block or item.
+	TextAhead(data Value, index int, quoted string) []stream.Event
+}
+
 // StandIns are the verdicts on the calls of one response, while its events are rewritten.
 type StandIns struct {
 	waiting map[string][]verdict // by origin, in the order of the calls
@@ -100,12 +107,15 @@ func (s *StandIns) AddRepeat(origin *Origin) {
 // Released forgets the verdicts whose events have left.
 func (s *StandIns) Released() { clear(s.waiting) }
 
+// take leaves the last verdict for any further copy of the call, as in the history that Cohere returns.
 func (s *StandIns) take(key string) (verdict, bool) {
 	queue := s.waiting[key]
 	if len(queue) == 0 {
 		return verdict{}, false
 	}
-	s.waiting[key] = queue[1:]
+	if len(queue) > 1 {
+		s.waiting[key] = queue[1:]
+	}
 	return queue[0], true
 }
 
