@@ -28,6 +28,7 @@ func heldByRun(t *testing.T, agent agents.Agent, model *agents.Model) (*agents.S
 	t.Helper()
 	session := agent.NewSession(t, model)
 	session.Env = append(session.Env, "TOOLGATE_ADMIN_TOKEN="+harness.ApproverToken)
+	harness.Binary(t) // built now, so that the listener is soon up
 	address := harness.ReservedAddress(t)
 	pack := harness.WritePack(t, holdingPack)
 	task := func() agents.Result { return session.Guarded("Work.", "--pack", pack, "--admin", address) }
@@ -67,6 +68,7 @@ func approveThenDeny(t *testing.T, agent agents.Agent, way heldWay) {
 		defer close(ended)
 		ended <- task()
 	}()
+	t.Cleanup(func() { <-ended })
 	harness.Eventually(t, "the admin listener", func() bool { return isListening(approver.Address) })
 
 	first := approver.AwaitPending(t)
