@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../pack.schema.json
 # The coding-agent preset, and at the end a list of the commands that may run.
-# A person is asked about any other, so it needs the console:
-#   toolgate run --pack preset:coding-agent-strict --admin 127.0.0.1:9090 -- claude
+# A person is asked about any other, and answers with `toolgate approvals` or in
+# the console that --admin serves.
 pack:
   name: coding-agent-strict
   version: "1.0.0"
