@@ -53,11 +53,11 @@ func (o *blockOrder) misleads(index int, meant *wire.Block) bool {
 	return !found.HadPieces() && slices.ContainsFunc(found.Names, isUnjudged)
 }
 
-// beforeError completes a block of text, if the client has none. Claude Code
+// beforeError completes an empty block of text, if the client has none. Claude Code
 // takes an error that comes before any for a broken stream, and asks again.
 func (r *callReader) beforeError() []stream.Event {
 	if r.Format != (Messages{}) || !r.hasStarted || r.hasText || r.order.isUnclear {
 		return nil
 	}
-	return textEvents(r.heldFrom, `"Blocked by toolgate."`)
+	return []stream.Event{textStart(r.heldFrom), blockStop(r.heldFrom)}
 }

@@ -85,6 +85,10 @@ func (t *turn) End(text string) []stream.Event {
 	return t.Ending(wire.TypedEvent("message_start", `"message":%s`, blankMessage), blockStop, rest...)
 }
 
+func textStart(index int) stream.Event {
+	return wire.TypedEvent("content_block_start", `"index":%d,"content_block":{"type":"text","text":""}`, index)
+}
+
 func blockStop(index int) stream.Event {
 	return wire.TypedEvent("content_block_stop", `"index":%d`, index)
 }
@@ -92,7 +96,7 @@ func blockStop(index int) stream.Event {
 // textEvents are those of a whole block, with a JSON string as its text.
 func textEvents(index int, quoted string) []stream.Event {
 	return []stream.Event{
-		wire.TypedEvent("content_block_start", `"index":%d,"content_block":{"type":"text","text":""}`, index),
+		textStart(index),
 		wire.TypedEvent("content_block_delta", `"index":%d,"delta":{"type":"text_delta","text":%s}`, index, quoted),
 		blockStop(index),
 	}
