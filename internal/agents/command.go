@@ -149,7 +149,7 @@ func splitCommands(text string) (commands [][]string) {
 	for _, token := range shellToken.FindAllString(strings.ReplaceAll(withoutPrintedText(text), "\\\n", " ")+"\n", -1) {
 		switch {
 		case token[0] == '#', len(words) == 0 && slices.Contains(shellKeywords, token):
-		case !strings.Contains("\n;&|()`", token):
+		case len(token) > 1 || !strings.ContainsAny(token, "\n;&|()`"):
 			words = append(words, quoting.ReplaceAllString(token, "$1$2$3"))
 		case len(words) > 0:
 			commands = append(commands, words)

@@ -13,7 +13,7 @@ import (
 
 const (
 	vertexVariable    = "GOOGLE_VERTEX_BASE_URL"
-	codeAssistRefusal = "toolgate cannot read the API behind a Google sign-in, so use a Gemini API key or Vertex AI"
+	codeAssistRefusal = "toolgate run does not route the API behind a Google sign-in, so use a Gemini API key or Vertex AI"
 )
 
 // gemini is what Gemini CLI reads at its start.
@@ -68,7 +68,7 @@ func (g gemini) get(name string) setting {
 	return firstSet(g.dotenv.get(name), g.variable(name))
 }
 
-// checkAuth refuses the kinds of sign-in that use Google's Code Assist API, which toolgate does not read.
+// checkAuth refuses the kinds of sign-in that use Google's Code Assist API, which run does not route.
 func (g gemini) checkAuth() error {
 	const override = "GEMINI_CLI_AUTH_OVERRIDE"
 	auth := firstSet(g.variable(override), g.settings.get("security", "auth", "selectedType"))

@@ -71,12 +71,6 @@ func (c *Chain) withInnerCalls(ctx context.Context, in *tool.Input) (*tool.Input
 	return &expanded, findings
 }
 
-// InnerCalls lists the calls that a call's script makes. It has none if the tool is no script, or the script cannot be read.
-func (c *Chain) InnerCalls(call *tool.Call) []tool.Call {
-	calls, _ := c.readScripts(call)
-	return calls
-}
-
 func (c *Chain) readScripts(call *tool.Call) (inner []tool.Call, findings []decision.Finding) {
 	var read []string // several entries may name one argument, whose calls count once
 	for entry := range c.scripts.forCall(call) {

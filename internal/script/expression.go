@@ -71,6 +71,7 @@ func (w *walk) literal(n *js.LiteralExpr, s *scope) value {
 		if w.find(thisName, s) != nil {
 			return anything
 		}
+	default:
 	}
 	if js.IsNumeric(n.TokenType) {
 		return numberOf(n)
@@ -118,6 +119,7 @@ func (w *walk) binary(n *js.BinaryExpr, s *scope) value {
 		w.expression(n.Y, s)
 		w.assign(n.X, anyNumber, s)
 		return anyNumber
+	default:
 	}
 	operator, isAssignment := compoundOperators[n.Op]
 	if !isAssignment {
@@ -151,6 +153,7 @@ func (w *walk) operate(operator js.TokenType, x, y value) value {
 		if _, isGlobal := y.(global); !isGlobal {
 			w.escape(y)
 		}
+	default:
 	}
 	return anything
 }

@@ -138,7 +138,7 @@ func (w *walk) unescape(written []byte) value {
 		}
 		text.WriteString(rest[:at])
 		sequence := rest[at:min(at+2, len(rest))]
-		if len(sequence) < 2 || !strings.Contains(`nt"'\`, sequence[1:]) { // the usual ones need no search
+		if len(sequence) < 2 || !strings.ContainsAny(sequence[1:], `nt"'\`) { // the usual ones need no search
 			sequence = escapeSequence.FindString(rest[at:])
 		}
 		meaning, isKnown := meaningOf(strings.TrimPrefix(sequence, `\`))
