@@ -136,21 +136,24 @@ type Command struct {
 // Sources lists the commands whose output reaches c as its input or script,
 // through any number of filters.
 func (c *Command) Sources() []*Command {
-	var found []*Command
+	var found, pending []*Command
 	seen := map[*Command]bool{c: true}
 	add := func(commands []*Command) {
 		for _, command := range commands {
 			if !seen[command] {
 				seen[command] = true
-				found = append(found, command)
+				pending = append(pending, command)
 			}
 		}
 	}
 	add(c.Input)
 	add(c.Script)
-	for i := 0; i < len(found); i++ {
-		add(found[i].Input)
-		for _, arg := range found[i].Args {
+	for len(pending) > 0 {
+		next := pending[0]
+		pending = pending[1:]
+		found = append(found, next)
+		add(next.Input)
+		for _, arg := range next.Args {
 			add(arg.From)
 		}
 	}

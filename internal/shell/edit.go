@@ -69,7 +69,7 @@ func (e *expander) edit(exp *syntax.Expansion, values []Word) []Word {
 		return e.editEach(values, strings.ToLower)
 	case operator == "%" && operand == "/" && len(values) == 1:
 		return []Word{values[0].withText(strings.TrimSuffix(values[0].Text, "/"))}
-	case strings.Contains("## %%", operator) && isPlainPattern(exp.Word, operand):
+	case listed("# ## % %%", operator) && isPlainPattern(exp.Word, operand):
 		return e.editEach(values, func(text string) string {
 			e.spend(len(text) * len(text) * len(operand) / stepCost)
 			return trim(text, operand, operator)

@@ -124,8 +124,9 @@ func (r *reader) expandAliases(words []Word, s *state) outcome {
 // readUnused reads the functions and aliases that the text only defines, since
 // an agent's shell may keep them for its next command.
 func (r *reader) readUnused() {
-	for i := 0; i < len(r.defined); i++ {
-		d := r.defined[i]
+	for len(r.defined) > 0 { // reading one may define more
+		d := r.defined[0]
+		r.defined = r.defined[1:]
 		if d.used {
 			continue
 		}

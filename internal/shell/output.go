@@ -99,7 +99,7 @@ func hasOddEscape(text string) bool {
 		if !found {
 			return false
 		}
-		if after == "" || !strings.Contains(`abefnrtvx\`, after[:1]) {
+		if after == "" || !strings.ContainsAny(after[:1], `abefnrtvx\`) {
 			return true
 		}
 		text = after[1:]
@@ -138,7 +138,7 @@ func formatOnce(text *strings.Builder, format string, args []Word) ([]Word, bool
 		if !found {
 			return args, true
 		}
-		if after == "" || !strings.Contains("%sb", after[:1]) {
+		if after == "" || !strings.ContainsAny(after[:1], "%sb") {
 			return nil, false
 		}
 		format = after[1:]
