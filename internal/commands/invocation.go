@@ -59,12 +59,15 @@ type Line struct {
 // Read reads commands that start in a folder, which may be relative or empty.
 func Read(commands []*shell.Command, folder string) *Line {
 	line := &Line{Commands: make([]Invocation, len(commands)), start: folder}
+	room := roomFor(commands)
 	for i, command := range commands {
 		v := &line.Commands[i]
 		*v = Invocation{Command: command, name: plainName(command.Program), line: line, dir: command.Dir}
 		v.program = programNamed(v.name)
+		room.lend(v)
 		v.parse()
 		v.listFiles()
+		room.takeBack(v)
 	}
 	return line
 }
@@ -87,7 +90,6 @@ func (v *Invocation) parse() {
 		args = slices.Clone(args)
 		args[0].Text = "-" + args[0].Text
 	}
-	v.operands = make([]operand, 0, len(args))
 	flagsEnded := false
 	after := ""
 	for len(args) > 0 {

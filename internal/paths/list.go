@@ -19,6 +19,7 @@ type index struct {
 	all       []*pattern
 	bySegment map[string][]*pattern // under one segment that each spells out
 	others    []*pattern            // those that spell out none
+	initials  [256]bool             // of the keys of bySegment, to save most look-ups
 }
 
 // Add denies the paths that a pattern covers or, if it starts with "!", excepts
@@ -47,7 +48,7 @@ func (l *List) Match(name string) (pattern string, denied bool) {
 		return "", false
 	}
 	var space [usualDepth]string
-	parts := segments(space[:0], Clean(name))
+	parts := split(space[:0], name)
 	found := l.denied.find(parts)
 	if found == nil || l.excepted.find(parts) != nil {
 		return "", false
@@ -62,6 +63,9 @@ func (l *List) Match(name string) (pattern string, denied bool) {
 func (l *List) MatchGlob(word string) (pattern string, denied bool) {
 	if l.IsEmpty() {
 		return "", false
+	}
+	if !strings.Contains(word, "{") {
+		return l.matchGlob(word)
 	}
 	alternatives, _ := expandBraces(word)
 	for _, alternative := range alternatives {
@@ -79,7 +83,7 @@ func (l *List) matchGlob(word string) (pattern string, denied bool) {
 		return pattern, denied
 	}
 	var space [usualDepth]string
-	parts := segments(space[:0], Clean(word))
+	parts := split(space[:0], word)
 	if l.excepted.find(parts) != nil {
 		return "", false
 	}
@@ -101,6 +105,7 @@ func (x *index) add(p *pattern) {
 			x.bySegment = map[string][]*pattern{}
 		}
 		x.bySegment[segment] = append(x.bySegment[segment], p)
+		x.initials[segment[0]] = true
 		if p.namesUser() { // a path may spell that user as "~"
 			x.others = append(x.others, p)
 		}
@@ -114,6 +119,9 @@ func (x *index) find(parts []string) *pattern {
 	var space [usualDepth]string
 	tried := space[:0]
 	for _, part := range parts {
+		if part == "" || !x.initials[part[0]] {
+			continue
+		}
 		candidates := x.bySegment[part]
 		if candidates == nil || slices.Contains(tried, part) {
 			continue

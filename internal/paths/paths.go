@@ -81,6 +81,32 @@ func fromRoot(name string) string {
 
 func isLetter(c byte) bool { return 'a' <= c && c <= 'z' }
 
+// split appends the segments of a path's clean spelling. Most paths are
+// relative and clean already, and take one pass.
+func split(to []string, name string) []string {
+	parts := to
+	start := 0
+	for i := 0; i <= len(name); i++ {
+		switch {
+		case i < len(name) && isPlain[name[i]]:
+		case (i < len(name) && name[i] != '/') || i == start || name[i-1] == '.':
+			return segments(to, Clean(name))
+		default:
+			parts = append(parts, name[start:i])
+			start = i + 1
+		}
+	}
+	return parts
+}
+
+// isPlain has the bytes that mean nothing to Clean and segments, but for a dot that ends a segment.
+var isPlain = func() (table [256]bool) {
+	for _, c := range []byte("abcdefghijklmnopqrstuvwxyz0123456789._-+@*?[]") {
+		table[c] = true
+	}
+	return table
+}()
+
 // segments appends those of a clean path. The root is an empty first one.
 // Windows ignores the dots and spaces that end a name.
 func segments(to []string, clean string) []string {

@@ -2,6 +2,7 @@ package paths
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -87,6 +88,20 @@ func TestSegmentsOverlapIfSomeNameMatchesBoth(t *testing.T) {
 		}
 		if got := segmentsOverlap(pattern, glob); got != want {
 			t.Fatalf("%s and %s: got %v", pattern, glob, got)
+		}
+	}
+}
+
+func TestSplitAgreesWithClean(t *testing.T) {
+	pieces := strings.Split(`/,/,/,.,..,a,src,.env,root,users,c:,~,$home,B,\, ,*,::$data,ſ`, ",")
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		name := ""
+		for range random.IntN(7) {
+			name += pieces[random.IntN(len(pieces))]
+		}
+		if got, want := split(nil, name), segments(nil, Clean(name)); !slices.Equal(got, want) {
+			t.Fatalf("%q: got %q, want %q", name, got, want)
 		}
 	}
 }

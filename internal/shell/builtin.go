@@ -9,11 +9,11 @@ import (
 func (r *reader) builtin(c *Command, s *state) outcome {
 	switch c.Program {
 	case "cd", "pushd", "popd":
-		return outcome{ok: states{r.expander(s).changeFolder(c)}, stayed: states{s}}
+		return outcome{ok: states{r.expander(s).changeFolder(c)}, stayed: s.alone()}
 	case "break", "continue", "return", "exit":
 		return r.jump(c, s)
 	case "true", ":":
-		return outcome{ok: states{s}}
+		return outcome{ok: s.alone()}
 	case "compgen":
 		if flags, _ := (options{valued: "-C -W -A -G -P -S -X -o"}).parse(c.Args); flags.has("-C") || hasSubstitution(joinWords(c.Args, " ").Text) {
 			r.failHidden("compgen")
@@ -67,7 +67,7 @@ func (r *reader) sourceFile(c *Command, s *state) outcome {
 	outer := r.flow
 	r.inFunction = true
 	r.returned = nil
-	out := r.runText(c, script, inner).union(either(r.returned...))
+	out := r.runText(c, script, inner).union(eitherOf(r.returned))
 	r.inFunction = outer.inFunction
 	r.returned = outer.returned
 	if len(args) == 1 {

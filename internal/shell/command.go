@@ -131,6 +131,9 @@ type Command struct {
 	RunsUnknown bool
 	// Script lists the commands whose output such a shell runs.
 	Script []*Command
+
+	mayRepeat bool // it is in a loop, a function or the like
+	place     int  // among the distinct commands, from 1
 }
 
 // Sources lists the commands whose output reaches c as its input or script,

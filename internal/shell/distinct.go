@@ -5,31 +5,62 @@ import (
 	"hash/maphash"
 )
 
-// distinct drops the commands that repeat an earlier one in every respect.
+// distinct drops the commands that repeat an earlier one in every respect,
+// because their part of the text was read more than once.
 func distinct(commands []*Command) []*Command {
-	var kept []*Command
-	k := commandKey{ids: make(map[*Command]int, len(commands)), envs: map[*Assignment]uint64{}}
-	index := map[string]int{}
+	kept := commands[:0]
+	k := commandKey{envs: map[*Assignment]uint64{}}
+	places := map[string]int{}
 	for _, c := range commands {
-		k.set(c)
-		id, seen := index[string(k.bytes)]
-		if !seen {
-			kept = append(kept, c)
-			id = len(kept)
-			index[string(k.bytes)] = id
+		if c.mayRepeat {
+			k.set(c)
+			c.place = places[string(k.bytes)]
 		}
-		k.ids[c] = id
-		if parent := k.ids[c.Parent]; parent > 0 {
-			c.Parent = kept[parent-1]
+		if c.place > 0 {
+			continue
+		}
+		kept = append(kept, c)
+		c.place = len(kept)
+		if c.mayRepeat {
+			places[string(k.bytes)] = c.place
+		}
+	}
+	if len(kept) < len(commands) {
+		for _, c := range kept {
+			c.relink(kept)
 		}
 	}
 	return kept
 }
 
+// relink makes c refer to the commands that are kept, in place of their repeats.
+func (c *Command) relink(kept []*Command) {
+	replace := func(commands []*Command) {
+		for i, other := range commands {
+			commands[i] = other.among(kept)
+		}
+	}
+	c.Parent = c.Parent.among(kept)
+	replace(c.Input)
+	replace(c.Script)
+	replace(c.Path.From)
+	for _, arg := range c.Args {
+		replace(arg.From)
+	}
+}
+
+// among is the kept command that stands for c, or c itself if it was never listed.
+func (c *Command) among(kept []*Command) *Command {
+	if c == nil || c.place == 0 {
+		return c
+	}
+	return kept[c.place-1]
+}
+
 // commandKey spells a command so that equal ones have equal bytes.
 type commandKey struct {
 	bytes []byte
-	ids   map[*Command]int
+	later int                    // how many references to later commands were spelled
 	envs  map[*Assignment]uint64 // many commands share one environment
 }
 
@@ -40,7 +71,7 @@ func (k *commandKey) set(c *Command) {
 	k.text(c.Dir)
 	k.text(c.Stdin)
 	k.flags(c.Wraps, c.Function, c.RunsUnknown)
-	k.number(k.ids[c.Parent])
+	k.command(c.Parent)
 	k.commands(c.Input)
 	k.commands(c.Script)
 	k.env(c.Env)
@@ -79,11 +110,19 @@ func (k *commandKey) word(word Word) {
 func (k *commandKey) commands(commands []*Command) {
 	k.number(len(commands))
 	for _, c := range commands {
-		id := k.ids[c]
-		if id == 0 { // listed later, so not known to equal any other
-			id = -len(k.ids) - 1
-		}
-		k.number(id)
+		k.command(c)
+	}
+}
+
+func (k *commandKey) command(c *Command) {
+	switch {
+	case c == nil:
+		k.number(0)
+	case c.place == 0: // listed later, so not known to equal any other
+		k.later++
+		k.number(-k.later)
+	default:
+		k.number(c.place)
 	}
 }
 

@@ -54,7 +54,12 @@ func plainText(word *syntax.Word) (string, bool) {
 	if !ok || len(word.Parts) > 1 {
 		return "", false
 	}
-	return lit.Value, isASCII(lit.Value) && !strings.ContainsAny(lit.Value, `\{*?[$~`)
+	for _, c := range []byte(lit.Value) {
+		if c >= '~' || c == '\\' || c == '{' || c == '*' || c == '?' || c == '[' || c == '$' {
+			return "", false
+		}
+	}
+	return lit.Value, true
 }
 
 // join expands a word that stays one, such as the value of an assignment.

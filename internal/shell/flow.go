@@ -64,7 +64,7 @@ func (r *reader) caseClause(clause *syntax.CaseClause, in states) outcome {
 	if !matchesAll {
 		after = after.union(in)
 	}
-	return either(after...)
+	return eitherOf(after)
 }
 
 // loop reads a loop, and adds the states that break out of it.
@@ -76,7 +76,7 @@ func (r *reader) loop(read func() states) outcome {
 	after := read().union(r.broke).union(r.farther)
 	outer.farther = outer.farther.union(r.farther)
 	r.loopJumps = outer
-	return either(after...)
+	return eitherOf(after)
 }
 
 // round reads a loop's body once, and gives the states of the next round.
@@ -133,7 +133,7 @@ func (r *reader) forLoop(clause *syntax.ForClause, in states) outcome {
 			})
 		})
 	}
-	return either(in...)
+	return eitherOf(in)
 }
 
 func (r *reader) wordLoop(clause *syntax.ForClause, loop *syntax.WordIter, s *state) states {
@@ -146,7 +146,7 @@ func (r *reader) wordLoop(clause *syntax.ForClause, loop *syntax.WordIter, s *st
 		items = []Word{unknownWords}
 	}
 	r.unrolled *= len(items)
-	in := states{e.state}
+	in := e.state.alone()
 	for _, item := range items {
 		value := item
 		value.Splits = false
@@ -171,7 +171,7 @@ func (r *reader) wordLoop(clause *syntax.ForClause, loop *syntax.WordIter, s *st
 // jump follows break, continue, return and exit.
 func (r *reader) jump(c *Command, s *state) outcome {
 	r.stdout.obscure()
-	here := states{s}
+	here := s.alone()
 	switch {
 	case len(c.Args) > 1: // an error, after which the shell may go on
 		r.farther = r.farther.union(here)

@@ -32,7 +32,7 @@ func (r *reader) define(table map[string][]*definition, name string, d *definiti
 func (r *reader) defineFunction(decl *syntax.FuncDecl, in states) outcome {
 	if decl.Name == nil {
 		r.fail("a function has no name", "name it, or run its commands directly")
-		return either(in...)
+		return eitherOf(in)
 	}
 	// The parser takes "f() { a; } && b" for one body. Bash ends it at the brace.
 	if list, ok := decl.Body.Cmd.(*syntax.BinaryCmd); ok {
@@ -83,7 +83,7 @@ func (r *reader) call(function *definition, args []Word, caller *state) outcome 
 	outer := r.flow
 	r.flow = flow{inFunction: true, calls: outer.calls + 1}
 	saved := r.savedPrefix()
-	out := r.statement(function.body, states{s}).union(either(r.returned...))
+	out := r.statement(function.body, s.alone()).union(eitherOf(r.returned))
 	r.flow = outer
 	function.active--
 	return out.each(func(s *state) *state {

@@ -79,6 +79,10 @@ func (r *reader) unwrap(c *Command, name string, args []Word, s *state) {
 
 // parse gives a wrapper's flags, and the words of the command.
 func (w wrapper) parse(args []Word) (flags, []Word) {
+	startsAtOnce := len(args) > 0 && !isFlag(args[0].Text) && !w.anywhere && w.operands == 0
+	if startsAtOnce {
+		return nil, args
+	}
 	known := options{valued: w.valued + " " + w.folder + " " + w.script, attached: w.attached, last: w.split, anywhere: w.anywhere}
 	found, words := known.parse(args)
 	if w.anywhere {

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"errors"
+	"io"
 	"runtime"
 	"strings"
 
@@ -12,6 +13,8 @@ const (
 	tooDeep = "the command is nested too deeply"
 	// maxFrames is far more than MaxDepth levels of any syntax need.
 	maxFrames = 5000
+	// depthInterval is how many bytes are parsed between two looks at the stack, which are slow.
+	depthInterval = 16 << 10
 )
 
 var errTooDeep = errors.New(tooDeep)
@@ -19,16 +22,25 @@ var errTooDeep = errors.New(tooDeep)
 // shallowReader fails once its caller's stack is deep. The parser recurses
 // without a limit, but asks for more text after each KiB.
 type shallowReader struct {
-	*strings.Reader
+	rest      string
+	unchecked int
 }
 
-func (s shallowReader) Read(buffer []byte) (int, error) {
-	var frame [1]uintptr
-	begun := int64(s.Len()) < s.Size()
-	if begun && s.Len() > 0 && runtime.Callers(maxFrames, frame[:]) > 0 {
-		return 0, errTooDeep
+func (s *shallowReader) Read(buffer []byte) (int, error) {
+	if s.rest == "" {
+		return 0, io.EOF
 	}
-	return s.Reader.Read(buffer)
+	if s.unchecked >= depthInterval {
+		var frame [1]uintptr
+		if runtime.Callers(maxFrames, frame[:]) > 0 {
+			return 0, errTooDeep
+		}
+		s.unchecked = 0
+	}
+	size := copy(buffer, s.rest)
+	s.rest = s.rest[size:]
+	s.unchecked += size
+	return size, nil
 }
 
 func hideReturns(text string) string {
@@ -44,14 +56,14 @@ func (r *reader) script(text string, s *state) outcome {
 	text = hideReturns(text)
 	r.mayDropGlobs = r.mayDropGlobs || strings.Contains(text, "nullglob")
 	for r.spend(stepCost + 4*len(text)) {
-		file, err := r.parser.Parse(shallowReader{strings.NewReader(text)}, "")
+		file, err := r.parser.Parse(&shallowReader{rest: text}, "")
 		if err != nil {
 			r.failParse(err)
 			break
 		}
 		mended := endComments(text, file)
 		if mended == text {
-			return r.statements(file.Stmts, states{s})
+			return r.statements(file.Stmts, s.alone())
 		}
 		text = mended
 	}
@@ -83,7 +95,7 @@ func (r *reader) document(text string, s *state) {
 	if !hasSubstitution(text) || !r.spend(stepCost+4*len(text)) {
 		return
 	}
-	word, err := r.parser.Document(shallowReader{strings.NewReader(hideReturns(text))})
+	word, err := r.parser.Document(&shallowReader{rest: hideReturns(text)})
 	if err != nil {
 		r.failParse(err)
 		return

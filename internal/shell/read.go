@@ -30,9 +30,10 @@ const (
 // Read lists the simple commands that Bash could run for text. Its error is an *Error.
 func Read(text string) ([]*Command, error) {
 	r := newReader(text)
+	hasReturns := strings.Contains(text, "\r\n") // a shell on Windows may drop the "\r"
+	r.repeats = hasReturns
 	r.script(text, startState())
-	if strings.Contains(text, "\r\n") { // a shell on Windows may drop the "\r"
-		r.repeats = true
+	if hasReturns {
 		r.script(strings.ReplaceAll(text, "\r\n", "\n"), startState())
 	}
 	return r.finish()
@@ -58,7 +59,7 @@ type reader struct {
 	err      *Error
 	budget   int
 	depth    int
-	repeats  bool // some part was read more than once
+	repeats  bool // the present statement may be read more than once
 	parser   *syntax.Parser
 
 	functions map[string][]*definition
@@ -107,10 +108,7 @@ func (r *reader) finish() ([]*Command, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	if r.repeats {
-		return distinct(r.commands), nil
-	}
-	return r.commands, nil
+	return distinct(r.commands), nil
 }
 
 func (r *reader) fail(cause, cure string) {
@@ -156,6 +154,7 @@ func (r *reader) leave() {
 
 // list records a command in the present surroundings.
 func (r *reader) list(c *Command, s *state) {
+	c.mayRepeat = r.repeats
 	c.Dir = s.dir
 	c.Env = s.env
 	c.Parent = r.parent

@@ -217,3 +217,32 @@ func TestVectorIsNotExpanded(t *testing.T) {
 		t.Errorf("got %+v", *p)
 	}
 }
+
+func TestRepeatsAreListedOnce(t *testing.T) {
+	if got := named(mustRead(t, `for x in a b c; do p; done`), "p"); len(got) != 1 {
+		t.Errorf("got %v, want one p", got)
+	}
+}
+
+// A rule on pipes looks its sources up among the listed commands.
+func TestSourcesAreListed(t *testing.T) {
+	for _, text := range []string{
+		`q; for x in a; do :; done; q | p`,
+		`for x in a; do q; q | p; done`,
+		`for x in a; do q; p "$(q)"; done`,
+		`f() { q; q | sh; }; f`,
+	} {
+		commands := mustRead(t, text)
+		for _, c := range commands {
+			sources := c.Sources()
+			for _, arg := range c.Args {
+				sources = append(sources, arg.From...)
+			}
+			for _, source := range sources {
+				if !slices.Contains(commands, source) {
+					t.Errorf("%q: %v, a source of %v, is not listed", text, source, c)
+				}
+			}
+		}
+	}
+}

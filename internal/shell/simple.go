@@ -25,7 +25,7 @@ func (r *reader) simple(call *syntax.CallExpr, redirects []*syntax.Redirect, s *
 			r.stdout.obscure()
 		}
 		if len(r.commands) == listedBefore && len(redirects) == 0 { // nothing that could fail
-			return outcome{ok: states{e.state}}
+			return outcome{ok: e.state.alone()}
 		}
 		return either(e.state)
 	}
@@ -42,7 +42,7 @@ func (r *reader) simple(call *syntax.CallExpr, redirects []*syntax.Redirect, s *
 		out = out.each(func(after *state) *state { return r.dropPrefix(call.Assigns, before, e.state, after) })
 	}
 	if mayFail {
-		out.failed = out.failed.union(states{before})
+		out.failed = out.failed.union(before.alone())
 	}
 	return out
 }

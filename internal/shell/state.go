@@ -32,6 +32,14 @@ type state struct {
 	dir  string
 	// blind says that the text may have set variables that are not in vars.
 	blind bool
+
+	list [1]*state // room for alone
+}
+
+// alone is the list of just s. Every command needs several, so it allocates nothing.
+func (s *state) alone() states {
+	s.list[0] = s
+	return s.list[:]
 }
 
 func startState() *state {
@@ -221,7 +229,11 @@ type outcome struct {
 	stayed states
 }
 
-func either(all ...*state) outcome {
+func either(s *state) outcome {
+	return eitherOf(s.alone())
+}
+
+func eitherOf(all states) outcome {
 	return outcome{ok: all, failed: all}
 }
 

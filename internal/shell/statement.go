@@ -8,7 +8,7 @@ import (
 )
 
 func (r *reader) statements(stmts []*syntax.Stmt, in states) outcome {
-	out := either(in...)
+	out := eitherOf(in)
 	for _, stmt := range stmts {
 		in = out.all().or(in)
 		out = r.statement(stmt, in)
@@ -18,9 +18,11 @@ func (r *reader) statements(stmts []*syntax.Stmt, in states) outcome {
 
 func (r *reader) statement(stmt *syntax.Stmt, in states) outcome {
 	if !r.enter() {
-		return either(in...)
+		return eitherOf(in)
 	}
 	defer r.leave()
+	outer := r.repeats
+	defer func() { r.repeats = outer }()
 	if len(in) > 1 {
 		r.repeats = true
 		r.stdout.obscure()
@@ -29,7 +31,7 @@ func (r *reader) statement(stmt *syntax.Stmt, in states) outcome {
 	case stmt.Background:
 		r.stdout.obscure()
 		r.subshell(func() { r.foreground(stmt, in) })
-		return either(in...)
+		return eitherOf(in)
 	case stmt.Negated:
 		out := r.foreground(stmt, in)
 		return outcome{ok: out.notOK(), failed: out.ok}
@@ -53,10 +55,10 @@ func (r *reader) foreground(stmt *syntax.Stmt, in states) outcome {
 		first := len(r.commands)
 		mayFail := e.redirect(stmt.Redirs)
 		r.listRedirects(outer, e.state)
-		out := r.compound(stmt.Cmd, states{e.state})
+		out := r.compound(stmt.Cmd, e.state.alone())
 		r.feedConsumers(waiting, r.commands[first:])
 		if mayFail {
-			out.failed = out.failed.union(states{s})
+			out.failed = out.failed.union(s.alone())
 		}
 		return out
 	})
@@ -66,7 +68,7 @@ func (r *reader) forEach(in states, read func(*state) outcome) outcome {
 	var out outcome
 	for _, s := range in {
 		if !r.spend(stepCost + len(s.vars)/8) {
-			return either(in...)
+			return eitherOf(in)
 		}
 		out = out.union(read(s))
 	}
@@ -129,7 +131,7 @@ func (r *reader) compound(cmd syntax.Command, in states) outcome {
 	default:
 		r.fail("the command uses syntax that is not followed", "write it as plain Bash")
 	}
-	return either(in...)
+	return eitherOf(in)
 }
 
 // timed puts the program time back before its flags, which the keyword lacks.
@@ -214,12 +216,12 @@ func (r *reader) pipeline(cmd *syntax.BinaryCmd, in states) outcome {
 		stage := links[0].X
 		for _, link := range links {
 			r.stdout = &stream{}
-			r.subshell(func() { r.statement(stage, states{s}) })
+			r.subshell(func() { r.statement(stage, s.alone()) })
 			r.stdin = r.stdout
 			stage = link.Y
 		}
 		r.stdout = outer.stdout
 		// The last stage runs in the shell itself under lastpipe, and in zsh.
-		return either(states{s}.union(r.statement(stage, states{s}).all())...)
+		return eitherOf(s.alone().union(r.statement(stage, s.alone()).all()))
 	})
 }

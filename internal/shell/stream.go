@@ -56,7 +56,7 @@ func (r *reader) capture(stmts []*syntax.Stmt, s *state) *stream {
 	output := &stream{}
 	r.stdout = output
 	r.redirects = nil
-	r.subshell(func() { r.statements(stmts, states{s}) })
+	r.subshell(func() { r.statements(stmts, s.alone()) })
 	r.surroundings = outer
 	return output
 }
@@ -154,6 +154,9 @@ func (e *expander) open(redirect *syntax.Redirect) *stream {
 
 // isDescriptor reports whether a path may name an open pipe, and no file.
 func isDescriptor(file string) bool {
+	if !strings.Contains(file, "dev") && !strings.Contains(file, "proc") {
+		return false
+	}
 	file = resolve("/", file)
 	return file == "/dev/stdin" || strings.HasPrefix(file, "/dev/fd/") || strings.HasPrefix(file, "/proc/") || strings.HasPrefix(file, "/dev/tcp/")
 }
