@@ -21,17 +21,17 @@ const (
 // Match compares for a rule that refuses, so any fair reading of the command counts.
 // If there are operands, one after the subcommands must be among them.
 func (p *Pattern) Match(v *Invocation, operands Words) Match {
-	if !p.programs.Match(v.name) {
+	if (v.name != "" && !p.initials[v.name[0]]) || !p.programs.Match(v.name) {
+		return No
+	}
+	match, rest := matchSubcommands(p.subcommands, v.operands)
+	if match == No || !p.hasOperands(rest) || (len(operands) > 0 && !operands.among(rest)) {
 		return No
 	}
 	for _, wanted := range p.flags {
 		if !wanted.Given(v) {
 			return No
 		}
-	}
-	match, rest := matchSubcommands(p.subcommands, v.operands)
-	if match == No || !p.hasOperands(rest) || (len(operands) > 0 && !operands.among(rest)) {
-		return No
 	}
 	return match
 }

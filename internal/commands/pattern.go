@@ -15,6 +15,8 @@ type Pattern struct {
 	subcommands []Words
 	flags       []Flags
 	operands    []Words
+
+	initials [256]bool // that a program's name may have, which rule out most commands at once
 }
 
 // Words are alternatives for one word.
@@ -49,7 +51,7 @@ func Compile(text string) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pattern{programs: programs}
+	p := &Pattern{programs: programs, initials: programs.initials()}
 	first, _, _ := strings.Cut(words[0], "|")
 	return p, p.addWords(programNamed(first), words[1:])
 }
@@ -148,6 +150,17 @@ func (w Words) Match(text string) bool {
 		}
 	}
 	return false
+}
+
+// initials has the first bytes of the texts that may match.
+func (w Words) initials() (table [256]bool) {
+	for _, pattern := range w {
+		prefix := pattern.Prefix()
+		for c := range table {
+			table[c] = table[c] || prefix == "" || int(prefix[0]) == c
+		}
+	}
+	return table
 }
 
 // AlwaysExcuse reports whether every command that matches p has one of the flags.

@@ -82,19 +82,27 @@ func fromRoot(name string) string {
 func isLetter(c byte) bool { return 'a' <= c && c <= 'z' }
 
 // split appends the segments of a path's clean spelling. Most paths are
-// relative and clean already, and take one pass.
+// relative and plain, and take one pass.
 func split(to []string, name string) []string {
 	parts := to
-	start := 0
-	for i := 0; i <= len(name); i++ {
+	for rest := name; rest != ""; {
+		size := 0
+		for size < len(rest) && isPlain[rest[size]] {
+			size++
+		}
+		segment := rest[:size]
+		isWhole := size == len(rest) || rest[size] == '/'
 		switch {
-		case i < len(name) && isPlain[name[i]]:
-		case (i < len(name) && name[i] != '/') || i == start || name[i-1] == '.':
+		case isWhole && segment == ".":
+		case !isWhole || segment == "" || segment[size-1] == '.':
 			return segments(to, Clean(name))
 		default:
-			parts = append(parts, name[start:i])
-			start = i + 1
+			parts = append(parts, segment)
 		}
+		rest = rest[min(size+1, len(rest)):]
+	}
+	if len(parts) == len(to) {
+		return append(to, ".")
 	}
 	return parts
 }
