@@ -38,6 +38,7 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+      allow-unused: true # gosec's taint analysis does not find the same lines in every run
 
     # Which of the project's own packages each package may import. Libraries
     # are not restricted, nor is cmd/toolgate. A final $ leaves out subpackages.
@@ -379,7 +380,7 @@ linters:
       - path: _test\.go
         linters: [misspell] # tests hold typos on purpose
       - path: _test\.go
-        text: "G101|G404|G602|G703" # made-up secrets, seeds, tables, and folders of the tests' own
+        text: "G101|G404|G602|G70[2-6]" # made-up secrets, seeds, tables, and folders and servers of the tests' own
 
 formatters:
   enable: [gofmt, goimports]

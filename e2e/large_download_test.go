@@ -31,7 +31,7 @@ func TestJSONOverTheLimitFlowsAndHidesNoCall(t *testing.T) {
 	toolgate := harness.StartToolgate(t, harness.Serve{Pack: pack})
 	proxy := harness.StartEnvoy(t, toolgate.GRPC, upstream.Listener.Addr().String())
 	download := func(path string) string {
-		response, err := http.Get(proxy.URL() + path) //nolint:gosec // the test's own proxy
+		response, err := http.Get(proxy.URL() + path)
 		if err != nil {
 			t.Fatal(err)
 		}

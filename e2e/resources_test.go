@@ -94,7 +94,7 @@ func TestALearnedPackPassesTheServersResourcesAndPrompts(t *testing.T) {
 	if pack != overHTTP {
 		t.Errorf("over stdio:\n%s\nover HTTP:\n%s", pack, overHTTP)
 	}
-	command := exec.Command(harness.Binary(t), append([]string{"stdio", "--pack", harness.WritePack(t, pack), "--"}, server...)...)
+	command := exec.Command(harness.Binary(t), append([]string{"stdio", "--pack", harness.WritePack(t, pack), "--"}, server...)...) //nolint:gosec // The test's own command.
 	command.Env = append(os.Environ(), "XDG_STATE_HOME="+t.TempDir())
 	session = sessionOver(t, &mcp.CommandTransport{Command: command})
 	_, err := session.ReadResource(withinAMinute(t), &mcp.ReadResourceParams{URI: "file:///etc/passwd"})

@@ -62,15 +62,15 @@ func (p stdioPlan) run(t *testing.T, program []string) []string {
 func (p stdioPlan) connect(t *testing.T) *mcp.ClientSession {
 	t.Helper()
 	client := mcp.NewClient(&mcp.Implementation{Name: "e2e", Version: "1"}, &mcp.ClientOptions{
-		CreateMessageHandler: func(context.Context, *mcp.CreateMessageRequest) (*mcp.CreateMessageResult, error) {
-			return &mcp.CreateMessageResult{Role: "assistant", Model: "e2e", Content: &mcp.TextContent{Text: "sampled"}}, nil
+		CreateMessageHandler: func(context.Context, *mcp.CreateMessageRequest) (*mcp.CreateMessageResult, error) { //nolint:staticcheck // Deprecated, and servers still ask for it.
+			return &mcp.CreateMessageResult{Role: "assistant", Model: "e2e", Content: &mcp.TextContent{Text: "sampled"}}, nil //nolint:staticcheck // Deprecated, and servers still ask for it.
 		},
 		ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 			return &mcp.ElicitResult{Action: "decline"}, nil
 		},
 	})
-	client.AddRoots(&mcp.Root{URI: p.Root})
-	server := exec.Command(p.Command[0], p.Command[1:]...)
+	client.AddRoots(&mcp.Root{URI: p.Root}) //nolint:staticcheck // Deprecated, and servers still ask for it.
+	server := exec.Command(p.Command[0], p.Command[1:]...) //nolint:gosec // The test's own command.
 	for name, value := range p.Env {
 		server.Env = append(server.Env, name+"="+value)
 	}

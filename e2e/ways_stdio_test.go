@@ -30,7 +30,7 @@ func startStdioSession(t *testing.T, pack string) *stdioSession {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	t.Cleanup(cancel)
-	command := exec.CommandContext(ctx, harness.Binary(t), "stdio", "--pack", pack, "--", "sh", "-c", cannedServer)
+	command := exec.CommandContext(ctx, harness.Binary(t), "stdio", "--pack", pack, "--", "sh", "-c", cannedServer) //nolint:gosec // The test's own command.
 	command.Dir = t.TempDir()
 	command.Env = append(os.Environ(), "XDG_STATE_HOME="+t.TempDir())
 	command.Stderr = t.Output()

@@ -8,7 +8,7 @@ import (
 )
 
 // ApproverToken is the admin token that an [Approver] sends.
-const ApproverToken = "a-token-that-is-long-enough-for-an-approver" //nolint:gosec // It is made up.
+const ApproverToken = "a-token-that-is-long-enough-for-an-approver"
 
 // An Approver answers approvals through the admin API at an address.
 type Approver struct{ Client }

@@ -187,7 +187,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 // send writes a part of a response at once.
 func send(w http.ResponseWriter, contentType, text string) {
 	w.Header().Set("Content-Type", contentType)
-	_, _ = io.WriteString(w, text) //nolint:gosec // the test's own text
+	_, _ = io.WriteString(w, text)
 	_ = http.NewResponseController(w).Flush()
 }
 
