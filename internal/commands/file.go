@@ -43,6 +43,8 @@ type File struct {
 	Access Access
 	// Incidental marks a write by a redirection or a flag, which the program's name does not suggest.
 	Incidental bool
+
+	parsed paths.Name // Path, from the first comparison on
 }
 
 // In returns the pattern of a list that covers the file.
@@ -50,7 +52,10 @@ func (f *File) In(list *paths.List) (pattern string, found bool) {
 	if f.Glob {
 		return list.MatchGlob(f.Path)
 	}
-	return list.Match(f.Path)
+	if f.parsed == nil {
+		f.parsed = paths.Parse(f.Path)
+	}
+	return list.MatchName(f.parsed)
 }
 
 // SearchedFiles are those that a search tool's glob chooses below a folder.

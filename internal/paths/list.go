@@ -48,7 +48,29 @@ func (l *List) Match(name string) (pattern string, denied bool) {
 		return "", false
 	}
 	var space [usualDepth]string
-	parts := split(space[:0], name)
+	return l.match(split(space[:0], name))
+}
+
+// A Name is a path that is taken apart once, to be matched with many lists.
+type Name []string
+
+// Parse takes a path apart. The empty one matches nothing.
+func Parse(name string) Name {
+	if name == "" {
+		return nil
+	}
+	return split(make([]string, 0, strings.Count(name, "/")+1), name)
+}
+
+// MatchName is Match for a parsed path.
+func (l *List) MatchName(name Name) (pattern string, denied bool) {
+	if l.IsEmpty() || name == nil {
+		return "", false
+	}
+	return l.match(name)
+}
+
+func (l *List) match(parts []string) (pattern string, denied bool) {
 	found := l.denied.find(parts)
 	if found == nil || l.excepted.find(parts) != nil {
 		return "", false
@@ -78,12 +100,15 @@ func (l *List) MatchGlob(word string) (pattern string, denied bool) {
 }
 
 func (l *List) matchGlob(word string) (pattern string, denied bool) {
-	pattern, denied = l.Match(word)
-	if denied || !hasWildcard(word) {
-		return pattern, denied
+	if word == "" {
+		return "", false
 	}
 	var space [usualDepth]string
 	parts := split(space[:0], word)
+	pattern, denied = l.match(parts)
+	if denied || !hasWildcard(word) {
+		return pattern, denied
+	}
 	if l.excepted.find(parts) != nil {
 		return "", false
 	}

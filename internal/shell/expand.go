@@ -29,7 +29,7 @@ func (r *reader) expander(s *state) *expander {
 
 // fields expands the words of a command.
 func (e *expander) fields(words []*syntax.Word) []Word {
-	b := builder{splits: true, words: make([]Word, 0, len(words))}
+	b := builder{splits: true, words: e.words.take(len(words))[:0]}
 	for _, word := range words {
 		if text, ok := plainText(word); ok && e.spend(stepCost+len(text)) {
 			b.words = append(b.words, Word{Text: text})

@@ -83,7 +83,10 @@ func (r *reader) execute(words []Word, s *state) outcome {
 		return either(s)
 	}
 	defer r.leave()
-	c := &Command{Program: baseName(words[0].Text), Path: words[0], Args: slices.Clip(words[1:])}
+	c := &r.unlisted.take(1)[0]
+	c.Program = baseName(words[0].Text)
+	c.Path = words[0]
+	c.Args = slices.Clip(words[1:])
 	if hasMark(c.Program) || (c.Path.Glob && strings.ContainsAny(c.Program, "*?[]")) {
 		r.fail("the name of a program comes from a variable, a substitution or a pattern that cannot be worked out",
 			"write the program's name out")

@@ -1,0 +1,20 @@
+package shell
+
+// maxBatch bounds how many values a supply leaves unused.
+const maxBatch = 32
+
+// A supply hands out zero values from batches, which are cheaper than an allocation for each.
+type supply[T any] struct {
+	spare []T
+	taken int
+}
+
+func (s *supply[T]) take(count int) []T {
+	if count > len(s.spare) {
+		s.spare = make([]T, count+min(s.taken, maxBatch))
+	}
+	values := s.spare[:count:count]
+	s.spare = s.spare[count:]
+	s.taken += count
+	return values
+}
