@@ -92,3 +92,13 @@ func BenchmarkRead(b *testing.B) {
 		}
 	}
 }
+
+func TestMergedStatesForgetWhatDiffers(t *testing.T) {
+	var branches strings.Builder
+	for i := range maxStates + 1 {
+		fmt.Fprintf(&branches, "%d) x=v%[1]d;; ", i)
+	}
+	expect(t, arguments, map[string]string{
+		"x=a; y=b; case $1 in " + branches.String() + "esac; p $y $x": "p b a | p b …",
+	})
+}
