@@ -18,7 +18,7 @@ func TestDoctorOverTLS(t *testing.T) {
 	var last atomic.Pointer[http.Request]
 	server := httptest.NewTLSServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { last.Store(r) }))
 	defer server.Close()
-	command := doctorCommand{URL: server.URL + "/mcp?key=hush", Timeout: time.Minute, Header: []string{"Host: example.com", "Authorization: Bearer a:b"}}
+	command := doctorCommand{URL: server.URL + "/mcp?key=hush", Timeout: time.Minute, MaxHold: time.Second, Header: []string{"Host: example.com", "Authorization: Bearer a:b"}}
 	if err := command.Run(); err == nil || !strings.Contains(err.Error(), "--ca-file") || strings.Contains(err.Error(), "hush") {
 		t.Errorf("with an unknown authority: %v", err)
 	}
@@ -51,13 +51,14 @@ func TestDoctorCannotRun(t *testing.T) {
 	}))
 	defer server.Close()
 	for want, command := range map[string]doctorCommand{
-		"a whole URL":    {URL: "localhost/mcp", Timeout: time.Minute},
-		"above zero":     {URL: server.URL},
-		"'Name: value'":  {URL: server.URL, Timeout: time.Minute, Header: []string{"Bearer hush"}},
-		"no certificate": {URL: server.URL, Timeout: time.Minute, CAFile: "doctor.go"},
-		"a redirect":     {URL: server.URL + "/moved?hush", Timeout: time.Minute},
-		"no answer":      {URL: server.URL + "/stalled?hush", Timeout: time.Millisecond},
-		"sent no report": {URL: server.URL + "/old", Timeout: time.Minute},
+		"a whole URL":     {URL: "localhost/mcp", Timeout: time.Minute, MaxHold: time.Second},
+		"--max-hold must": {URL: server.URL, Timeout: time.Minute},
+		"--timeout must":  {URL: server.URL},
+		"'Name: value'":   {URL: server.URL, Timeout: time.Minute, MaxHold: time.Second, Header: []string{"Bearer hush"}},
+		"no certificate":  {URL: server.URL, Timeout: time.Minute, MaxHold: time.Second, CAFile: "doctor.go"},
+		"a redirect":      {URL: server.URL + "/moved?hush", Timeout: time.Minute, MaxHold: time.Second},
+		"no answer":       {URL: server.URL + "/stalled?hush", Timeout: time.Millisecond, MaxHold: time.Second},
+		"sent no report":  {URL: server.URL + "/old", Timeout: time.Minute, MaxHold: time.Second},
 	} {
 		if err := command.Run(); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush") {
 			t.Errorf("got %v, want %q", err, want)

@@ -15,7 +15,7 @@ func TestUndoLeavesACallWhereItWas(t *testing.T) {
 	source := func(code decision.Code, _ string, _ ...any) decision.Finding { return decision.Finding{Code: code} }
 	needs := tool.State{
 		Keys:     []tool.Key{{Source: source, Value: "k", Deadline: time.Hour, Keep: time.Hour, UpstreamIdempotent: true}},
-		Budgets: []tool.Budget{{Calls: 1, Source: source, MaxCalls: 1, Per: time.Hour}},
+		Budgets:  []tool.Budget{{Calls: 1, Source: source, MaxCalls: 1, Per: time.Hour}},
 		Approval: &tool.Approval{Source: source, Expires: time.Hour},
 	}
 	must := func(err error) {
