@@ -31,6 +31,9 @@ func (c *validateCommand) Run() error {
 				fmt.Println(warning)
 			}
 			fmt.Printf("%s: pack %s is valid\n  %s\n", path, p.Name(), describeStages(p))
+			for _, coverage := range p.Chain().Coverages() {
+				fmt.Printf("  %s: %s\n", coverage.Place, coverage.Description)
+			}
 		}
 	}
 	return outcome

@@ -71,6 +71,8 @@ type Engine struct {
 	changedTools changedTools
 
 	sessions sseSessions
+
+	warnedOf sync.Map // of each rules.Coverage that has let a proposal pass
 }
 
 // New makes an engine. Close it if a pack keeps state.

@@ -30,6 +30,9 @@ type subject struct {
 	// response is the one that the message is a part of, or nil.
 	response *Response
 
+	// beforeWait, if set, is called when the call is about to wait for a person.
+	beforeWait func()
+
 	// editor is nil if the message is no request, or cannot be changed on its way.
 	editor editor
 

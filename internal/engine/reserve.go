@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -55,7 +56,7 @@ func (e *Engine) reserveDurable(ctx context.Context, s *subject, j *judgement) {
 	claim := newClaim(s, call, j.Needs.State)
 	claim.Digest = roundDigest(s, call, &j.Needs.State)
 	if s.response != nil {
-		s.response.describeProposal(s, claim)
+		s.response.describeProposal(s, claim, s.response.nextNumber())
 	}
 	reserved, err := e.reserveOrWait(ctx, s, claim)
 	if err != nil {
@@ -89,7 +90,7 @@ func (e *Engine) reserveDurable(ctx context.Context, s *subject, j *judgement) {
 func (e *Engine) explainPending(j *judgement) {
 	pending := &j.Findings[len(j.Findings)-1]
 	if e.options.HowToAnswer != "" {
-		pending.Message += ". " + e.options.HowToAnswer
+		pending.Message = endSentence(pending.Message) + " " + e.options.HowToAnswer
 	}
 	for _, reason := range j.Needs.Approval.Reasons {
 		isSameRule := func(f decision.Finding) bool {
@@ -99,6 +100,15 @@ func (e *Engine) explainPending(j *judgement) {
 			j.Report(reason.Finding)
 		}
 	}
+}
+
+// endSentence adds a full stop, unless a pack's author has ended the sentence already.
+func endSentence(text string) string {
+	text = strings.TrimSpace(text)
+	if strings.TrimRight(text, ".!?") != text {
+		return text
+	}
+	return text + "."
 }
 
 // reserveOrWait asks the ledger once and then, while the call is pending, again
@@ -116,11 +126,9 @@ func (e *Engine) reserveOrWait(ctx context.Context, s *subject, claim *ledger.Cl
 	if s.onHold != nil {
 		s.onHold()
 	}
-	if e.options.OnWait != nil && claim.Approval.Wait > 0 {
-		e.options.OnWait(reserved.ApprovalID)
-	}
-	warnIfCutShort(ctx, claim.Approval.Wait)
-	waiting, stop := context.WithTimeout(ctx, claim.Approval.Wait)
+	wait := e.beginWait(ctx, s, claim.Approval.Wait, reserved.ApprovalID)
+	warnIfCutShort(ctx, wait)
+	waiting, stop := context.WithTimeout(ctx, wait)
 	defer stop()
 	for reserved.Verdict == decision.Pending && reserved.Watch != nil {
 		if !s.keepsClient(waiting) {
@@ -143,6 +151,20 @@ func (e *Engine) reserveOrWait(ctx context.Context, s *subject, claim *ledger.Cl
 		reserved = again
 	}
 	return reserved, nil
+}
+
+// beginWait announces a wait, and returns how long it may last.
+func (e *Engine) beginWait(ctx context.Context, s *subject, wait time.Duration, approvalID string) time.Duration {
+	if wait <= 0 {
+		return 0
+	}
+	if s.response != nil {
+		return s.response.beginWait(ctx, s, wait, approvalID)
+	}
+	if e.options.OnWait != nil {
+		e.options.OnWait(approvalID)
+	}
+	return wait
 }
 
 // keepsClient sends what is due to a client that waits, and reports whether the wait goes on.

@@ -215,7 +215,8 @@ func (r *Response) feed(ctx context.Context, chunk []byte, last bool) (release R
 // abandoned returns an error once nobody waits for the verdict, so that the
 // work stops. A call that is in the ledger is read to its end, to record its effect.
 func (r *Response) abandoned(ctx context.Context) error {
-	if ctx.Err() == nil || r.exchange.Store != "" {
+	isAwaited := ctx.Err() == nil && r.proposals.sendErr == nil
+	if isAwaited || r.exchange.Store != "" {
 		return nil
 	}
 	return tool.Unreadable("its check was cancelled, or timed out")

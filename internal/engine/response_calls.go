@@ -13,6 +13,16 @@ func (r *Response) evaluate(ctx context.Context, s *subject) judgement {
 	if s.input.Stage != decision.StageProposal || len(calls) < 2 || !r.pack.Chain().HasStatefulRules() {
 		return r.engine.evaluate(ctx, s)
 	}
+	subjects, judgements, passes := r.judgeEach(ctx, s)
+	if passes {
+		r.reserveEach(ctx, subjects, judgements)
+	}
+	return joinJudgements(judgements)
+}
+
+// judgeEach runs the rules on each call by itself, and leaves the ledger alone.
+func (r *Response) judgeEach(ctx context.Context, s *subject) ([]subject, []judgement, bool) {
+	calls := s.input.Calls
 	subjects := make([]subject, len(calls))
 	judgements := make([]judgement, len(calls))
 	passes := true
@@ -23,19 +33,23 @@ func (r *Response) evaluate(ctx context.Context, s *subject) judgement {
 		judgements[i] = r.engine.evaluate(ctx, &subjects[i])
 		passes = passes && judgements[i].passes()
 	}
-	if passes {
-		r.reserveEach(ctx, subjects, judgements)
-	}
-	return joinJudgements(judgements)
+	return subjects, judgements, passes
 }
 
 // reserveEach goes on after a call that is pending, so that a person can answer for all of them at once.
 func (r *Response) reserveEach(ctx context.Context, subjects []subject, judgements []judgement) {
 	someIsPending := false
+	allAreAsked := false
 	for i := range subjects {
 		s := &subjects[i]
 		j := &judgements[i]
 		s.mustNotWait = someIsPending
+		if !allAreAsked {
+			s.beforeWait = func() {
+				allAreAsked = true
+				r.askAhead(ctx, subjects[i+1:], judgements[i+1:])
+			}
+		}
 		r.engine.reserve(ctx, s, j)
 		markShadow(s, j.Findings)
 		if j.reservation.Verdict == decision.Pending {

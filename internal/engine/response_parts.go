@@ -47,8 +47,13 @@ func (r *Response) listingOptions(kind tool.Kind) protocol.ListingOptions {
 // A result that fails is replaced by its
 // denial, and a listed tool that fails is removed: those are the edits.
 func (r *Response) judgeParts(ctx context.Context, parts []protocol.Part) (edits []tool.Edit, passes bool) {
+	r.proposals.later = parts
+	defer func() { r.proposals.later = nil }()
 	for i := range parts {
 		part := &parts[i]
+		if len(r.proposals.later) > 0 {
+			r.proposals.later = parts[i+1:]
+		}
 		switch {
 		case part.OpensSession:
 			r.openSession(part.Session)
@@ -89,7 +94,11 @@ func (r *Response) judgeProposal(ctx context.Context, part *protocol.Part) bool 
 		d.Calls = append(d.Calls, decision.Call{Name: call.Name, Arguments: json.RawMessage(call.JSON)})
 		d.Details.RequestedTools = appendNew(d.Details.RequestedTools, call.Name)
 	}
-	return r.judge(ctx, part)
+	passes := r.judge(ctx, part)
+	if passes {
+		r.warnIfUncovered(part.Calls)
+	}
+	return passes
 }
 
 func (r *Response) judgeListed(ctx context.Context, part *protocol.Part) bool {

@@ -4,17 +4,24 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"time"
 
 	"toolgate.example/toolgate/internal/ledger"
+	"toolgate.example/toolgate/internal/protocol"
 	"toolgate.example/toolgate/internal/stream"
 )
 
 // proposalState is what a response's calls have to do with the ledger.
 type proposalState struct {
 	claims int     // made so far
-	unsent []spent // whose calls may still be held
+	unsent []spent // whose calls the front end has not been given
 	// send is nil if bytes can leave only in answer to a chunk.
-	send func(*stream.Spool) error
+	send    func(*stream.Spool) error
+	sendErr error // the client has gone
+
+	waitBegan time.Time       // of the first call that waited for a person
+	later     []protocol.Part // of the present event, that nobody has been asked about
+	announced map[string]bool // the approvals that Options.OnWait has been told of
 }
 
 // spent is what one proposed call has taken from the ledger.
@@ -45,13 +52,18 @@ func (r *Response) whileWaiting() error {
 	if released.Len() == 0 {
 		return nil
 	}
-	return r.proposals.send(&released)
+	r.proposals.sendErr = r.proposals.send(&released)
+	return r.proposals.sendErr
+}
+
+// nextNumber counts the calls of this response that need state.
+func (r *Response) nextNumber() string {
+	r.proposals.claims++
+	return strconv.Itoa(r.proposals.claims)
 }
 
 // describeProposal makes a claim one for a proposed call of this response.
-func (r *Response) describeProposal(s *subject, claim *ledger.Claim) {
-	r.proposals.claims++
-	number := strconv.Itoa(r.proposals.claims)
+func (r *Response) describeProposal(s *subject, claim *ledger.Claim, number string) {
 	claim.ID += "/" + number
 	// The path says which model was asked, and nothing of where the call will run.
 	claim.Path = ""
@@ -65,13 +77,25 @@ func (r *Response) describeProposal(s *subject, claim *ledger.Claim) {
 
 // noteSpent remembers a claim for as long as its call could still be dropped.
 func (r *Response) noteSpent(claim *ledger.Claim, reserved *ledger.Reservation) {
-	r.forgetSent()
 	r.proposals.unsent = append(r.proposals.unsent, spent{claim: claim, reserved: *reserved, releases: r.events.gate.Releases()})
 }
 
 func (r *Response) forgetSent() {
 	wasSent := func(s spent) bool { return s.releases != r.events.gate.Releases() }
 	r.proposals.unsent = slices.DeleteFunc(r.proposals.unsent, wasSent)
+}
+
+// abandonStream ends a stream that nobody waits for. Calls that the gate has
+// released, and the front end has not taken, are dropped too, so that they can be refunded.
+func (r *Response) abandonStream(err error) {
+	gate := r.events.gate
+	if len(r.proposals.unsent) > 0 {
+		gate.Take()
+	}
+	for i := range r.proposals.unsent {
+		r.proposals.unsent[i].releases = gate.Releases()
+	}
+	r.refuseStream(err)
 }
 
 // refundUnsent gives back what was spent on calls that the client will never

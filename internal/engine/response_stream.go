@@ -49,7 +49,11 @@ func (r *Response) readEvents(ctx context.Context, chunk []byte, last bool) {
 	e := r.events
 	e.gate.Write(chunk, last)
 	for !e.stopped {
-		event, isWhole, err := r.nextEvent(ctx)
+		if err := r.abandoned(ctx); err != nil {
+			r.abandonStream(err)
+			return
+		}
+		event, isWhole, err := r.nextEvent()
 		if err != nil {
 			r.refuseStream(err)
 			return
@@ -73,10 +77,7 @@ func (r *Response) readEvents(ctx context.Context, chunk []byte, last bool) {
 }
 
 // nextEvent reports false if no event is whole.
-func (r *Response) nextEvent(ctx context.Context) (stream.Event, bool, error) {
-	if err := r.abandoned(ctx); err != nil {
-		return stream.Event{}, false, err
-	}
+func (r *Response) nextEvent() (stream.Event, bool, error) {
 	event, isWhole, err := r.events.gate.Next()
 	if limit := r.engine.options.MaxBody; len(event.Data) > limit {
 		err = overLimit(limit)
@@ -101,11 +102,15 @@ func (r *Response) readEvent(ctx context.Context, event stream.Event) {
 // takeStep judges what an event brings, and then does with it as the step says.
 func (r *Response) takeStep(ctx context.Context, step protocol.Step, readErr error) {
 	if err := r.abandoned(ctx); err != nil {
-		r.refuseStream(err)
+		r.abandonStream(err)
 		return
 	}
 	earlier := len(r.decision.Findings)
 	edits, passes := r.judgeParts(ctx, step.Parts)
+	if err := r.abandoned(ctx); err != nil && len(r.proposals.unsent) > 0 { // the client left during a wait
+		r.abandonStream(err)
+		return
+	}
 	if !passes {
 		isWhole := readErr == nil && step.Action == protocol.Release
 		r.block(r.decision.Findings[earlier:], isWhole)
@@ -192,6 +197,7 @@ func (r *Response) takeReleased() stream.Spool {
 	if r.events == nil || r.whole {
 		return stream.Spool{}
 	}
+	r.forgetSent()
 	return r.events.gate.Take()
 }
 

@@ -86,6 +86,19 @@ func (c *Claim) spendApproval(tx *txn) Reservation {
 	}
 }
 
+// askOnly has no verdict for a call that a person has answered.
+func (c *Claim) askOnly(tx *txn) Reservation {
+	a := c.findApproval(tx)
+	switch {
+	case a == nil:
+		return c.askApproval(tx)
+	case a.State == decision.StatePending:
+		return c.pending(a.ID)
+	default:
+		return Reservation{}
+	}
+}
+
 func (c *Claim) askApproval(tx *txn) Reservation {
 	if refused, isFull := c.overApprovalLimits(tx); isFull {
 		return refused

@@ -17,6 +17,9 @@ type Claim struct {
 
 	Proposal Proposal // zero for a call
 
+	// OnlyAsks asks for the approval, if nobody has yet, and spends nothing. It is for a proposal.
+	OnlyAsks bool
+
 	// Continues says that the call claims to bring input that the tool asked for.
 	Continues bool
 	// Digest stands for the arguments of a call with no key, if its tool can ask for input.
@@ -113,6 +116,9 @@ func (c *Claim) reserve(tx *txn) Reservation {
 	}
 	if refused, isSpent := c.overBudget(tx); isSpent {
 		return refused
+	}
+	if c.OnlyAsks {
+		return c.askOnly(tx)
 	}
 	reserved := c.spendApproval(tx)
 	if reserved.Verdict != decision.Allow {

@@ -46,6 +46,7 @@ type approval struct {
 	defaults  terms    // for its entries, and for the rules that ask
 	approvers []string // of any tool
 	waits     Waits    // of its entries
+	coverages []Coverage
 	webhook   *Webhook
 	keys      *idempotency // an approval also covers a retry under another key
 }
@@ -72,12 +73,13 @@ func newApproval(l *Loader, settings *approvalSettings) Rule {
 
 func (a *approval) add(l *Loader, pattern packfile.At[string], written *approvalEntrySettings) {
 	entry := &approvalEntry{
-		proposalEntry: l.proposalEntry(written.Entry, written.proposalSettings, &a.info),
+		proposalEntry: l.proposalEntry("approval of "+pattern.Value, written.Entry, written.proposalSettings, &a.info),
 		when:          l.condition(written.When),
 		terms:         l.terms(&written.termSettings, a.defaults),
 	}
 	a.approvers = append(a.approvers, entry.approvers...)
 	a.tools.add(l.calledPattern(pattern), entry)
+	a.coverages = append(a.coverages, entry.describe())
 
 	paths := written.Ignore
 	if entry.when != nil {

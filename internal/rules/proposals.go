@@ -24,11 +24,12 @@ const (
 type proposalEntry struct {
 	source
 	coverage coverage
+	about    string // a few words, and its tools
 }
 
 // proposalEntry also demands the proposals that the entry covers.
-func (l *Loader) proposalEntry(written Entry, settings proposalSettings, info *Info) proposalEntry {
-	entry := proposalEntry{source: l.source(written)}
+func (l *Loader) proposalEntry(about string, written Entry, settings proposalSettings, info *Info) proposalEntry {
+	entry := proposalEntry{source: l.source(written), about: about}
 	info.Stages = []decision.Stage{decision.StageProposal}
 	switch {
 	case settings.Proposals.Or(l.agentRunsTools):

@@ -31,8 +31,9 @@ type budgetSettings struct {
 
 // toolBudget limits how often each caller may call each tool.
 type toolBudget struct {
-	info    Info
-	budgets toolTable[*budget]
+	info      Info
+	budgets   toolTable[*budget]
+	coverages []Coverage
 }
 
 // A budget is one entry of "budgets".
@@ -46,11 +47,12 @@ func newToolBudget(l *Loader, settings *toolBudgetSettings) Rule {
 	b := &toolBudget{}
 	for _, written := range settings.Budgets {
 		entry := &budget{
-			proposalEntry: l.proposalEntry(written.Value.Entry, written.Value.proposalSettings, &b.info),
+			proposalEntry: l.proposalEntry("budget of "+written.Key.Value, written.Value.Entry, written.Value.proposalSettings, &b.info),
 			maxCalls:      written.Value.MaxCalls,
 			per:           l.duration(written.Value.Per, 0),
 		}
 		b.budgets.add(l.calledPattern(written.Key), entry)
+		b.coverages = append(b.coverages, entry.describe())
 		b.info.listStateful(entry.source, "budget of", nil, written.Key)
 	}
 	return b
