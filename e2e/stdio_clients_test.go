@@ -69,7 +69,7 @@ func (p stdioPlan) connect(t *testing.T) *mcp.ClientSession {
 			return &mcp.ElicitResult{Action: "decline"}, nil
 		},
 	})
-	client.AddRoots(&mcp.Root{URI: p.Root}) //nolint:staticcheck // Deprecated, and servers still ask for it.
+	client.AddRoots(&mcp.Root{URI: p.Root})                //nolint:staticcheck // Deprecated, and servers still ask for it.
 	server := exec.Command(p.Command[0], p.Command[1:]...) //nolint:gosec // The test's own command.
 	for name, value := range p.Env {
 		server.Env = append(server.Env, name+"="+value)
