@@ -1,5 +1,7 @@
 package shell
 
+import "slices"
+
 // maxBatch bounds how many values a supply leaves unused.
 const maxBatch = 32
 
@@ -11,7 +13,8 @@ type supply[T any] struct {
 
 func (s *supply[T]) take(count int) []T {
 	if count > len(s.spare) {
-		s.spare = make([]T, count+min(s.taken, maxBatch))
+		batch := slices.Grow([]T(nil), count+min(s.taken/4, maxBatch))
+		s.spare = batch[:cap(batch)] // with what the allocator rounded up
 	}
 	values := s.spare[:count:count]
 	s.spare = s.spare[count:]
