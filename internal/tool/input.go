@@ -30,6 +30,14 @@ type Input struct {
 	// that did not match their pins when they were last listed.
 	ChangedTools map[string][]string
 
+	// Conversant is set for a request to a model. Rules call [Input.Conversation].
+	Conversant Conversant
+	// Kept has, at a proposal, what the rules kept of its request.
+	Kept []Keep
+	// UntrustedSince, if set at a proposal, names something untrusted that the
+	// model has read and no digest shows, such as a search that the vendor ran for this answer.
+	UntrustedSince string
+
 	// Lacks are the facts that are missing, as in a recording. A rule passes
 	// over whatever it could judge only with one of them.
 	Lacks []Fact
@@ -56,4 +64,6 @@ const (
 	FactClaims    Fact = "claims"    // the caller's token
 	FactHeaders   Fact = "headers"   // the request's headers
 	FactListings  Fact = "listings"  // what earlier listings showed
+
+	FactConversation Fact = "conversation" // the history in a request to a model
 )

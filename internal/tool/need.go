@@ -15,6 +15,9 @@ type Needs struct {
 	// ShadowBudgets are counted in memory, and only report.
 	ShadowBudgets []Budget
 
+	// Keeps are what the judge of a model's answer must know of the request.
+	Keeps []Keep
+
 	Result      bool // the call's result must be judged
 	HoldResult  bool // the client must not get it before that
 	ErrorBodies bool // an error's body may prove that the call did not run

@@ -33,6 +33,7 @@ func mergeNeeds(all, later *Needs) {
 	all.Keys = join(all.Keys, later.Keys)
 	all.Budgets = join(all.Budgets, later.Budgets)
 	all.ShadowBudgets = join(all.ShadowBudgets, later.ShadowBudgets)
+	all.Keeps = join(all.Keeps, later.Keeps)
 	all.Approval = all.Approval.Join(later.Approval)
 	all.Result = all.Result || later.Result
 	all.HoldResult = all.HoldResult || later.HoldResult
