@@ -16,6 +16,7 @@ type Chain struct {
 	exceptions exceptions
 	vocabulary vocabulary
 	scripts    toolTable[*scriptTool]
+	memory     *Memory // nil if no rule needs one
 
 	// The sum of the rules' Info.
 	stageModes    map[decision.Stage]StageMode

@@ -29,6 +29,8 @@ type Input struct {
 	// ChangedTools has, by a called tool's name, the digests of definitions
 	// that did not match their pins when they were last listed.
 	ChangedTools map[string][]string
+	// UntrustedRead is the last untrusted thing that went to the caller of a call, while it is remembered.
+	UntrustedRead *UntrustedRead
 
 	// Conversant is set for a request to a model. Rules call [Input.Conversation].
 	Conversant Conversant
