@@ -1,0 +1,174 @@
+package rules
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"toolgate.example/toolgate/internal/flow"
+	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/internal/patterns"
+	"toolgate.example/toolgate/internal/strictjson"
+	"toolgate.example/toolgate/internal/tool"
+)
+
+// dataFlowKey names what data-flow keeps of a request.
+const dataFlowKey = "data-flow"
+
+// keep digests a request's conversation, unless nothing in its answer could be objected to.
+func (d *dataFlow) keep(ctx context.Context, in *tool.Input) []tool.Keep {
+	if d.strictest == nil {
+		return nil
+	}
+	conversation := in.Conversation()
+	if conversation == nil {
+		return nil
+	}
+	isUntrusted := func(entry tool.Entry) bool { return d.isUntrusted(ctx, &entry) }
+	if !conversation.MayGrow && !slices.ContainsFunc(conversation.Entries, isUntrusted) {
+		return nil
+	}
+	sources := &flow.Sources{}
+	for i := range conversation.Entries {
+		d.digest(ctx, sources, &conversation.Entries[i])
+	}
+	by := d.strictest.withoutMessage().withAction("block")
+	return []tool.Keep{{Source: by.forLedger(""), Key: dataFlowKey, Digest: sources}}
+}
+
+func (d *dataFlow) isUntrusted(ctx context.Context, entry *tool.Entry) bool {
+	switch entry.Kind {
+	case tool.EntrySystem, tool.EntryModel, tool.EntryCall:
+		return false
+	case tool.EntryUser:
+		isNotUser := func(text tool.Text) bool { return matchesAny(ctx, &d.notUser, text.String()) }
+		return d.notUser.Len() > 0 && slices.ContainsFunc(entry.Texts, isNotUser)
+	case tool.EntryResult:
+		return !d.trustedResults.covers(entry.Call.Name)
+	default:
+		return true
+	}
+}
+
+func matchesAny(ctx context.Context, set *patterns.Set, text string) bool {
+	if set.Len() == 0 {
+		return false
+	}
+	for range set.Matching(ctx, text) {
+		return true
+	}
+	return false
+}
+
+func (d *dataFlow) digest(ctx context.Context, sources *flow.Sources, entry *tool.Entry) {
+	switch entry.Kind {
+	case tool.EntryModel:
+	case tool.EntryCall:
+		sources.AddCall(entry.Call.Arguments.String())
+	case tool.EntrySystem:
+		for _, text := range entry.Texts {
+			sources.AddSystem(text.String())
+		}
+	case tool.EntryUser:
+		for _, text := range entry.Texts {
+			d.digestUser(ctx, sources, text.String())
+		}
+	case tool.EntryResult:
+		d.digestResult(sources, entry)
+	default:
+		origin := entry.Origin
+		if entry.Call != nil {
+			origin = resultOf(entry.Call)
+			sources.AddCall(entry.Call.Arguments.String())
+		}
+		sources.AddUntrusted(origin, "")
+		for _, text := range entry.Texts {
+			sources.AddUntrusted(origin, text.String())
+		}
+	}
+}
+
+func (d *dataFlow) digestUser(ctx context.Context, sources *flow.Sources, text string) {
+	if matchesAny(ctx, &d.notUser, text) {
+		sources.AddUntrusted("a message that the user did not write", text)
+		return
+	}
+	sources.AddUser(text)
+}
+
+func resultOf(call *tool.PastCall) string { return "a result of " + tool.Quoted(call.Name) }
+
+func (d *dataFlow) digestResult(sources *flow.Sources, entry *tool.Entry) {
+	if d.trustedResults.covers(entry.Call.Name) {
+		for _, text := range entry.Texts {
+			sources.AddResult(text.String())
+		}
+		return
+	}
+	var paths []string
+	for i := range d.trustedFields {
+		if d.trustedFields[i].tools.covers(entry.Call.Name) {
+			paths = append(paths, d.trustedFields[i].paths...)
+		}
+	}
+	origin := resultOf(entry.Call)
+	sources.AddUntrusted(origin, "")
+	for _, text := range entry.Texts {
+		result := text.String()
+		sources.AddUntrusted(origin, result)
+		addFields(sources, result, paths)
+	}
+}
+
+// resultFields is one entry of "trusted_fields".
+type resultFields struct {
+	tools permit
+	paths []string // for gjson
+}
+
+func (l *Loader) resultFields(name packfile.At[string], paths texts) resultFields {
+	if len(paths) == 0 {
+		l.File.Errorf(name.Position, `name the trusted fields, such as ["#.id"], or remove this entry`)
+	}
+	l.fields(paths)
+	entry := resultFields{tools: l.trustedTools(name)}
+	for _, written := range paths {
+		// To gjson, a final # is the length of a list.
+		path := strings.TrimSuffix(written.Value, "."+eachEntry)
+		if path == eachEntry {
+			path = eachEntry + ".@this"
+		}
+		entry.paths = append(entry.paths, path)
+	}
+	return entry
+}
+
+// addFields goes by a path exactly, unlike [fieldValues], since what it finds is trusted.
+func addFields(sources *flow.Sources, result string, paths []string) {
+	if len(paths) == 0 {
+		return
+	}
+	if _, err := strictjson.ParseString(result); err != nil {
+		return
+	}
+	for _, path := range paths {
+		addScalars(sources, gjson.Get(result, path))
+	}
+}
+
+func addScalars(sources *flow.Sources, found gjson.Result) {
+	switch {
+	case found.IsArray():
+		for _, entry := range found.Array() {
+			addScalars(sources, entry)
+		}
+	case found.Type == gjson.String:
+		for _, target := range flow.Targets(found.Str) {
+			sources.AddField(target)
+		}
+	case found.Type == gjson.Number:
+		sources.AddField(found.Raw)
+	}
+}
