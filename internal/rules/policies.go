@@ -10,6 +10,7 @@ var policies = []*policy{
 	&toolSecurityPolicy,
 	&shellCommandsPolicy,
 	&toolAccessPolicy,
+	&dataFlowPolicy,
 	&toolBudgetPolicy,
 	&approvalPolicy,
 	&idempotencyPolicy,

@@ -27,6 +27,7 @@ const (
 	CommandNotAllowed     Code = "command_not_allowed"
 	UnreadableCall        Code = "unreadable_call"
 	ConditionFailed       Code = "condition_failed"
+	UntrustedSource       Code = "untrusted_source"
 	NoPack                Code = "no_pack"
 	TooLarge              Code = "too_large"
 	UnsupportedBody       Code = "unsupported_body"
