@@ -192,10 +192,20 @@ linters:
             - toolgate.example/toolgate/internal/paths
             - toolgate.example/toolgate/internal/patterns
             - toolgate.example/toolgate/internal/urls
+            - toolgate.example/toolgate/internal/flow
             - toolgate.example/toolgate/internal/schema
             - toolgate.example/toolgate/internal/script
             - toolgate.example/toolgate/internal/standin
             - toolgate.example/toolgate/internal/uri
+        flow:
+          list-mode: lax
+          files:
+            - "**/internal/flow/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/internal/glob
+            - toolgate.example/toolgate/internal/strictjson
         commands:
           list-mode: lax
           files:
