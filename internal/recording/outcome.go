@@ -26,6 +26,8 @@ const (
 	Claims    = Gap(tool.FactClaims)
 	Headers   = Gap(tool.FactHeaders)
 	Listings  = Gap(tool.FactListings)
+
+	Conversation = Gap(tool.FactConversation)
 )
 
 // The gaps that come from the way in which a request was read.
@@ -47,6 +49,7 @@ var Lacks = []tool.Fact{
 	tool.FactClaims,
 	tool.FactHeaders,
 	tool.FactListings,
+	tool.FactConversation,
 }
 
 // A BlindRule cannot be judged from a recording, or only in part.

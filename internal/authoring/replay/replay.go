@@ -73,7 +73,7 @@ func New(e *engine.Engine) *Replay {
 
 // blindGaps are those that leave a rule unjudged, in the order of the report.
 // A rule that reads headers or earlier listings is still judged in the main.
-var blindGaps = []recording.Gap{recording.Validator, recording.Prompts, recording.Claims, recording.State, recording.Results}
+var blindGaps = []recording.Gap{recording.Validator, recording.Prompts, recording.Conversation, recording.Claims, recording.State, recording.Results}
 
 func blindRules(p *pack.Pack) []recording.BlindRule {
 	var blind []recording.BlindRule

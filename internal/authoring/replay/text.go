@@ -25,6 +25,8 @@ var gapReasons = map[recording.Gap]string{
 	recording.Items:     "the recording is of a version that holds no resources or prompts",
 	recording.URIs:      "the user, query and fragment of a resource's URI are not recorded",
 	recording.Responses: "the response would now be judged, and was not recorded",
+
+	recording.Conversation: "recordings hold no prompts or results, so what a conversation had read is not known",
 }
 
 // Lines is the report for a person. They hold clients' text as it came.
