@@ -174,6 +174,7 @@ func (c *check) checkRoute() error {
 func (c *check) describe() {
 	in := &c.input
 	in.Message = c.read.Message
+	c.client = &c.read.Client
 	if c.route.IsCall() || len(in.Calls) > 0 {
 		in.Stage = decision.StageCall
 	}

@@ -9,6 +9,7 @@ import (
 
 	"toolgate.example/toolgate/internal/ledger"
 	"toolgate.example/toolgate/internal/pack"
+	"toolgate.example/toolgate/internal/protocol"
 	"toolgate.example/toolgate/internal/rules"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
@@ -25,7 +26,8 @@ type subject struct {
 	target      pack.Target
 	routeMethod string // the HTTP method, if the request is on a route of calls
 	transport   Transport
-	onHold      func() // may be nil
+	onHold      func()           // may be nil
+	client      *protocol.Client // nil unless it is a live request
 
 	// response is the one that the message is a part of, or nil.
 	response *Response
@@ -58,6 +60,9 @@ type judgement struct {
 	tool.Outcome
 	// reservation is the ledger's answer, if a call needed state.
 	reservation ledger.Reservation
+	claim       *ledger.Claim
+	// mark is set if the ledger remembers the response as untrusted.
+	mark Mark
 	// edits are those that were made, or would be but for shadow mode.
 	edits []decision.Edit
 	// body is the request with the edits made, if any were.
@@ -114,10 +119,15 @@ func (e *Engine) evaluate(ctx context.Context, s *subject) (j judgement) {
 	}
 	if j.passes() {
 		j.refuse(cmp.Or(checkNamed(&s.input), checkResultIsDistinct(s, &j.Needs)))
+		j.Report(checkCanRemember(s)...)
 		markShadow(s, j.Findings)
 	}
 	if j.passes() && !s.reservesLater {
 		e.reserve(ctx, s, &j)
+		markShadow(s, j.Findings)
+	}
+	if j.passes() {
+		e.remember(ctx, s, &j)
 	}
 	return j
 }
@@ -133,8 +143,10 @@ func (e *Engine) runRules(ctx context.Context, s *subject, j *judgement) {
 		// The ledger keeps a result's verdict for retries, so it is needed even once the client has left.
 		ctx = context.WithoutCancel(ctx)
 	}
+	unknown := e.recall(ctx, s)
 	outcome, err := s.pack.Chain().Run(ctx, &s.input)
 	j.Merge(&outcome)
+	j.Report(unknown...)
 	if err != nil {
 		s.readErr = errOutOfTime
 		j.refuse(s.readErr)

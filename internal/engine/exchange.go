@@ -70,14 +70,19 @@ type Exchange struct {
 	// budget. If the tool asks for input, the call's next round is free.
 	Round string `json:"round,omitempty"`
 
+	// Mark is set if the response is remembered as untrusted.
+	Mark Mark `json:"mark,omitzero"`
+
 	// Probe marks a request of `toolgate doctor`.
 	Probe bool `json:"-"`
 	// ProbeHold is how long its response is to be held.
 	ProbeHold time.Duration `json:"-"`
 }
 
-// ReadsResponse reports whether the response must be judged too.
-func (x *Exchange) ReadsResponse() bool {
+// ReadsResponse reports whether the response must be shown to the engine too.
+func (x *Exchange) ReadsResponse() bool { return x.readsBody() || x.Mark.isSet() }
+
+func (x *Exchange) readsBody() bool {
 	return x.Proposals || x.Messages || x.Tool != "" || x.Listens || x.Metadata != ""
 }
 
@@ -92,6 +97,7 @@ func planResponse(c *check, judged *judgement) Exchange {
 	}
 	x.planProposals(c, judged)
 	x.planStandIns(c)
+	x.planMark(c, judged)
 	x.planResults(c, judged)
 	x.planStream(c)
 	x.Metadata = c.resourceMetadata()

@@ -71,7 +71,7 @@ func requestEntry(ctx context.Context, c *check, a *Answer) *recording.Entry {
 		Unseen:         in.ResultUnavailable,
 		AnswersHaveIDs: in.AnswersHaveIDs,
 	}
-	if a.Exchange.ReadsResponse() {
+	if a.Exchange.readsBody() {
 		entry.Awaits = awaitedStage(c.pack, entry)
 	}
 	return entry

@@ -263,7 +263,7 @@ func modeOfGap(s *subject, needs *tool.Needs, gap recording.Gap) rules.StageMode
 	case !needs.IsEmpty():
 		return rules.Enforces
 	case len(needs.ShadowBudgets) > 0:
-		return rules.Watches
+		return max(rules.Watches, s.pack.Chain().Memory().ModeFor(&s.input))
 	}
-	return rules.Ignores
+	return s.pack.Chain().Memory().ModeFor(&s.input)
 }

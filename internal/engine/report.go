@@ -91,7 +91,7 @@ func (r *Response) judgeReport(ctx context.Context, id string, request *Request)
 	}
 	r.inLedger = len(r.pack.Chain().Keys(&tool.Call{Name: toolName})) > 0
 	r.judgeResult(ctx, resultPart(toolName, result, &tool.StoredResult{Body: []byte(text)}))
-	return nil
+	return r.rememberReport(ctx, &result)
 }
 
 func readReport(request *Request, limit int, workspace *httpbody.Workspace) (tool.Result, string, error) {

@@ -72,6 +72,7 @@ func (e *Engine) reserveDurable(ctx context.Context, s *subject, j *judgement) {
 		return
 	}
 	j.reservation = reserved
+	j.claim = claim
 	j.runsOnce = reserved.Verdict == decision.Allow
 	if j.runsOnce && s.response != nil {
 		s.response.noteSpent(claim, &reserved)

@@ -86,13 +86,18 @@ func (r *Response) chooseReading(ctx context.Context) (Reading, Release) {
 	if release, ok := r.ownMetadata(); ok {
 		return Refuse, release // no denial: toolgate's OAuth metadata replaces the response
 	}
+	if err := r.renewMark(ctx, nil); err != nil {
+		r.refuse(err)
+		r.finish(ctx)
+		return Refuse, r.denialRelease()
+	}
 	r.listenIfEvents()
 	x := &r.exchange
 	head := &r.head
 	if r.exchangeErr != nil && head.succeeded() && head.HasBody {
 		return r.refuseHead(ctx, r.exchangeErr.Error())
 	}
-	if r.exchangeErr != nil || !x.ReadsResponse() || (!r.pack.Enabled() && x.Store == "") {
+	if r.exchangeErr != nil || !x.readsBody() || (!r.pack.Enabled() && x.Store == "") {
 		r.over = true
 		return Pass, Release{}
 	}
@@ -193,6 +198,11 @@ func (r *Response) feed(ctx context.Context, chunk []byte, last bool) (release R
 			release = r.stop(ctx, panicError(r.decision.ID))
 		}
 	}()
+	if !r.over && r.hasHead {
+		if err := r.renewMark(ctx, chunk); err != nil {
+			return r.stop(ctx, err)
+		}
+	}
 	if r.shadow { // its bytes leave as they come in any case
 		r.Overflow(len(chunk))
 	}

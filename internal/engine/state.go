@@ -19,8 +19,9 @@ type state struct {
 	address string // of the store; empty for memory
 	now     func() time.Time
 
+	opening sync.Mutex
 	durable atomic.Pointer[ledger.Ledger] // nil until a pack keeps state
-	shadow  *ledger.Ledger                // counts for budgets in shadow, in this replica's memory
+	shadow  *ledger.Ledger                // for rules in shadow, in this replica's memory
 
 	writes sync.WaitGroup // that go on if their check is given up
 
@@ -43,6 +44,8 @@ func newState(options *Options) *state {
 
 // open opens the store, unless it is open.
 func (s *state) open() error {
+	s.opening.Lock()
+	defer s.opening.Unlock()
 	if s.durable.Load() != nil {
 		return nil
 	}
@@ -66,6 +69,19 @@ func (s *state) ledger() *ledger.Ledger {
 		return durable
 	}
 	return s.shadow
+}
+
+// marks returns the ledger of what callers have read. It opens the store only
+// now, since a pack that sees nothing but a model's traffic needs none for that.
+func (s *state) marks(isShadow bool) (*ledger.Ledger, error) {
+	if isShadow {
+		return s.shadow, nil
+	}
+	if durable := s.durable.Load(); durable != nil {
+		return durable, nil
+	}
+	err := s.open()
+	return s.durable.Load(), err
 }
 
 func (s *state) close() error {

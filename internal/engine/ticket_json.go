@@ -38,7 +38,7 @@ func (x *Exchange) isUsual() bool {
 	hasOddTools := len(x.Aliases) > 0 || len(x.OtherNames) > 0 || x.StoredTools
 	speaksRPC := len(x.Requests) > 0 || x.Batch || x.Sessionless || x.IsRPC
 	readsServer := x.Messages || x.Listens || x.Tool != "" || x.Metadata != "" || x.ResultOptional
-	keepsState := x.Store != "" || x.ErrorBodies || x.Round != "" || x.OwnTools || x.Fetches
+	keepsState := x.Store != "" || x.ErrorBodies || x.Round != "" || x.OwnTools || x.Fetches || x.Mark != Mark{}
 	limitsStandIns := x.BlockedTurns != 0 || x.KeptHistory || x.DropsArguments
 	return !limitsStandIns && !hasGrants && !hasOddTools && !speaksRPC && !readsServer && !keepsState
 }

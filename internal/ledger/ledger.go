@@ -15,6 +15,7 @@
 //	rounds/HASH                     the questions that a call with no key may still answer
 //	cancelled/CALLER                the last calls that a caller has given up
 //	undone/ID                       a call that has been given back what it spent
+//	untrusted/HASH                  that a caller has read something untrusted, under any pack
 //	addresses/GROUP                 where the records are that have no pack-wide slots
 //
 // Indexes serve lists and limits. A GROUP is one caller and tool in one pack.

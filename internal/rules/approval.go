@@ -48,6 +48,7 @@ type approval struct {
 	waits     Waits    // of its entries
 	coverages []Coverage
 	webhook   *Webhook
+	history   historyKeeper
 	keys      *idempotency // an approval also covers a retry under another key
 }
 
@@ -84,6 +85,7 @@ func (a *approval) add(l *Loader, pattern packfile.At[string], written *approval
 	paths := written.Ignore
 	if entry.when != nil {
 		paths = slices.Concat(paths, entry.when.paths)
+		a.history.add(l, pattern, &historyReader{condition: entry.when, source: entry.source, applies: entry.coversProposals}, &a.info)
 		if entry.when.readsClaims {
 			a.info.Reads = append(a.info.Reads, readOf(tool.FactClaims, entry.source, "condition for the approval of", pattern))
 		}
@@ -98,6 +100,7 @@ func (a *approval) add(l *Loader, pattern packfile.At[string], written *approval
 func (a *approval) Info() Info { return a.info }
 
 func (a *approval) Check(ctx context.Context, in *tool.Input) (outcome tool.Outcome) {
+	outcome.Needs.Keeps = a.history.keep(in)
 	outcome.Report(checkUnseenOffer(in, &a.tools)...)
 	for call := range callsOf(ctx, in) {
 		for entry := range a.tools.forCall(call) {

@@ -32,6 +32,7 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 		cel.Variable("caller.scopes", texts),
 		cel.Variable("caller.groups", texts),
 		cel.Variable(claimsVariable, members),
+		cel.Variable(historyVariable, cel.ListType(pastCallType)),
 		cel.CrossTypeNumericComparisons(true),
 		cel.OptionalTypes(),
 		ext.Strings(),
@@ -48,6 +49,9 @@ type condition struct {
 	paths       []packfile.At[string] // the same, as a pack would write them
 	readsClaims bool
 	readsAll    bool // it uses args as a whole, and not only by its keys
+
+	readsHistory       bool
+	readsPastArguments bool
 }
 
 // condition returns nil if none is written.
@@ -55,13 +59,18 @@ func (l *Loader) condition(written packfile.At[string]) *condition {
 	if !written.IsSet() {
 		return nil
 	}
-	program, checked := l.program(environment, "args, tool, caller and now", written)
+	program, checked := l.program(environment, "args, tool, caller, now and history", written)
 	if program == nil {
 		return &condition{}
 	}
 	syntax := checked.NativeRep()
 	c := &condition{program: program, fields: namedArguments(syntax.Expr()), readsClaims: refersTo(syntax, claimsVariable)}
 	c.readsAll = usesWholeArguments(syntax.Expr())
+	c.readsHistory = refersTo(syntax, historyVariable)
+	if c.readsHistory {
+		c.readsPastArguments = mayReadPastArguments(syntax)
+		l.checkPastCallKeys(syntax, written.Position)
+	}
 	for _, f := range c.fields {
 		if len(f.steps) == 1 { // deeper ones repeat their start
 			c.paths = append(c.paths, packfile.At[string]{Value: gjson.Escape(f.steps[0]), Position: written.Position})
@@ -87,7 +96,11 @@ func (l *Loader) program(declarations func() (*cel.Env, error), variables string
 	if kind := checked.OutputType(); kind != cel.BoolType && kind != cel.DynType {
 		l.File.Errorf(written.Position, "the condition must be true or false, and is of type %s", kind)
 	}
-	options := append(costLimit(env), cel.InterruptCheckFrequency(100), cel.EvalOptions(cel.OptOptimize))
+	limit := uint64(maxCost)
+	if refersTo(checked.NativeRep(), historyVariable) {
+		limit = maxHistoryCost
+	}
+	options := append(costLimit(env, limit), cel.InterruptCheckFrequency(100), cel.EvalOptions(cel.OptOptimize))
 	program, err := env.Program(checked, options...)
 	if err != nil {
 		l.File.Errorf(written.Position, "the condition: %v", err)
@@ -112,13 +125,18 @@ func explainIssue(message, expression, variables string) string {
 
 // canJudge reports whether a message has all that the condition reads.
 func (c *condition) canJudge(in *tool.Input) bool {
-	return !c.readsClaims || in.Has(tool.FactClaims)
+	hasClaims := !c.readsClaims || in.Has(tool.FactClaims)
+	return hasClaims && (!c.readsHistory || in.Has(tool.FactConversation))
 }
 
 // evaluate reports whether the condition holds for a call. Where it cannot tell, it returns a finding.
 func (c *condition) evaluate(ctx context.Context, by *source, in *tool.Input, call *tool.Call) (bool, []decision.Finding) {
 	if _, findings := by.lookUp(c.fieldsIn(call), call); findings != nil {
 		return false, findings
+	}
+	pastCalls, whyUnknown := c.historyFor(by, in)
+	if whyUnknown != "" {
+		return false, cannotEvaluate(by, call, whyUnknown)
 	}
 	ctx, cancel := deadline.Before(ctx)
 	defer cancel()
@@ -130,14 +148,19 @@ func (c *condition) evaluate(ctx context.Context, by *source, in *tool.Input, ca
 		"caller.scopes": in.Caller.Scopes,
 		"caller.groups": in.Caller.Groups,
 		claimsVariable:  forCEL(in.Caller.Claims),
+		historyVariable: pastCalls,
 	})
 	if err == nil {
 		if holds, isBool := result.Value().(bool); isBool {
 			return holds, nil
 		}
 	}
-	return false, []decision.Finding{by.finding(decision.ConditionFailed, call.Name, "",
-		"the condition at %s cannot be evaluated for %s: %s", by.place, tool.Quoted(call.Name), c.explainFailure(err))}
+	return false, cannotEvaluate(by, call, c.explainFailure(err))
+}
+
+func cannotEvaluate(by *source, call *tool.Call, cause string) []decision.Finding {
+	return []decision.Finding{by.finding(decision.ConditionFailed, call.Name, "",
+		"the condition at %s cannot be evaluated for %s: %s", by.place, tool.Quoted(call.Name), cause)}
 }
 
 // fieldsIn returns the fields that must be readable in a call. Every path starts
@@ -154,6 +177,9 @@ func (c *condition) explainFailure(err error) string {
 	const wrongType = "a value has the wrong type, or is too large"
 	if err == nil {
 		return wrongType
+	}
+	if isTooCostly(err) && c.readsHistory {
+		return "the history and the arguments are too large for its cost limit; begin a new conversation"
 	}
 	if isTooCostly(err) {
 		return "the arguments are too large for its cost limit; send shorter lists or less text"

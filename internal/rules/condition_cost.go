@@ -18,6 +18,8 @@ import (
 
 const (
 	maxCost = 1_000_000
+	// maxHistoryCost is for a condition that reads the history, which no caller can shorten.
+	maxHistoryCost = 10 * maxCost
 	// CEL charges at least a tenth for a pair, so more would be past maxCost anyway.
 	maxPairs = 10 * maxCost
 	// It charges a fortieth for a pair of a text's character and a pattern's.
@@ -38,8 +40,8 @@ func isTooCostly(err error) bool {
 	return cancelled.Cause == interpreter.CostLimitExceeded || errors.Is(err, errTooCostly)
 }
 
-// costLimit holds a program to maxCost.
-func costLimit(env *cel.Env) []cel.ProgramOption {
+// costLimit holds a program to a cost.
+func costLimit(env *cel.Env, limit uint64) []cel.ProgramOption {
 	costOfFirst := func(args []ref.Val, _ ref.Val) *uint64 { return listCost(args[0]) }
 	var trackers []cost.TrackerOption
 	for _, name := range onePass {
@@ -50,7 +52,7 @@ func costLimit(env *cel.Env) []cel.ProgramOption {
 	return []cel.ProgramOption{
 		cel.CostTracking(untypedCosts{}),
 		cel.CostTrackerOptions(trackers...),
-		cel.CostLimit(maxCost),
+		cel.CostLimit(limit),
 		cel.OptimizeRegex(
 			&interpreter.RegexOptimization{OverloadID: overloads.Matches, RegexIndex: 1, Factory: boundedMatch},
 			&interpreter.RegexOptimization{OverloadID: overloads.MatchesString, RegexIndex: 1, Factory: boundedMatch},

@@ -59,6 +59,14 @@ func (m *Memory) Guards(in *tool.Input) bool {
 	})
 }
 
+// ModeFor says how closely the rules that need the memory look at a message. m may be nil.
+func (m *Memory) ModeFor(in *tool.Input) StageMode {
+	if m == nil || in.Stage != decision.StageCall || !m.Guards(in) {
+		return Ignores
+	}
+	return m.source.mode()
+}
+
 // Trusts reports whether the result of a call is trusted.
 func (m *Memory) Trusts(call *tool.Call) bool { return m.trusts(call) }
 

@@ -28,7 +28,7 @@ type accessSettings struct {
 	Recipients *recipientSettings                 `key:"recipients" about:"Keeps the call's addresses inside some domains."`
 	Paths      *pathSettings                      `key:"paths" about:"Keeps the call's paths inside some folders."`
 	URLs       *urlSettings                       `key:"urls" about:"Keeps the call's URLs on some hosts."`
-	Require    packfile.At[string]                `key:"require" about:"A CEL condition over args, tool, caller and now."`
+	Require    packfile.At[string]                `key:"require" about:"A CEL condition over args, tool, caller, now and history."`
 }
 
 // toolAccess says who may use a tool, towards whom, and on what condition.
@@ -36,6 +36,7 @@ type toolAccess struct {
 	info    Info
 	tools   toolTable[*access]
 	entries []*access
+	history historyKeeper
 }
 
 // An access is one entry of "tools".
@@ -87,6 +88,7 @@ func (a *toolAccess) add(l *Loader, pattern packfile.At[string], written *access
 	if entry.require != nil {
 		a.info.require(decision.StageProposal, &by)
 		a.info.list(entry.requireSource, "condition of", entry.require.paths, pattern)
+		a.history.add(l, pattern, &historyReader{condition: entry.require, source: entry.requireSource}, &a.info)
 		if entry.require.readsClaims {
 			a.info.Reads = append(a.info.Reads, readOf(tool.FactClaims, entry.requireSource, "condition of", pattern))
 		}
@@ -110,6 +112,7 @@ func (l *Loader) confinements(written *accessSettings, by source) []*confinement
 func (a *toolAccess) Info() Info { return a.info }
 
 func (a *toolAccess) Check(ctx context.Context, in *tool.Input) (outcome tool.Outcome) {
+	outcome.Needs.Keeps = a.history.keep(in)
 	for i := range in.Tools {
 		offered := &in.Tools[i]
 		for entry := range a.tools.matching(offered.Name, offered.OtherNames) {
