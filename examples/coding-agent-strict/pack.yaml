@@ -92,7 +92,10 @@ policy:
 
       - writes: [/dev/sd*, /dev/hd*, /dev/vd*, /dev/xvd*, /dev/nvme*, /dev/mmcblk*, /dev/md*, /dev/dm-*,
                  /dev/disk*, /dev/rdisk*, /dev/disk/**, /dev/mapper/*]
-        message: An agent may not format or overwrite a disk.
+        message: &disk An agent may not format or overwrite a disk.
+      - command: [cryptsetup luksFormat|erase|luksErase, diskutil erase*|partitionDisk|zeroDisk|randomDisk|secureErase|reformat]
+        unless: --help
+        message: *disk
 
       - command: [curl|wget, base64]
         piped_into: [sh|bash|dash|zsh|ksh|ash|fish, eval|source|., python*|node|perl|ruby|php]
@@ -102,7 +105,7 @@ policy:
         unless: &onlyTries [--dry-run, -n, --help, -h]
         message: &push Push a new commit, or use --force-with-lease on your own branch.
       - command: git push
-        operands: ["+*", ":main", ":master", ":refs/heads/main", ":refs/heads/master"]
+        operands: ["+*", ":main", ":master", ":*heads/main", ":*heads/master"]
         unless: *onlyTries
         message: *push
       - command: git push --force-with-lease|--delete|-d
@@ -121,6 +124,8 @@ policy:
           - gem push
           - terraform|tofu|terragrunt|pulumi destroy
           - terraform|tofu|terragrunt apply -destroy
+          - terragrunt run-all|run destroy
+          - terragrunt run-all|run apply -destroy
           - pulumi down
           - kubectl|oc delete ns|ns/*|namespace*|Namespace*
           - gh repo delete
@@ -236,7 +241,7 @@ policy:
         except: [.ssh/known_hosts]
         deletes: [.claude, .codex, .gemini, .opencode]
         message: &startup That file runs code later, or sets what the agent may do. Ask the user to change it.
-      - command: [git config core.hooksPath *, claude|codex|gemini|opencode mcp add*|remove]
+      - command: [git config core.hooksPath *, git config set core.hooksPath *, claude|codex|gemini|opencode mcp add*|remove]
         unless: [--help, -h]
         message: *startup
 
@@ -260,7 +265,8 @@ policy:
       # Git, but for what reaches a server or discards work
       - git status|diff|log|show|blame|grep|ls-files|rev-parse|merge-base|describe|shortlog
       - git add|commit
-      - git branch --show-current|--list
+      - command: git branch
+        unless: [-d, -D, --delete, -m, -M, --move, -c, -C, --copy, -f, --force, -u, --set-upstream-to, --unset-upstream, --edit-description]
       - git stash|worktree list
       # Building and testing. These run the project's code, which the agent can edit.
       - {command: go build|test|vet|list|doc|version, unless: [-exec, -toolexec, -vettool, -ldflags]}

@@ -89,7 +89,10 @@ policy:
 
       - writes: [/dev/sd*, /dev/hd*, /dev/vd*, /dev/xvd*, /dev/nvme*, /dev/mmcblk*, /dev/md*, /dev/dm-*,
                  /dev/disk*, /dev/rdisk*, /dev/disk/**, /dev/mapper/*]
-        message: An agent may not format or overwrite a disk.
+        message: &disk An agent may not format or overwrite a disk.
+      - command: [cryptsetup luksFormat|erase|luksErase, diskutil erase*|partitionDisk|zeroDisk|randomDisk|secureErase|reformat]
+        unless: --help
+        message: *disk
 
       - command: [curl|wget, base64]
         piped_into: [sh|bash|dash|zsh|ksh|ash|fish, eval|source|., python*|node|perl|ruby|php]
@@ -99,7 +102,7 @@ policy:
         unless: &onlyTries [--dry-run, -n, --help, -h]
         message: &push Push a new commit, or use --force-with-lease on your own branch.
       - command: git push
-        operands: ["+*", ":main", ":master", ":refs/heads/main", ":refs/heads/master"]
+        operands: ["+*", ":main", ":master", ":*heads/main", ":*heads/master"]
         unless: *onlyTries
         message: *push
       - command: git push --force-with-lease|--delete|-d
@@ -118,6 +121,8 @@ policy:
           - gem push
           - terraform|tofu|terragrunt|pulumi destroy
           - terraform|tofu|terragrunt apply -destroy
+          - terragrunt run-all|run destroy
+          - terragrunt run-all|run apply -destroy
           - pulumi down
           - kubectl|oc delete ns|ns/*|namespace*|Namespace*
           - gh repo delete
@@ -233,7 +238,7 @@ policy:
         except: [.ssh/known_hosts]
         deletes: [.claude, .codex, .gemini, .opencode]
         message: &startup That file runs code later, or sets what the agent may do. Ask the user to change it.
-      - command: [git config core.hooksPath *, claude|codex|gemini|opencode mcp add*|remove]
+      - command: [git config core.hooksPath *, git config set core.hooksPath *, claude|codex|gemini|opencode mcp add*|remove]
         unless: [--help, -h]
         message: *startup
 

@@ -103,3 +103,9 @@ func TestTheLineThatARefusalShowsDeclaresTheTool(t *testing.T) {
 		wantCode(t, newEngine(t, saved(t, changed)), allowed, query)
 	}
 }
+
+func TestEachGlobOfAListIsJudged(t *testing.T) {
+	engine := newEngine(t, usual)
+	wantCode(t, engine, decision.PathNotAllowed, call{anthropic, "Grep", arguments{"pattern": "a", "glob": "*.ts,.env"}})
+	wantCode(t, engine, allowed, call{anthropic, "Grep", arguments{"pattern": "a", "glob": "*.ts,*.js"}})
+}

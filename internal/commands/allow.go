@@ -12,7 +12,7 @@ import (
 func (p *Pattern) Lists(v *Invocation, unless Flags) bool {
 	isProgram := p.programs.Match(strings.ToLower(v.Path.String())) && strings.Contains(v.Path.Text, "/") && p.NamesPath()
 	isProgram = isProgram || (v.isInstalled() && p.programs.Match(v.name))
-	if !isProgram || v.mayRunOthers || len(v.operands) < len(p.subcommands) {
+	if !isProgram || v.isDashed || v.mayRunOthers || len(v.operands) < len(p.subcommands) {
 		return false
 	}
 	for i, wanted := range p.subcommands {

@@ -60,7 +60,14 @@ func (f *File) In(list *paths.List) (pattern string, found bool) {
 
 // SearchedFiles are those that a search tool's glob chooses below a folder.
 func SearchedFiles(folder, glob string) []File {
-	if strings.HasPrefix(glob, "!") {
+	if strings.Contains(glob, ",") && !strings.Contains(glob, "{") { // a list, as in *.ts,*.js
+		var files []File
+		for one := range strings.SplitSeq(glob, ",") {
+			files = append(files, SearchedFiles(folder, one)...)
+		}
+		return files
+	}
+	if glob == "" || strings.HasPrefix(glob, "!") {
 		return nil
 	}
 	files := []File{{Path: paths.Join(folder, glob), Glob: true, Access: Reads}}
@@ -168,6 +175,9 @@ func (v *Invocation) add(word shell.Word, access Access) {
 
 func (v *Invocation) addKnown(word shell.Word, access Access) {
 	name := v.resolve(word.Text)
+	if access == Deletes && v.line.isFreshClone(name) {
+		access = Writes
+	}
 	if word.Glob && access.Includes(Deletes) {
 		emptied := strings.TrimRight(name, "*/")
 		if strings.HasPrefix(name[len(emptied):], "/*") {

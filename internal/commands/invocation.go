@@ -27,6 +27,10 @@ type Invocation struct {
 	dir         string
 	// mayRunOthers says that a script for sed or awk may start a program.
 	mayRunOthers bool
+	mayBeName    bool // it is guessed, and no -- comes before it
+	hidesShell   bool // its words start a shell whose script could not be read
+	isCaptured   bool // its output only sets variables
+	isDashed     bool // it is written git-push, for git push
 }
 
 // A flag is one option, out of its cluster.
@@ -38,6 +42,8 @@ type flag struct {
 	role     role
 	// next is the word after a flag that may or may not take a value.
 	next string
+	// isOptional says that it may not be given at all.
+	isOptional bool
 }
 
 // An operand is a word that is no flag. Subcommands are operands too.
@@ -50,10 +56,14 @@ type operand struct {
 // A Line is the simple commands of one text.
 type Line struct {
 	Commands []Invocation
+	// Guessed are those that unknown programs may start. They are for rules that refuse.
+	Guessed []Invocation
 
-	start     string
-	byCommand map[*shell.Command]*Invocation
-	found     map[*shell.Command][]shell.Word
+	start         string
+	clonedGit     string
+	guessedShells int
+	byCommand     map[*shell.Command]*Invocation
+	found         map[*shell.Command][]shell.Word
 }
 
 // Read reads commands that start in a folder, which may be relative or empty.
@@ -63,13 +73,35 @@ func Read(commands []*shell.Command, folder string) *Line {
 	for i, command := range commands {
 		v := &line.Commands[i]
 		*v = Invocation{Command: command, name: plainName(command.Program), line: line, dir: command.Dir}
-		v.program = programNamed(v.name)
 		room.lend(v)
-		v.parse()
-		v.listFiles()
+		v.read()
 		room.takeBack(v)
 	}
+	for i := range line.Commands {
+		if v := &line.Commands[i]; v.name == "export" || (v.name == "env" && v.Wraps) {
+			line.loadsVariables(v)
+		}
+	}
 	return line
+}
+
+// invocation reads a command that is not among the line's own.
+func (l *Line) invocation(command *shell.Command) Invocation {
+	v := Invocation{Command: command, name: plainName(command.Program), line: l, dir: command.Dir}
+	v.read()
+	return v
+}
+
+func (v *Invocation) read() {
+	args := v.Args
+	if sub, isDashed := strings.CutPrefix(v.name, "git-"); isDashed && programNamed("git").subcommands[sub] != nil {
+		v.name = "git"
+		v.isDashed = true
+		args = slices.Concat([]shell.Word{{Text: sub}}, args)
+	}
+	v.program = programNamed(v.name)
+	v.parse(args)
+	v.listFiles()
 }
 
 // invocationOf returns nil for a command of another line.
@@ -84,8 +116,7 @@ func (l *Line) invocationOf(command *shell.Command) *Invocation {
 }
 
 // parse sorts the arguments into flags and operands.
-func (v *Invocation) parse() {
-	args := v.Args
+func (v *Invocation) parse(args []shell.Word) {
 	if v.program.bareCluster && len(args) > 0 && !strings.HasPrefix(args[0].Text, "-") {
 		args = slices.Clone(args)
 		args[0].Text = "-" + args[0].Text
@@ -96,6 +127,10 @@ func (v *Invocation) parse() {
 		word := args[0]
 		args = args[1:]
 		switch {
+		case !flagsEnded && strings.HasPrefix(word.Text, shell.OptionalFlags):
+			v.addOptionalFlags(word)
+			v.addOperand(withText(word, shell.Unknown), after)
+			after = ""
 		case flagsEnded || len(word.Text) < 2 || word.Text[0] != '-':
 			v.addOperand(word, after)
 			after = ""
@@ -118,6 +153,9 @@ func (v *Invocation) addOperand(word shell.Word, after string) {
 	if after != "" && slices.Contains(neverValues, word.Text) {
 		after = ""
 	}
+	if v.program.foldsCase {
+		word.Text = strings.ToLower(word.Text)
+	}
 	v.operands = append(v.operands, operand{Word: word, after: after})
 	if !isFirst {
 		return
@@ -128,6 +166,19 @@ func (v *Invocation) addOperand(word shell.Word, after string) {
 	} else if v.program.otherwise != nil {
 		v.program = v.program.otherwise
 		v.subcommands++
+	}
+}
+
+// addOptionalFlags adds those of ${name:+--flag}.
+func (v *Invocation) addOptionalFlags(word shell.Word) {
+	first := len(v.flags)
+	for text := range strings.SplitSeq(word.Text, shell.Unknown) {
+		if len(text) > 1 && text[0] == '-' {
+			v.addFlags(withText(word, text), nil)
+		}
+	}
+	for i := first; i < len(v.flags); i++ {
+		v.flags[i].isOptional = true
 	}
 }
 

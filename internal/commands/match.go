@@ -48,7 +48,7 @@ func matchSubcommands(wanted []Words, given []operand) (Match, []operand) {
 		word := given[0]
 		given = given[1:]
 		switch {
-		case wanted[0].Match(word.Text):
+		case wanted[0].matchInList(word.Text):
 			wanted = wanted[1:]
 		case word.after != "":
 		case !word.Known() && len(given) > 0 && slices.Contains(usualSubcommands, given[0].Text):
@@ -74,6 +74,11 @@ func matchSubcommands(wanted []Words, given []operand) (Match, []operand) {
 // usualSubcommands show that an unknown word before them is flags, as in kubectl $options get pods.
 var usualSubcommands = strings.Fields("get list ls describe status log logs diff show add commit fetch pull clone checkout " +
 	"install ci run exec test build check init plan validate apply version")
+
+// matchInList also looks between commas, as in kubectl delete pods,ns.
+func (w Words) matchInList(text string) bool {
+	return w.Match(text) || (strings.Contains(text, ",") && slices.ContainsFunc(strings.Split(text, ","), w.Match))
+}
 
 func (w Words) couldBe(text string) bool {
 	return slices.ContainsFunc(w, glob.Pattern(strings.Split(text, shell.Unknown)).Overlaps)
@@ -157,7 +162,7 @@ func (p flagPattern) isInForce(v *Invocation) bool {
 		// In -ohello, the h may be part of a value.
 		mayBeValue := !v.program.complete && len(f.cluster) > len("-h") && !p.name.Match(f.cluster)
 		switch {
-		case mayBeValue || !p.names(&f, v.program):
+		case mayBeValue || f.isOptional || !p.names(&f, v.program):
 		case p.value != nil:
 			return p.takes(&f)
 		case f.hasValue:

@@ -229,3 +229,40 @@ func downloads(savesByName func(*Invocation) bool) func(*Invocation) {
 		}
 	}
 }
+
+// rsyncFiles counts a folder that --delete makes the same as another as deleted.
+func rsyncFiles(v *Invocation) {
+	copies(Opens)(v)
+	rest := v.rest()
+	deletes := slices.ContainsFunc(v.flags, func(f flag) bool { return strings.HasPrefix(f.name, "--del") })
+	if !deletes || len(rest) < 2 || v.has("-n", "--dry-run") {
+		return
+	}
+	isContent := func(o operand) bool { return strings.HasSuffix(o.Text, "/") || path.Base(o.Text) == "." }
+	if slices.ContainsFunc(rest[:len(rest)-1], isContent) {
+		v.add(rest[len(rest)-1].Word, Deletes)
+	}
+}
+
+// partitions is for fdisk and its like, which write to a disk unless they are only asked to list it.
+func partitions(listing ...string) func(*Invocation) {
+	changes := func(o operand) bool {
+		return strings.HasPrefix(o.Text, "mk") || o.Text == "rm" || o.Text == "resizepart" || o.Text == "set"
+	}
+	prints := func(o operand) bool { return o.Text == "print" }
+	return func(v *Invocation) {
+		lists := v.has(listing...) || slices.ContainsFunc(v.operands, prints)
+		wipes := v.has("-Z", "-z", "-o", "-n", "--zap", "--zap-all", "--clear", "--new", "--delete")
+		if !lists || wipes || slices.ContainsFunc(v.operands, changes) {
+			each(Writes)(v)
+		}
+	}
+}
+
+// dateSets reads an operand that is no +FORMAT as the -s that it stands for.
+func dateSets(v *Invocation) {
+	isTime := func(o operand) bool { return !strings.HasPrefix(o.Text, "+") }
+	if slices.ContainsFunc(v.operands, isTime) && !v.has("-j") {
+		v.flags = append(v.flags, flag{name: "-s", role: text})
+	}
+}

@@ -75,3 +75,9 @@ func patchFiles(v *Invocation) {
 	}
 	v.addPatch(v.Stdin)
 }
+
+// PatchTool is the name of the tool that Codex also offers as a command.
+const PatchTool = "apply_patch"
+
+// IsPatchTool reports whether the command is [PatchTool].
+func (v *Invocation) IsPatchTool() bool { return v.name == PatchTool || v.name == "applypatch" }

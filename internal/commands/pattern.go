@@ -85,6 +85,9 @@ func (p *Pattern) addWords(known *program, words []string) error {
 
 // addOperand takes a word for a subcommand if it comes before every flag, and the program can have one.
 func (p *Pattern) addOperand(known *program, word string) error {
+	if known.foldsCase {
+		word = strings.ToLower(word)
+	}
 	alternatives, err := CompileWords(word)
 	takesOnlyFiles := known.files != nil && len(known.subcommands) == 0 && len(p.subcommands) == 0 && !known.interprets
 	awaitsSubcommand := len(known.subcommands) > 0

@@ -94,7 +94,7 @@ func (v *Invocation) HidesCommands() bool {
 		return slices.ContainsFunc(v.flags, definesAlias)
 	}
 	if !v.RunsUnknown || v.Wraps {
-		return false
+		return v.hidesShell
 	}
 	feeders := v.feeders()
 	return len(feeders) == 0 || slices.ContainsFunc(feeders, func(c *shell.Command) bool { return !printsKnownScript(c) })

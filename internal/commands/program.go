@@ -41,6 +41,7 @@ type program struct {
 	flagsFirst  bool // the first operand ends the flags
 	bareCluster bool // the first word is a cluster even without a dash, and its values follow it
 	toolchains  bool // +name may come before the subcommand
+	foldsCase   bool // its operands mean the same in any letter case
 	quiet       bool // it does not show its standard input
 	interprets  bool // it runs code from its first operand, a pattern flag or else its input
 

@@ -52,7 +52,15 @@ func filePrograms() map[string]*program {
 	return map[string]*program{
 		"ls dir stat file du df test [ realpath readlink dirname basename which type whereis locate": gnu(noFiles, nil),
 		"echo printf cd pushd popd mkdir chmod chown chgrp export unset local declare set tr seq":    gnu(noFiles, nil),
-		"source . true false : sleep date pwd kill man":                                              gnu(noFiles, nil),
+		"source . true false : sleep pwd kill man tldr info help apropos whatis":                     gnu(noFiles, nil),
+
+		"date": gnu(dateSets, flags{text: "-d --date -r --reference -f --file -v -s --set", attached: "-I"}),
+		"xargs": {files: noFiles, complete: true, abbreviates: true, flagsFirst: true, flags: flags{
+			read: "-a --arg-file", text: "-d -E -I -J -L -n -P -s --delimiter --max-args --max-procs", attached: "-e -i -l",
+		}},
+
+		"fdisk sfdisk cfdisk gdisk": gnu(partitions("-l", "--list", "-d", "--dump", "-J", "--json"), nil),
+		"sgdisk parted":             gnu(partitions("-p", "--print", "-l", "--list", "-i", "--info"), nil),
 
 		"tree":      gnu(noFiles, flags{text: "-L -I -P", written: "-o"}),
 		"fd fdfind": {files: noFiles, complete: true, flags: flags{text: "-e -t -d -E", runs: "-x -X --exec --exec-batch"}},
@@ -115,7 +123,7 @@ func networkPrograms() map[string]*program {
 		"ssh sftp ssh-add ssh-keygen ssh-copy-id ssh-keyscan": {files: noFiles},
 
 		"scp": gnu(copies(Opens), flags{text: "-i -P -F -J -l -c", runs: "-o -S"}),
-		"rsync": {files: copies(Opens), complete: true, flags: flags{
+		"rsync": {files: rsyncFiles, complete: true, flags: flags{
 			text: "-f --filter --exclude --include --exclude-from --include-from --files-from --chmod --chown --port --bwlimit",
 			runs: "-e --rsh --rsync-path",
 		}},

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"slices"
 	"strings"
 
 	"toolgate.example/toolgate/internal/shell"
@@ -21,13 +22,15 @@ func git() *program {
 					"--mirror --all --tags --prune",
 			}),
 			"fetch pull ls-remote": gnu(noFiles, flags{text: "--depth -j", runs: remote}),
-			"clone":                gnu(noFiles, flags{text: "-b --branch --depth -o --origin", runs: "-u --upload-pack -c --config --template"}),
+			"clone":                gnu(gitClones, flags{text: "-b --branch --depth -o --origin", runs: "-u --upload-pack -c --config --template"}),
 			"commit tag merge notes stash": gnu(noFiles, flags{
 				text: "-m --message --author --date -C --fixup --trailer", read: "-F --file", attached: "-S -u",
 			}),
 			"rebase":   gnu(noFiles, flags{text: "--onto -s -X", runs: "-x --exec"}),
 			"clean":    gnu(noFiles, flags{text: "-e --exclude"}),
-			"checkout": gnu(noFiles, flags{text: "-b -B --orphan"}),
+			"branch":   gnu(noFiles, flags{text: "--sort --format"}),
+			"checkout": gnu(gitRestores, flags{text: "-b -B --orphan"}),
+			"restore":  gnu(gitRestores, flags{text: "-s --source"}),
 			"switch":   gnu(noFiles, flags{text: "-c -C --create --orphan"}),
 
 			"show diff blame annotate cat-file": {files: gitShows, complete: true, flags: flags{text: history + " -L", written: "--output"}},
@@ -35,8 +38,8 @@ func git() *program {
 			"grep": gnu(searches("-L", "--name-only"), flags{
 				pattern: "-e", script: "-f", text: "-A -B -C -m --max-depth", runs: "-O --open-files-in-pager",
 			}),
-			"config":   gnu(gitConfigures, flags{text: "-f --file --type --default"}),
-			"add":      gnu(each(Opens), nil),
+			"config":   {files: gitConfigures, complete: true, abbreviates: true, foldsCase: true, flags: flags{text: "-f --file --type --default"}},
+			"add":      gnu(gitAdds, flags{noValue: "--force"}),
 			"rm":       gnu(gitRemoves, nil),
 			"mv":       gnu(copies(Deletes), nil),
 			"apply am": gnu(appliesPatch, nil),
@@ -62,6 +65,33 @@ func gitLogs(v *Invocation) {
 		gitShows(v)
 	}
 }
+
+// gitAdds leaves alone the project's own files, unless they are ignored ones that are forced in.
+func gitAdds(v *Invocation) {
+	isForced := v.has("-f", "--force")
+	for _, o := range v.rest() {
+		if isForced || !strings.HasPrefix(below(v.dir, o.Text), shell.Start) {
+			v.add(o.Word, Opens)
+		}
+	}
+}
+
+// gitRestores counts files that are taken from another revision, and not changes that are undone.
+func gitRestores(v *Invocation) {
+	files := v.rest()
+	switch {
+	case v.has("-s", "--source"):
+	case v.operands[0].Text == "checkout" && len(files) > 1 && slices.IndexFunc(v.Args, isEndOfFlags) != len(v.Args)-len(files)-1:
+		files = files[1:]
+	default:
+		return
+	}
+	for _, o := range files {
+		v.add(o.Word, Writes)
+	}
+}
+
+func isEndOfFlags(word shell.Word) bool { return word.Text == "--" }
 
 func gitRemoves(v *Invocation) {
 	if !v.has("--cached") {

@@ -39,6 +39,7 @@ type shellCommands struct {
 	rules   []*commandRule
 	allowed *allowedCommands // nil under default: allow
 	example shellExample
+	named   commands.Names // the programs of the rules
 }
 
 func newShellCommands(l *Loader, settings *shellCommandsSettings) Rule {
@@ -55,6 +56,9 @@ func newShellCommands(l *Loader, settings *shellCommandsSettings) Rule {
 	for i := range settings.Rules {
 		rule := l.commandRule(&settings.Rules[i], present)
 		s.rules = append(s.rules, rule)
+		for _, pattern := range rule.commands {
+			s.named.Add(pattern)
+		}
 		s.info.require(decision.StageProposal, &rule.source)
 		s.info.list(rule.source, rule.about, nil)
 	}
@@ -85,6 +89,9 @@ func (s *shellCommands) judge(ctx context.Context, call *tool.Call, reading *cal
 	for i := range reading.parts {
 		part := &reading.parts[i]
 		j := &commandJudgement{call: call, part: part}
+		if part.Line != nil {
+			part.Line.Guess(&s.named)
+		}
 		for _, rule := range s.rules {
 			if ctx.Err() != nil {
 				return findings

@@ -88,7 +88,7 @@ func (l *Loader) commandRule(written *commandRuleSettings, present toolKinds) *c
 func (l *Loader) checkCanMatch(r *commandRule, written *commandRuleSettings, present toolKinds) {
 	hasCommand := len(r.commands) > 0
 	needsCommand := len(r.operands) > 0 || len(r.pipedInto) > 0
-	problem := ""
+	var problem string
 	switch {
 	case !hasCommand && needsCommand:
 		problem = "operands and piped_into need a command; for any program, write command: \"*\""
@@ -157,6 +157,7 @@ func (l *Loader) guardedPaths(listed, except texts) *paths.List {
 func (r *commandRule) judge(j *commandJudgement) {
 	switch {
 	case r.tools.size > 0 && !r.tools.has(j.call.Name, j.call.OtherNames):
+		r.judgePatchCommands(j)
 	case j.part.Line == nil:
 		r.judgeFiles(j)
 	case len(r.pipedInto) > 0:
@@ -187,17 +188,50 @@ func (r *commandRule) judgeCommands(j *commandJudgement) {
 		if match != commands.Yes {
 			continue
 		}
-		if len(r.paths) == 0 {
-			j.report(&r.source, decision.CommandNotAllowed, "the rule at %s %s this use of %s", r.place, r.verb(), programOf(v))
-		} else {
-			j.report(&r.source, decision.CommandNotAllowed, "%s %s, which the rule at %s %s", programOf(v), r.deed(v.Files), r.place, r.verb())
-		}
+		r.reportCommand(j, v)
 		return
+	}
+	for i := range j.part.Line.Guessed {
+		if v := &j.part.Line.Guessed[i]; r.matchesGuess(v) {
+			r.reportCommand(j, v)
+			return
+		}
 	}
 	if unsure != nil && !j.part.isTyped {
 		j.reportUnreadable(&r.source, "the rule at %s depends on the subcommand of %s, which cannot be worked out; write it out, with no variable",
 			r.place, programOf(unsure))
 	}
+}
+
+// matchesGuess wants more than a program's name, which may be there as data.
+func (r *commandRule) matchesGuess(v *commands.Invocation) bool {
+	if r.match(v) != commands.Yes {
+		return false
+	}
+	isSpelt := func(p *commands.Pattern) bool { return !p.MayBeName(v) && p.Match(v, r.operands) == commands.Yes }
+	return len(r.paths) > 0 || len(r.operands) > 0 || slices.ContainsFunc(r.commands, isSpelt)
+}
+
+// judgePatchCommands holds the command apply_patch to a rule for the tool of that name.
+func (r *commandRule) judgePatchCommands(j *commandJudgement) {
+	if j.part.Line == nil || len(r.commands) > 0 {
+		return
+	}
+	for i := range j.part.Line.Commands {
+		v := &j.part.Line.Commands[i]
+		if v.IsPatchTool() && r.tools.has(commands.PatchTool, nil) && r.match(v) == commands.Yes {
+			r.reportCommand(j, v)
+			return
+		}
+	}
+}
+
+func (r *commandRule) reportCommand(j *commandJudgement, v *commands.Invocation) {
+	if len(r.paths) == 0 {
+		j.report(&r.source, decision.CommandNotAllowed, "the rule at %s %s this use of %s", r.place, r.verb(), programOf(v))
+		return
+	}
+	j.report(&r.source, decision.CommandNotAllowed, "%s %s, which the rule at %s %s", programOf(v), r.deed(v.Files), r.place, r.verb())
 }
 
 func (r *commandRule) judgePipes(j *commandJudgement) {

@@ -17,6 +17,10 @@ const (
 	// Start is the folder in which the whole text starts: $PWD before any cd.
 	Start = "\uFDD2"
 
+	// OptionalFlags starts a word of flags that may not be there, as from
+	// ${name:+--flag}. Unknown comes after each.
+	OptionalFlags = Unknown + Unknown + "-"
+
 	// carriageReturn hides "\r" from the parser, which takes it for a space
 	// where Bash does not.
 	carriageReturn = "\uFDD3"

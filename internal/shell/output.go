@@ -45,6 +45,8 @@ func (r *reader) output(c *Command, s *state) (string, bool) {
 		}
 	case "which", "command", "type", "whence":
 		return located(c)
+	case "git":
+		return gitFolder(args)
 	case "basename":
 		if oneOperand && args[0].literal() {
 			return path.Base(args[0].Text) + "\n", true
@@ -55,6 +57,18 @@ func (r *reader) output(c *Command, s *state) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// gitFolder is the output of git rev-parse --git-dir and its like.
+func gitFolder(args []Word) (string, bool) {
+	if len(args) < 2 || args[0].Text != "rev-parse" {
+		return "", false
+	}
+	last := args[len(args)-1].Text
+	if args[len(args)-2].Text == "--git-path" {
+		return Unknown + "/.git/" + last + "\n", true
+	}
+	return Unknown + "/.git\n", listed("--git-dir --absolute-git-dir --git-common-dir", last)
 }
 
 // located is the output of "which NAME" and its like.

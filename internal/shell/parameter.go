@@ -84,6 +84,9 @@ func (e *expander) selection(exp *syntax.ParamExp) selection {
 	}
 	values, inherited := e.lookup(e.state, name)
 	if index == "@" || index == "*" {
+		if name == parameters && inherited { // a tool gives its command no arguments
+			values = nil
+		}
 		e.spend(weight(values))
 		return selection{values: values, list: index, inherited: inherited}
 	}
@@ -153,6 +156,9 @@ func (e *expander) fallback(b *builder, exp *syntax.ParamExp, selected *selectio
 	case kind == "=" && usesOperand:
 		e.set(exp.Param.Value, operand)
 		selected.values = []Word{operand}
+	case unsure && kind == "+" && isFlag(operand.Text):
+		flags := Unknown + Unknown + strings.Join(strings.Fields(operand.Text), Unknown) + Unknown
+		selected.values = []Word{{Text: flags, Splits: true, From: slices.Concat(selected.values[0].From, operand.From)}}
 	case unsure:
 		selected.values = []Word{{Text: Unknown, Splits: true, From: slices.Concat(selected.values[0].From, operand.From)}}
 	}
