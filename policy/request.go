@@ -71,6 +71,7 @@ func (r *Request) inner() *engine.Request {
 		Claims:   r.Claims,
 		Caller:   r.Caller,
 		Transport: engine.Transport{
+			Tickets:        true,
 			HidesResponses: r.Via == ViaForwardAuth,
 			StatusOnly:     r.Via == ViaForwardAuth,
 			Dispatch:       r.Via == ViaDispatch,

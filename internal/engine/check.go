@@ -24,6 +24,9 @@ type check struct {
 	read    *protocol.Request  // as the client sent it
 	readers []*protocol.Reader // of what edits have made of it
 
+	conversation *tool.Conversation // nil until a rule asks for it
+	kept         *keptConversation
+
 	workspace httpbody.Workspace
 	event     audit.Event
 }
@@ -50,6 +53,7 @@ func (e *Engine) Check(ctx context.Context, request *Request) Answer {
 
 	e.prepare(ctx, c, request, reader)
 	judged := e.evaluate(ctx, &c.subject)
+	e.keepConversation(ctx, c, &judged)
 	answer := e.answer(ctx, c, &judged)
 	e.auditRequest(ctx, c, &answer, &judged)
 	return answer
@@ -179,6 +183,9 @@ func (c *check) describe() {
 		in.Stage = decision.StageCall
 	}
 	asksModel := in.Stage == decision.StageOffer && len(c.read.Client.Requests) == 0
+	if asksModel && in.Prompts && in.Body.Present() {
+		in.Conversant = c
+	}
 	in.SeesProposals = c.transport.showsResponses() && asksModel && !c.read.StoresTools
 	in.ResultUnavailable = c.read.ResultUnavailable
 	if c.transport.HidesResponses {

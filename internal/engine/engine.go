@@ -72,7 +72,8 @@ type Engine struct {
 
 	sessions sseSessions
 
-	warnedOf sync.Map // of each rules.Coverage that has let a proposal pass
+	warnedOf            sync.Map // of each rules.Coverage that has let a proposal pass
+	warnsOfConversation sync.Once
 }
 
 // New makes an engine. Close it if a pack keeps state.

@@ -63,6 +63,9 @@ type Exchange struct {
 	// Fetches says that the request is a GET, which begins no turn. It is set only where calls keep state.
 	Fetches bool `json:"fetches,omitempty"`
 
+	// UnseenTurn says that a rule judges calls by their conversation, and none was read in the request.
+	UnseenTurn bool `json:"unseen_turn,omitempty"`
+
 	// Store is the id of the store, if the call is in the ledger.
 	Store       string `json:"store,omitempty"`
 	ErrorBodies bool   `json:"error_bodies,omitempty"`
@@ -77,6 +80,9 @@ type Exchange struct {
 	Probe bool `json:"-"`
 	// ProbeHold is how long its response is to be held.
 	ProbeHold time.Duration `json:"-"`
+
+	// kept is in no ticket. The [Response] frees it, so an exchange that has it must get one.
+	kept *keptConversation
 }
 
 // ReadsResponse reports whether the response must be shown to the engine too.
@@ -98,6 +104,7 @@ func planResponse(c *check, judged *judgement) Exchange {
 	x.planProposals(c, judged)
 	x.planStandIns(c)
 	x.planMark(c, judged)
+	x.planConversation(c)
 	x.planResults(c, judged)
 	x.planStream(c)
 	x.Metadata = c.resourceMetadata()

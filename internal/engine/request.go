@@ -42,6 +42,8 @@ type Request struct {
 type Transport struct {
 	// HidesResponses says that the engine will not be shown the response.
 	HidesResponses bool
+	// Tickets says that the response is judged by a ticket, which carries nothing of a conversation.
+	Tickets bool
 	// StatusOnly says that the proxy takes any 2xx for an allow.
 	StatusOnly bool
 	// Dispatch says that the body is {name, arguments}, and that an

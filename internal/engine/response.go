@@ -52,6 +52,9 @@ func (e *Engine) Resume(ticket string) *Response { return e.respond(parseTicket(
 
 func (e *Engine) respond(exchange Exchange, err error) *Response {
 	r := &Response{engine: e, exchange: exchange, exchangeErr: err, pack: e.packForResponse(exchange.Pack)}
+	if exchange.kept != nil {
+		r.pack = exchange.kept.pack
+	}
 	r.decision = decision.Decision{ID: exchange.ID, Stage: exchange.stage(), Caller: exchange.Caller}
 	switch {
 	case err != nil:
@@ -276,6 +279,7 @@ func (r *Response) finish(ctx context.Context) {
 		return
 	}
 	r.over = true
+	r.exchange.kept.release()
 	r.outbox.close()
 	r.refundUnsent()
 	r.closeSession()

@@ -16,6 +16,7 @@ import (
 func (r *Response) readerOptions() protocol.ResponseOptions {
 	x := &r.exchange
 	options := protocol.ResponseOptions{Proposals: x.Proposals, Explain: r.pack.Explains(), Limit: r.engine.options.MaxBody}
+	options.VendorTools = r.pack.Chain().ReadsConversation()
 	if !x.Messages {
 		return options
 	}
@@ -166,7 +167,7 @@ func (r *Response) refuse(err error) {
 
 func (r *Response) subject(part *protocol.Part) *subject {
 	x := &r.exchange
-	return &subject{
+	s := &subject{
 		id:       r.decision.ID,
 		pack:     r.pack,
 		response: r,
@@ -181,6 +182,10 @@ func (r *Response) subject(part *protocol.Part) *subject {
 			OwnTools:    x.OwnTools,
 		},
 	}
+	if part.Stage == decision.StageProposal {
+		r.recall(&s.input)
+	}
+	return s
 }
 
 // onlyWatchesTools reports whether a message is a listed tool that the pack may not hide, though it may hide resources or prompts.

@@ -40,7 +40,7 @@ func (x *Exchange) isUsual() bool {
 	readsServer := x.Messages || x.Listens || x.Tool != "" || x.Metadata != "" || x.ResultOptional
 	keepsState := x.Store != "" || x.ErrorBodies || x.Round != "" || x.OwnTools || x.Fetches || x.Mark != Mark{}
 	limitsStandIns := x.BlockedTurns != 0 || x.KeptHistory || x.DropsArguments
-	return !limitsStandIns && !hasGrants && !hasOddTools && !speaksRPC && !readsServer && !keepsState
+	return !x.UnseenTurn && !limitsStandIns && !hasGrants && !hasOddTools && !speaksRPC && !readsServer && !keepsState
 }
 
 // appendFlag adds a member, after a comma, unless it is false.

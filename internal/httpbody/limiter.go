@@ -48,8 +48,9 @@ func (l *Limiter) Used() int { return int(l.used.Load()) }
 type Reservation struct {
 	limiter  *Limiter
 	wait     time.Duration
-	size     int // as it was asked for
-	acquired int // from the limiter
+	isExact  bool // it counts sizes up to Free too
+	size     int  // as it was asked for
+	acquired int  // from the limiter
 }
 
 // Reserve returns a reservation for a request. It starts empty.
@@ -68,7 +69,7 @@ func (r *Reservation) Size() int { return r.size }
 // whole limit takes the whole limit, and so goes alone.
 func (r *Reservation) Resize(ctx context.Context, size int) bool {
 	needed := 0
-	if size > Free {
+	if size > Free || r.isExact {
 		needed = min(size, r.limiter.size)
 	}
 	more := int64(needed - r.acquired)

@@ -16,6 +16,7 @@ type ResponseLimits struct {
 
 	// These add no memory. Each is a cap on a part of the above.
 	loans    *Limiter // calls that do not fit in held, in decoding
+	digests  *Limiter // what rules keep of conversations, in held
 	buffers  *Limiter // unstreamed bodies, in held
 	overflow *Limiter // the one unstreamed body that goes on past that, in requests
 	releases *Limiter // held events that must leave in one piece, in requests
@@ -30,6 +31,7 @@ func NewResponseLimits(requests, decoding *Limiter) *ResponseLimits {
 		loans:    NewLimiter(max(decoding.size/2, 1)),
 		held:     NewLimiter(9 * sixteenth),
 		chunks:   NewLimiter(sixteenth),
+		digests:  NewLimiter(8 * sixteenth),
 		buffers:  NewLimiter(4 * sixteenth),
 		overflow: NewLimiter(1),
 		releases: NewLimiter(4 * sixteenth),
@@ -75,6 +77,15 @@ func (h *HoldReservation) Resize(ctx context.Context, size int) bool {
 func (h *HoldReservation) Release() {
 	h.own.Release()
 	h.loan.Release()
+}
+
+// ReserveDigests is for what is kept of a conversation while its model answers.
+// Every byte counts, since there is one for each open stream, and it never waits.
+func (l *ResponseLimits) ReserveDigests() CappedReservation {
+	return CappedReservation{
+		turn:   Reservation{limiter: l.digests, wait: noWait, isExact: true},
+		memory: Reservation{limiter: l.held, wait: noWait, isExact: true},
+	}
 }
 
 // ReserveChunk is for a chunk that is about to be read. It waits as long as it

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"toolgate.example/toolgate/internal/httpbody"
+	"toolgate.example/toolgate/internal/protocol/history"
 	"toolgate.example/toolgate/internal/protocol/wire"
 	"toolgate.example/toolgate/internal/stream"
 	"toolgate.example/toolgate/internal/strictjson"
@@ -16,6 +17,8 @@ import (
 type ResponseOptions struct {
 	Proposals bool // a model's calls
 	Explain   bool // a blocked one is to end the turn with the reason as text
+	// VendorTools asks for [Response.UntrustedSince].
+	VendorTools bool
 	// Messages, if set, asks for a tool server's results and listings.
 	Messages *MessageOptions
 	// Limit bounds the arguments that are kept, in bytes.
@@ -52,6 +55,7 @@ type Response struct {
 	beforeError func() []stream.Event
 	messages    wire.MessageReader // nil if they are not read
 	turn        sentTurn
+	vendor      history.VendorWatch
 	reviser     *Reviser // nil unless blocked calls get stand-ins
 
 	// From the client's own protocol.
@@ -73,6 +77,9 @@ func NewResponse(client *Client, options ResponseOptions) *Response {
 			r.defaultFormat = cmp.Or(share.Format, r.defaultFormat)
 			r.unanswered = share.Unanswered
 		}
+	}
+	if options.VendorTools {
+		r.assembler.Readers = append(r.assembler.Readers, &r.vendor)
 	}
 	return r
 }

@@ -19,17 +19,18 @@ type Chain struct {
 	memory     *Memory // nil if no rule needs one
 
 	// The sum of the rules' Info.
-	stageModes    map[decision.Stage]StageMode
-	listingModes  map[tool.Kind]StageMode
-	required      map[decision.Stage]bool
-	ownToolsMode  StageMode
-	reads         []Read
-	listed        []Listed
-	readsClaims   bool
-	keepsState    bool
-	needsPeople   bool
-	asking        StageMode // of the rules with action: ask
-	listsByCaller bool
+	stageModes        map[decision.Stage]StageMode
+	listingModes      map[tool.Kind]StageMode
+	required          map[decision.Stage]bool
+	ownToolsMode      StageMode
+	reads             []Read
+	listed            []Listed
+	readsClaims       bool
+	readsConversation bool
+	keepsState        bool
+	needsPeople       bool
+	asking            StageMode // of the rules with action: ask
+	listsByCaller     bool
 
 	// The rules that the engine also consults outside Run. Each is empty if the pack lacks it.
 	names       toolValidation
@@ -91,6 +92,7 @@ func (c *Chain) include(info *Info) {
 	}
 	for _, read := range info.Reads {
 		c.readsClaims = c.readsClaims || read.Fact == tool.FactClaims
+		c.readsConversation = c.readsConversation || read.Fact == tool.FactConversation
 	}
 	for i := range info.Listed {
 		c.includeAsking(&info.Listed[i])
@@ -120,6 +122,9 @@ func (c *Chain) NeedsPeople() bool { return c.needsPeople }
 
 // ReadsClaims reports whether a condition looks at the caller's claims.
 func (c *Chain) ReadsClaims() bool { return c.readsClaims }
+
+// ReadsConversation reports whether a rule judges a model's calls by the history in its request.
+func (c *Chain) ReadsConversation() bool { return c.readsConversation }
 
 // ListsByCaller reports whether two callers may be shown different tools.
 func (c *Chain) ListsByCaller() bool { return c.listsByCaller }

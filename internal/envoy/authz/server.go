@@ -131,6 +131,7 @@ func (s *Server) checkInPlace(ctx context.Context, check []byte, delivery httpbo
 
 func (s *Server) decide(ctx context.Context, request *engine.Request) engine.Answer {
 	request.Trace = filters.Trace(ctx)
+	request.Transport.Tickets = true
 	answer := s.engine.Check(ctx, request)
 	if answer.Exchange.NeedsResponse() && s.AwaitResponse != nil {
 		s.AwaitResponse()
