@@ -49,6 +49,7 @@ type dataFlow struct {
 	notUser        patterns.Set
 	tools          toolTable[*flowTool]
 	strictest      *flowTool // an entry that is enforced, if any is
+	history        historyKeeper
 }
 
 // A flowTool is one entry of "tools".
@@ -127,6 +128,7 @@ func (d *dataFlow) addTool(l *Loader, name packfile.At[string], written *flowToo
 	if d.strictest == nil || d.strictest.shadow {
 		d.strictest = entry
 	}
+	d.history.add(l, name, &historyReader{condition: entry.when, source: entry.source}, &d.info)
 	d.info.require(decision.StageProposal, &entry.source)
 	d.info.list(entry.source, "sources of", paths, name)
 	d.info.Reads = append(d.info.Reads, readOf(tool.FactConversation, entry.source, "sources of", name))
@@ -141,7 +143,7 @@ func (d *dataFlow) Check(ctx context.Context, in *tool.Input) (outcome tool.Outc
 	if !in.Has(tool.FactConversation) {
 		return outcome
 	}
-	outcome.Needs.Keeps = d.keep(ctx, in)
+	outcome.Needs.Keeps = append(d.keep(ctx, in), d.history.keep(in)...)
 	read := d.reading(in)
 	if read == nil {
 		return outcome
