@@ -19,9 +19,10 @@ const (
 	unseenTurn             = "a turn whose request was not seen"
 )
 
-// Conversation implements [tool.Conversant].
+// Conversation implements [tool.Conversant]. A request for embeddings or images has none.
 func (c *check) Conversation() *tool.Conversation {
-	if c.conversation == nil {
+	isBulk := len(c.input.Tools) == 0 && protocol.PathReturnsBulk(c.target.Normal)
+	if c.conversation == nil && !isBulk {
 		c.conversation = protocol.ReadConversation(c.read, c.target.Normal)
 		// Where nothing can be kept, a request is not refused for what may never happen.
 		c.conversation.MayGrow = c.conversation.MayGrow && !c.transport.Tickets
@@ -54,7 +55,13 @@ func (e *Engine) keepConversation(ctx context.Context, c *check, j *judgement) {
 	if len(keeps) == 0 || !j.passes() {
 		return
 	}
-	if c.transport.Tickets || !c.transport.showsResponses() {
+	canKeep := !c.transport.Tickets && c.transport.showsResponses()
+	if !canKeep && len(c.input.Tools) == 0 {
+		// A summary or a title brings no call. If one comes all the same, it is of an unseen turn.
+		c.conversation = nil
+		return
+	}
+	if !canKeep {
 		refuseKeeps(c, j, decision.ResponseUnavailable, conversationUnavailable)
 		if j.passes() {
 			e.warnOfUnjudgedConversation()

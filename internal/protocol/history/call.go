@@ -34,6 +34,7 @@ func (r *reader) readCall(id string, object wire.Value) {
 	}
 	if toolset := r.Get(object, "toolset_name").Text(); toolset != "" {
 		made.Name = tool.BuiltinName(strings.TrimSuffix(toolset, "_toolset") + "_toolset")
+		made.OtherNames = []string{name}
 	}
 	r.addCall(made)
 }

@@ -73,6 +73,8 @@ func (r *reader) readTypedItem(kind string, item wire.Value) {
 	switch {
 	case strings.HasSuffix(kind, "_call"):
 		r.readCallItem(kind, item)
+	case kind == "tool_search_output" && r.Get(item, "execution").Text() != "client":
+		r.readVendorsResult(item)
 	case strings.HasSuffix(kind, "_call_output"), kind == "tool_search_output", kind == "function_result":
 		r.readResultItem(item)
 	case isVendorsType(kind):
