@@ -183,7 +183,8 @@ func TestShadowAndModelTrafficOpenNoStore(t *testing.T) {
 		t.Error("a rule in shadow has asked for the response")
 	}
 	a.call(toStranger, "untrusted_source shadow")
-	expect(t, post(agentWith(t, options, rememberingPack).engine, offer("send")), "allow")
+	turn := strings.Replace(afterTurns(pastTurn(1, "read_mail", `{}`, false)), "deploy", "send", 1)
+	expect(t, proposeAfter(t, agentWith(t, options, rememberingPack).engine, turn, "contacts"), "allow")
 	if _, err := os.Stat(options.Store); err == nil {
 		t.Error("the store was opened")
 	}
