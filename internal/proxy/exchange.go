@@ -57,7 +57,7 @@ func (x *exchange) forward(r *http.Request) {
 		return
 	}
 	x.answer.Body = nil // the upload frees it once it is sent
-	in := r.WithContext(x.attempt.follow(ctx, cancel))
+	in := r.WithContext(x.attempt.follow(ctx, cancel, x.upload.sent))
 	in.Header = x.request.Header
 	proxy := httputil.ReverseProxy{
 		Transport:      x.handler.transports.to(x.to.upstream),

@@ -71,8 +71,9 @@ type attempt struct {
 type attemptKey struct{}
 
 // follow returns the context for the request. cancel must end it.
-func (a *attempt) follow(ctx context.Context, cancel context.CancelCauseFunc) context.Context {
+func (a *attempt) follow(ctx context.Context, cancel context.CancelCauseFunc, sent func(httptrace.WroteRequestInfo)) context.Context {
 	return httptrace.WithClientTrace(context.WithValue(ctx, attemptKey{}, a), &httptrace.ClientTrace{
+		WroteRequest: sent,
 		GetConn: func(string) { // HTTP/2 looks at the context before it writes
 			if a.sent.Load() {
 				cancel(errNotRepeated)

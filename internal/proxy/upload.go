@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 	"slices"
 	"sync"
 
@@ -25,6 +26,7 @@ type upload struct {
 	source *source
 	length int64 // -1 while it is unknown
 	limit  int
+	small  bytes.Reader // what the transport reads of a body that needs no reservation
 
 	mu          sync.Mutex // the transport reads on a goroutine of its own
 	buffered    []byte
@@ -107,7 +109,8 @@ func (u *upload) body() io.ReadCloser {
 	case !u.isComplete():
 		u.source.stream()
 	case u.length <= httpbody.Free: // the transport knows this type, and sends it with the headers
-		return io.NopCloser(bytes.NewReader(u.buffered))
+		u.small.Reset(u.buffered)
+		return io.NopCloser(&u.small)
 	}
 	return io.NopCloser(u)
 }
@@ -129,6 +132,15 @@ func (u *upload) Read(p []byte) (int, error) {
 		u.release()
 	}
 	return n, nil
+}
+
+// sent frees a small body, which the transport would keep until the answer ends.
+// The transport calls it on the goroutine that has read the body.
+func (u *upload) sent(info httptrace.WroteRequestInfo) {
+	if info.Err == nil && u.small.Size() > 0 && u.small.Len() == 0 {
+		u.small.Reset(nil)
+		u.release()
+	}
 }
 
 func (u *upload) release() {
