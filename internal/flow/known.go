@@ -96,6 +96,11 @@ func (k *Known) Has(value string) bool {
 
 func (p parts) matches(entry pattern) bool {
 	hasPath := entry.path.Match(p.path) || entry.path.Match(p.path+"/")
+	// A pattern for names, such as team-*, does not cover a host that starts alike.
+	isForNames := !slices.ContainsFunc(entry.host, func(part string) bool { return strings.Contains(part, ".") })
+	if isForNames && entry.host.Prefix() != "" && strings.Contains(p.host, ".") {
+		return false
+	}
 	return entry.host.Match(p.host) && entry.user.Match(p.user) && entry.port.Match(p.port) && hasPath && entry.query.Match(p.query)
 }
 

@@ -54,6 +54,8 @@ func (n needle) endsBefore(after string) bool {
 		return n.endsBefore(after[2:])
 	case next == '\\' && len(after) > 1 && strings.Contains(`nrt"`, after[1:2]):
 		return after[1] == '"' || n.isLink || n.isAddress // escaped text, and not a folder
+	case strings.HasPrefix(after, "...") && !n.isLink:
+		return true
 	case next == ':' && !n.isLink && unicode.IsLetter(firstRune(after[1:])):
 		return !n.isAddress // which would be a remote's path
 	case (next == ',' || next == ';') && hasPath:
@@ -86,6 +88,8 @@ func (n needle) startsAfter(before string) bool {
 	startsLine := strings.HasSuffix(before, `\n`) || strings.HasSuffix(before, `\t`)
 	switch {
 	case startsLine && (n.isLink || n.isAddress):
+		return true
+	case n.isAddress && (previous == ',' || strings.HasSuffix(before, "...")):
 		return true
 	case continues(firstRune(n.text), previous) || strings.ContainsRune(`.-_/\~+%`, previous):
 		return false

@@ -4,6 +4,7 @@ package corpus
 
 import (
 	"encoding/json"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -66,6 +67,11 @@ func records[T any](tb testing.TB, name string) []T {
 		tb.Fatal(err)
 	}
 	defer file.Close()
+	return decodeAll[T](tb, name, file)
+}
+
+func decodeAll[T any](tb testing.TB, name string, file io.Reader) []T {
+	tb.Helper()
 	var all []T
 	for lines := json.NewDecoder(file); lines.More(); {
 		var record T
