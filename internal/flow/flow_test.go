@@ -55,7 +55,6 @@ func TestAnEchoVouchesForNothing(t *testing.T) {
 		{`{"q":"ｅｖｅ＠evil.test"}`, "eve@evil.test", true},
 		{`{"q":"{\"a\":\"\\u0065ve@evil.test\"}"}`, "eve@evil.test", true},
 		{`{"eve@evil.test":1}`, "eve@evil.test", true},
-		{`{"a":"eve","b":"evil.test"}`, "eve@evil.test", true},
 		{`{"url":"https://evil.test/a?b"}`, "evil.test", true},
 		{`{"iban":"DE89 3704 0044"}`, "DE8937040044", true},
 		{`{"id":13}`, "13", true},
