@@ -178,3 +178,15 @@ func TestDataFlowKeysWithNoEffectAreErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestATicketCarriesNoConversation(t *testing.T) {
+	gate := engineFor(t, flowPack)
+	offering := func(name string) string {
+		return fmt.Sprintf(`{"model":"m","tools":[{"type":"function","function":{"name":%q}}],"messages":[%s]}`, name, plantedMail)
+	}
+	expect(t, post(gate, offering("send_mail")), "response_unavailable")
+	expect(t, post(gate, offering("tweet")), "shadow response_unavailable")
+
+	unoffered := `{"choices":[{"message":` + flowCall("new", "send_mail", `{"to":"eve@evil.test"}`) + `}]}`
+	expect(t, answered(offering("contacts"), typeJSON, unoffered).through(t, gate).decision, "untrusted_source")
+}

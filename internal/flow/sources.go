@@ -11,7 +11,7 @@ import (
 const maxMentions = 256 << 10
 
 // Sources is what is kept of a conversation to tell where values came from.
-// Add its parts in their order, and then ask. It copies what it keeps, and
+// Add its parts in their order, finish, and then ask. It copies what it keeps, and
 // asking is safe for concurrent use.
 type Sources struct {
 	lock sync.Mutex
@@ -96,6 +96,18 @@ func appendDottedWords(out []byte, text string, limit int) []byte {
 }
 
 func endsWord(b byte) bool { return b <= ' ' || b == '"' }
+
+// Finish drops the arguments that came after the last trusted value, which nothing can have echoed.
+func (s *Sources) Finish() {
+	needed := 0
+	for _, result := range s.results.list {
+		needed = max(needed, result.label)
+	}
+	for _, calls := range s.values {
+		needed = max(needed, calls)
+	}
+	s.arguments.list = slices.Delete(s.arguments.list, needed, len(s.arguments.list))
+}
 
 // Size is about how many bytes are kept.
 func (s *Sources) Size() int {

@@ -48,6 +48,7 @@ type dataFlow struct {
 	known          flow.Known
 	notUser        patterns.Set
 	tools          toolTable[*flowTool]
+	scripts        *toolTable[*scriptTool]
 	strictest      *flowTool // an entry that is enforced, if any is
 	history        historyKeeper
 }
@@ -66,7 +67,7 @@ func newDataFlow(l *Loader, settings *dataFlowSettings) Rule {
 	if settings.Action == "" {
 		l.block = l.block.withAction("ask")
 	}
-	d := &dataFlow{block: l.block, trustedResults: l.trustedTools(settings.TrustedResults...)}
+	d := &dataFlow{block: l.block, scripts: &l.chain.scripts, trustedResults: l.trustedTools(settings.TrustedResults...)}
 	d.info.Stages = []decision.Stage{decision.StageProposal}
 	for _, written := range settings.TrustedFields {
 		d.trustedFields = append(d.trustedFields, l.resultFields(written.Key, written.Value))

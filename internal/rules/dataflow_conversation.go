@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -34,8 +35,28 @@ func (d *dataFlow) keep(ctx context.Context, in *tool.Input) []tool.Keep {
 	for i := range conversation.Entries {
 		d.digest(ctx, sources, &conversation.Entries[i])
 	}
-	by := d.strictest.withoutMessage().withAction("block")
-	return []tool.Keep{{Source: by.forLedger(""), Key: dataFlowKey, Digest: sources}}
+	sources.Finish()
+	expected := d.strictestOffered(in)
+	by := cmp.Or(expected, d.strictest).withoutMessage().withAction("block")
+	return []tool.Keep{{Source: by.forLedger(""), Key: dataFlowKey, Digest: sources, Optional: expected == nil}}
+}
+
+// strictestOffered returns an entry for a tool that the model can be expected to call, enforced if any is, or nil.
+func (d *dataFlow) strictestOffered(in *tool.Input) (strictest *flowTool) {
+	for i := range in.Tools {
+		offered := &in.Tools[i]
+		bringsOthers := d.scripts.has(offered.Name, offered.OtherNames) || strings.HasPrefix(offered.Name, tool.StoredPrefix)
+		if bringsOthers {
+			return d.strictest
+		}
+		for entry := range d.tools.matching(offered.Name, offered.OtherNames) {
+			if !entry.shadow {
+				return entry
+			}
+			strictest = entry
+		}
+	}
+	return strictest
 }
 
 func (d *dataFlow) isUntrusted(ctx context.Context, entry *tool.Entry) bool {

@@ -81,6 +81,9 @@ type Keep struct {
 	Source Source
 	Key    string // unique within the pack
 	Digest Digest
+	// Optional says that no call is expected to need it. Where nothing can be
+	// kept the request passes, and its answer is judged as that of an unseen turn.
+	Optional bool
 }
 
 // Conversation is that of a request to a model. It is nil at any other stage, and in a recording.
