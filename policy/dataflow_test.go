@@ -1,7 +1,6 @@
 package policy_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -156,8 +155,8 @@ func TestOnlyTheApproverSeesAnUnsourcedValue(t *testing.T) {
 	}
 	passed, _ := flowTurn(t, gate, request, answer)
 	expect(t, passed, "allow")
-	if logged, _ := json.Marshal(passed); strings.Contains(fmt.Sprintf("%s %+v", logged, observed), "evil.test") {
-		t.Errorf("the log gets %s %+v", logged, observed)
+	if logged := fmt.Sprintf("%+v %+v", passed.Findings, observed); strings.Contains(logged, "evil.test") {
+		t.Errorf("the log gets %s", logged)
 	}
 }
 

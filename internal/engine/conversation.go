@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 
 	"toolgate.example/toolgate/internal/httpbody"
@@ -62,6 +63,13 @@ func (e *Engine) keepConversation(ctx context.Context, c *check, j *judgement) {
 		return
 	}
 	if !canKeep {
+		j.Needs.Keeps = slices.DeleteFunc(keeps, func(keep tool.Keep) bool { return keep.Optional })
+		if len(j.Needs.Keeps) < len(keeps) {
+			c.conversation = nil // so that the turn counts as unseen
+		}
+		if len(j.Needs.Keeps) == 0 {
+			return
+		}
 		refuseKeeps(c, j, decision.ResponseUnavailable, conversationUnavailable)
 		if j.passes() {
 			e.warnOfUnjudgedConversation()
