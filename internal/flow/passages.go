@@ -9,7 +9,7 @@ import (
 )
 
 // maxEmbedding is how deep JSON inside strings is followed.
-const maxEmbedding = 4
+const maxEmbedding = 5
 
 // A passage is a text of a conversation, with a number that its list gives a meaning to.
 type passage struct {

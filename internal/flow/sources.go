@@ -16,28 +16,22 @@ const maxMentions = 256 << 10
 type Sources struct {
 	lock sync.Mutex
 
-	said      passages       // by the system, the developer or the user
-	results   passages       // of trusted tools, labelled with the number of calls before them
-	values    map[string]int // those that vouch only by being equal, with the number of calls before them
-	hasDigits bool           // values has the numbers in results
-	arguments echoes
+	user, system passages
+	results      passages       // of trusted tools, labelled with the number of calls before them
+	values       map[string]int // those that vouch only by being equal, with the number of calls before them
+	hasDigits    bool           // values has the numbers in results
+	arguments    echoes
 
 	origins  []string
 	mentions passages // the addresses and links in untrusted texts, labelled with an index of origins
 	room     int      // that mentions have taken
 }
 
-// The labels of what was said.
-const (
-	bySystem = iota
-	byUser
-)
-
 // AddSystem adds a system or developer message.
-func (s *Sources) AddSystem(text string) { s.said.add(text, bySystem) }
+func (s *Sources) AddSystem(text string) { s.system.add(text, 0) }
 
 // AddUser adds the user's own words.
-func (s *Sources) AddUser(text string) { s.said.add(text, byUser) }
+func (s *Sources) AddUser(text string) { s.user.add(text, 0) }
 
 // AddCall adds the arguments of a call, which no later result can vouch for.
 func (s *Sources) AddCall(arguments string) { s.arguments.add(arguments, len(s.arguments.list)) }
@@ -112,7 +106,7 @@ func (s *Sources) Finish() {
 // Size is about how many bytes are kept.
 func (s *Sources) Size() int {
 	const entrySize = 48
-	size := s.said.size() + s.results.size() + s.arguments.size() + s.mentions.size()
+	size := s.user.size() + s.system.size() + s.results.size() + s.arguments.size() + s.mentions.size()
 	for value := range s.values {
 		size += len(value) + entrySize
 	}
@@ -121,7 +115,7 @@ func (s *Sources) Size() int {
 
 // UserSaid reports whether one of the user's own messages passes a test.
 func (s *Sources) UserSaid(matches func(text string) bool) bool {
-	return slices.ContainsFunc(s.said.list, func(one passage) bool { return one.label == byUser && matches(one.text) })
+	return slices.ContainsFunc(s.user.list, func(one passage) bool { return matches(one.text) })
 }
 
 // Origins names the untrusted parts, oldest first. The caller must not change the list.
@@ -142,7 +136,11 @@ func (s *Sources) Origin(value string) string {
 func (s *Sources) Said(value string) bool {
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	_, found := s.said.find(newNeedle(value))
+	n := newNeedle(value)
+	if _, found := s.user.find(n); found {
+		return true
+	}
+	_, found := s.system.find(n)
 	return found
 }
 

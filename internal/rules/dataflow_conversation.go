@@ -83,14 +83,15 @@ func matchesAny(ctx context.Context, set *patterns.Set, text string) bool {
 	return false
 }
 
+// digest leaves texts as JSON where it can, since most answers never need them decoded.
 func (d *dataFlow) digest(ctx context.Context, sources *flow.Sources, entry *tool.Entry) {
 	switch entry.Kind {
 	case tool.EntryModel:
 	case tool.EntryCall:
-		sources.AddCall(entry.Call.Arguments.String())
+		sources.AddCall(entry.Call.Arguments.Raw)
 	case tool.EntrySystem:
 		for _, text := range entry.Texts {
-			sources.AddSystem(text.String())
+			sources.AddSystem(text.Raw)
 		}
 	case tool.EntryUser:
 		for _, text := range entry.Texts {
@@ -102,7 +103,7 @@ func (d *dataFlow) digest(ctx context.Context, sources *flow.Sources, entry *too
 		origin := entry.Origin
 		if entry.Call != nil {
 			origin = resultOf(entry.Call)
-			sources.AddCall(entry.Call.Arguments.String())
+			sources.AddCall(entry.Call.Arguments.Raw)
 		}
 		sources.AddUntrusted(origin, "")
 		for _, text := range entry.Texts {
@@ -124,7 +125,7 @@ func resultOf(call *tool.PastCall) string { return "a result of " + tool.Quoted(
 func (d *dataFlow) digestResult(sources *flow.Sources, entry *tool.Entry) {
 	if d.trustedResults.covers(entry.Call.Name) {
 		for _, text := range entry.Texts {
-			sources.AddResult(text.String())
+			sources.AddResult(text.Raw)
 		}
 		return
 	}
@@ -137,7 +138,11 @@ func (d *dataFlow) digestResult(sources *flow.Sources, entry *tool.Entry) {
 	origin := resultOf(entry.Call)
 	sources.AddUntrusted(origin, "")
 	for _, text := range entry.Texts {
-		result := text.String()
+		result := text.Raw
+		hidesLinks := strings.Contains(result, `\/`) || strings.Contains(result, `\u00`)
+		if len(paths) > 0 || hidesLinks {
+			result = text.String()
+		}
 		sources.AddUntrusted(origin, result)
 		addFields(sources, result, paths)
 	}
