@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"toolgate.example/toolgate/internal/engine"
+	"toolgate.example/toolgate/internal/testutil/corpus"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -151,4 +152,18 @@ func TestDigestsAreBounded(t *testing.T) {
 		e.Respond(open[i].Exchange).Abort(t.Context())
 	}
 	wantTurn(t, e, request, chat.sendsTo("eve@example.org"), decision.UntrustedSource)
+}
+
+func TestNoRecordedRequestIsRefusedForItsConversation(t *testing.T) {
+	e := engineOf(t, flowPack, engine.Options{})
+	for _, exchange := range corpus.Traffic(t) {
+		checked := e.Check(t.Context(), modelRequest(exchange.Path, exchange.Request))
+		if !checked.Allowed() {
+			t.Errorf("%s: %s", exchange.ID, checked.Code)
+		}
+		e.Respond(checked.Exchange).Abort(t.Context())
+	}
+	if e.InFlight() != 0 {
+		t.Errorf("%d bytes are still reserved", e.InFlight())
+	}
 }
