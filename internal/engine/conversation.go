@@ -50,6 +50,10 @@ func (k *keptConversation) release() {
 	})
 }
 
+// Release frees what is kept for the response, for a front end that may leave
+// without ending its [Response]. It can be called more than once.
+func (x *Exchange) Release() { x.kept.release() }
+
 // keepConversation reserves memory for the digests of an allowed request, or refuses it in the name of the rules that need them.
 func (e *Engine) keepConversation(ctx context.Context, c *check, j *judgement) {
 	keeps := j.Needs.Keeps

@@ -81,7 +81,7 @@ type Exchange struct {
 	// ProbeHold is how long its response is to be held.
 	ProbeHold time.Duration `json:"-"`
 
-	// kept is in no ticket. The [Response] frees it, so an exchange that has it must get one.
+	// kept is in no ticket. The end of the [Response] frees it, as does [Exchange.Release].
 	kept *keptConversation
 }
 

@@ -92,6 +92,7 @@ func (s *Server) isDraining() bool {
 // Envoy passes the rest of the response unchecked.
 func (s *Server) Process(stream procv3.ExternalProcessor_ProcessServer) error {
 	e := &exchange{server: s, stream: stream, ctx: stream.Context(), memory: s.reserve()}
+	defer func() { e.request.exchange.Release() }()
 	err := newPump(e).run()
 	if errors.Is(err, errPassed) {
 		return nil
