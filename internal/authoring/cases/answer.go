@@ -94,6 +94,8 @@ func (x *exchange) compose(s *step) (engine.Head, []byte) {
 		return ok, rpc(`{"isError":true,"content":[{"type":"text","text":"failed"}]}`)
 	case s.Error.IsSet():
 		return engine.Head{Status: http.StatusInternalServerError}, nil
+	case s.Propose.IsSet() && x.converses():
+		return ok, x.conversationReply()
 	case s.Propose.IsSet():
 		return ok, fmt.Appendf(nil, proposal, strictjson.Quote(s.Propose.Value), strictjson.Quote(x.arguments()))
 	case s.List.IsSet() && isMCP:

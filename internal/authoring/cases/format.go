@@ -35,6 +35,8 @@ type settings struct {
 
 	OwnTools  packfile.At[bool] `key:"own_tools"`
 	Validator text              `key:"validator" enum:"valid,invalid,error,live"`
+
+	Conversation packfile.At[[]turn] `key:"conversation"` // only a proposal has one
 }
 
 // within fills in what s does not set from the settings around it.
@@ -44,6 +46,9 @@ func (s settings) within(outer settings) settings {
 	}
 	if !s.Headers.IsSet() {
 		s.Headers = outer.Headers
+	}
+	if !s.Conversation.IsSet() {
+		s.Conversation = outer.Conversation
 	}
 	s.Route = cmp.Or(s.Route, outer.Route)
 	s.Method = cmp.Or(s.Method, outer.Method)
@@ -65,6 +70,8 @@ func (s settings) since(earlier settings) settings {
 		Headers:   changed(s.Headers, earlier.Headers),
 		OwnTools:  changed(s.OwnTools, earlier.OwnTools),
 		Validator: changed(s.Validator, earlier.Validator),
+
+		Conversation: changed(s.Conversation, earlier.Conversation),
 	}
 }
 

@@ -23,9 +23,9 @@ var actions = strings.Fields("steps offer propose call list read get_prompt list
 
 // companions are the keys that mean something beside each action. Any other would be ignored, so it is an error.
 var companions = map[string]string{
-	"steps":          "times" + settingKeys,
+	"steps":          "times conversation" + settingKeys,
 	"offer":          "prompt error response response_file status content_type" + requestKeys,
-	"propose":        "prompt arguments" + requestKeys,
+	"propose":        "prompt conversation arguments" + requestKeys,
 	"call":           "arguments" + requestKeys + answerKeys,
 	"list":           requestKeys,
 	"read":           requestKeys,
@@ -35,7 +35,7 @@ var companions = map[string]string{
 	"list_prompts":   requestKeys,
 	"body":           requestKeys + answerKeys,
 	"file":           requestKeys + answerKeys,
-	"repeat":         "do" + requestKeys + answerKeys,
+	"repeat":         "do conversation" + requestKeys + answerKeys,
 	"approve":        "do reason",
 	"deny":           "do reason",
 	"resolve":        "result",
@@ -148,6 +148,9 @@ func checkSettings(file *packfile.File, s *settings, now text) {
 	if s.Path.IsSet() && !strings.HasPrefix(s.Path.Value, "/") {
 		file.Errorf(s.Path.Position, "a path starts with /")
 	}
+	for i := range s.Conversation.Value {
+		s.Conversation.Value[i].check(file)
+	}
 	who := s.Caller.Value
 	if who.Claims.IsSet() && !who.Claims.Value.IsMapping() {
 		file.Errorf(who.Claims.Position, "claims must be a mapping")
@@ -177,10 +180,15 @@ func bodyOf(file *packfile.File, inline value, name text) []byte {
 	if !inline.IsSet() {
 		return nil
 	}
-	if raw, isText := inline.Value.Text(); isText {
+	return textOrJSON(inline.Value)
+}
+
+// textOrJSON returns text as it is, and any other value as JSON.
+func textOrJSON(written packfile.Node) []byte {
+	if raw, isText := written.Text(); isText {
 		return []byte(raw)
 	}
-	return inline.Value.JSON()
+	return written.JSON()
 }
 
 func problemsOf(file *packfile.File) (lines []string) {

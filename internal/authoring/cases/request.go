@@ -70,6 +70,9 @@ func (s *sentRequest) caller() (*tool.Caller, error) {
 
 // content returns the body, and the path that it usually goes to.
 func (s *sentRequest) content() (path string, body []byte, err error) {
+	if s.converses() {
+		return "/v1/messages", s.conversationBody(), nil
+	}
 	step := s.step
 	switch step.action {
 	case "offer", "propose":
