@@ -300,6 +300,7 @@ linters:
             - toolgate.example/toolgate/internal/tool
             - toolgate.example/toolgate/internal/strictjson
             - toolgate.example/toolgate/internal/engine
+            - toolgate.example/toolgate/internal/flow
             - toolgate.example/toolgate/internal/glob
             - toolgate.example/toolgate/internal/pack
             - toolgate.example/toolgate/internal/packfile

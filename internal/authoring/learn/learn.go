@@ -46,16 +46,19 @@ type learnedTool struct {
 	description     string
 	inputs, outputs shapes
 	pins            map[string]bool
+	arguments       arguments
 	wasWanted       bool // it was seen somewhere other than in blocked traffic
 
 	// What its annotations and its schema say about side effects.
+	isAnnotated   bool
+	acts          bool // it is not read-only
 	destroys      bool
 	repeatsEffect bool
 	keyArgument   string
 }
 
 func newTool() *learnedTool {
-	return &learnedTool{inputs: shapes{}, outputs: shapes{}, pins: map[string]bool{}}
+	return &learnedTool{inputs: shapes{}, outputs: shapes{}, pins: map[string]bool{}, arguments: arguments{}}
 }
 
 // use notes a name, and returns its tool. A name that cannot be declared gets a tool that is not kept.
@@ -96,9 +99,11 @@ func (l *Learner) define(d protocol.Definition) *learnedTool {
 	t := l.useFunction(d.Name)
 	t.description = max(t.description, summary(d.Description))
 	t.inputs[d.Input.Raw] = true
+	t.isAnnotated = t.isAnnotated || d.Annotations.IsObject()
 	if !d.Annotations.IsObject() || member(d.Annotations, "readOnlyHint").Raw == "true" {
 		return t
 	}
+	t.acts = true
 	// For a hint that is not given, MCP assumes the worse case.
 	t.destroys = t.destroys || member(d.Annotations, "destructiveHint").Raw != "false"
 	t.repeatsEffect = t.repeatsEffect || member(d.Annotations, "idempotentHint").Raw != "true"

@@ -18,6 +18,7 @@ type Old struct {
 	schemas, results map[string]tree
 	pins             map[string]string
 	items            map[tool.Kind]*oldItems
+	flow             oldFlow
 }
 
 // ReadOld reads a pack, which must be valid.
@@ -33,7 +34,7 @@ func ReadOld(path string) (*Old, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	old := &Old{path: path, pins: map[string]string{}}
+	old := &Old{path: path, pins: map[string]string{}, flow: readOldFlow(root)}
 	for _, entry := range at[[]tree](root, "policy", "tool-validation", "declared_tools") {
 		old.declared.Add(rules.Unescape(textOrMember(entry, "name")), struct{}{})
 	}

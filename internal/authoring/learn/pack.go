@@ -15,6 +15,7 @@ type sections struct {
 	declared, schemas, results, pins, approvals, keys strings.Builder
 
 	items      string // the blocks for resources and prompts
+	dataFlow   string // the settings of that policy
 	hadFormats bool   // some schema came with one
 }
 
@@ -29,6 +30,7 @@ func (l *Learner) Pack(old *Old) string {
 		}
 	}
 	s.items = l.itemBlocks(old)
+	s.dataFlow = l.flowBlock(old)
 	var out strings.Builder
 	if old.path == "" {
 		out.WriteString("# Written by toolgate learn. It allows every tool that it was shown:\n# read it, and take out what an agent should not have.\n")
@@ -42,7 +44,7 @@ func (l *Learner) Pack(old *Old) string {
 	if s.hadFormats {
 		out.WriteString("# The schemas are without `format`, since servers send and accept values that break it.\n# Add it where you want it enforced.\n")
 	}
-	isEmpty := s.declared.Len()+s.schemas.Len()+s.results.Len()+s.pins.Len()+len(s.items) == 0
+	isEmpty := s.declared.Len()+s.schemas.Len()+s.results.Len()+s.pins.Len()+len(s.items)+len(s.dataFlow) == 0
 	if old.path != "" && isEmpty {
 		return out.String() + "# Nothing is new.\n"
 	}
@@ -139,8 +141,8 @@ func (s *sections) suggest(name string, t *learnedTool) {
 }
 
 func (s *sections) write(out *strings.Builder) {
-	if s.approvals.Len()+s.keys.Len() > 0 {
-		out.WriteString("## The approvals and keys below are kept by caller, so they need an identity. To count all callers as one:\n# identity: {anonymous_state: true}\n\n")
+	if s.approvals.Len()+s.keys.Len()+len(s.dataFlow) > 0 {
+		out.WriteString("## The suggestions below keep state by caller, so they need an identity. To count all callers as one:\n# identity: {anonymous_state: true}\n\n")
 	}
 	out.WriteString("policy:\n  tool-validation:\n    declared_tools:")
 	if s.declared.Len() == 0 {
@@ -158,17 +160,28 @@ func (s *sections) write(out *strings.Builder) {
 		out.WriteString("\n  # Hides a tool that is not declared, or whose definition has changed.\n  tool-listing:\n    pins:\n" + s.pins.String())
 	}
 	out.WriteString(s.items)
-	writeSuggestion(out, "By their annotations, these may destroy something. To have a person approve each call:", "approval", s.approvals.String())
-	writeSuggestion(out, "By their annotations, these act again when they are repeated. To run each call once:", "idempotency", s.keys.String())
+	writeSuggestion(out, "By their annotations, these may destroy something. To have a person approve each call:", "approval", underTools(&s.approvals))
+	writeSuggestion(out, "By their annotations, these act again when they are repeated. To run each call once:", "idempotency", underTools(&s.keys))
+	writeSuggestion(out, flowReason, "data-flow", s.dataFlow)
+}
+
+const flowReason = `To ask a person when a call's target came only from something untrusted. Check each
+  ## entry, and add trusted_results: the tools whose results no outsider can write to.`
+
+func underTools(entries *strings.Builder) string {
+	if entries.Len() == 0 {
+		return ""
+	}
+	return "    tools:\n" + entries.String()
 }
 
 // writeSuggestion writes a block that is valid once each line loses its "# ".
-func writeSuggestion(out *strings.Builder, reason, policy, tools string) {
-	if tools == "" {
+func writeSuggestion(out *strings.Builder, reason, policy, settings string) {
+	if settings == "" {
 		return
 	}
 	out.WriteString("\n  ## " + reason + "\n")
-	for line := range strings.Lines("  " + policy + ":\n    tools:\n" + tools) {
+	for line := range strings.Lines("  " + policy + ":\n" + settings) {
 		out.WriteString("  # " + strings.TrimPrefix(line, "  "))
 	}
 }

@@ -67,7 +67,7 @@ func TestSuggestionsWorkOnceUncommented(t *testing.T) {
 		`{"name":"send","inputSchema":{"required":["idempotency_key"]},"annotations":{"destructiveHint":false}}`).pack
 	enforce(t, pack).wants("", call("drop*", "{}"))
 
-	g := enforce(t, regexp.MustCompile(`(?m)^( *)# (approval:|idempotency:|identity:|  )`).ReplaceAllString(pack, "$1$2"))
+	g := enforce(t, regexp.MustCompile(`(?m)^( *)# (approval:|idempotency:|data-flow:|identity:|  )`).ReplaceAllString(pack, "$1$2"))
 	g.wants("approval_required", call("drop*", "{}"))
 	g.wants("", call("read", "{}"))
 	g.wants("", call("plain", "{}"))

@@ -64,7 +64,17 @@ func (l *Learner) entry(entry *recording.Entry) {
 	for _, call := range entry.Calls {
 		// A model's call to a vendor's tool goes by the name of its offer.
 		if !entry.IsResponse() || tool.ReservedPrefix(call.Name) == "" {
-			l.useFunction(call.Name)
+			l.call(call, entry.Outcome)
 		}
 	}
+}
+
+// call learns a call's name and, if no rule objected to it even in shadow, where it sent things.
+func (l *Learner) call(call recording.Call, outcome recording.Outcome) {
+	t := l.useFunction(call.Name)
+	if outcome.Verdict != decision.Allow || outcome.ShadowVerdict != "" {
+		return
+	}
+	given, _ := decode(string(call.Arguments)) // broken ones teach nothing
+	t.arguments.noteValue(at[object](given), "", 0)
 }

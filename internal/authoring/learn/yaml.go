@@ -51,9 +51,9 @@ func inReadingOrder(members object) []string {
 	return keys
 }
 
-// flow writes a value on one line, and reports whether that fits in room. A
+// inline writes a value on one line, and reports whether that fits in room. A
 // mapping or a list that has members and does not fit gives no line.
-func flow(value tree, room int) (line string, fits bool) {
+func inline(value tree, room int) (line string, fits bool) {
 	switch value := value.(type) {
 	case object:
 		var labels []string
@@ -62,9 +62,9 @@ func flow(value tree, room int) (line string, fits bool) {
 			labels = append(labels, scalar(name)+": ")
 			members = append(members, value[name])
 		}
-		return flowParts("{", "}", labels, members, room)
+		return inlineParts("{", "}", labels, members, room)
 	case []tree:
-		return flowParts("[", "]", make([]string, len(value)), value, room)
+		return inlineParts("[", "]", make([]string, len(value)), value, room)
 	case string:
 		line = scalar(value)
 		return line, len(line) <= room
@@ -79,8 +79,8 @@ func flow(value tree, room int) (line string, fits bool) {
 	}
 }
 
-// flowParts is flow for the parts of a mapping or a list, each after its label.
-func flowParts(opening, closing string, labels []string, parts []tree, room int) (line string, fits bool) {
+// inlineParts is inline for the parts of a mapping or a list, each after its label.
+func inlineParts(opening, closing string, labels []string, parts []tree, room int) (line string, fits bool) {
 	const separator = ", "
 	if len(parts) > 0 && room < 0 {
 		return "", false
@@ -88,7 +88,7 @@ func flowParts(opening, closing string, labels []string, parts []tree, room int)
 	written := make([]string, len(parts))
 	for i, part := range parts {
 		room -= len(labels[i]) + len(separator)
-		text, fits := flow(part, room)
+		text, fits := inline(part, room)
 		if !fits {
 			return "", false
 		}
@@ -100,7 +100,7 @@ func flowParts(opening, closing string, labels []string, parts []tree, room int)
 
 // writeValue writes what follows a key's colon or an item's dash, at the indent of that key or dash.
 func writeValue(out *strings.Builder, indent string, value tree, room int) {
-	if line, _ := flow(value, room); line != "" {
+	if line, _ := inline(value, room); line != "" {
 		out.WriteString(" " + line + "\n")
 		return
 	}
