@@ -47,6 +47,42 @@ policy:
       "builtin:web_search", "builtin:google_search", "builtin:url_context", "builtin:tool_search*",
     ]
 
+  # Reports a fetch or a push to a place that only a page, a file or a command's
+  # output named. It needs the conversation: `run`, the proxy, or ext_proc alone.
+  data-flow:
+    mode: shadow
+    action: block
+    trusted_results: [AskUserQuestion, request_user_input, ask_user, question] # the user's answers
+    # What the agents write in the user's name: summaries, reminders, files and output.
+    not_user:
+      # Claude Code
+      - This session is being continued from a previous conversation
+      - ^\s*<(system-reminder|task-notification|bash-stdout|local-command-stdout)>
+      # Codex CLI
+      - ^Another language model started to solve this problem
+      - ^\s*<(user_shell_command|subagent_notification)>
+      # Gemini CLI
+      - <state_snapshot>
+      - ^\s*--- Content from referenced files ---
+      # opencode, whose other kind of summary is a message of the model's
+      - ^<conversation-checkpoint>
+      - ^Called the Read tool with
+    tools:
+      # Claude Code
+      WebFetch: {targets: [url]}
+      Bash: {commands: [command]}
+      Monitor: {commands: [command]}
+      # Codex CLI
+      exec_command: {commands: [cmd]}
+      shell: {commands: [command]}
+      shell_command: {commands: [command]}
+      # Gemini CLI
+      web_fetch: {targets: [url], links: [prompt]}
+      run_shell_command: {commands: [command]}
+      # opencode
+      webfetch: {targets: [url]}
+      bash: {commands: [command]}
+
   shell-commands:
     # Which argument holds a command, or names a file. A tool of yours that runs
     # commands or opens files belongs here too.
