@@ -65,7 +65,8 @@ func playDemo(t *testing.T, envoy string) string {
 
 	output := command{Args: []string{filepath.Join(dir, "scripts", "demo")}, Env: env}.Run(t, 0)
 	harness.WantMentions(t, output, "x-toolgate-verdict: allow", "x-toolgate-verdict: block", "curl ",
-		"msg_agentconf01", "x-toolgate-code: recipient_not_allowed", "The text arrived, and the call did not.", "invalid_result",
+		"msg_agentconf01", "x-toolgate-code: recipient_not_allowed", "in place of the call one that tells the model why", "invalid_result",
+		"eve@evil.example", "read_email",
 		"x-toolgate-verdict: pending", "x-toolgate-verdict: replay", "x-toolgate-code: effect_unknown")
 	return output
 }

@@ -43,27 +43,32 @@ start() {
   printf '  %-9s 127.0.0.1:%s\n' "$name" "${!variable}"
 }
 
-# The shipped configuration on the demo's ports, and on loopback only. Port
-# reuse goes off, or two Envoys would share a port without a word. /mcp gets a
-# route with a short timeout, for the call that hangs.
+# The shipped configuration with ext_proc alone, which the scene with mail needs,
+# on the demo's ports, and on loopback only. Port reuse goes off, or two Envoys
+# would share a port without a word. /mcp gets a route with a short timeout, for
+# the call that hangs.
 envoy_config() {
   sed -e "s/0\.0\.0\.0, port_value: 10000}/127.0.0.1, port_value: $DEMO_ENVOY_PORT}\\
       enable_reuse_port: false/" -e t \
     -e 's|^\( *\)- match: {prefix: /}|\1- {match: {path: /mcp}, route: {cluster: upstream, timeout: 3s}}\
 &|' \
     -e "s/port_value: 9001}/port_value: $DEMO_TOOLGATE_PORT}/" -e t \
-    -e "s/port_value: 8080}/port_value: $DEMO_UPSTREAM_PORT}/" envoy/envoy.yaml
+    -e "s/port_value: 8080}/port_value: $DEMO_UPSTREAM_PORT}/" envoy/ext-proc.yaml
 }
 
-# Three example packs in one folder. The coding agent's takes /agent/*. The
-# briefing's takes /mcp, and gets a new key, whose tokens are $work/editor.jwt,
-# $work/intern.jwt and $work/approver.jwt.
+# Four example packs in one folder. The coding agent's takes /agent/*, and the mail
+# assistant's /mail/*. The briefing's takes /mcp, and gets a new key, whose tokens
+# are $work/editor.jwt, $work/intern.jwt and $work/approver.jwt.
 gather_packs() {
   mkdir "$work/packs"
   cp examples/quickstart/pack.yaml "$work/packs/quickstart.yaml"
   cp examples/briefing/send_briefing.*.json "$work/packs"
   { cat examples/briefing/pack.yaml && echo 'match: {paths: [/mcp]}'; } >"$work/packs/briefing.yaml"
   { cat examples/coding-agent/pack.yaml && echo 'match: {paths: ["/agent/*"]}'; } >"$work/packs/coding-agent.yaml"
+  # With the same issuer, so that one approver answers for both.
+  local issuer='jwt: {issuer: "https://id.example.org", audience: briefings, jwks: keys.json}'
+  { sed "s|^identity:|&\\
+  $issuer|" examples/mail-assistant/pack.yaml && echo 'match: {paths: ["/mail/*"]}'; } >"$work/packs/mail-assistant.yaml"
   "$work/issuer" "$work"
   mv "$work/keys.json" "$work/packs"
 }
@@ -95,7 +100,7 @@ start_stack() {
   go build -o "$work" ./examples/upstream ./examples/briefing ./examples/briefing/issuer
   gather_packs
 
-  narrate "toolgate judges each request under the packs in examples/quickstart, briefing and coding-agent."
+  narrate "toolgate judges each request under the packs in examples/quickstart, briefing, coding-agent and mail-assistant."
   briefing_port=0
   start briefing briefing_port listening "$work/briefing" -listen 127.0.0.1:0 -stateless -json
   start upstream DEMO_UPSTREAM_PORT listening \

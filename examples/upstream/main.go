@@ -1,5 +1,5 @@
-// Command upstream plays the LLM vendor in the demo. It has one plain answer and
-// one streamed answer, and logs each request to show what got past the gate.
+// Command upstream plays the LLM vendor in the demo. It has a plain answer, a
+// streamed one and a mail, and logs each request to show what got past the gate.
 // It passes /mcp on to a tool server, so that one Envoy cluster serves for both.
 package main
 
@@ -40,6 +40,7 @@ func serve(address, tools string) error {
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /v1/chat/completions", complete)
 	routes.HandleFunc("POST /agent/v1/chat/completions", complete)
+	routes.HandleFunc("POST /mail/v1/chat/completions", proposeMail)
 	if tools != "" {
 		routes.Handle("/mcp", httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: tools}))
 	}

@@ -23,6 +23,7 @@ var summaries = map[string]string{
 	"coding-agent-strict": "The same, but it lists the commands that may run, and asks a person about the rest.",
 	"filesystem":          "Makes MCP's reference filesystem server read-only.",
 	"github":              "Makes GitHub's MCP server read-only.",
+	"mail-assistant":      "Asks a person before mail goes to an address that only a received mail showed.",
 	"quickstart":          "The smallest pack: a list of allowed tools.",
 
 	"envoy":    "ext_authz and ext_proc, in front of your own server.",
