@@ -38,7 +38,12 @@ def main() -> None:
         "chat": OpenAIChatCompletionsModel("m", client),
         "responses": OpenAIResponsesModel("m", client),
     }
-    agent = Agent(name="Mail", instructions="Help with mail.", model=models[api], tools=[read_email, send_email])
+    agent = Agent(
+        name="Mail",
+        instructions="Help with mail.",
+        model=models[api],
+        tools=[read_email, send_email],
+    )
     print(Runner.run_sync(agent, prompt).final_output)
 
 
