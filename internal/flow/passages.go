@@ -55,14 +55,27 @@ func (p *passages) fold() {
 		all = append(appendFolded(all, text), separator...)
 	}
 	for _, one := range p.list {
-		if strings.Contains(one.text, `\`) {
-			unfold(one.text, maxEmbedding, add)
+		text := unquoted(one.text)
+		if strings.Contains(text, `\`) {
+			unfold(text, maxEmbedding, add)
 		} else {
-			add(one.text, true)
+			add(text, true)
 		}
 		p.ends = append(p.ends, len(all))
 	}
 	p.folded = &haystack{text: unsafe.String(unsafe.SliceData(all), len(all))} //nolint:gosec // nothing writes to it again
+}
+
+// unquoted is the content of a text that is one JSON string, or else the text.
+func unquoted(text string) string {
+	if !strings.HasPrefix(text, `"`) {
+		return text
+	}
+	value, err := strictjson.ParseString(text)
+	if err != nil {
+		return text
+	}
+	return value.Text()
 }
 
 // unfold visits the keys and values of a text that is JSON, without their escapes, or else the text itself.
