@@ -21,11 +21,13 @@ need-goreleaser:
 demo: build
 	@scripts/demo
 
-# The e2e tests build toolgate themselves, which Go's test cache cannot see.
+# The e2e tests build toolgate themselves, which Go's test cache cannot see. Their
+# packages are compiled together and run in turn, since real agents take every core.
 test: test-programs
 	go run ./cmd/toolgate test --all-rules $(wildcard examples/*/pack.yaml)
 	TOOLGATE_E2E=required go test ./...
-	TOOLGATE_E2E=required go -C e2e test -count=1 -timeout 20m ./...
+	go -C e2e test -run '^$$' ./...
+	TOOLGATE_E2E=required go -C e2e test -count=1 -p 1 -timeout 20m ./...
 	scripts/check-compose
 
 # One line for each program that the tests start. From conda-forge, that is

@@ -37,7 +37,7 @@ func (a agent) toServer(body string) policy.Request {
 }
 
 func TestAnUntrustedResultIsRememberedForItsCaller(t *testing.T) {
-	everyWay(t, rememberingPack, func(t *testing.T, a agent) {
+	everyWay(t, rememberingPack, func(_ *testing.T, a agent) {
 		a.succeed(a.calling("contacts").call(`{}`, "allow"), validResult)
 		a.call(toStranger, "allow")
 
@@ -55,7 +55,7 @@ func TestAnUntrustedResultIsRememberedForItsCaller(t *testing.T) {
 }
 
 func TestALateResultIsRememberedFromWhenItCame(t *testing.T) {
-	everyWay(t, rememberingPack, func(t *testing.T, a agent) {
+	everyWay(t, rememberingPack, func(_ *testing.T, a agent) {
 		for _, end := range []func(policy.Decision){
 			func(call policy.Decision) { a.succeed(call, validResult) },
 			func(call policy.Decision) { a.timeOut(call) },
