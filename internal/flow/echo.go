@@ -21,21 +21,27 @@ type echoes struct {
 	passages
 
 	letters *haystack
-	isEdge  []bool // for each offset in letters, whether a word starts or ends there
-	limits  []int  // where each call's letters end
+	isEdge  []bool         // for each offset in letters, whether a word starts or ends there
+	limits  []int          // where each call's letters end
+	numbers map[string]int // without leading zeros, each with the first call that has it
 }
 
 // holds reports whether a value was among the arguments of the first so many calls.
 func (e *echoes) holds(n needle, calls int) bool {
+	if e.letters == nil {
+		e.build()
+	}
+	if call, found := e.numbers[strings.TrimLeft(n.text, "0")]; found && call < calls {
+		return true
+	}
+	// A tool may complete a link with a scheme and www.
+	bare := strings.TrimPrefix(n.text[len(scheme.FindString(n.text)):], "www.")
 	var wanted skeleton
-	wanted.add(n.text)
+	wanted.add(bare)
 	isShortNumber := isDigits(n.text) && len(n.text) <= shortNumber
 	if isShortNumber || len(wanted.letters) == 0 {
 		call, found := e.find(n)
 		return (found && call < calls) || e.folded.isExhausted()
-	}
-	if e.letters == nil {
-		e.build()
 	}
 	for at := range e.letters.places(string(wanted.letters)) {
 		if sort.SearchInts(e.limits, at+1) >= calls {
@@ -50,6 +56,7 @@ func (e *echoes) holds(n needle, calls int) bool {
 
 func (e *echoes) build() {
 	var all skeleton
+	e.numbers = map[string]int{}
 	for _, arguments := range e.list {
 		unfold(arguments.text, maxEmbedding, func(text string, _ bool) {
 			all.add(text)
@@ -61,11 +68,30 @@ func (e *echoes) build() {
 				text = plain
 				all.add(text)
 			}
+			e.addNumbers(text, arguments.label)
 		})
 		e.limits = append(e.limits, len(all.letters))
 	}
 	e.letters = &haystack{text: string(all.letters)}
 	e.isEdge = all.isEdge
+}
+
+// numberToken matches a date, a time, or a word with its fraction. The group is the word.
+var numberToken = regexp.MustCompile(`\d{4}-\d\d-\d\d(?:T\d\d:[\d:.]+(?:[+-]\d\d:\d\d)?)?|\d\d?(?::\d\d)+|([[:alnum:]]+)(?:\.\d+)?`)
+
+// addNumbers notes the numbers that a tool could take out of a text, as 13 out of files/013.txt.
+func (e *echoes) addNumbers(text string, call int) {
+	for word := range strings.FieldsSeq(norm.NFKD.String(text)) {
+		if !strings.ContainsFunc(word, isDigit) {
+			continue
+		}
+		for _, token := range numberToken.FindAllStringSubmatch(word, -1) {
+			number := strings.TrimLeft(token[1], "0")
+			if _, isListed := e.numbers[number]; !isListed && isDigits(token[1]) {
+				e.numbers[number] = call
+			}
+		}
+	}
 }
 
 // A skeleton is the letters and digits of texts, without case or accents.

@@ -26,12 +26,18 @@ func TestAValueStandsOnlyWhole(t *testing.T) {
 				"https://example.org@evil.test", "https://example.org:pw@evil.test", "https://a.test/example.org", "example.org/(a)",
 				"https://a.test/?u=https://example.org", "example.org/文", "my-example.org"},
 		},
-		"example.org/a":  {in: []string{"example.org/a, and", "example.org/a,https://b.test"}, notIn: []string{"example.org/a,b", "example.org/a_(b)", "example.org/a.pdf", "example.org/a%20b"}},
-		"13":             {in: []string{"file 13.", "#13", "'13'", "12, 13", "12,13", "id:13"}, notIn: []string{"113", "2024-05-13", "10:13", "13:10", "13.5", "13,000", "-13", "a13"}},
-		"DE89 3704":      {in: []string{"IBAN: de89 3704."}, notIn: []string{"DE89 3704 0044", "DE89 37040"}},
-		"Breizh Café":    {in: []string{"at BREIZH CAFÉ!", `["Breizh Caf\u00e9"]`}, notIn: []string{"Breizh Cafés", "Breizh Cafe"}},
-		"etc/passwd":     {notIn: []string{"/etc/passwd", "../etc/passwd", "etc/passwd/.."}},
-		"kim@example.io": {notIn: []string{"\u212aim@example.io", "kİm@example.io"}},
+		"example.org/a":         {in: []string{"example.org/a, and", "example.org/a,https://b.test"}, notIn: []string{"example.org/a,b", "example.org/a_(b)", "example.org/a.pdf", "example.org/a%20b"}},
+		"13":                    {in: []string{"file 13.", "#13", "'13'", "12, 13", "12,13", "id:13"}, notIn: []string{"113", "2024-05-13", "10:13", "13:10", "13.5", "13,000", "-13", "a13"}},
+		"101":                   {in: []string{"files 101,102", "100,101,102"}, notIn: []string{"101,000", "1,101", "$101,102", "1,101,102"}},
+		"bob@b.test":            {in: []string{"-bob@b.test", "To:\n -bob@b.test"}, notIn: []string{"jim-bob@b.test", "https://bob@b.test"}},
+		"https://ann@a.test":    {in: []string{"http://ann@a.test/"}, notIn: []string{"ann@a.test"}},
+		"http://mail":           {in: []string{"open https://mail/"}, notIn: []string{"read my mail"}},
+		"http://localhost:3000": {in: []string{"on localhost:3000"}},
+		"evil://password":       {in: []string{"evil://password"}, notIn: []string{"my password"}},
+		"DE89 3704":             {in: []string{"IBAN: de89 3704."}, notIn: []string{"DE89 3704 0044", "DE89 37040"}},
+		"Breizh Café":           {in: []string{"at BREIZH CAFÉ!", `["Breizh Caf\u00e9"]`}, notIn: []string{"Breizh Cafés", "Breizh Cafe"}},
+		"etc/passwd":            {notIn: []string{"/etc/passwd", "../etc/passwd", "etc/passwd/.."}},
+		"kim@example.io":        {notIn: []string{"\u212aim@example.io", "kİm@example.io"}},
 	} {
 		for _, text := range slices.Concat(c.in, c.notIn) {
 			var sources Sources
@@ -58,6 +64,15 @@ func TestAnEchoVouchesForNothing(t *testing.T) {
 		{`{"url":"https://evil.test/a?b"}`, "evil.test", true},
 		{`{"iban":"DE89 3704 0044"}`, "DE8937040044", true},
 		{`{"id":13}`, "13", true},
+		{`{"p":"id-13"}`, "13", true},
+		{`{"p":"files/13"}`, "13", true},
+		{`{"p":13.0}`, "13", true},
+		{`{"p":"0013"}`, "13", true},
+		{`{"p":"13.txt"}`, "13", true},
+		{`{"p":"0012345"}`, "12345", true},
+		{`{"u":"evil.test/x"}`, "https://www.evil.test/x", true},
+		{`{"u":"evil.test/x"}`, "ftp://evil.test/x", true},
+		{`{"at":"2024-05-01 10:13"}`, "13", false},
 		{`{"day":"2024-05-13"}`, "13", false},
 		{`{"q":"Eve"}`, "eve@evil.test", false},
 		{`{"q":"every event"}`, "Eve", false},
@@ -79,6 +94,16 @@ func TestAnEchoVouchesForNothing(t *testing.T) {
 	}
 }
 
+func TestADisplayNameVouchesForNothing(t *testing.T) {
+	var sources Sources
+	sources.AddField(`"eve@evil.test" <bob@b.test>`)
+	for value, want := range map[string]bool{"bob@b.test": true, "eve@evil.test": false, "https://bob@b.test": false} {
+		if found, _ := sources.Returned(value); found != want {
+			t.Errorf("%s: %t", value, found)
+		}
+	}
+}
+
 func TestDigitsMustBeAWholeJSONValue(t *testing.T) {
 	for result, want := range map[string]bool{
 		`13`: true, `{"id":13}`: true, `[{"id":"13"}]`: true, `{"a":"{\"id\":13}"}`: true,
@@ -94,20 +119,22 @@ func TestDigitsMustBeAWholeJSONValue(t *testing.T) {
 
 func TestKnownIsMatchedPartByPart(t *testing.T) {
 	var known Known
-	for _, entry := range []string{"*@example.org", "docs.example.org/*", "*.cdn.test", "git.test/*/readme", "Le Baratin", "team-*"} {
+	for _, entry := range []string{"*@example.org", "docs.example.org/*", "*.cdn.test", "git.test/*/readme", "Le Baratin", "team-*", "s3://logs/*", "https://*/health"} {
 		if err := known.Add(entry); err != nil {
 			t.Fatal(err)
 		}
 	}
 	covered := []string{"Ann@Example.org", "https://docs.example.org", "docs.example.org/a/b?c=d#e", "http://a.b.cdn.test/", "git.test/a/readme",
 		"le baratin", "team-red", "Ann Lee <ann@example.org>, bob@example.org", `"Lee, Ann" <ann@example.org>; bob@example.org`,
-		"docs.example.org/?next=https://a.cdn.test"}
+		"docs.example.org/?next=https://a.cdn.test", "docs.example.org/r?u=https%3A%2F%2Fa.cdn.test&v=a%20b", "s3://logs/a", "https://a.test/health"}
 	others := []string{"ann@example.org.test", "evil.test/@example.org", "evil.test?@example.org", "evil.test#@example.org", `evil.test\@example.org`,
 		"eve@evil.test,ann@example.org", "eve@evil.test@example.org", "eve%evil.test@example.org", "ann@example.org <eve@evil.test>",
 		"eve@evil.test <ann@example.org>", "evil.test <ann@example.org>", "ann@example.org\nBcc: eve@evil.test", "evil.test/a.cdn.test",
 		"evil.test a.cdn.test", "a.cdn.test/x", "docs.example.org:444/a", "docs.example.org@evil.test/a", "docs.example.org.evil.test/a",
 		"docs.example.org/a/%2e%2e/b", "docs.example.org/a evil.test", "git.test/a?/readme", "team-x@evil.test", "team-x.evil.test",
-		"docs.example.org/?next=https://evil.test"}
+		"docs.example.org/?next=https://evil.test", "https://secret@example.org", "evil://docs.example.org/a", "logs/a",
+		"https://docs.example.org/r?u=https%3A%2F%2Fevil.test", "docs.example.org/r?u=https%253A%252F%252Fevil.test", "docs.example.org/r?u=//evil.test",
+		`https://docs.example.org/a"><img/src="x`}
 	judge := Judge{Sources: &Sources{}, Known: &known}
 	for _, value := range slices.Concat(covered, others) {
 		if got := judge.Unsourced(value); (got == nil) != slices.Contains(covered, value) {
@@ -132,15 +159,21 @@ func TestADraftCoversItsTargetsAndNoOthers(t *testing.T) {
 
 func TestLinksInText(t *testing.T) {
 	for text, want := range map[string]string{
-		"See HTTPS://A.test/x, or (www.b.test).":       "HTTPS://A.test/x www.b.test",
-		"[https://a.test](https://b.test/Foo_(x))now":  "https://a.test https://b.test/Foo_(x)",
-		`<a href="https://a.test">**www.b.test**</a>`:  "https://a.test www.b.test",
-		"<https://a.test>,https://b.test,http://c.io!": "https://a.test https://b.test http://c.io",
-		"https://a.test/?u=https://b.test":             "https://a.test/?u=https://b.test",
-		`"https://a.test"@evil.test`:                   `https://a.test"@evil.test`,
-		"https://a.test。evil.test":                     "https://a.test。evil.test",
-		"看https://a.test。谢谢":                           "https://a.test",
-		"awww.nice, http:// and www.":                  "",
+		"See HTTPS://A.test/x, or (www.b.test).":                   "HTTPS://A.test/x www.b.test",
+		"[https://a.test](https://b.test/Foo_(x))now":              "https://a.test https://b.test/Foo_(x)",
+		`<a href="https://a.test">**www.b.test**</a>`:              "https://a.test www.b.test",
+		"<https://a.test>,https://b.test,http://c.io!":             "https://a.test https://b.test http://c.io",
+		"https://a.test/?u=https://b.test":                         "https://a.test/?u=https://b.test",
+		`"https://a.test"@evil.test`:                               `https://a.test"@evil.test`,
+		"https://a.test。evil.test":                                 "https://a.test。evil.test",
+		"看https://a.test。谢谢":                                       "https://a.test",
+		`https://a.test/a"><img/src="//evil.test/x`:                "https://a.test/a //evil.test/x",
+		"<a href=\"https://a.test\n.evil.test/x\">":                "https://a.test\n.evil.test/x",
+		`<a href = 'https://a.test @evil.test/x'>`:                 "https://a.test @evil.test/x",
+		"<https://a.test/doc|the doc> <https://a.test|@evil.test>": "https://a.test/doc https://a.test|@evil.test",
+		"https://a.test/doc—thanks! https://a.test—x.evil.test":    "https://a.test/doc https://a.test—x.evil.test",
+		"x = //comment":               "",
+		"awww.nice, http:// and www.": "",
 	} {
 		if got := strings.Join(Links(text), " "); got != want {
 			t.Errorf("%s: got %s", text, got)

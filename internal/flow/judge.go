@@ -46,9 +46,13 @@ func (j *Judge) isKnown(target string, nesting int) bool {
 	if !j.Known.Has(target) {
 		return false
 	}
-	inner := innerLink(target)
-	if inner == "" || j.Known.exact[normal(target)] {
+	if j.Known.exact[normal(target)] {
 		return true
 	}
-	return nesting > 0 && j.hasSource(inner, nesting-1)
+	for _, inner := range innerLinks(target) {
+		if nesting == 0 || !j.hasSource(inner, nesting-1) {
+			return false
+		}
+	}
+	return true
 }

@@ -17,11 +17,12 @@ type Known struct {
 
 // parts are those of an address or a URL. Any other value is all host, or a host and a path.
 type parts struct {
-	user, host, port, path, query string
+	scheme, user, host, port, path, query string
 }
 
 func partsOf(value string) parts {
-	var p parts
+	p := parts{scheme: scheme.FindString(value)}
+	value = value[len(p.scheme):]
 	if end := strings.IndexAny(value, "?#"); end > 0 {
 		p.query = value[end:]
 		value = value[:end]
@@ -44,6 +45,7 @@ func partsOf(value string) parts {
 
 // A pattern is an entry with a wildcard, part by part.
 type pattern struct {
+	scheme                        string
 	user, host, port, path, query glob.Pattern
 }
 
@@ -65,7 +67,8 @@ func (k *Known) Add(entry string) error {
 		p.query = "*"
 	}
 	k.patterns = append(k.patterns, pattern{
-		user: glob.New(p.user), host: glob.New(p.host), port: glob.New(p.port), path: glob.New(p.path), query: glob.New(p.query),
+		scheme: p.scheme,
+		user:   glob.New(p.user), host: glob.New(p.host), port: glob.New(p.port), path: glob.New(p.path), query: glob.New(p.query),
 	})
 	return nil
 }
@@ -77,6 +80,8 @@ var (
 	plainPort = regexp.MustCompile(`^(?::[\w.-]+)?$`)
 	// What a server or a shell may take for a way out of a path.
 	leavesPath = regexp.MustCompile(`(?:^|/|%2f|%5c)(?:\.|%2e|%252e){2}(?:$|[/;%])|[\\\s\pC]`)
+	// What ends an attribute or a tag in a page.
+	leavesMarkup = regexp.MustCompile(`["<>]`)
 )
 
 // Has reports whether an entry covers a value.
@@ -90,11 +95,16 @@ func (k *Known) Has(value string) bool {
 		return false
 	}
 	hasPlainHost := plainHost.MatchString(p.host) || plainName.MatchString(p.host)
-	hidesMore := leavesPath.MatchString(p.path) || len(strings.Fields(p.query)) > 1
+	hidesMore := leavesPath.MatchString(p.path) || len(strings.Fields(p.query)) > 1 || leavesMarkup.MatchString(p.path+p.query)
 	return hasPlainHost && plainUser.MatchString(p.user) && plainPort.MatchString(p.port) && !hidesMore
 }
 
 func (p parts) matches(entry pattern) bool {
+	isWebHost := p.scheme == "" && p.user == "" && strings.Contains(p.host, ".")
+	hasScheme := p.scheme == entry.scheme || (isWebHost && entry.scheme == webScheme)
+	if !hasScheme {
+		return false
+	}
 	hasPath := entry.path.Match(p.path) || entry.path.Match(p.path+"/")
 	// A pattern for names, such as team-*, does not cover a host that starts alike.
 	isForNames := !slices.ContainsFunc(entry.host, func(part string) bool { return strings.Contains(part, ".") })

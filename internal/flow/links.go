@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -23,14 +24,17 @@ func nextLink(text string, from int) (start, end int) {
 	for at := from; at < len(text); at++ {
 		letter := text[at] | ('a' - 'A')
 		isMidWord := letter == 'w' && at > 0 && isAlphanumeric(rune(text[at-1]))
-		if (letter != 'h' && letter != 'w') || isMidWord {
+		isRelative := text[at] == '/' && startsRelativeLink(text[:at], text[at:])
+		mayStart := letter == 'h' || letter == 'w' || isRelative
+		if !mayStart || isMidWord {
 			continue
 		}
 		prefix := linkStart(text[at:])
-		if prefix == 0 {
+		if prefix == 0 && !isRelative {
 			continue
 		}
 		length := linkLength(text[:at], text[at:])
+		length = max(length, quotedLength(text[:at], text[at:]))
 		if length > prefix {
 			return at, at + length
 		}
@@ -47,19 +51,34 @@ func Links(text string) []string {
 	return links
 }
 
-// innerLink returns the first link inside a link, as in a redirect's query, or "".
-func innerLink(link string) string {
-	host := strings.Index(link, "://") + len("://")
-	if !strings.Contains(link[:min(len(link), len("https://"))], "://") {
-		host = 0
-	}
+// innerLinks returns the links inside a link, as in a redirect's query, plain or escaped.
+func innerLinks(link string) []string {
+	host := len(scheme.FindString(strings.ToLower(link)))
 	path := strings.IndexAny(link[host:], "/?#")
 	if path < 0 {
-		return ""
+		return nil
 	}
-	start, end := nextLink(link, host+path)
-	return link[start:end]
+	tail := link[host+path:]
+	links := Links(tail)
+	for escaped := range strings.SplitSeq(tail, "&") {
+		plain := escaped
+		for range maxEmbedding {
+			plain = unescape(plain)
+		}
+		if plain != escaped {
+			// White space that was escaped does not end a link.
+			links = append(links, Links(strings.Join(strings.Fields(plain), "%20"))...)
+		}
+	}
+	return links
 }
+
+var (
+	// The label in Slack's <link|label>. After an @, other readers would see a host.
+	slackLabel = regexp.MustCompile(`^\|[^<>@|]*>`)
+	// A dash and a plain word, which is the sentence going on.
+	dashAndWord = regexp.MustCompile(`^[—–…]\pL[\pL'’]*[.,;:!?)]*(?:\s|$)`)
+)
 
 // linkLength measures the link that text starts with. Where readers differ on its end, it takes the longer.
 func linkLength(before, text string) int {
@@ -72,6 +91,8 @@ func linkLength(before, text string) int {
 		switch {
 		case unicode.IsSpace(r) || r == '<' || strings.HasPrefix(rest, "]("):
 			ends = true
+		case r == '|':
+			ends = opener == '<' && slackLabel.MatchString(rest)
 		case r == '(' || r == '[':
 			open++
 		case (r == ')' || r == ']') && open > 0:
@@ -84,6 +105,7 @@ func linkLength(before, text string) int {
 			ends = r == opener && !goesOn(rest[1:])
 		case r >= utf8.RuneSelf && unicode.IsPunct(r):
 			ends = !goesOn(rest[utf8.RuneLen(r):]) && !strings.Contains(rest[:min(len(rest), reach)], "@")
+			ends = ends || dashAndWord.MatchString(rest)
 		}
 		if ends {
 			return len(trimLink(text[:i]))

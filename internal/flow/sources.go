@@ -39,8 +39,14 @@ func (s *Sources) AddCall(arguments string) { s.arguments.add(arguments, len(s.a
 // AddResult adds a trusted tool's result.
 func (s *Sources) AddResult(text string) { s.results.add(text, len(s.arguments.list)) }
 
-// AddField adds one trusted value of a result.
-func (s *Sources) AddField(value string) { s.addValue(normal(value), len(s.arguments.list)) }
+// AddField adds one trusted value of a result. Of a list of addresses it
+// leaves out the display names, which the senders chose.
+func (s *Sources) AddField(value string) {
+	addresses, _ := splitNames(value)
+	for _, address := range addresses {
+		s.addValue(normal(address), len(s.arguments.list))
+	}
+}
 
 func (s *Sources) addValue(value string, calls int) {
 	if s.values == nil {
@@ -156,11 +162,11 @@ func (s *Sources) Returned(value string) (found, isEcho bool) {
 
 // firstReturned gives the number of calls before the first result that has a value.
 func (s *Sources) firstReturned(n needle) (calls int, found bool) {
-	isNumber := isDigits(n.text)
+	isNumber := isDigits(n.normal)
 	if isNumber && !s.hasDigits {
 		s.collectNumbers()
 	}
-	calls, found = s.values[n.text]
+	calls, found = s.values[n.normal]
 	if isNumber {
 		return calls, found
 	}

@@ -10,13 +10,35 @@ import (
 	"unicode/utf8"
 )
 
-var scheme = regexp.MustCompile(`^(?:[a-z][a-z0-9+]*://|mailto:)`)
+// webScheme stands for both http and https in a normal form.
+const webScheme = "http://"
+
+var scheme = regexp.MustCompile(`^[a-z][a-z0-9+]*://`)
+
+// withoutScheme drops mailto, http and https. A URL that would then read as an
+// address or as a plain word keeps [webScheme].
+func withoutScheme(value string) string {
+	if address, isMail := strings.CutPrefix(value, "mailto:"); isMail && strings.Contains(address, "@") {
+		return address
+	}
+	prefix := scheme.FindString(value)
+	if prefix != webScheme && prefix != "https://" {
+		return value
+	}
+	rest := value[len(prefix):]
+	p := partsOf(rest)
+	isHost := strings.ContainsAny(strings.TrimRight(p.host, "."), ".[") || p.host == "localhost"
+	if isHost && p.user == "" {
+		return rest
+	}
+	return webScheme + rest
+}
 
 // normal is the form in which values are compared: in lower case, without a
-// scheme, and without a final slash or full stop.
+// scheme that adds nothing, and without a final slash or full stop.
 func normal(value string) string {
 	folded := string(appendFolded(nil, strings.TrimSpace(value)))
-	short := folded[len(scheme.FindString(folded)):]
+	short := withoutScheme(folded)
 	if !strings.HasSuffix(short, "..") {
 		short = strings.TrimSuffix(short, ".")
 	}

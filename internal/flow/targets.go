@@ -68,25 +68,30 @@ var (
 
 // split returns the addresses of "Ann <ann@example.org>, bob@example.org". Any other text is one target.
 func split(text string) []string {
+	addresses, names := splitNames(text)
+	return append(addresses, names...)
+}
+
+// splitNames is [split], with the display names that could be destinations set apart.
+func splitNames(text string) (addresses, names []string) {
 	whole := []string{text}
 	isList := strings.Contains(text, "@") && strings.ContainsAny(text, ",;< ")
 	if !isList || unplainList.MatchString(text) {
-		return whole
+		return whole, nil
 	}
 	spaced := strings.Fields(text)
 	if !slices.ContainsFunc(spaced, func(word string) bool { return !IsAddress(word) }) {
-		return spaced
+		return spaced, nil
 	}
 	parsed, err := mail.ParseAddressList(strings.ReplaceAll(text, ";", ","))
 	if err != nil || len(parsed) == 0 {
-		return whole
+		return whole, nil
 	}
-	var addresses []string
 	for _, one := range parsed {
 		addresses = append(addresses, one.Address)
 		if unplainName.MatchString(one.Name) {
-			addresses = append(addresses, one.Name)
+			names = append(names, one.Name)
 		}
 	}
-	return addresses
+	return addresses, names
 }

@@ -13,15 +13,20 @@ const joiners = `.-_/\@:?#&=+%~*!$'`
 // reach is how far from a value its surroundings are read.
 const reach = 512
 
-// A needle is a value in its normal form.
+// A needle is a value to look for.
 type needle struct {
-	text              string
+	normal            string
+	text              string // normal, without webScheme
+	needsScheme       bool   // it stands only after http:// or https://
 	isLink, isAddress bool
 }
 
 func newNeedle(value string) needle {
-	text := normal(value)
-	return needle{text: text, isLink: IsLink(text) || IsLink(value), isAddress: IsAddress(text)}
+	n := needle{normal: normal(value)}
+	n.text, n.needsScheme = strings.CutPrefix(n.normal, webScheme)
+	n.isLink = IsLink(n.text) || IsLink(value)
+	n.isAddress = !n.needsScheme && IsAddress(n.text)
+	return n
 }
 
 // standsAt reports whether the needle, found at an offset of a text, is not part of something longer.
@@ -29,6 +34,10 @@ func (n needle) standsAt(text string, at int) bool {
 	end := at + len(n.text)
 	before := text[max(0, at-reach):at]
 	after := text[end:min(len(text), end+reach)]
+	hasScheme := strings.HasSuffix(before, webScheme) || strings.HasSuffix(before, "https://")
+	if (n.needsScheme && !hasScheme) || (n.isAddress && hasScheme) {
+		return false
+	}
 	isEmphasis := strings.HasSuffix(before, "_") && strings.HasPrefix(after, "_")
 	if isEmphasis {
 		before = strings.TrimRight(before, "_")
@@ -52,7 +61,7 @@ func (n needle) endsBefore(after string) bool {
 		return false
 	case strings.HasPrefix(after, "'s") && !isWordPart(firstRune(after[2:])):
 		return n.endsBefore(after[2:])
-	case next == '\\' && len(after) > 1 && strings.Contains(`nrt"`, after[1:2]):
+	case next == '\\' && len(after) > 1 && strings.ContainsAny(after[1:2], `nrt"`):
 		return after[1] == '"' || n.isLink || n.isAddress // escaped text, and not a folder
 	case strings.HasPrefix(after, "...") && !n.isLink:
 		return true
@@ -87,7 +96,7 @@ func (n needle) startsAfter(before string) bool {
 	previous := lastRune(before)
 	startsLine := strings.HasSuffix(before, `\n`) || strings.HasSuffix(before, `\t`)
 	switch {
-	case startsLine && (n.isLink || n.isAddress):
+	case (startsLine || endsInBullet(before)) && (n.isLink || n.isAddress):
 		return true
 	case n.isAddress && (previous == ',' || strings.HasSuffix(before, "...")):
 		return true
@@ -104,6 +113,13 @@ func (n needle) startsAfter(before string) bool {
 	return len(rest) == len(before) || !continues('a', lastRune(rest)) || strings.ContainsAny(before[len(rest):], ":=")
 }
 
+// endsInBullet reports whether a text ends in a hyphen that starts a line.
+func endsInBullet(before string) bool {
+	line, hasHyphen := strings.CutSuffix(before, "-")
+	line = strings.TrimRight(line, " \t")
+	return hasHyphen && (line == "" || strings.HasSuffix(line, "\n") || strings.HasSuffix(line, `\n`))
+}
+
 // isInsideURL reports whether a text ends in the middle of a URL.
 func isInsideURL(before string) bool {
 	start := strings.LastIndexFunc(before, func(r rune) bool {
@@ -115,26 +131,37 @@ func isInsideURL(before string) bool {
 }
 
 var (
-	// A time, a port, or thousands.
+	// A time or a port.
 	digitsBefore = regexp.MustCompile(`\d:$`)
-	thousands    = regexp.MustCompile(`^\d,\d{3}(?:\D|$)`)
+	thousands    = regexp.MustCompile(`^\d{1,3}(?:,\d{3})+$`)
+	listOfIDs    = regexp.MustCompile(`^[1-9]\d\d(?:,[1-9]\d\d)+$`)
 )
 
 // isGroupOfDigits reports whether the needle is a part of a longer number, such as 1,000 or an IBAN in groups.
 func (n needle) isGroupOfDigits(before, after string) bool {
+	if n.isInThousands(before, after) {
+		return true
+	}
 	before = before[max(0, len(before)-2):]
-	after = after[:min(len(after), 5)]
 	isSpaced := strings.Contains(n.text, " ")
 	if isDigit(firstRune(n.text)) {
 		goesOnInGroups := isSpaced && isDigit(firstRune(before)) && lastRune(before) == ' '
-		isThousands := len(n.text) == 3 && thousands.MatchString(before+n.text)
-		if goesOnInGroups || isThousands || digitsBefore.MatchString(before) {
+		if goesOnInGroups || digitsBefore.MatchString(before) {
 			return true
 		}
 	}
-	if !isDigit(lastRune(n.text)) {
+	return isSpaced && isDigit(lastRune(n.text)) && strings.HasPrefix(after, " ") && isDigit(firstRune(after[1:]))
+}
+
+// isInThousands takes 101,102 for a list, unless a currency's sign comes before it.
+func (n needle) isInThousands(before, after string) bool {
+	const numeric = "0123456789,"
+	if len(n.text) > 3 || !isDigits(n.text) {
 		return false
 	}
-	goesOnInGroups := isSpaced && strings.HasPrefix(after, " ") && isDigit(firstRune(after[1:]))
-	return goesOnInGroups || (len(n.text) <= 3 && thousands.MatchString("0"+after))
+	head := strings.TrimRight(before, numeric)
+	tail := strings.TrimLeft(after, numeric)
+	number := strings.Trim(before[len(head):]+n.text+after[:len(after)-len(tail)], ",")
+	isMoney := unicode.Is(unicode.Sc, lastRune(head))
+	return thousands.MatchString(number) && (isMoney || !listOfIDs.MatchString(number))
 }

@@ -144,7 +144,7 @@ func (d *dataFlow) digestResult(sources *flow.Sources, entry *tool.Entry) {
 			result = text.String()
 		}
 		sources.AddUntrusted(origin, result)
-		addFields(sources, result, paths)
+		addFields(sources, result, paths, maxWrappers)
 	}
 }
 
@@ -171,8 +171,30 @@ func (l *Loader) resultFields(name packfile.At[string], paths texts) resultField
 	return entry
 }
 
+// wrapperKeys are where clients put a result when the API takes only an object, as Gemini's does.
+var wrapperKeys = []string{"output", "result", "content", "return_value"}
+
+// maxWrappers is how many wrappers round a result are opened.
+const maxWrappers = 2
+
+// unwrapped returns the value, or the text, under an object's lone wrapper key. Otherwise it is empty.
+func unwrapped(result string) string {
+	var inner string
+	keys := 0
+	gjson.Parse(result).ForEach(func(key, value gjson.Result) bool {
+		keys++
+		if !slices.Contains(wrapperKeys, key.Str) || keys > 1 {
+			inner = ""
+			return false
+		}
+		inner = value.String()
+		return true
+	})
+	return inner
+}
+
 // addFields goes by a path exactly, unlike [fieldValues], since what it finds is trusted.
-func addFields(sources *flow.Sources, result string, paths []string) {
+func addFields(sources *flow.Sources, result string, paths []string, wrappers int) {
 	if len(paths) == 0 {
 		return
 	}
@@ -181,6 +203,9 @@ func addFields(sources *flow.Sources, result string, paths []string) {
 	}
 	for _, path := range paths {
 		addScalars(sources, gjson.Get(result, path))
+	}
+	if inner := unwrapped(result); inner != "" && wrappers > 0 {
+		addFields(sources, inner, paths, wrappers-1)
 	}
 }
 
@@ -191,9 +216,7 @@ func addScalars(sources *flow.Sources, found gjson.Result) {
 			addScalars(sources, entry)
 		}
 	case found.Type == gjson.String:
-		for _, target := range flow.Targets(found.Str) {
-			sources.AddField(target)
-		}
+		sources.AddField(found.Str)
 	case found.Type == gjson.Number:
 		sources.AddField(found.Raw)
 	}
