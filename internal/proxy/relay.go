@@ -109,6 +109,9 @@ func (r *relay) isShort() bool {
 // receive takes the outcome of one read.
 func (r *relay) receive(chunk []byte, readErr error) error {
 	last := errors.Is(readErr, io.EOF)
+	if len(chunk) == 0 && !last {
+		return readErr
+	}
 	if last {
 		r.trailer = r.response.Trailer
 	}
