@@ -79,7 +79,11 @@ func TestAloneRefusesWhatItCannotHoldBack(t *testing.T) {
 	t.Run("no headers", func(t *testing.T) {
 		gate := aloneGate(t, weatherPack, answerNothing, harness.Set("request_header_mode", "SKIP"))
 		harness.WantMentions(t, gate.Proxy.Send(t, plainOffer(declared)).Body, "request_header_mode: SEND")
-		gate.WantNothingUpstream(t)
+		for _, received := range gate.Upstream.Take() { // in this mode Envoy does not hold the headers back
+			if received.Body != "" {
+				t.Errorf("the upstream got %+v", received)
+			}
+		}
 	})
 }
 

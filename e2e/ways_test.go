@@ -62,12 +62,15 @@ func TestEveryWayDecidesAlike(t *testing.T) {
 			reply, received := session.exchange(c.request.Body, c.answer)
 			c.check(t, reply, received)
 			want, isCompared := firstReplies[c.name]
-			if got := withoutIDs(reply); isCompared && got != want {
+			if got := withoutIDs(howToAnswer.ReplaceAllString(reply, "Decision")); isCompared && got != want {
 				t.Errorf("%s:\n%s\nthe first way gave:\n%s", c.name, got, want)
 			}
 		}
 	})
 }
+
+// howToAnswer is what stdio adds to a pending call, since it has no operator to watch a console.
+var howToAnswer = regexp.MustCompile(`Tell the user, who alone may answer, .*?Decision`)
 
 func answerWith(answer *atomic.Pointer[string]) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {

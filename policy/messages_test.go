@@ -25,7 +25,7 @@ func TestAnErrorSaysWhatToWrite(t *testing.T) {
 		key("keep: 1.5 days"):          "write 36h for 1.5d",
 		key("keep: 7"):                 `found "7"`,
 		key("not_run_when: code == 5"): "'code'; the variables are status and result",
-		when("amount > 100"):           "'amount'; the variables are args, tool, caller and now",
+		when("amount > 100"):           "'amount'; the variables are args, tool, caller, now and history",
 		when("lenght(args.to) > 1"):    "undeclared reference to 'lenght'",
 		when("caller == 1"):            "caller has only id, scopes, groups and claims",
 		key(`message: "\d+"`):          "unknown escape character; put a value that has a backslash in single quotes",
