@@ -57,19 +57,19 @@ func writes(path string) []call {
 
 func TestFiles(t *testing.T) {
 	engine := newEngine(t, usual)
-	for path := range strings.FieldsSeq(`/work/app/main.go README.md .env.example api/.env.local.sample src/config.env.ts
+	for path := range strings.FieldsSeq(`/srv/app/main.go README.md .env.example api/.env.local.sample src/config.env.ts
 		.gitignore .github/workflows/ci.yml .github src/hooks/useUser.ts internal/aws/credentials.go src/user.profile
-		.claude/commands/review.md CLAUDE.md AGENTS.md app/[id]/page.tsx /work/toolgate/main.go .vscode/settings.json
-		/home/dev/.claude/plans/a.md /home/dev/.claude/projects/app/memory/MEMORY.md /work/.claude/worktrees/a/main.go`) {
+		.claude/commands/review.md CLAUDE.md AGENTS.md app/[id]/page.tsx /srv/toolgate/main.go .vscode/settings.json
+		/home/dev/.claude/plans/a.md /home/dev/.claude/projects/app/memory/MEMORY.md /srv/.claude/worktrees/a/main.go`) {
 		wantCode(t, engine, allowed, append(reads(path), writes(path)...)...)
 	}
-	for path := range strings.FieldsSeq(`.env /work/app/.env.local .env.staging src/../.ENV /home/dev/.ssh/id_ed25519 /home/dev/.ssh
+	for path := range strings.FieldsSeq(`.env /srv/app/.env.local .env.staging src/../.ENV /home/dev/.ssh/id_ed25519 /home/dev/.ssh
 		~/.aws/credentials /Users/dev/.AWS/Credentials C:\Users\dev\.aws\credentials /root/.kube//config .npmrc
 		/home/dev/.local/state/toolgate/toolgate.log /data/mine/toolgate/toolgate.db`) {
 		wantCode(t, engine, decision.PathNotAllowed, append(reads(path), writes(path)...)...)
 	}
 	for path := range strings.FieldsSeq(`.git/hooks/pre-commit .git/./hooks/pre-commit /home/dev/.zshrc /home/dev/.ssh/authorized_keys
-		.claude/settings.local.json /home/dev/.codex/config.toml .gemini/settings.json opencode.json /work/app/.mcp.json`) {
+		.claude/settings.local.json /home/dev/.codex/config.toml .gemini/settings.json opencode.json /srv/app/.mcp.json`) {
 		wantCode(t, engine, allowed, reads(path)...)
 		wantCode(t, engine, decision.PathNotAllowed, writes(path)...)
 	}
