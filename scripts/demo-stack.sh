@@ -43,17 +43,16 @@ start() {
   printf '  %-9s 127.0.0.1:%s\n' "$name" "${!variable}"
 }
 
-# The shipped configuration with ext_proc alone, which the scene with mail needs,
-# on the demo's ports, and on loopback only. Port reuse goes off, or two Envoys
-# would share a port without a word. /mcp gets a route with a short timeout, for
-# the call that hangs.
+# The shipped configuration, on the demo's ports, and on loopback only. Port reuse
+# goes off, or two Envoys would share a port without a word. /mcp gets a route with
+# a short timeout, for the call that hangs.
 envoy_config() {
   sed -e "s/0\.0\.0\.0, port_value: 10000}/127.0.0.1, port_value: $DEMO_ENVOY_PORT}\\
       enable_reuse_port: false/" -e t \
     -e 's|^\( *\)- match: {prefix: /}|\1- {match: {path: /mcp}, route: {cluster: upstream, timeout: 3s}}\
 &|' \
     -e "s/port_value: 9001}/port_value: $DEMO_TOOLGATE_PORT}/" -e t \
-    -e "s/port_value: 8080}/port_value: $DEMO_UPSTREAM_PORT}/" envoy/ext-proc.yaml
+    -e "s/port_value: 8080}/port_value: $DEMO_UPSTREAM_PORT}/" envoy/envoy.yaml
 }
 
 # Four example packs in one folder. The coding agent's takes /agent/*, and the mail
@@ -78,16 +77,18 @@ serve() {
   exec ./toolgate serve --pack "$work/packs" --store "$work/toolgate.db" --admin 127.0.0.1:0 "$@"
 }
 
+# toolgate also listens as a proxy, for the scene with mail.
 start_with_envoy() {
   envoy_config >"$work/envoy.yaml"
-  start toolgate DEMO_TOOLGATE_PORT 'grpc listening' serve --grpc "127.0.0.1:$DEMO_TOOLGATE_PORT"
+  start toolgate DEMO_TOOLGATE_PORT 'proxy listening' serve --grpc "127.0.0.1:$DEMO_TOOLGATE_PORT" \
+    --listen 127.0.0.1:0 --upstream "http://127.0.0.1:$DEMO_UPSTREAM_PORT"
   start Envoy DEMO_ENVOY_PORT 'starting main dispatch loop' \
     "${ENVOY:-envoy}" --config-path "$work/envoy.yaml" --disable-hot-restart --concurrency 1
 }
 
 # The proxy takes Envoy's port. Its timeout is short, for the call that hangs.
 start_with_proxy() {
-  start toolgate DEMO_ENVOY_PORT 'admin listening' \
+  start toolgate DEMO_ENVOY_PORT 'proxy listening' \
     serve --listen "127.0.0.1:$DEMO_ENVOY_PORT" --upstream "http://127.0.0.1:$DEMO_UPSTREAM_PORT" --upstream-timeout 3s
 }
 
@@ -107,6 +108,7 @@ start_stack() {
     "$work/upstream" -listen "127.0.0.1:$DEMO_UPSTREAM_PORT" -mcp "127.0.0.1:$briefing_port"
   "start_with_$way"
   console=$(sed -n 's/.*admin listening on //p' "$work/toolgate.log")
+  proxy=http://$(sed -n 's/.*proxy listening on //p' "$work/toolgate.log")
   printf '  %-9s %s\n' console "$console"
 }
 
