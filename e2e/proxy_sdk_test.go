@@ -25,19 +25,7 @@ func throughTheProxy(t *testing.T, test func(t *testing.T, url string, explain b
 
 func TestProxyWithGoSDKsOnProposals(t *testing.T) {
 	t.Parallel()
-	throughTheProxy(t, func(t *testing.T, url string, explain bool) {
-		for name, api := range modelAPIs {
-			for prompt, answer := range modelAnswers {
-				for way, streamed := range map[string]bool{"streamed": true, "whole": false} {
-					t.Run(name+"/"+way+"/"+prompt, func(t *testing.T) {
-						got, err := api.goSDK(t.Context(), url, prompt, streamed)
-						got.Error = shownToUser(err)
-						wantModelTurn(t, got, api.wanted(answer, streamed, explain))
-					})
-				}
-			}
-		}
-	})
+	throughTheProxy(t, wantGoSDKTurns)
 }
 
 func TestProxyWithPythonSDKsOnProposals(t *testing.T) {

@@ -70,20 +70,22 @@ func inEachBlockingMode(t *testing.T, test func(t *testing.T, url string, explai
 
 func TestGoSDKsOnProposals(t *testing.T) {
 	t.Parallel()
-	inEachBlockingMode(t, func(t *testing.T, url string, explain bool) {
-		for name, api := range modelAPIs {
-			for prompt, answer := range modelAnswers {
-				for way, streamed := range map[string]bool{"streamed": true, "whole": false} {
-					t.Run(name+"/"+way+"/"+prompt, func(t *testing.T) {
-						got, err := api.goSDK(t.Context(), url, prompt, streamed)
-						got.Error = shownToUser(err)
-						want := api.wanted(answer, streamed, explain)
-						wantModelTurn(t, got, want)
-					})
-				}
+	inEachBlockingMode(t, wantGoSDKTurns)
+}
+
+func wantGoSDKTurns(t *testing.T, url string, explain bool) {
+	for name, api := range modelAPIs {
+		for prompt, answer := range modelAnswers {
+			for way, streamed := range map[string]bool{"streamed": true, "whole": false} {
+				t.Run(name+"/"+way+"/"+prompt, func(t *testing.T) {
+					got, err := api.goSDK(t.Context(), url, prompt, streamed)
+					got.Error = shownToUser(err)
+					want := api.wanted(answer, streamed, explain)
+					wantModelTurn(t, got, want)
+				})
 			}
 		}
-	})
+	}
 }
 
 func TestPythonSDKsOnStreamedProposals(t *testing.T) {

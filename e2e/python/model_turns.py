@@ -5,6 +5,7 @@ Usage: model_turns.py URL PROMPT... The output is JSON: an Outcome by client and
 
 import json
 import sys
+from collections.abc import Callable
 from typing import TypedDict
 
 import anthropic
@@ -64,6 +65,10 @@ def messages(url: str, prompt: str) -> Outcome:
         ) as stream,
     ):
         message = stream.get_final_message()
+    return outcome_of(message)
+
+
+def outcome_of(message: anthropic.types.Message) -> Outcome:
     uses = [block for block in message.content if block.type == "tool_use"]
     return {
         "text": "".join(block.text for block in message.content if block.type == "text"),
@@ -72,16 +77,25 @@ def messages(url: str, prompt: str) -> Outcome:
     }
 
 
-CLIENTS = {"OpenAI chat": chat, "OpenAI responses": responses, "Anthropic": messages}
+Client = Callable[[str, str], Outcome]
 
 
-def attempt(client: str, url: str, prompt: str) -> Outcome:
+def attempt(client: Client, url: str, prompt: str) -> Outcome:
     try:
-        return CLIENTS[client](url, prompt)
+        return client(url, prompt)
     except (openai.APIError, anthropic.APIError) as error:
         return {"error": error.message}
 
 
-if __name__ == "__main__":
+def main(chat: Client, responses: Client, messages: Client) -> None:
     url, *prompts = sys.argv[1:]
-    print(json.dumps({c: {p: attempt(c, url, p) for p in prompts} for c in CLIENTS}))
+    clients = {"OpenAI chat": chat, "OpenAI responses": responses, "Anthropic": messages}
+    outcomes = {
+        name: {prompt: attempt(client, url, prompt) for prompt in prompts}
+        for name, client in clients.items()
+    }
+    print(json.dumps(outcomes))
+
+
+if __name__ == "__main__":
+    main(chat, responses, messages)

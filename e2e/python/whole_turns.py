@@ -3,13 +3,10 @@
 Usage: whole_turns.py URL PROMPT... The output is as that of model_turns.py.
 """
 
-import json
-import sys
-
 import anthropic
 import openai
 
-from model_turns import TOOL, Outcome
+from model_turns import TOOL, Outcome, main, outcome_of
 
 
 def chat(url: str, prompt: str) -> Outcome:
@@ -42,24 +39,8 @@ def messages(url: str, prompt: str) -> Outcome:
             messages=[{"role": "user", "content": prompt}],
             tools=[{"name": TOOL, "input_schema": {"type": "object"}}],
         )
-    uses = [block for block in message.content if block.type == "tool_use"]
-    return {
-        "text": "".join(block.text for block in message.content if block.type == "text"),
-        "calls": [json.dumps(use.input, separators=(",", ":")) for use in uses],
-        "stop": message.stop_reason,
-    }
-
-
-CLIENTS = {"OpenAI chat": chat, "OpenAI responses": responses, "Anthropic": messages}
-
-
-def attempt(client: str, url: str, prompt: str) -> Outcome:
-    try:
-        return CLIENTS[client](url, prompt)
-    except (openai.APIError, anthropic.APIError) as error:
-        return {"error": error.message}
+    return outcome_of(message)
 
 
 if __name__ == "__main__":
-    url, *prompts = sys.argv[1:]
-    print(json.dumps({c: {p: attempt(c, url, p) for p in prompts} for c in CLIENTS}))
+    main(chat, responses, messages)

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/recording"
 )
@@ -25,16 +24,7 @@ type exchange struct {
 func recordExchanges(t *testing.T, packText string, exchanges []exchange) []byte {
 	t.Helper()
 	var lines []byte
-	live := engineFor(t, packText, engine.Options{Offline: true, AuditEntries: true, Audit: func(event *audit.Event) {
-		if event.Entry == nil {
-			return
-		}
-		line, err := event.Entry.Line()
-		if err != nil {
-			t.Error(err)
-		}
-		lines = append(lines, line...)
-	}})
+	live := engineFor(t, packText, recordingTo(t, &lines))
 	for _, x := range exchanges {
 		answer := live.Check(t.Context(), &x.request)
 		if !answer.Allowed() {

@@ -38,10 +38,9 @@ func engineFor(t testing.TB, loaded string, options engine.Options) *engine.Engi
 	return gate
 }
 
-func record(t testing.TB, loaded string, requests ...engine.Request) []byte {
-	t.Helper()
-	var lines []byte
-	gate := engineFor(t, loaded, engine.Options{Offline: true, AuditEntries: true, Audit: func(event *audit.Event) {
+// recordingTo has an engine append its recording to lines.
+func recordingTo(t testing.TB, lines *[]byte) engine.Options {
+	return engine.Options{Offline: true, AuditEntries: true, Audit: func(event *audit.Event) {
 		if event.Entry == nil {
 			return
 		}
@@ -49,8 +48,14 @@ func record(t testing.TB, loaded string, requests ...engine.Request) []byte {
 		if err != nil {
 			t.Error(err)
 		}
-		lines = append(lines, line...)
-	}})
+		*lines = append(*lines, line...)
+	}}
+}
+
+func record(t testing.TB, loaded string, requests ...engine.Request) []byte {
+	t.Helper()
+	var lines []byte
+	gate := engineFor(t, loaded, recordingTo(t, &lines))
 	for _, request := range requests {
 		gate.Check(t.Context(), &request)
 	}
