@@ -1,0 +1,39 @@
+package sensitive
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"toolgate.example/toolgate/internal/patterns"
+)
+
+// A Pattern is a pack's own detector. Its name is both its class and its kind.
+type Pattern struct {
+	name       string
+	expression *regexp.Regexp
+}
+
+// NewPattern checks a name and compiles an RE2 expression.
+func NewPattern(name, expression string) (Pattern, error) {
+	if name == "" || kindLength(name) != len(name) {
+		return Pattern{}, fmt.Errorf("%q cannot name a pattern: use up to %d lower-case letters, digits, - and _", name, maxKind)
+	}
+	if slices.Contains(Classes(), name) {
+		return Pattern{}, fmt.Errorf("%q is a built-in detector: give the pattern another name", name)
+	}
+	compiled, err := regexp.Compile(expression)
+	if err != nil {
+		return Pattern{}, err
+	}
+	if !patterns.CanMatch(compiled) {
+		return Pattern{}, errors.New("the pattern can match nothing")
+	}
+	var set patterns.Set
+	set.Add(compiled)
+	if set.Shortest() == 0 {
+		return Pattern{}, errors.New("the pattern matches the empty text: make it need at least one character")
+	}
+	return Pattern{name: name, expression: compiled}, nil
+}
