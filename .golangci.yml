@@ -193,6 +193,8 @@ linters:
             - toolgate.example/toolgate/internal/patterns
             - toolgate.example/toolgate/internal/urls
             - toolgate.example/toolgate/internal/flow
+            - toolgate.example/toolgate/internal/redact
+            - toolgate.example/toolgate/internal/sensitive
             - toolgate.example/toolgate/internal/schema
             - toolgate.example/toolgate/internal/script
             - toolgate.example/toolgate/internal/standin
@@ -205,6 +207,15 @@ linters:
           deny: *project
           allow:
             - toolgate.example/toolgate/internal/glob
+            - toolgate.example/toolgate/internal/strictjson
+        redact:
+          list-mode: lax
+          files:
+            - "**/internal/redact/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/internal/sensitive
             - toolgate.example/toolgate/internal/strictjson
         commands:
           list-mode: lax

@@ -39,6 +39,7 @@ type Chain struct {
 	idempotency idempotency
 	listing     toolListing
 	shell       shellCommands
+	redaction   *redaction
 }
 
 // A step is a rule, with the stages of a response that it judges.

@@ -6,6 +6,7 @@ import "toolgate.example/toolgate/internal/packfile"
 // They are also compiled in this order, so one may use what an earlier one has loaded.
 var policies = []*policy{
 	&toolValidationPolicy,
+	&redactionPolicy,
 	&argumentValidationPolicy,
 	&toolSecurityPolicy,
 	&shellCommandsPolicy,

@@ -28,6 +28,8 @@ const (
 	UnreadableCall        Code = "unreadable_call"
 	ConditionFailed       Code = "condition_failed"
 	UntrustedSource       Code = "untrusted_source"
+	SensitiveData         Code = "sensitive_data"
+	RedactedValue         Code = "redacted_value"
 	NoPack                Code = "no_pack"
 	TooLarge              Code = "too_large"
 	UnsupportedBody       Code = "unsupported_body"

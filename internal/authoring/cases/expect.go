@@ -20,7 +20,7 @@ var (
 		unreadable_response missing_idempotency_key approval_required approval_denied key_reused in_flight effect_unknown
 		budget_exceeded store_unavailable unknown_call pin_mismatch overloaded call_cancelled
 		host_not_allowed no_upstream upstream_unavailable undeclared_resource denied_resource undeclared_prompt denied_prompt
-		path_not_allowed url_not_allowed command_not_allowed unreadable_call untrusted_source`)
+		path_not_allowed url_not_allowed command_not_allowed unreadable_call untrusted_source sensitive_data redacted_value`)
 )
 
 // An expectation is what a step says of its decision.

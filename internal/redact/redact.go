@@ -1,0 +1,150 @@
+// Package redact puts placeholders in the place of what a detector finds, in
+// plain text and in JSON. Every other byte stays as it was written.
+package redact
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"toolgate.example/toolgate/internal/sensitive"
+	"toolgate.example/toolgate/internal/strictjson"
+)
+
+const (
+	// MaxPaths is how many strings of one message get a path, which bounds a decision's size.
+	MaxPaths = 50
+	// maxStep is the longest key that a path shows.
+	maxStep = 100
+)
+
+// A Redactor serves one message, whose distinct values it numbers from 1. It is not safe for concurrent use.
+type Redactor struct {
+	detector *sensitive.Detector
+	// placeholders are by the value that each stands for.
+	placeholders map[string]string
+	paths        int
+}
+
+// A Replacement is one value that was found. It does not show that value.
+type Replacement struct {
+	// Start and End are offsets in the text or the JSON that was searched.
+	Start, End  int
+	Placeholder string
+	Kind, Class string
+	// Listed marks the first replacement in each of the first [MaxPaths] JSON strings that have one.
+	Listed bool
+	// Path is then the JSON pointer to the string or, for a key, to its object. Its keys are redacted.
+	Path string
+
+	value string
+}
+
+// A Skip picks the keys and strings that are not searched.
+type Skip func(*strictjson.Place) bool
+
+// New returns a Redactor that has seen no value.
+func New(detector *sensitive.Detector) *Redactor { return &Redactor{detector: detector} }
+
+// Text returns the replacements for a plain text, in order.
+func (r *Redactor) Text(text string) []Replacement {
+	var found []Replacement
+	for _, match := range r.detector.Find(text) {
+		found = append(found, replacementOf(&match))
+	}
+	return r.number(found)
+}
+
+// JSON returns the replacements for the keys and strings of a value, in order.
+// skip may be nil. It fails only if ctx ends.
+func (r *Redactor) JSON(ctx context.Context, value strictjson.Value, skip Skip) ([]Replacement, error) {
+	var found []Replacement
+	for place := range value.Places() {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if skip == nil || !skip(place) {
+			found = r.appendFound(found, place)
+		}
+	}
+	return r.number(found), nil
+}
+
+// Apply returns the text, or the JSON, with its replacements made.
+func Apply(text string, replacements []Replacement) string {
+	if len(replacements) == 0 {
+		return text
+	}
+	var out strings.Builder
+	out.Grow(len(text))
+	end := 0
+	for i := range replacements {
+		out.WriteString(text[end:replacements[i].Start])
+		out.WriteString(replacements[i].Placeholder)
+		end = replacements[i].End
+	}
+	out.WriteString(text[end:])
+	return out.String()
+}
+
+// appendFound searches one key or string. The replacements have no placeholder yet.
+func (r *Redactor) appendFound(found []Replacement, place *strictjson.Place) []Replacement {
+	key := place.Key()
+	if place.IsKey {
+		key = ""
+	}
+	text := place.Text()
+	offsets := cursor{raw: place.Raw()}
+	for i, match := range r.detector.FindUnder(key, text) {
+		replacement := replacementOf(&match)
+		replacement.Start = place.Start + offsets.seek(match.Start)
+		replacement.End = place.Start + offsets.seek(match.End)
+		if i == 0 && r.paths < MaxPaths {
+			r.paths++
+			replacement.Listed = true
+			replacement.Path = r.pointer(place)
+		}
+		found = append(found, replacement)
+	}
+	return found
+}
+
+func replacementOf(match *sensitive.Match) Replacement {
+	return Replacement{Start: match.Start, End: match.End, Kind: match.Kind, Class: match.Class, value: strings.Clone(match.Value)}
+}
+
+// number gives each replacement its placeholder. A value keeps the one that it got first.
+func (r *Redactor) number(found []Replacement) []Replacement {
+	if r.placeholders == nil && len(found) > 0 {
+		r.placeholders = map[string]string{}
+	}
+	for i := range found {
+		value := found[i].value
+		if r.placeholders[value] == "" {
+			r.placeholders[value] = sensitive.Placeholder(found[i].Kind, len(r.placeholders)+1)
+		}
+		found[i].Placeholder = r.placeholders[value]
+		found[i].value = ""
+	}
+	return found
+}
+
+// pointer is the path to a place. A key that holds a finding, or is very long, stands as "*".
+func (r *Redactor) pointer(place *strictjson.Place) string {
+	levels := place.Levels
+	if place.IsKey {
+		levels = levels[:len(levels)-1]
+	}
+	var pointer strings.Builder
+	for _, level := range levels {
+		switch {
+		case level.Index >= 0:
+			pointer.WriteString("/" + strconv.Itoa(level.Index))
+		case len(level.Key) > maxStep || len(r.detector.Find(level.Key)) > 0:
+			pointer.WriteString("/*")
+		default:
+			pointer.WriteString(strictjson.Step(level.Key))
+		}
+	}
+	return pointer.String()
+}

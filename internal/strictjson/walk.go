@@ -1,0 +1,107 @@
+package strictjson
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A Place is one key or string of a value, with the way to it.
+type Place struct {
+	// Start and End are the offsets of its content, between the quotes.
+	Start, End int
+	IsKey      bool
+	// Levels are the objects and arrays around it, outermost first.
+	Levels []Level
+
+	raw     string
+	decoded []byte
+}
+
+// A Level is an object or an array, and the child of it that leads to a [Place].
+type Level struct {
+	Key   string // decoded; empty in an array
+	Index int    // -1 in an object
+
+	start int
+	value Value // once it has been asked for
+}
+
+// Places yields every key and string in v, in one pass. Each is valid only until the next.
+func (v Value) Places() iter.Seq[*Place] {
+	return func(yield func(*Place) bool) {
+		s := scanner{data: bytesOf(v.Raw), isLenient: true}
+		p := &Place{raw: v.Raw, Levels: make([]Level, 0, 16)}
+		for i := 0; i < len(v.Raw); i++ {
+			if v.Raw[i] != '"' {
+				p.pass(i)
+				continue
+			}
+			end, _ := s.quoted(i)
+			p.Start = i + 1
+			p.End = end - 1
+			if p.IsKey {
+				p.Levels[len(p.Levels)-1].Key = unquote(v.Raw[i:end])
+			}
+			if !yield(p) {
+				return
+			}
+			p.IsKey = false
+			i = end - 1
+		}
+	}
+}
+
+// pass takes a byte outside the strings.
+func (p *Place) pass(offset int) {
+	last := len(p.Levels) - 1
+	switch p.raw[offset] {
+	case '{':
+		p.Levels = append(p.Levels, Level{Index: -1, start: offset})
+		p.IsKey = true
+	case '[':
+		p.Levels = append(p.Levels, Level{start: offset})
+	case '}', ']':
+		p.Levels = p.Levels[:last]
+		p.IsKey = false
+	case ',':
+		p.IsKey = p.Levels[last].Index < 0
+		if !p.IsKey {
+			p.Levels[last].Index++
+		}
+	}
+}
+
+// Raw is the string's content as it was written.
+func (p *Place) Raw() string { return p.raw[p.Start:p.End] }
+
+// Text is the string's content, decoded. It is valid only until the next call.
+func (p *Place) Text() string {
+	if p.IsKey {
+		return p.Key()
+	}
+	if strings.IndexByte(p.Raw(), '\\') < 0 {
+		return p.Raw()
+	}
+	p.decoded, _ = jsontext.AppendUnquote(p.decoded[:0], p.raw[p.Start-1:p.End+1]) // as in unquote
+	return stringOf(p.decoded)
+}
+
+// Key is that of the member which the string is, or names. It is empty for an array's element.
+func (p *Place) Key() string {
+	if len(p.Levels) == 0 {
+		return ""
+	}
+	return p.Levels[len(p.Levels)-1].Key
+}
+
+// Container returns the whole object or array at one of the levels. It is scanned once, however often it is asked for.
+func (p *Place) Container(depth int) Value {
+	level := &p.Levels[depth]
+	if level.value.Raw == "" {
+		s := scanner{data: bytesOf(p.raw), isLenient: true}
+		level.value = Value{Raw: p.raw[level.start:s.value(level.start, 0, noNode)]}.Indexed()
+	}
+	return level.value
+}
