@@ -92,6 +92,9 @@ func (e *Engine) prepare(ctx context.Context, c *check, request *Request, reader
 	if c.pack != nil && c.pack.Chain().HasEdits() && c.canEdit() {
 		c.editor = c.bodyEditor(source, c.read)
 	}
+	if c.pack != nil && c.pack.Chain().Redacts() {
+		c.prepareRedaction(source)
+	}
 }
 
 // noRequest stands for a request until it is read.

@@ -37,6 +37,8 @@ type subject struct {
 
 	// editor is nil if the message is no request, or cannot be changed on its way.
 	editor editor
+	// rewriter is nil then too, and under a pack that does not redact.
+	rewriter rewriter
 
 	// What went wrong before the rules could run.
 	packErr, identityErr, readErr error
@@ -109,10 +111,12 @@ func (e *Engine) evaluate(ctx context.Context, s *subject) (j judgement) {
 	}
 
 	editRequest(ctx, s, &j)
+	redactions := redactRequest(ctx, s, &j)
 	if j.passes() {
 		e.runRules(ctx, s, &j)
 	}
 	j.dropCuredFindings()
+	j.edits = append(j.edits, redactions...)
 	markShadow(s, j.Findings)
 	if s.readErr != nil { // the rules ran out of time
 		return j

@@ -39,3 +39,18 @@ func Apply(request *Request, edits []tool.Edit) (body []byte, made []tool.Edit, 
 func allNames(offered *tool.Tool) string {
 	return strictjson.Quote(offered.Name) + strings.Join(offered.OtherNames, "\n")
 }
+
+// IsForToolServer reports whether a request is JSON-RPC, such as a client's
+// answer to a server's question, and has nothing that could prompt a model.
+func IsForToolServer(request *Request) bool {
+	if grammar.HasPromptKey(request.Body) {
+		return false
+	}
+	for _, message := range request.Body.Objects() {
+		version, _ := message.Get("jsonrpc") // a key that is ambiguous proves nothing
+		if !version.Present() {
+			return false
+		}
+	}
+	return request.Body.IsObject() || (request.Body.IsArray() && request.Batch)
+}

@@ -64,7 +64,7 @@ func (r *Redactor) JSON(ctx context.Context, value strictjson.Value, skip Skip) 
 			return nil, ctx.Err()
 		}
 		if skip == nil || !skip(place) {
-			found = r.appendFound(found, place)
+			found = r.appendMatches(found, place, r.search(place))
 		}
 	}
 	return r.number(found), nil
@@ -87,15 +87,18 @@ func Apply(text string, replacements []Replacement) string {
 	return out.String()
 }
 
-// appendFound searches one key or string. The replacements have no placeholder yet.
-func (r *Redactor) appendFound(found []Replacement, place *strictjson.Place) []Replacement {
-	key := place.Key()
+// search returns the matches in one key or string, by their offsets in its decoded text.
+func (r *Redactor) search(place *strictjson.Place) []sensitive.Match {
 	if place.IsKey {
-		key = ""
+		return r.detector.Find(place.Text())
 	}
-	text := place.Text()
+	return r.detector.FindUnder(place.Key(), place.Text())
+}
+
+// appendMatches adds the replacements for a place's matches. They have no placeholder yet.
+func (r *Redactor) appendMatches(found []Replacement, place *strictjson.Place, matches []sensitive.Match) []Replacement {
 	offsets := cursor{raw: place.Raw()}
-	for i, match := range r.detector.FindUnder(key, text) {
+	for i, match := range matches {
 		replacement := replacementOf(&match)
 		replacement.Start = place.Start + offsets.seek(match.Start)
 		replacement.End = place.Start + offsets.seek(match.End)

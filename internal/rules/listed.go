@@ -42,10 +42,13 @@ func (i *Info) list(by source, about string, paths []packfile.At[string], tools 
 func (c *Chain) Rules() []Listed { return c.listed }
 
 // ReachedBy reports whether the part had a say in a decision: it made a
-// finding, waived one, or answered from the ledger.
+// finding or an edit, waived a finding, or answered from the ledger.
 func (r *Listed) ReachedBy(d *decision.Decision) bool {
 	if r.replays && d.Verdict == decision.Replay {
 		return glob.New(Unescape(r.tools[0].Value)).Match(d.Calls[0].Name)
+	}
+	if slices.ContainsFunc(d.Edits, func(e decision.Edit) bool { return e.Policy == r.Policy && e.Rule == r.Place }) {
+		return true
 	}
 	return slices.ContainsFunc(d.Findings, func(f decision.Finding) bool {
 		waivedIt := f.Waived != nil && f.Waived.Rule == r.Place && f.Waived.Column == r.source.column

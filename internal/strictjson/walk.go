@@ -24,7 +24,7 @@ type Level struct {
 	Key   string // decoded; empty in an array
 	Index int    // -1 in an object
 
-	start int
+	Start int   // of the object or array
 	value Value // once it has been asked for
 }
 
@@ -58,10 +58,10 @@ func (p *Place) pass(offset int) {
 	last := len(p.Levels) - 1
 	switch p.raw[offset] {
 	case '{':
-		p.Levels = append(p.Levels, Level{Index: -1, start: offset})
+		p.Levels = append(p.Levels, Level{Index: -1, Start: offset})
 		p.IsKey = true
 	case '[':
-		p.Levels = append(p.Levels, Level{start: offset})
+		p.Levels = append(p.Levels, Level{Start: offset})
 	case '}', ']':
 		p.Levels = p.Levels[:last]
 		p.IsKey = false
@@ -101,7 +101,7 @@ func (p *Place) Container(depth int) Value {
 	level := &p.Levels[depth]
 	if level.value.Raw == "" {
 		s := scanner{data: bytesOf(p.raw), isLenient: true}
-		level.value = Value{Raw: p.raw[level.start:s.value(level.start, 0, noNode)]}.Indexed()
+		level.value = Value{Raw: p.raw[level.Start:s.value(level.Start, 0, noNode)]}.Indexed()
 	}
 	return level.value
 }

@@ -13,3 +13,14 @@ type Edit struct {
 	// Cause is the finding that a rule's edit cures. In shadow the edit is only listed.
 	Cause decision.Finding
 }
+
+// A Redaction is a request's body with placeholders in the place of what was found.
+type Redaction struct {
+	Body  []byte
+	Edits []decision.Edit // the first few
+	// Shadow says that its rule only reports.
+	Shadow bool
+}
+
+// A Form gives visit the texts of a request's form, until visit returns false.
+type Form func(visit func(name, text string) bool) error

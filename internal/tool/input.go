@@ -32,6 +32,13 @@ type Input struct {
 	// UntrustedRead is the last untrusted thing that went to the caller of a call, while it is remembered.
 	UntrustedRead *UntrustedRead
 
+	// Of a request, under a pack that redacts.
+	Searched      bool   // its edits have dealt with all that it holds
+	CanEdit       bool   // an edited body would be accepted upstream
+	NoEdit        string // why it is not edited, with the cure, if the way in is not the cause
+	ForToolServer bool   // it is JSON-RPC, and no prompt
+	Form          Form   // nil unless its body is one
+
 	// Conversant is set for a request to a model. Rules call [Input.Conversation].
 	Conversant Conversant
 	// Kept has, at a proposal, what the rules kept of its request.

@@ -40,12 +40,14 @@ func (g *Grammar) recognize(path string, header http.Header) RequestProtocol {
 // mayPrompt reports whether a model may answer the request. Dressing a prompt
 // up as a call does not change that.
 func (r *RequestReader) mayPrompt() bool {
-	if len(r.Found.Client.Requests)+len(r.Found.Calls) == 0 {
-		return true
-	}
-	for _, object := range r.Found.Body.Objects() {
+	return len(r.Found.Client.Requests)+len(r.Found.Calls) == 0 || r.grammar.HasPromptKey(r.Found.Body)
+}
+
+// HasPromptKey reports whether a body has a member that asks a model for an answer.
+func (g *Grammar) HasPromptKey(body Value) bool {
+	for _, object := range body.Objects() {
 		for key := range object.Members() {
-			if r.grammar.promptKeys[strictjson.Fold(key)] {
+			if g.promptKeys[strictjson.Fold(key)] {
 				return true
 			}
 		}

@@ -1,0 +1,82 @@
+package redact
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"toolgate.example/toolgate/internal/strictjson"
+)
+
+// MaxValues bounds the replacements in one request, and so the memory that they take.
+const MaxValues = 100_000
+
+// ErrTooMany says that a request is over [MaxValues].
+var ErrTooMany = fmt.Errorf("the request holds over %d values to replace", MaxValues)
+
+// likelyBlob is the length from which a string is classified before it is searched. A shorter
+// one is classified only if it holds something, since few do.
+const likelyBlob = 4096
+
+// A rank says when a request's member is numbered. SDKs write members in any
+// order, and a new turn must not change the numbers in what was sent before.
+type rank int
+
+const (
+	preamble rank = iota // comes before the turns, wherever it is written
+	written              // keeps its order
+	latest               // the new turn, in an API that has it apart from the history
+)
+
+func rankOf(place *strictjson.Place) rank {
+	for _, level := range place.Levels {
+		switch {
+		case level.Index >= 0, envelopeKeys[level.Key]:
+		case preambleKeys[level.Key]:
+			return preamble
+		case latestKeys[level.Key]:
+			return latest
+		default:
+			return written
+		}
+	}
+	return written
+}
+
+// Request is [Redactor.JSON] for a request to a model, in any API. It leaves
+// alone what the vendor needs as it is: see [classifier.keeps].
+func (r *Redactor) Request(ctx context.Context, body strictjson.Value) ([]Replacement, error) {
+	var byRank [latest + 1][]Replacement
+	var places classifier
+	count := 0
+	for place := range body.Places() {
+		if place.End-place.Start >= likelyBlob && places.keeps(place) {
+			continue
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		matches := r.search(place)
+		if len(matches) == 0 || places.keeps(place) {
+			continue
+		}
+		count += len(matches)
+		if count > MaxValues {
+			return nil, ErrTooMany
+		}
+		at := rankOf(place)
+		byRank[at] = r.appendMatches(byRank[at], place, matches)
+	}
+	found := r.number(slices.Concat(byRank[:]...))
+	slices.SortFunc(found, func(a, b Replacement) int { return cmp.Compare(a.Start, b.Start) })
+	return found, nil
+}
+
+// Field is [Redactor.Text] for a field of a form. It leaves a credential or an id alone.
+func (r *Redactor) Field(name, text string) []Replacement {
+	if isCredential(name) || (requestIDKeys[name] && isWord(text)) {
+		return nil
+	}
+	return r.Text(text)
+}

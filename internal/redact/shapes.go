@@ -1,0 +1,21 @@
+package redact
+
+import "strings"
+
+// isWord reports whether a text has no white space, as ids and signatures have none.
+func isWord(text string) bool { return !strings.ContainsAny(text, " \t\r\n") }
+
+// isBase64 accepts either alphabet, and lines.
+func isBase64(text string) bool {
+	return strings.TrimLeft(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_=\r\n") == ""
+}
+
+// isAddress reports whether a text is one URL, or a file in base64 in a data URL.
+func isAddress(text string) bool {
+	if strings.HasPrefix(text, "data:") {
+		mediaType, content, _ := strings.Cut(text, ",")
+		return strings.HasSuffix(mediaType, ";base64") && isBase64(content)
+	}
+	scheme, _, _ := strings.Cut(text, "://")
+	return (scheme == "https" || scheme == "http" || scheme == "gs" || scheme == "s3") && isWord(text)
+}
