@@ -208,6 +208,15 @@ linters:
           allow:
             - toolgate.example/toolgate/internal/glob
             - toolgate.example/toolgate/internal/strictjson
+        sensitive:
+          list-mode: lax
+          files:
+            - "**/internal/sensitive/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/internal/glob
+            - toolgate.example/toolgate/internal/patterns
         redact:
           list-mode: lax
           files:

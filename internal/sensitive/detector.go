@@ -2,12 +2,13 @@
 package sensitive
 
 import (
+	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"toolgate.example/toolgate/internal/glob"
+	"toolgate.example/toolgate/internal/patterns"
 )
 
 // The classes of built-in detectors, as a pack's detect names them.
@@ -42,41 +43,191 @@ type Match struct {
 
 // A Detector is safe for concurrent use.
 type Detector struct {
-	allow []glob.Pattern
+	secrets  *index // nil unless secrets are looked for
+	email    bool
+	phone    bool
+	card     bool
+	iban     bool
+	patterns []Pattern
+	set      patterns.Set // of patterns, by the same indexes
+	allow    []glob.Pattern
 }
 
 // New returns a detector, or an error for an unknown class.
 func New(options Options) (*Detector, error) {
+	d := &Detector{patterns: options.Patterns}
 	for _, class := range options.Detect {
-		if !slices.Contains(Classes(), class) {
+		switch class {
+		case Secrets:
+			secrets, err := loadIndex()
+			if err != nil {
+				return nil, err
+			}
+			d.secrets = secrets
+		case Email:
+			d.email = true
+		case Phone:
+			d.phone = true
+		case Card:
+			d.card = true
+		case IBAN:
+			d.iban = true
+		default:
 			return nil, fmt.Errorf("%q is not a detector: use one of %s", class, strings.Join(Classes(), ", "))
 		}
 	}
-	d := &Detector{}
+	for _, pattern := range options.Patterns {
+		d.set.Add(pattern.expression)
+	}
 	for _, text := range options.Allow {
 		d.allow = append(d.allow, glob.New(text))
 	}
 	return d, nil
 }
 
-var first = regexp.MustCompile(`AKIA[A-Z2-7]{16}|ghp_[A-Za-z0-9]{36}`)
+// Kinds lists, in order, every kind that a match can have.
+func (d *Detector) Kinds() []string {
+	var kinds []string
+	if d.secrets != nil {
+		kinds = append(kinds, secret.kind(), password.kind(), authorization.kind())
+		for _, t := range d.secrets.triggers {
+			if t.kind != "" {
+				kinds = append(kinds, t.kind)
+			}
+		}
+	}
+	for class, isOn := range map[string]bool{Email: d.email, Phone: d.phone, Card: d.card, IBAN: d.iban} {
+		if isOn {
+			kinds = append(kinds, class)
+		}
+	}
+	for _, pattern := range d.patterns {
+		kinds = append(kinds, pattern.name)
+	}
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
+}
 
 // Find returns the matches in text, in order and never overlapping.
 func (d *Detector) Find(text string) []Match {
-	var found []Match
-	for _, at := range first.FindAllStringIndex(text, -1) {
-		match := Match{Start: at[0], End: at[1], Kind: "aws-access-token", Class: Secrets, Value: text[at[0]:at[1]]}
-		if match.Value[0] == 'g' {
-			match.Kind = "github-pat"
+	return d.FindUnder("", text)
+}
+
+// FindUnder is Find for the value of an object's key, which may say that it is a secret.
+func (d *Detector) FindUnder(key, text string) []Match {
+	found := d.scan(key, text, 0)
+	if d.secrets != nil && key != "" {
+		found = appendKeyed(found, key, text)
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	var matches []Match
+	for _, f := range merge(d.withoutAllowed(found)) {
+		matches = append(matches, f.Match)
+	}
+	return matches
+}
+
+// A finding is a match before overlaps are settled.
+type finding struct {
+	Match
+	isGeneral bool // found by its place, so a service's kind says more
+	isSplit   bool // began inside an escape, so the decoded text may know better
+}
+
+func newFinding(text string, start, end int, kind, class string) finding {
+	// The text may be a buffer that is used again.
+	value := strings.Clone(text[start:end])
+	return finding{Match: Match{Start: start, End: end, Kind: kind, Class: class, Value: value}}
+}
+
+// scan looks at text as it stands and with its escapes decoded, since nothing says which is meant.
+func (d *Detector) scan(key, text string, depth int) []finding {
+	found := d.scanDecoded(text, depth)
+	for from := 0; from < len(text); {
+		end, next := nextPlaceholder(text, from)
+		if end < 0 {
+			end = len(text)
+			next = end
 		}
-		if !slices.ContainsFunc(d.allow, func(p glob.Pattern) bool { return p.Match(match.Value) }) {
-			found = append(found, match)
+		for _, f := range d.scanPlain(key, text[from:end]) {
+			f.Start += from
+			f.End += from
+			found = append(found, withWholeEscapes(text, f))
 		}
+		from = next
 	}
 	return found
 }
 
-// FindUnder is Find for the value of an object's key, which may say that it is a secret.
-func (d *Detector) FindUnder(_, text string) []Match {
-	return d.Find(text)
+// scanPlain runs each detector on a text without placeholders.
+func (d *Detector) scanPlain(key, text string) []finding {
+	var found []finding
+	if d.secrets != nil {
+		found = d.secrets.find(text)
+	}
+	if d.email {
+		found = appendEmails(found, text)
+	}
+	if d.iban {
+		found = appendIBANs(found, text)
+	}
+	if d.card || d.phone {
+		found = d.appendNumbers(found, key, text)
+	}
+	if len(d.patterns) > 0 {
+		found = append(found, d.findPatterns(text)...)
+	}
+	return found
+}
+
+// withoutAllowed drops the allowed values. Each class is judged alone, so
+// that an allowed address does not excuse a password that overlaps it.
+func (d *Detector) withoutAllowed(found []finding) []finding {
+	if len(d.allow) == 0 {
+		return found
+	}
+	return slices.DeleteFunc(mergeByClass(found), func(f finding) bool {
+		return slices.ContainsFunc(d.allow, func(p glob.Pattern) bool { return p.Match(f.Value) })
+	})
+}
+
+func mergeByClass(found []finding) []finding {
+	slices.SortStableFunc(found, func(a, b finding) int { return cmp.Compare(a.Class, b.Class) })
+	var merged []finding
+	for len(found) > 0 {
+		n := 1
+		for n < len(found) && found[n].Class == found[0].Class {
+			n++
+		}
+		merged = append(merged, merge(found[:n])...)
+		found = found[n:]
+	}
+	return merged
+}
+
+// merge sorts findings and joins those that overlap. Of equal spans the earlier one stays.
+func merge(found []finding) []finding {
+	slices.SortStableFunc(found, func(a, b finding) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.End, a.End))
+	})
+	merged := found[:0]
+	for _, f := range found {
+		if len(merged) == 0 || f.Start >= merged[len(merged)-1].End {
+			merged = append(merged, f)
+			continue
+		}
+		last := &merged[len(merged)-1]
+		isSame := f.Start == last.Start && f.End == last.End
+		switch {
+		case last.isSplit && f.End >= last.End:
+			*last = f
+		case isSame && last.isGeneral && !f.isGeneral && f.Class == Secrets:
+			*last = f
+		default:
+			last.End = max(last.End, f.End)
+		}
+	}
+	return merged
 }

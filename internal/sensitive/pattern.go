@@ -1,6 +1,7 @@
 package sensitive
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -36,4 +37,15 @@ func NewPattern(name, expression string) (Pattern, error) {
 		return Pattern{}, errors.New("the pattern matches the empty text: make it need at least one character")
 	}
 	return Pattern{name: name, expression: compiled}, nil
+}
+
+func (d *Detector) findPatterns(text string) []finding {
+	var found []finding
+	for _, i := range slices.Sorted(d.set.Matching(context.Background(), text)) {
+		pattern := d.patterns[i]
+		for _, at := range pattern.expression.FindAllStringIndex(text, -1) {
+			found = append(found, newFinding(text, at[0], at[1], pattern.name, pattern.name))
+		}
+	}
+	return found
 }

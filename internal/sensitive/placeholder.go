@@ -17,8 +17,16 @@ func Placeholder(kind string, n int) string {
 
 // HasPlaceholder reports whether text holds a placeholder, under JSON's escapes too.
 func HasPlaceholder(text string) bool {
-	start, _ := nextPlaceholder(text, 0)
-	return start >= 0
+	for range maxDepth {
+		if start, _ := nextPlaceholder(text, 0); start >= 0 {
+			return true
+		}
+		if nextEscape(text, 0) < 0 {
+			return false
+		}
+		text = string(appendDecoded(nil, text))
+	}
+	return false
 }
 
 // nextPlaceholder returns the span of the first placeholder at or after from, or -1.
