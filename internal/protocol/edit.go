@@ -46,11 +46,13 @@ func IsForToolServer(request *Request) bool {
 	if grammar.HasPromptKey(request.Body) {
 		return false
 	}
+	isRPC := false
 	for _, message := range request.Body.Objects() {
 		version, _ := message.Get("jsonrpc") // a key that is ambiguous proves nothing
 		if !version.Present() {
 			return false
 		}
+		isRPC = true
 	}
-	return request.Body.IsObject() || (request.Body.IsArray() && request.Batch)
+	return isRPC
 }

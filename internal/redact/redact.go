@@ -16,6 +16,8 @@ const (
 	MaxPaths = 50
 	// maxStep is the longest key that a path shows.
 	maxStep = 100
+	// shortestNumber keeps counts and years from being searched.
+	shortestNumber = 7
 )
 
 // A Redactor serves one message, whose distinct values it numbers from 1. It is not safe for concurrent use.
@@ -37,7 +39,8 @@ type Replacement struct {
 	// Path is then the JSON pointer to the string or, for a key, to its object. Its keys are redacted.
 	Path string
 
-	value string
+	value    string
+	isNumber bool // so its placeholder needs quotes
 }
 
 // A Skip picks the keys and strings that are not searched.
@@ -55,11 +58,11 @@ func (r *Redactor) Text(text string) []Replacement {
 	return r.number(found)
 }
 
-// JSON returns the replacements for the keys and strings of a value, in order.
+// JSON returns the replacements for the keys, strings and numbers of a value, in order.
 // skip may be nil. It fails only if ctx ends.
 func (r *Redactor) JSON(ctx context.Context, value strictjson.Value, skip Skip) ([]Replacement, error) {
 	var found []Replacement
-	for place := range value.Places() {
+	for place := range value.PlacesWithNumbers() {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -92,7 +95,22 @@ func (r *Redactor) search(place *strictjson.Place) []sensitive.Match {
 	if place.IsKey {
 		return r.detector.Find(place.Text())
 	}
+	if place.IsNumber {
+		return r.searchNumber(place.Raw())
+	}
 	return r.detector.FindUnder(place.Key(), place.Text())
+}
+
+// searchNumber finds only what is the whole of a number, as a card's may be.
+func (r *Redactor) searchNumber(number string) []sensitive.Match {
+	if len(number) < shortestNumber {
+		return nil
+	}
+	matches := r.detector.Find(number)
+	if len(matches) != 1 || matches[0].End-matches[0].Start != len(number) {
+		return nil
+	}
+	return matches
 }
 
 // appendMatches adds the replacements for a place's matches. They have no placeholder yet.
@@ -102,6 +120,7 @@ func (r *Redactor) appendMatches(found []Replacement, place *strictjson.Place, m
 		replacement := replacementOf(&match)
 		replacement.Start = place.Start + offsets.seek(match.Start)
 		replacement.End = place.Start + offsets.seek(match.End)
+		replacement.isNumber = place.IsNumber
 		if i == 0 && r.paths < MaxPaths {
 			r.paths++
 			replacement.Listed = true
@@ -127,6 +146,9 @@ func (r *Redactor) number(found []Replacement) []Replacement {
 			r.placeholders[value] = sensitive.Placeholder(found[i].Kind, len(r.placeholders)+1)
 		}
 		found[i].Placeholder = r.placeholders[value]
+		if found[i].isNumber {
+			found[i].Placeholder = strictjson.Quote(found[i].Placeholder)
+		}
 		found[i].value = ""
 	}
 	return found

@@ -50,7 +50,7 @@ func (r *Redactor) Request(ctx context.Context, body strictjson.Value) ([]Replac
 	var byRank [latest + 1][]Replacement
 	var places classifier
 	count := 0
-	for place := range body.Places() {
+	for place := range body.PlacesWithNumbers() {
 		if place.End-place.Start >= likelyBlob && places.keeps(place) {
 			continue
 		}

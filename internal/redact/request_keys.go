@@ -29,11 +29,11 @@ var (
 
 	// dataKeys hold, in a turn, JSON of a tool's or a user's own.
 	dataKeys = setOf(`arguments args input parameters json response data outputs action operation schema
-		promptVariables sessionAttributes promptSessionAttributes`)
-	// resultKeys hold the same, or blocks of text and media.
-	resultKeys = setOf(`documents variables tool_results toolResults`)
-	// outputKeys are those too, in an object that is a tool's result.
+		promptVariables sessionAttributes promptSessionAttributes documents variables tool_results toolResults`)
+	// outputKeys hold, in an object that is a tool's result, the same or blocks of text and media.
 	outputKeys = setOf(`content output result results`)
+	// mediaBlockKeys mark a block of media in Bedrock, whose blocks have no type.
+	mediaBlockKeys = setOf(`image document video audio`)
 
 	// sealedKeys have a signature or a ciphertext as their value.
 	sealedKeys = setOf(`signature thoughtSignature thought_signature encrypted_content encrypted_index encrypted_stdout

@@ -14,7 +14,8 @@ const (
 	inSetup               // tools, and servers that the vendor connects to
 	inSource              // the same for a data source, whose "parameters" are no schema
 	inTurn                // messages and their blocks
-	inResult              // a tool's result, which may hold media
+	inOutput              // what a tool gave: blocks, or JSON of its own
+	inResult              // a block of a tool's result, which may hold media
 	inData                // JSON of a tool's own, in which no key means anything
 	inCredential
 )
@@ -51,10 +52,16 @@ func (c *classifier) keeps(place *strictjson.Place) bool {
 			continue
 		}
 		at = member{classifier: c, place: place, depth: depth, zone: next, key: level.Key, parentKey: at.key}
+		if at.zone == inOutput {
+			at.zone = at.zoneOfOutput()
+		}
 		next = at.inside()
 	}
 	if place.IsKey {
 		return at.zone == inCredential
+	}
+	if place.IsNumber { // elsewhere it is a setting or a schema's bound, which must stay a number
+		return next != inData || rankOf(place) == preamble
 	}
 	return next == inCredential || at.isKept()
 }
@@ -86,7 +93,7 @@ func (m *member) block() *block {
 			b.isThought = value.Raw == "true"
 		case "signature", "thoughtSignature", "thought_signature":
 			b.isSigned = value.Text() != ""
-		case "media_type", "mime_type", "mimeType", "format":
+		case "media_type", "mime_type", "mimeType":
 			b.hasMediaType = true
 		}
 	}
@@ -143,10 +150,18 @@ func (m *member) insideTurn() zone {
 		return inData
 	case m.key == "tools" && m.block().kind == "additional_tools":
 		return inSetup
-	case resultKeys[m.key], outputKeys[m.key] && m.isOfResult():
-		return inResult
+	case outputKeys[m.key] && m.isOfResult():
+		return inOutput
 	}
 	return inTurn
+}
+
+// zoneOfOutput tells a block from a tool's own JSON.
+func (m *member) zoneOfOutput() zone {
+	if m.block().kind != "" || mediaBlockKeys[m.key] {
+		return inResult
+	}
+	return inData
 }
 
 // isOfResult reports whether the member's object is a tool's result.
@@ -200,7 +215,8 @@ func (m *member) isMedia() bool {
 	var isFile bool
 	switch m.key {
 	case "data":
-		isFile = m.block().kind == "base64" || (m.block().hasMediaType && m.block().kind != "text")
+		b := m.block()
+		isFile = b.kind == "base64" || m.parentKey == "input_audio" || (b.hasMediaType && b.kind != "text")
 	case "bytes":
 		isFile = m.parentKey == "source"
 	case "result":

@@ -12,6 +12,7 @@ type Place struct {
 	// Start and End are the offsets of its content, between the quotes.
 	Start, End int
 	IsKey      bool
+	IsNumber   bool // its content is then all of it
 	// Levels are the objects and arrays around it, outermost first.
 	Levels []Level
 
@@ -29,28 +30,45 @@ type Level struct {
 }
 
 // Places yields every key and string in v, in one pass. Each is valid only until the next.
-func (v Value) Places() iter.Seq[*Place] {
+func (v Value) Places() iter.Seq[*Place] { return v.places(false) }
+
+// PlacesWithNumbers is [Value.Places], and yields the numbers too.
+func (v Value) PlacesWithNumbers() iter.Seq[*Place] { return v.places(true) }
+
+func (v Value) places(withNumbers bool) iter.Seq[*Place] {
 	return func(yield func(*Place) bool) {
 		s := scanner{data: bytesOf(v.Raw), isLenient: true}
 		p := &Place{raw: v.Raw, Levels: make([]Level, 0, 16)}
 		for i := 0; i < len(v.Raw); i++ {
-			if v.Raw[i] != '"' {
+			c := v.Raw[i]
+			p.IsNumber = withNumbers && (isDigit(c) || c == '-')
+			if c != '"' && !p.IsNumber {
 				p.pass(i)
 				continue
 			}
-			end, _ := s.quoted(i)
-			p.Start = i + 1
-			p.End = end - 1
-			if p.IsKey {
-				p.Levels[len(p.Levels)-1].Key = unquote(v.Raw[i:end])
-			}
+			i = p.read(&s, i) - 1
 			if !yield(p) {
 				return
 			}
 			p.IsKey = false
-			i = end - 1
 		}
 	}
+}
+
+// read takes the string or the number at an offset, and returns its end.
+func (p *Place) read(s *scanner, start int) (end int) {
+	if p.IsNumber {
+		p.Start = start
+		p.End = s.value(start, 0, noNode)
+		return p.End
+	}
+	end, _ = s.quoted(start)
+	p.Start = start + 1
+	p.End = end - 1
+	if p.IsKey {
+		p.Levels[len(p.Levels)-1].Key = unquote(p.raw[start:end])
+	}
+	return end
 }
 
 // pass takes a byte outside the strings.
