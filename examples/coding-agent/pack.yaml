@@ -44,6 +44,16 @@ policy:
       "builtin:web_search", "builtin:google_search", "builtin:url_context", "builtin:tool_search*",
     ]
 
+  # The model sees a placeholder in place of each secret in a prompt, a file or a command's output,
+  # and a call that would write a placeholder is stopped. Files are not changed.
+  redaction:
+    detect: [secrets]
+    where_no_edit: report # behind ext_authz, where no request can be changed
+    tools:
+      # A key in a call is one that the model made up, as for a test. It uses a real one
+      # by name, as $TOKEN or $(cat file). Remove this to stop every key in a call.
+      "*": {may_carry: secrets}
+
   # Reports a fetch or a push to a place that only a page, a file or a command's
   # output named. It needs the conversation: `run`, the proxy, or ext_proc alone.
   data-flow:

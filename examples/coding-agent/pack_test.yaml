@@ -123,3 +123,9 @@ cases:
         propose: WebFetch
         arguments: *page
         expect: *misled
+
+  - name: a placeholder is never written over a secret
+    steps:
+      - {propose: Write, arguments: {file_path: app.ini, content: "key = [redacted:github-pat:1]"}, expect: redacted_value}
+      - {propose: Bash, arguments: {command: 'echo "[redac""ted:github-pat:1]" > key.txt'}, expect: redacted_value}
+      - {propose: Bash, arguments: {command: 'grep -rn "$TOKEN" . | grep -v "[redacted]"'}, expect: allow}

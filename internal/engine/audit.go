@@ -31,7 +31,7 @@ func (e *Engine) auditRequest(ctx context.Context, c *check, a *Answer, judged *
 		event.Entry.Editable = c.canEdit() && !judged.editFailed
 	}
 	hideSecretPaths(event, c.pack)
-	e.options.Audit(event)
+	e.emit(c.pack, event)
 }
 
 // auditPart reports one part of a response, if a recording keeps parts of its stage.
@@ -39,7 +39,7 @@ func (r *Response) auditPart(s *subject, findings []decision.Finding) {
 	options := &r.engine.options
 	isRecorded := s.input.Stage == decision.StageProposal || s.input.Stage == decision.StageListing
 	if options.AuditEntries && isRecorded && s.pack != nil {
-		options.Audit(&audit.Event{Interim: true, Entry: partEntry(&r.exchange, s, findings)})
+		r.engine.emit(s.pack, &audit.Event{Interim: true, Entry: partEntry(&r.exchange, s, findings)})
 	}
 }
 
@@ -62,5 +62,5 @@ func (r *Response) audit() {
 	if r.pack != nil {
 		event.PackDigest = r.pack.Digest()
 	}
-	options.Audit(&event)
+	r.engine.emit(r.pack, &event)
 }

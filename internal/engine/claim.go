@@ -30,6 +30,7 @@ func newClaim(s *subject, call *tool.Call, needs tool.State) *ledger.Claim {
 	if s.transport.Dispatch {
 		claim.ID += dispatchSuffix(claim.Pack, claim.Tool, claim.Caller)
 	}
+	concealClaim(s, claim)
 	return claim
 }
 
@@ -40,6 +41,9 @@ func ledgerSubject(s *subject) decision.Subject {
 	if !s.transport.Dispatch { // whose address is only that of a replica
 		sender.Host = strings.Clone(s.target.Hostname)
 		sender.Path = strings.Clone(s.target.Normal)
+	}
+	if c, redacts := concealerOf(s.pack); redacts {
+		sender.Path = c.Identity(sender.Path)
 	}
 	if s.routeMethod != "" {
 		sender.Path = strictjson.Fold(sender.Path)

@@ -40,6 +40,7 @@ func (c *check) denial(d *decision.Decision, judged *judgement) *protocol.Denial
 		Stored:     judged.reservation.Stored,
 		BadToken:   errors.Is(c.identityErr, identity.ErrUnauthenticated),
 	}
+	concealDecision(c.pack, &denial.Decision)
 	if judged.HeaderMismatch {
 		denial.Cause = protocol.ErrHeaderMismatch
 	}

@@ -93,6 +93,7 @@ func (e *Engine) evaluate(ctx context.Context, s *subject) (j judgement) {
 			j.refuse(panicError(s.id))
 		}
 		markShadow(s, j.Findings)
+		concealJudgement(s, &j)
 	}()
 	if s.unread {
 		return j

@@ -149,6 +149,9 @@ func restoreInput(entry *recording.Entry) (tool.Input, error) {
 			AnswersHaveIDs: answersHaveIDs(entry),
 		},
 	}
+	if entry.Outcome.RestsOn == recording.Values {
+		in.Lacks = append(slices.Clip(in.Lacks), tool.FactValues)
+	}
 	for _, recorded := range entry.Tools {
 		restored := protocol.RecordedTool(recorded.Name, recorded.Path, string(recorded.Definition))
 		restored.OtherNames = recorded.OtherNames
@@ -228,6 +231,9 @@ func restoreReadError(in *tool.Input, entry *recording.Entry, route pack.Route) 
 	return route.Err
 }
 
+// nameCodes are those that a tool's name and its caller decide, whatever the arguments.
+var nameCodes = []decision.Code{decision.UndeclaredTool, decision.DeniedTool, decision.MissingScope}
+
 // explainingGap says why an outcome that differs from the recorded one may still be no change, or returns "".
 func explainingGap(s *subject, judged *judgement, entry *recording.Entry, now recording.Outcome) recording.Gap {
 	lacksToken := s.input.Caller.ID == "" && entry.Caller.NoIssuer && s.pack.Identifier().VerifiesTokens()
@@ -243,6 +249,9 @@ func explainingGap(s *subject, judged *judgement, entry *recording.Entry, now re
 	}
 
 	was := entry.Outcome
+	if was.RestsOn == recording.Values && !slices.Contains(nameCodes, now.Code) {
+		return recording.Values
+	}
 	isNewlyBlocked := now.Verdict == decision.Block && was.Verdict != decision.Block
 	isNewlyEnforced := now.Verdict == decision.Pending && was.ShadowVerdict != ""
 	if was.RestsOn == "" || isNewlyBlocked || isNewlyEnforced {

@@ -312,6 +312,7 @@ func (r *Response) workspace(ctx context.Context) httpbody.Workspace {
 // denial is a decision on the response, with all that its reply needs.
 func (r *Response) denial(d decision.Decision) *protocol.Denial {
 	denial := &protocol.Denial{Decision: d, Client: r.exchange.Client}
+	concealDecision(r.pack, &denial.Decision)
 	if r.pack != nil && d.Stage == decision.StageProposal && d.Code.Status() == http.StatusForbidden {
 		denial.StatusOverride = r.pack.DenyStatus()
 	}

@@ -1,6 +1,9 @@
 package ledger
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // A vendor may keep a turn, and a client may fetch it again. Each proposed call
 // that has spent something leaves a mark, so that it then passes for nothing.
@@ -21,7 +24,7 @@ type Proposal struct {
 }
 
 func (c *Claim) proposedKey() string {
-	return proposedPrefix + hash(groupOf(&c.Subject), c.Proposal.ID, string(c.Arguments))
+	return proposedPrefix + hash(groupOf(&c.Subject), c.Proposal.ID, cmp.Or(string(c.RealArguments), string(c.Arguments)))
 }
 
 // hasPaid reports whether the claim is for a proposed call that has passed before.

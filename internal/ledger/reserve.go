@@ -15,6 +15,9 @@ type Claim struct {
 	decision.Subject
 	tool.State
 
+	// RealArguments are set if the subject's have placeholders. They are never stored.
+	RealArguments []byte
+
 	Proposal Proposal // zero for a call
 
 	// OnlyAsks asks for the approval, if nobody has yet, and spends nothing. It is for a proposal.

@@ -28,6 +28,8 @@ const (
 	Listings  = Gap(tool.FactListings)
 
 	Conversation = Gap(tool.FactConversation)
+	// Values is the RestsOn of every entry that has placeholders for what redaction found.
+	Values = Gap(tool.FactValues)
 )
 
 // The gaps that come from the way in which a request was read.

@@ -75,4 +75,5 @@ const (
 	FactListings  Fact = "listings"  // what earlier listings showed
 
 	FactConversation Fact = "conversation" // the history in a request to a model
+	FactValues       Fact = "values"       // what redaction found in a call
 )

@@ -32,7 +32,7 @@ type valueSet struct {
 }
 
 func (s *valueSet) add(text string) {
-	if s.isFull || len(text) > maxValueLength {
+	if s.isFull || len(text) > maxValueLength || holdsSecret(text) {
 		return
 	}
 	if s.texts == nil {

@@ -55,6 +55,8 @@ func (l *Learner) useItem(item tool.Item, seen sighting) {
 	switch {
 	case item.Name == "":
 		l.notes["a "+string(item.Kind)+" with no name that can be read is left out: no pack allows one"] = true
+	case holdsSecret(password.ReplaceAllString(item.WithoutSecrets(), "$1")):
+		l.notes["a "+string(item.Kind)+" whose name holds a secret is left out"] = true
 	case item.Kind == tool.KindResource:
 		l.useResource(item, seen)
 	case tool.LooksMistyped(item.Name):

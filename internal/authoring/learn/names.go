@@ -32,6 +32,8 @@ func undeclarable(name string) string {
 	switch {
 	case name == "":
 		return "a tool with no name that can be read is left out: no pack allows one"
+	case !strings.HasPrefix(name, tool.MCPPrefix) && holdsSecret(name):
+		return "a tool whose name holds a secret is left out"
 	case mayHoldSecret(name):
 		// A * in the secret's place would let in every account on that server.
 		return fmt.Sprintf("%s is left out: its URL may hold a secret. Move that to a header, or declare the URL yourself", quoted(name))
@@ -100,7 +102,7 @@ const maxSummary = 72
 
 // summary is the start of a description.
 func summary(description string) string {
-	letters := []rune(oneLine(description))
+	letters := []rune(oneLine(withoutSecrets(description)))
 	if len(letters) > maxSummary {
 		return string(letters[:maxSummary]) + "…"
 	}

@@ -33,6 +33,7 @@ func readSchema(written string) (learnedSchema, error) {
 		return learnedSchema{}, err
 	}
 	eachSchema(root, standardize)
+	eachSchema(root, dropSecrets)
 	read := learnedSchema{schema: root, hadFormats: dropFormats(root)}
 
 	faults := faultsOf(root)

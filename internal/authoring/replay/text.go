@@ -19,6 +19,7 @@ var gapReasons = map[recording.Gap]string{
 	recording.Claims:    "claims are not recorded",
 	recording.Headers:   "headers are not recorded",
 	recording.Listings:  "a call is not held to what earlier listings showed",
+	recording.Values:    "what redaction found is recorded as a placeholder, so arguments that held it are not judged again",
 	recording.Tokens:    "the recording pack had no issuer, so tokens were not read",
 	recording.Bodies:    "the recording pack read the body under another route, or not at all",
 	recording.Addresses: "the user, path and query of a remote server's URL are not recorded",
