@@ -133,7 +133,7 @@ func (a *assignment) bare() span {
 	case isTight:
 		chars = inConnection
 	}
-	end := chars.end(text, a.value, maxValue)
+	end := valueEnd(text, a.value, chars)
 	if f == inCode && a.isWholeLine(end) {
 		f = inConfig
 	}
@@ -153,6 +153,24 @@ func (a *assignment) bare() span {
 		return span{}
 	}
 	return a.judge(value, a.value, a.value+len(value), f)
+}
+
+// valueEnd is where a bare value ends: at a byte outside chars, or before the
+// next secret's name. So a run of many assignments is not read once for each.
+func valueEnd(text string, from int, chars *charset) int {
+	stop := min(len(text), from+maxValue)
+	for at := from; at < stop; {
+		end := dotted.end(text, at, stop-at)
+		if end == stop || !chars[text[end]] {
+			return end
+		}
+		isAssigned := isOneOf(text[end], ":=?],\xe2") && unquoted[byteAt(text, end+1)]
+		if isAssigned && roleOf(text[max(at, end-maxName):end]) != ordinary {
+			return max(from, at-1)
+		}
+		at = end + 1
+	}
+	return stop
 }
 
 // isWholeLine is true for a line of YAML or properties that the name starts and the value ends.

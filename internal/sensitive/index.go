@@ -12,7 +12,7 @@ type trigger struct {
 	look func(text string, at int) span
 }
 
-// A span is the secret that a look found, or zero.
+// A span is the secret that a look found. Without a kind it is a token's likeness, which need not be read again.
 type span struct {
 	start, end int
 	kind       string
@@ -21,13 +21,13 @@ type span struct {
 
 // An index finds all triggers in one pass, by a filter on each four bytes of the text.
 type index struct {
-	filter   [1 << filterBits / 64]uint64
+	filter   [1 << filterBits]uint8
 	byGram   map[uint32][]*trigger
 	triggers []trigger
 }
 
 const (
-	filterBits = 18
+	filterBits = 17
 	gramSize   = 4
 	foldCase   = 0x20202020
 )
@@ -68,8 +68,7 @@ func (x *index) add(t *trigger) {
 }
 
 func (x *index) addGram(gram uint32, t *trigger) {
-	bit := filterBit(gram)
-	x.filter[bit/64] |= 1 << (bit % 64)
+	x.filter[slot(gram)] = 1
 	x.byGram[gram] = append(x.byGram[gram], t)
 }
 
@@ -78,25 +77,35 @@ func gramOf(text string) uint32 {
 	return uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16 | uint32(text[3])<<24 | foldCase
 }
 
-func filterBit(gram uint32) uint32 {
+func slot(gram uint32) uint32 {
 	return gram * 0x9e3779b1 >> (32 - filterBits)
 }
 
 // next is the first offset at or after from that passes the filter, or -1.
 func (x *index) next(text string, from int) int {
-	if from+gramSize > len(text) {
-		return -1
+	// Four offsets at a time share one load and one branch.
+	rest := text[from:]
+	for len(rest) >= 8 {
+		eight := uint64(rest[0]) | uint64(rest[1])<<8 | uint64(rest[2])<<16 | uint64(rest[3])<<24 |
+			uint64(rest[4])<<32 | uint64(rest[5])<<40 | uint64(rest[6])<<48 | uint64(rest[7])<<56
+		eight |= foldCase<<32 | foldCase
+		passed := x.test(uint32(eight)) | x.test(uint32(eight>>8)) | x.test(uint32(eight>>16)) | x.test(uint32(eight>>24))
+		if passed != 0 {
+			break
+		}
+		rest = rest[4:]
 	}
-	gram := gramOf(text[from:]) << 8
-	rest := text[from+gramSize-1:]
-	for i := range len(rest) {
-		gram = gram>>8 | uint32(rest[i])<<24
-		bit := filterBit(gram | foldCase)
-		if x.filter[bit/64]&(1<<(bit%64)) != 0 {
-			return from + i
+	for ; len(rest) >= gramSize; rest = rest[1:] {
+		if x.test(gramOf(rest)) != 0 {
+			return len(text) - len(rest)
 		}
 	}
 	return -1
+}
+
+// test is 1 for a gram that may start a trigger, and otherwise 0.
+func (x *index) test(gram uint32) uint8 {
+	return x.filter[slot(gram)]
 }
 
 func (x *index) find(text string) []finding {
@@ -123,7 +132,9 @@ func (s *search) try(triggers []*trigger, at int) {
 			continue
 		}
 		found := t.look(s.text, at)
-		if found.end > best.end {
+		if found.kind == "" {
+			s.resume = max(s.resume, found.end)
+		} else if found.end > best.end {
 			best = found
 		}
 	}

@@ -47,7 +47,7 @@ func (d *Detector) appendNumbers(found []finding, key, text string) []finding {
 			label = text[dotted.start(text, end, maxNumber):end]
 		}
 		number, class := d.numberIn(window, label)
-		if number != "" && !isJoined(text, at+len(number), 1) {
+		if number != "" && !isJoined(text, at+len(number), 1) && !isInDump(text, at, at+len(number)) {
 			found = append(found, newFinding(text, at, at+len(number), class, class))
 			at += len(number) - 1
 		}
@@ -61,6 +61,21 @@ func isJoined(text string, at, direction int) bool {
 	beyond := byteAt(text, at+direction)
 	isSum := direction < 0 && isOneOf(char, ")]")
 	return word[char] || isSum || (char == '-' && alnum[beyond]) || (isOneOf(char, ".:") && digit[beyond])
+}
+
+// isInDump is true for pairs of digits that stand beside more bytes in hexadecimal.
+func isInDump(text string, start, end int) bool {
+	if text[start] != '0' || byteAt(text, start+2) != ' ' {
+		return false
+	}
+	before := blank.start(text, start, 2)
+	after := blank.end(text, end, 2)
+	return isHexByte(text[alnum.start(text, before, 3):before]) || isHexByte(text[after:alnum.end(text, after, 3)])
+}
+
+// isHexByte leaves out "de", which is a word in the country that writes phone numbers in pairs.
+func isHexByte(text string) bool {
+	return len(text) == 2 && hex.all(text) && text != "de"
 }
 
 // numberIn returns the card or phone number that a window starts with.

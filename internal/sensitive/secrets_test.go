@@ -112,6 +112,8 @@ func TestAssignedSecrets(t *testing.T) {
 		"login --token «RANDOM» -v",
 		`config["api_key"] = "«RANDOM»"`,
 		"https://a.example/?api_key=«HEX»&page=2",
+		"login?token=none&password=«hunter22»&user=bob",
+		"a=1,token=x,password=«hunter22»",
 		"postgres://app:«p@ss:w0rd»@db:5432/app",
 		"redis://:«swordfish»@cache",
 		"curl -u bob:«hunter2» https://a.example",
@@ -139,7 +141,7 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 		"RANDOM/AKIA"+"QWERTYUIOPASDFGH+RANDOM", `const begin = "-----BEGIN RSA PRIVATE`+` KEY-----"`,
 		"-----BEGIN CERTIFICATE-----\nRANDOM\n-----END CERTIFICATE-----",
 		"2024-01-15 10:30:00 +0100", "1700000000000", "192.168.100.1234", "v1.22.333", "0.4111111111111111", "+2147483647",
-		"git@github.com:a/b.git", "icon@2x.png", "react@18.2.0", "@scope/name", `"id": 4111111111111111`,
+		"0030  17 03 03 00 40 00 ff", "git@github.com:a/b.git", "icon@2x.png", "react@18.2.0", "@scope/name", `"id": 4111111111111111`,
 		"password: [redacted:password:1]", "https://a:[redacted:password:2]@b.example",
 	)...)
 }

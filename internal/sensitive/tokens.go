@@ -37,7 +37,7 @@ func (r *tokenRule) look(text string, at int) span {
 		return span{}
 	}
 	token := r.expression().FindString(window)
-	if token == "" || isMask(token[min(len(token), r.offset+len(r.prefix)):]) {
+	if token == "" {
 		return span{}
 	}
 	end := start + len(token)
@@ -45,8 +45,9 @@ func (r *tokenRule) look(text string, at int) span {
 	if isLonger && (isGlued || !isDistinct) && len(token) < tokenWindow {
 		return span{}
 	}
-	if isInBlob(text, start, end, isDistinct) || isName(token) {
-		return span{}
+	body := token[min(len(token), r.offset+len(r.prefix)):]
+	if isMask(body) || isName(token) || isInBlob(text, start, end, isDistinct) {
+		return span{start: start, end: end}
 	}
 	switch {
 	case len(token) == tokenWindow:

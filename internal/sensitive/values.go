@@ -24,7 +24,7 @@ var (
 		enabled disabled invalid wrong bad incorrect correct valid missing expired mock env prompt include omit bearer basic
 		write read inherit anonymous x oauth`)
 	typeWords = strings.Fields("key token secret password credential credentials array")
-	templates = []string{"${", "$(", "{{", "#{", "%s", "%v", "%(", "<%", "...", "…", "***", "://", "/aws4_request", placeholderStart}
+	templates = []string{"${", "$(", "{{", "#{", "%s", "%v", "%(", "<%", "...", "…", "***", "://", "/aws4_request", "&lt;", "&#x3C;", placeholderStart}
 )
 
 // isSecretValue judges a value by the role of its name and by its form.
@@ -56,7 +56,7 @@ func isSecretValue(value string, r role, f form) bool {
 
 // isPassword judges a value that a person may have chosen.
 func isPassword(value string, f form) bool {
-	if isConstant(value) || alnum.count(value) < len(value)/2 {
+	if isConstant(value) || alnum.count(value) < len(value)/2 || strings.HasSuffix(value, ":") {
 		return false
 	}
 	if f == inEnv {
@@ -114,7 +114,7 @@ func isExpression(value string) bool {
 	if next == '$' && digit[byteAt(value, end+1)] && isOneOf(byteAt(value, digit.end(value, end+1, 2)), "\x00.(") {
 		return true // a bundler's name
 	}
-	if _, last := cutLastWord(value); word.all(value) && upper[byteAt(value, 0)] && isAnyOf(last, typeWords) {
+	if _, last := cutLastWord(value); word.all(value) && isAnyOf(last, typeWords) && upper[last[0]] {
 		return letter[value[len(value)-1]] // such as Ed25519PrivateKey
 	}
 	if strings.HasPrefix(value, "/") && strings.ContainsAny(value, "[(^") {
@@ -150,7 +150,7 @@ func isRandom(value string) bool {
 			numbers++
 		}
 	}
-	hasSigns := digit.count(value) > 0 || (len(value) >= 24 && base64Any.all(strings.TrimRight(value, "=")))
+	hasSigns := digit.count(value) > 0 || (len(value) >= 24 && upper.count(value) > 0 && base64Any.all(strings.TrimRight(value, "=")))
 	return numbers >= 4 || (hasSigns && !isWordy(value))
 }
 

@@ -62,7 +62,7 @@ func credentialsAt(text string, at int) span {
 	if hasScheme {
 		at = blank.end(text, end, maxName)
 	}
-	value := strings.TrimRight(text[at:credentials.end(text, at, maxValue)], ".:")
+	value := strings.TrimRight(text[at:valueEnd(text, at, credentials)], ".:")
 	var isSecret bool
 	switch {
 	case !hasScheme:
