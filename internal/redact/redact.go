@@ -16,8 +16,6 @@ const (
 	MaxPaths = 50
 	// maxStep is the longest key that a path shows.
 	maxStep = 100
-	// shortestNumber keeps counts and years from being searched.
-	shortestNumber = 7
 )
 
 // A Redactor serves one message, whose distinct values it numbers from 1. It is not safe for concurrent use.
@@ -26,6 +24,7 @@ type Redactor struct {
 	// placeholders are by the value that each stands for.
 	placeholders map[string]string
 	paths        int
+	clean        cleanTexts
 }
 
 // A Replacement is one value that was found. It does not show that value.
@@ -61,6 +60,7 @@ func (r *Redactor) Text(text string) []Replacement {
 // JSON returns the replacements for the keys, strings and numbers of a value, in order.
 // skip may be nil. It fails only if ctx ends.
 func (r *Redactor) JSON(ctx context.Context, value strictjson.Value, skip Skip) ([]Replacement, error) {
+	r.clean = cleanTexts{} // it may point into a buffer that has been used again
 	var found []Replacement
 	for place := range value.PlacesWithNumbers() {
 		if ctx.Err() != nil {
@@ -90,36 +90,13 @@ func Apply(text string, replacements []Replacement) string {
 	return out.String()
 }
 
-// search returns the matches in one key or string, by their offsets in its decoded text.
-func (r *Redactor) search(place *strictjson.Place) []sensitive.Match {
-	if place.IsKey {
-		return r.detector.Find(place.Text())
-	}
-	if place.IsNumber {
-		return r.searchNumber(place.Raw())
-	}
-	return r.detector.FindUnder(place.Key(), place.Text())
-}
-
-// searchNumber finds only what is the whole of a number, as a card's may be.
-func (r *Redactor) searchNumber(number string) []sensitive.Match {
-	if len(number) < shortestNumber {
-		return nil
-	}
-	matches := r.detector.Find(number)
-	if len(matches) != 1 || matches[0].End-matches[0].Start != len(number) {
-		return nil
-	}
-	return matches
-}
-
 // appendMatches adds the replacements for a place's matches. They have no placeholder yet.
 func (r *Redactor) appendMatches(found []Replacement, place *strictjson.Place, matches []sensitive.Match) []Replacement {
-	offsets := cursor{raw: place.Raw()}
+	offsets := place.Offsets()
 	for i, match := range matches {
 		replacement := replacementOf(&match)
-		replacement.Start = place.Start + offsets.seek(match.Start)
-		replacement.End = place.Start + offsets.seek(match.End)
+		replacement.Start = offsets.Seek(match.Start)
+		replacement.End = offsets.Seek(match.End)
 		replacement.isNumber = place.IsNumber
 		if i == 0 && r.paths < MaxPaths {
 			r.paths++

@@ -47,14 +47,15 @@ func rankOf(place *strictjson.Place) rank {
 // Request is [Redactor.JSON] for a request to a model, in any API. It leaves
 // alone what the vendor needs as it is: see [classifier.keeps].
 func (r *Redactor) Request(ctx context.Context, body strictjson.Value) ([]Replacement, error) {
+	r.clean = cleanTexts{} // as in JSON
 	var byRank [latest + 1][]Replacement
 	var places classifier
 	count := 0
 	for place := range body.PlacesWithNumbers() {
-		if place.End-place.Start >= likelyBlob && places.keeps(place) {
+		if len(place.Raw()) >= likelyBlob && places.keeps(place) {
 			continue
 		}
-		if ctx.Err() != nil {
+		if len(place.Raw()) > longestRepeat && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		matches := r.search(place)

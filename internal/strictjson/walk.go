@@ -3,8 +3,6 @@ package strictjson
 import (
 	"iter"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // A Place is one key or string of a value, with the way to it.
@@ -18,6 +16,7 @@ type Place struct {
 
 	raw     string
 	decoded []byte
+	isPlain bool // ASCII with no escapes
 }
 
 // A Level is an object or an array, and the child of it that leads to a [Place].
@@ -62,11 +61,16 @@ func (p *Place) read(s *scanner, start int) (end int) {
 		p.End = s.value(start, 0, noNode)
 		return p.End
 	}
-	end, _ = s.quoted(start)
+	end, p.isPlain = s.quoted(start)
 	p.Start = start + 1
 	p.End = end - 1
-	if p.IsKey {
-		p.Levels[len(p.Levels)-1].Key = unquote(p.raw[start:end])
+	if !p.IsKey {
+		return end
+	}
+	level := &p.Levels[len(p.Levels)-1]
+	level.Key = p.Raw()
+	if !p.isPlain {
+		level.Key = unquote(p.raw[start:end])
 	}
 	return end
 }
@@ -96,13 +100,10 @@ func (p *Place) Raw() string { return p.raw[p.Start:p.End] }
 
 // Text is the string's content, decoded. It is valid only until the next call.
 func (p *Place) Text() string {
-	if p.IsKey {
-		return p.Key()
-	}
-	if strings.IndexByte(p.Raw(), '\\') < 0 {
+	if p.isPlain || strings.IndexByte(p.Raw(), '\\') < 0 {
 		return p.Raw()
 	}
-	p.decoded, _ = jsontext.AppendUnquote(p.decoded[:0], p.raw[p.Start-1:p.End+1]) // as in unquote
+	p.decoded = appendUnescaped(p.decoded[:0], p.Raw())
 	return stringOf(p.decoded)
 }
 

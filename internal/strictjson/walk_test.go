@@ -2,6 +2,7 @@ package strictjson_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -27,5 +28,27 @@ func TestPlacesGiveTheWayToEachKeyStringAndNumber(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAPlacesTextIsTheLibrarysAndMapsBack(t *testing.T) {
+	pieces := []string{"a", "u", "é", "🙂", `\n`, `\\`, `\"`, `\/`, `\b`, `\f`, `\r`, `\t`, `\u0041`, `\u00E9`, `\u65e5`, `\ud83d`, `\ude42`, `\ufffd`, "\xff"}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 5000 {
+		raw := `"`
+		for range random.IntN(8) {
+			raw += pieces[random.IntN(len(pieces))]
+		}
+		value, err := strictjson.ParseLenient(raw + `!"`)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for place := range value.Places() {
+			offsets := place.Offsets()
+			text := place.Text()
+			if string([]rune(text)) != string([]rune(value.Text())) || offsets.Seek(len(text)-1) != len(raw) {
+				t.Fatalf("%q became %q, and not %q", raw, text, value.Text())
+			}
+		}
 	}
 }
