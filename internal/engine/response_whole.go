@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"net/http"
+	"unicode/utf8"
 
 	"toolgate.example/toolgate/internal/headers"
 	"toolgate.example/toolgate/internal/httpbody"
@@ -42,6 +43,8 @@ func (r *Response) feedWhole(ctx context.Context, chunk []byte, last bool) Relea
 		return r.stop(ctx, err)
 	}
 	result := tool.ParseResult(text)
+	result.Texts = []string{text}
+	result.HasMedia = !utf8.ValidString(text)
 	if err := r.abandoned(ctx); err != nil {
 		return r.stop(ctx, err)
 	}

@@ -20,7 +20,11 @@ func ReadReport(body string) (tool.Result, string, error) {
 	case c.Err() != nil:
 		return tool.Result{}, "", c.Err()
 	case result.Raw != "" && !failure.Present():
-		return tool.ParseResult(result.Raw), result.Raw, nil
+		reported := tool.ParseResult(result.Raw)
+		if result.IsString() {
+			reported.Texts = []string{result.Text()}
+		}
+		return reported, result.Raw, nil
 	case !result.Present() && cause == "not_run":
 		return tool.Result{Status: tool.NotRun}, "", nil
 	case !result.Present() && (cause == "timeout" || cause == "failed"):

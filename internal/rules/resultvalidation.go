@@ -12,35 +12,55 @@ var resultValidationPolicy = policy{
 	name:     "result-validation",
 	about:    "Holds results to their schemas.",
 	block:    blockOf(newResultValidation),
-	mainKeys: "schemas",
+	mainKeys: "schemas, plain_text or text_must_match",
 }
 
 type resultValidationSettings struct {
 	Entry
-	Schemas packfile.Map[packfile.Node] `key:"schemas" about:"Each tool's result, as a JSON Schema or {$ref: FILE}."`
+	Schemas       packfile.Map[packfile.Node] `key:"schemas" about:"Each tool's result, as a JSON Schema or {$ref: FILE}."`
+	PlainText     packfile.Map[packfile.Node] `key:"plain_text" about:"The tools that may answer in plain text, each with a JSON Schema for that string. true passes any text."`
+	TextMustMatch texts                       `key:"text_must_match" about:"The tools whose text beside structuredContent must say the same."`
 }
 
 // resultValidation holds what a handler returned to a schema.
 type resultValidation struct {
-	info    Info
-	block   source
-	schemas toolTable[*schemaRule]
+	info      Info
+	block     source
+	schemas   toolTable[*schemaRule]
+	plainText toolTable[*schemaRule]
+	sameText  toolTable[*source]
+	// all has the entries of those three.
+	all toolTable[*source]
 }
 
 func newResultValidation(l *Loader, settings *resultValidationSettings) Rule {
-	const about = "result schema of"
 	v := &resultValidation{block: l.block, info: Info{Stages: []decision.Stage{decision.StageResult}}}
 	v.info.require(decision.StageResult, &v.block)
 	for _, written := range l.schemaSet(settings.Schemas).all {
-		entry := &schemaRule{source: v.block.at(written.pattern.Position), schema: written.schema}
+		entry := &schemaRule{source: v.addEntry("result schema of", written.pattern), schema: written.schema}
 		v.schemas.add(Unescape(written.pattern.Value), entry)
-		v.info.list(entry.source, about, nil, written.pattern)
-
-		read := readOf(tool.FactResults, entry.source, about, written.pattern)
-		read.decides = func(f *decision.Finding) bool { return f.Code == decision.InvalidResult }
-		v.info.Reads = append(v.info.Reads, read)
+	}
+	for _, written := range l.schemaSet(settings.PlainText).all {
+		entry := &schemaRule{source: v.addEntry("plain text result of", written.pattern), schema: written.schema}
+		v.plainText.add(Unescape(written.pattern.Value), entry)
+	}
+	for _, pattern := range settings.TextMustMatch {
+		entry := v.addEntry("text beside the result of", pattern)
+		v.sameText.add(l.calledPattern(pattern), &entry)
 	}
 	return v
+}
+
+// addEntry notes that the results of some tools are judged, and returns the entry's source.
+func (v *resultValidation) addEntry(about string, pattern packfile.At[string]) source {
+	entry := v.block.at(pattern.Position)
+	v.all.add(Unescape(pattern.Value), &entry)
+	v.info.list(entry, about, nil, pattern)
+
+	read := readOf(tool.FactResults, entry, about, pattern)
+	read.decides = func(f *decision.Finding) bool { return f.Code == decision.InvalidResult }
+	v.info.Reads = append(v.info.Reads, read)
+	return entry
 }
 
 func (v *resultValidation) Info() Info { return v.info }
@@ -49,10 +69,12 @@ func (v *resultValidation) Info() Info { return v.info }
 func (v *resultValidation) Check(ctx context.Context, in *tool.Input) (outcome tool.Outcome) {
 	outcome.Report(v.block.checkResumption(in)...)
 	for call := range callsOf(ctx, in) {
-		for entry := range v.schemas.forCall(call) {
-			if in.Stage == decision.StageResult {
-				outcome.Report(entry.judgeResult(ctx, call.Name, &in.Result)...)
-			} else if objections := entry.checkResultIsSeen(in, call.Name); objections != nil {
+		if in.Stage == decision.StageResult {
+			outcome.Report(v.judgeResult(ctx, call, &in.Result)...)
+			continue
+		}
+		for entry := range v.all.forCall(call) {
+			if objections := entry.checkResultIsSeen(in, call.Name); objections != nil {
 				outcome.Report(objections...)
 			} else {
 				outcome.Needs.Result = true
@@ -61,6 +83,31 @@ func (v *resultValidation) Check(ctx context.Context, in *tool.Input) (outcome t
 		}
 	}
 	return outcome
+}
+
+func (v *resultValidation) judgeResult(ctx context.Context, call *tool.Call, result *tool.Result) []decision.Finding {
+	var findings []decision.Finding
+	if result.Status == tool.Deferred {
+		for entry := range v.all.forCall(call) {
+			findings = append(findings, entry.finding(decision.ResponseUnavailable, call.Name, "",
+				"%s answered with a task, whose result cannot be judged; it may still run. Have the server answer at once", tool.Quoted(call.Name)))
+		}
+	}
+	if result.Status != tool.Succeeded {
+		return findings
+	}
+	for entry := range v.schemas.forCall(call) {
+		findings = append(findings, entry.judgeResult(ctx, call.Name, result)...)
+	}
+	if v.takesAsText(call, result, len(findings) > 0) {
+		findings = v.judgeText(ctx, call, result)
+	}
+	for entry := range v.sameText.forCall(call) {
+		if !textMatches(result) {
+			findings = append(findings, entry.invalidResult(call.Name, "", "has text that says something else than its structuredContent"))
+		}
+	}
+	return findings
 }
 
 // checkResumption objects to a stream that would bring results with nothing to say whose they are.
@@ -82,13 +129,7 @@ func (s *source) checkResultIsSeen(in *tool.Input, toolName string) []decision.F
 }
 
 func (r *schemaRule) judgeResult(ctx context.Context, toolName string, result *tool.Result) []decision.Finding {
-	switch {
-	case result.Status == tool.Deferred:
-		return []decision.Finding{r.finding(decision.ResponseUnavailable, toolName, "",
-			"%s answered with a task, whose result cannot be judged; it may still run. Have the server answer at once", tool.Quoted(toolName))}
-	case result.Status != tool.Succeeded:
-		return nil
-	case result.Broken != "":
+	if result.Broken != "" {
 		return []decision.Finding{r.invalidResult(toolName, "", result.Broken)}
 	}
 	var findings []decision.Finding
@@ -101,11 +142,11 @@ func (r *schemaRule) judgeResult(ctx context.Context, toolName string, result *t
 	return findings
 }
 
-func (r *schemaRule) invalidResult(toolName, pointer, problem string) decision.Finding {
+func (s *source) invalidResult(toolName, pointer, problem string) decision.Finding {
 	where := "it"
 	if pointer != "" {
 		where = tool.Display(pointer)
 	}
-	return r.finding(decision.InvalidResult, toolName, pointer,
+	return s.finding(decision.InvalidResult, toolName, pointer,
 		"%s ran and its action did happen, so do not repeat it; its result is withheld, because %s %s", tool.Quoted(toolName), where, problem)
 }

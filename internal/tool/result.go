@@ -24,6 +24,13 @@ type Result struct {
 	// Value is what a schema applies to. Where there is none, Broken says why.
 	Value  strictjson.Tree
 	Broken string
+
+	// Texts are an answer's texts: MCP's text blocks and embedded resources, or a route's body.
+	Texts []string
+	// IsStructured says that Value is MCP's structuredContent, which the Texts stand beside.
+	IsStructured bool
+	// HasMedia says that the answer has content that is no text, such as an image.
+	HasMedia bool
 }
 
 // ParseResult reads an answer that is plain JSON. An empty one is null.

@@ -172,6 +172,8 @@ func (m *Message) CallResult() (tool.Result, error) {
 	if result.Broken != "" && structured.Raw == "null" && kind == "complete" {
 		result = tool.Result{}
 	}
+	result.IsStructured = structured.Present()
+	result.Texts, result.HasMedia = m.texts(&c, blocks)
 	switch {
 	case structured.Present() || len(blocks) > 0: // an older client takes it for the result, whatever its type
 	case kind == "input_required":
@@ -180,6 +182,21 @@ func (m *Message) CallResult() (tool.Result, error) {
 		result.Status = tool.Deferred
 	}
 	return result, c.Unreadable()
+}
+
+// texts returns the texts of content blocks, and reports whether some block has none.
+func (m *Message) texts(c *wire.Cursor, blocks []wire.Value) (texts []string, hasMedia bool) {
+	for _, block := range blocks {
+		text := c.Get(block, "text")
+		if c.Get(block, "type").Text() == "resource" {
+			text = c.Get(c.Get(block, "resource"), "text")
+		}
+		if text.IsString() {
+			texts = append(texts, m.text(text))
+		}
+		hasMedia = hasMedia || !text.IsString()
+	}
+	return texts, hasMedia
 }
 
 func (m *Message) errorResult() tool.Result {
