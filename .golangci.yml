@@ -139,6 +139,7 @@ linters:
             - toolgate.example/toolgate/internal/recording
             - toolgate.example/toolgate/internal/retry
             - toolgate.example/toolgate/internal/rules
+            - toolgate.example/toolgate/internal/redact
             - toolgate.example/toolgate/internal/store
             - toolgate.example/toolgate/internal/stream
         approvals:

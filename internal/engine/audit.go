@@ -47,7 +47,7 @@ func (r *Response) auditPart(s *subject, findings []decision.Finding) {
 func (r *Response) audit() {
 	options := &r.engine.options
 	d := r.Decision()
-	heldNothing := len(d.Findings) == 0 && len(d.Details.RequestedTools) == 0 && d.Effect == ""
+	heldNothing := len(d.Findings) == 0 && len(d.Edits) == 0 && len(d.Details.RequestedTools) == 0 && d.Effect == ""
 	if options.Audit == nil || heldNothing {
 		return
 	}

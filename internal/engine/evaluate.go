@@ -125,6 +125,7 @@ func (e *Engine) evaluate(ctx context.Context, s *subject) (j judgement) {
 	if j.passes() {
 		j.refuse(cmp.Or(checkNamed(&s.input), checkResultIsDistinct(s, &j.Needs)))
 		j.Report(checkCanRemember(s)...)
+		j.Report(checkCanRedactResult(s)...)
 		markShadow(s, j.Findings)
 	}
 	if j.passes() && !s.reservesLater {

@@ -38,6 +38,8 @@ type Exchange struct {
 	// Listens says that the request may open a stream of a tool server's
 	// messages. The response's content type tells whether it does.
 	Listens bool `json:"listens,omitempty"`
+	// Redacts, if set, is the form of a tool's answer that is to be redacted.
+	Redacts ResultForm `json:"redacts,omitempty"`
 	// Metadata, if set, answers a request for OAuth metadata that the upstream does not have.
 	Metadata string `json:"metadata,omitempty"`
 
@@ -86,7 +88,7 @@ type Exchange struct {
 }
 
 // ReadsResponse reports whether the response must be shown to the engine too.
-func (x *Exchange) ReadsResponse() bool { return x.readsBody() || x.Mark.isSet() }
+func (x *Exchange) ReadsResponse() bool { return x.readsBody() || x.Mark.isSet() || x.Redacts != "" }
 
 func (x *Exchange) readsBody() bool {
 	return x.Proposals || x.Messages || x.Tool != "" || x.Listens || x.Metadata != ""
@@ -107,6 +109,7 @@ func planResponse(c *check, judged *judgement) Exchange {
 	x.planConversation(c)
 	x.planResults(c, judged)
 	x.planStream(c)
+	x.planRedaction(c)
 	x.Metadata = c.resourceMetadata()
 	if !x.ReadsResponse() {
 		return Exchange{Client: x.Client}
@@ -120,7 +123,7 @@ func planResponse(c *check, judged *judgement) Exchange {
 	x.Trace = c.request.trace()
 	x.IsRPC = c.read.IsRPC
 	x.Requests = x.Awaiting()
-	if !x.Messages {
+	if !x.Messages && x.Redacts != formMessages {
 		x.Requests = nil
 	}
 	x.setCaller(&c.input.Caller, x.Proposals && c.pack.Chain().ReadsClaims())
@@ -176,11 +179,15 @@ func (x *Exchange) planResults(c *check, judged *judgement) {
 // planStream plans for a request that could open a stream of messages, whatever
 // it says that it accepts: servers of HTTP+SSE do not look.
 func (x *Exchange) planStream(c *check) {
-	method := c.request.Method
-	asksForContent := len(c.request.Body) == 0 && method != http.MethodOptions && method != http.MethodHead
-	mayOpen := (method == http.MethodGet || asksForContent) && !c.route.IsCall() && x.Tool == ""
+	mayOpen := c.mayOpenStream() && x.Tool == ""
 	isWanted := x.Proposals || x.Sessionless || messageMode(c.pack) != rules.Ignores
 	x.Listens = mayOpen && isWanted && !x.Messages
+}
+
+func (c *check) mayOpenStream() bool {
+	method := c.request.Method
+	asksForContent := len(c.request.Body) == 0 && method != http.MethodOptions && method != http.MethodHead
+	return (method == http.MethodGet || asksForContent) && !c.route.IsCall()
 }
 
 // listenIfEvents has a tool server's messages read, if the response turns out
@@ -240,10 +247,12 @@ func (x *Exchange) calledTool() string { return cmp.Or(x.CalledTool(), x.Tool) }
 // stage is that of the response, until a part of it has been judged.
 func (x *Exchange) stage() decision.Stage {
 	switch {
-	case x.calledTool() != "" || x.Store != "":
+	case x.calledTool() != "" || x.Store != "" || x.Redacts == formBody:
 		return decision.StageResult
 	case x.Messages && (!x.Proposals || x.IsRPC):
 		return decision.StageListing
+	case x.Redacts == formMessages:
+		return decision.StageResult
 	default:
 		return decision.StageProposal
 	}

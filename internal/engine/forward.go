@@ -111,4 +111,9 @@ func (o Outage) effect() decision.Effect {
 }
 
 // Ended reports whether nothing more of the body will be released, so that the upstream may be cut off.
-func (r *Response) Ended() bool { return r.over && !r.shadow }
+func (r *Response) Ended() bool {
+	if r.filter != nil {
+		return r.filter.ended
+	}
+	return r.over && !r.shadow
+}

@@ -44,6 +44,7 @@ func parseDispatchID(id string) (packName, toolName string) {
 // Report judges how a call ended that an application ran itself. id is that of
 // the decision that allowed it. The request must come from the same caller, and
 // its body is {"result": …} or {"error": "timeout" | "failed" | "not_run"}.
+// If the result was redacted, the decision has it as the model may get it.
 func (e *Engine) Report(ctx context.Context, id string, request *Request) decision.Decision {
 	packName, toolName := parseDispatchID(id)
 	r := &Response{
@@ -59,16 +60,23 @@ func (e *Engine) Report(ctx context.Context, id string, request *Request) decisi
 			Trace:     request.trace(),
 		},
 	}
-	if err := r.judgeReport(ctx, id, request); err != nil {
+	text, err := r.judgeReport(ctx, id, request)
+	var redacted []byte
+	if err != nil {
 		r.refuse(err)
+	} else if text != "" {
+		redacted = r.redactReport(ctx, text)
 	}
 	r.finish(ctx)
-	return r.Decision()
+	d := r.Decision()
+	d.Result = redacted
+	return d
 }
 
-func (r *Response) judgeReport(ctx context.Context, id string, request *Request) error {
+// judgeReport also returns the result's JSON, if there is one.
+func (r *Response) judgeReport(ctx context.Context, id string, request *Request) (string, error) {
 	if r.pack == nil {
-		return errUnknownCall
+		return "", errUnknownCall
 	}
 	caller, err := identify(ctx, r.pack, request, false, r.engine.options.Now())
 	r.decision.ID = id
@@ -77,21 +85,21 @@ func (r *Response) judgeReport(ctx context.Context, id string, request *Request)
 	r.exchange.setCaller(&caller, false)
 	r.shadow = r.pack.Shadow()
 	if err != nil {
-		return err
+		return "", err
 	}
 	toolName := r.exchange.Tool
 	if !strings.HasSuffix(id, dispatchSuffix(r.pack.Name(), toolName, caller.ID)) {
-		return errUnknownCall
+		return "", errUnknownCall
 	}
 	workspace := r.workspace(ctx)
 	defer workspace.Release()
 	result, text, err := readReport(request, r.engine.options.MaxBody, &workspace)
 	if err != nil || !r.pack.Enabled() {
-		return err
+		return "", err
 	}
 	r.inLedger = len(r.pack.Chain().Keys(&tool.Call{Name: toolName})) > 0
 	r.judgeResult(ctx, resultPart(toolName, result, &tool.StoredResult{Body: []byte(text)}))
-	return r.rememberReport(ctx, &result)
+	return text, r.rememberReport(ctx, &result)
 }
 
 func readReport(request *Request, limit int, workspace *httpbody.Workspace) (tool.Result, string, error) {

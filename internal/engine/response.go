@@ -33,6 +33,7 @@ type Response struct {
 	events *events // nil for a direct call's result
 	hold   hold
 	outbox outbox
+	filter *resultFilter // nil unless the body is redacted
 
 	proposals proposalState
 
@@ -81,7 +82,11 @@ func (r *Response) Headers(ctx context.Context, head Head) (Reading, Release) {
 		return r.refuseHead(ctx, "its Head has no status")
 	}
 	holdProbe(ctx, r.exchange.ProbeHold)
+	r.filter = r.newFilter()
 	reading, release := r.chooseReading(ctx)
+	if r.filter != nil {
+		reading, release = r.beginFilter(ctx, reading, release)
+	}
 	return reading, r.withProbeStatus(release)
 }
 
@@ -97,7 +102,7 @@ func (r *Response) chooseReading(ctx context.Context) (Reading, Release) {
 	r.listenIfEvents()
 	x := &r.exchange
 	head := &r.head
-	if r.exchangeErr != nil && head.succeeded() && head.HasBody {
+	if r.exchangeErr != nil && (head.succeeded() || x.Redacts != "") && head.HasBody {
 		return r.refuseHead(ctx, r.exchangeErr.Error())
 	}
 	if r.exchangeErr != nil || !x.readsBody() || (!r.pack.Enabled() && x.Store == "") {
@@ -171,6 +176,13 @@ func (r *Response) refuseHead(ctx context.Context, cause string) (Reading, Relea
 // Feed takes the next bytes of the body, and returns what may leave now. After
 // a block, the rest is swallowed.
 func (r *Response) Feed(ctx context.Context, chunk []byte, last bool) Release {
+	if r.filter != nil {
+		return r.feedFilter(ctx, chunk, last)
+	}
+	return r.feedJudge(ctx, chunk, last)
+}
+
+func (r *Response) feedJudge(ctx context.Context, chunk []byte, last bool) Release {
 	release := r.withReleased(r.feed(ctx, chunk, last))
 	switch {
 	case r.shadow:
@@ -185,6 +197,9 @@ func (r *Response) Feed(ctx context.Context, chunk []byte, last bool) Release {
 // FeedSpooled is [Response.Feed] after [ReadStream], for a front end that can
 // send a call piece by piece. It leaves what was held compressed.
 func (r *Response) FeedSpooled(ctx context.Context, chunk []byte, last bool) stream.Spool {
+	if r.filter != nil {
+		return stream.SpoolOf(r.feedFilter(ctx, chunk, last).Body)
+	}
 	r.feed(ctx, chunk, last)
 	released := r.takeReleased()
 	if r.shadow {
@@ -207,7 +222,7 @@ func (r *Response) feed(ctx context.Context, chunk []byte, last bool) (release R
 		}
 	}
 	if r.shadow { // its bytes leave as they come in any case
-		r.Overflow(len(chunk))
+		r.overflowJudge(len(chunk))
 	}
 	deadline, holding := r.Deadline()
 	switch {
@@ -245,11 +260,15 @@ func (r *Response) Abort(ctx context.Context) {
 		r.refuse(tool.Unreadable("it ended before it was whole"))
 	}
 	r.finish(ctx)
+	r.endFilter()
 }
 
 // Decision is the verdict on what has come so far. It has the request's id.
 func (r *Response) Decision() decision.Decision {
 	d := r.decision
+	if r.filter != nil {
+		d.Edits = r.filter.editor.edits(r.filter.shadow)
+	}
 	setVerdict(&d)
 	if len(d.Details.HiddenTools) > 0 && d.Effect == "" && !r.events.stopped {
 		d.Verdict = decision.Allow // a tool that is left out is no refusal of the listing
@@ -284,7 +303,9 @@ func (r *Response) finish(ctx context.Context) {
 	r.refundUnsent()
 	r.closeSession()
 	r.closeUnansweredCall(ctx)
-	r.audit()
+	if r.filter == nil || r.filter.ended {
+		r.audit()
+	}
 }
 
 // dropBuffers frees what a response that is over has read. Its front end may

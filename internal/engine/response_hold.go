@@ -49,24 +49,20 @@ func (r *Response) Deadline() (time.Time, bool) {
 }
 
 // Expire drops what is held past its deadline, and returns the error to send.
-func (r *Response) Expire(ctx context.Context) Release {
-	defer r.dropBuffers()
-	return r.withReleased(r.stop(ctx, r.stalled()))
-}
+func (r *Response) Expire(ctx context.Context) Release { return r.breakOff(ctx, r.stalled()) }
 
 func (r *Response) stalled() error {
 	return tool.Unreadable(fmt.Sprintf("a part of it was not whole, and did not grow for %v", r.engine.options.MaxHold))
 }
 
 // Shed drops what is held, for want of memory, and returns the error to send.
-func (r *Response) Shed(ctx context.Context) Release {
-	defer r.dropBuffers()
-	return r.withReleased(r.stop(ctx, tool.ErrOverloaded))
-}
+func (r *Response) Shed(ctx context.Context) Release { return r.breakOff(ctx, tool.ErrOverloaded) }
 
 // Size is the memory that the response keeps, in bytes: what is held, and the
 // calls that have been judged.
-func (r *Response) Size() int {
+func (r *Response) Size() int { return r.judgeSize() + r.filter.size() }
+
+func (r *Response) judgeSize() int {
 	switch {
 	case r.over:
 		return 0
@@ -93,6 +89,9 @@ func (r *Response) keptArguments() int {
 // Idle reports whether the response is a stream that only listens to a tool
 // server. No call is lost if it is cut, and its client opens it again.
 func (r *Response) Idle() bool {
+	if r.filterIsIdle() {
+		return true
+	}
 	x := &r.exchange
 	awaitsAnswer := slices.ContainsFunc(x.Requests, func(request protocol.RPCRequest) bool { return !request.Subscribes() })
 	if !x.Messages || awaitsAnswer || r.sessionAwaitsAnswer() || x.Store != "" {

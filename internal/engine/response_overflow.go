@@ -31,6 +31,13 @@ func (r *Response) expectsOverflow() bool {
 // reports whether a next chunk of this size makes that change, since the body
 // is too large to judge whole and may flow. The next Feed takes up what is buffered.
 func (r *Response) Overflow(size int) bool {
+	if r.filter != nil {
+		return r.filter.whole && r.overflowFilter(size)
+	}
+	return r.overflowJudge(size)
+}
+
+func (r *Response) overflowJudge(size int) bool {
 	if r.over || !r.whole || len(r.body)+size <= r.engine.options.MaxBody || !r.mayFlow() {
 		return false
 	}

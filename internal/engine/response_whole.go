@@ -112,7 +112,7 @@ func (r *Response) replacement(body []byte) Release {
 
 // withoutBodyHeaders removes the headers that described the upstream's bytes.
 func withoutBodyHeaders() http.Header {
-	return http.Header{"Content-Encoding": nil, "Etag": nil, "Content-Digest": nil}
+	return http.Header{"Content-Encoding": nil, "Etag": nil, "Content-Digest": nil, "Repr-Digest": nil, "Digest": nil, "Content-Md5": nil}
 }
 
 func (r *Response) effectHeader() http.Header {

@@ -42,7 +42,7 @@ func (r *Response) outcomeOf(ctx context.Context, part *protocol.Part, isValid b
 	result := &part.Result
 	switch {
 	case result.Status == tool.Succeeded:
-		return ledger.Committed(part.Stored, isValid)
+		return ledger.Committed(r.redactStored(ctx, part.Stored), isValid)
 	case result.Status == tool.NeedsInput:
 		return ledger.Outcome{}
 	case result.Status == tool.Deferred:

@@ -37,7 +37,7 @@ func (x *Exchange) isUsual() bool {
 	hasGrants := len(x.Scopes) > 0 || len(x.Groups) > 0 || len(x.Claims) > 0
 	hasOddTools := len(x.Aliases) > 0 || len(x.OtherNames) > 0 || x.StoredTools
 	speaksRPC := len(x.Requests) > 0 || x.Batch || x.Sessionless || x.IsRPC
-	readsServer := x.Messages || x.Listens || x.Tool != "" || x.Metadata != "" || x.ResultOptional
+	readsServer := x.Messages || x.Listens || x.Tool != "" || x.Metadata != "" || x.ResultOptional || x.Redacts != ""
 	keepsState := x.Store != "" || x.ErrorBodies || x.Round != "" || x.OwnTools || x.Fetches || x.Mark != Mark{}
 	limitsStandIns := x.BlockedTurns != 0 || x.KeptHistory || x.DropsArguments
 	return !x.UnseenTurn && !limitsStandIns && !hasGrants && !hasOddTools && !speaksRPC && !readsServer && !keepsState

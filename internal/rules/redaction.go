@@ -32,6 +32,7 @@ type redaction struct {
 	// reportsUnedited lets a request pass that cannot be edited.
 	reportsUnedited bool
 	calls           redactionCalls
+	results         ResultRedaction
 }
 
 func newRedaction(l *Loader, settings *redactionSettings) Rule {
@@ -79,6 +80,5 @@ func (r *redaction) Info() Info { return r.info }
 func (r *redaction) Check(ctx context.Context, in *tool.Input) (outcome tool.Outcome) {
 	r.checkRequest(ctx, in, &outcome)
 	r.checkCalls(ctx, in, &outcome)
-	r.checkResult(ctx, in, &outcome)
 	return outcome
 }

@@ -115,14 +115,14 @@ func sameValue(a, b strictjson.Tree) bool {
 		return isList && slices.EqualFunc(a, other, sameValue)
 	case json.Number:
 		other, isNumber := b.(json.Number)
-		return isNumber && sameNumber(a.String(), other.String())
+		return isNumber && equalNumbers(a.String(), other.String())
 	default:
 		return a == b
 	}
 }
 
-// sameNumber compares two integers exactly, and other numbers as the doubles that a server had.
-func sameNumber(a, b string) bool {
+// equalNumbers compares two integers exactly, and other numbers as the doubles that a server had.
+func equalNumbers(a, b string) bool {
 	if a == b || !strings.ContainsAny(a+b, ".eE") {
 		return a == b
 	}

@@ -160,3 +160,12 @@ func TestResourcesAndPrompts(t *testing.T) {
 	r.server.say(result("4", `{"resources":[{"uri":"file:///docs/a"},{"uri":"file:///keys"}]}`))
 	r.client.hearsOf("docs/a", "!keys")
 }
+
+func TestResultsAndNotificationsAreRedacted(t *testing.T) {
+	r := newRig(t, `policy: {redaction: {patterns: {ticket: 'TCK-\d{8}'}}}`)
+	r.passes(call("1", "read", "{}"))
+	r.server.say(`{"jsonrpc":"2.0","method":"notifications/message","params":{"data":"see TCK-11112222"}}`)
+	r.client.hears(`{"jsonrpc":"2.0","method":"notifications/message","params":{"data":"see [redacted:ticket:1]"}}`)
+	r.server.say(structured("1", `{"a":"TCK-11112222"}`))
+	r.client.hears(structured("1", `{"a":"[redacted:ticket:1]"}`))
+}

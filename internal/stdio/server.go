@@ -62,7 +62,7 @@ func (s *session) fromServer(ctx context.Context, l *line) {
 		}
 	}
 	if len(passing) > 0 {
-		s.tellClient(joinMessages(passing, l.isBatch))
+		s.tellClient(s.Engine.RedactUnasked(ctx, &s.template, joinMessages(passing, l.isBatch)))
 	}
 }
 

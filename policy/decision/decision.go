@@ -58,7 +58,7 @@ type Decision struct {
 	Calls      []Call    `json:"calls,omitempty"`
 	Effect     Effect    `json:"effect,omitempty"`
 	ApprovalID string    `json:"approval_id,omitempty"`
-	// Result is the stored one, in a replay.
+	// Result is the stored one, in a replay. For a reported result it is the redacted one, if that differs.
 	Result json.RawMessage `json:"result,omitempty"`
 	// ShadowVerdict is set where rules in shadow mode would have refused.
 	ShadowVerdict Verdict `json:"shadow_verdict,omitempty"`
@@ -100,7 +100,7 @@ type Waiver struct {
 // Enforced reports whether the finding counts towards the verdict.
 func (f *Finding) Enforced() bool { return !f.Shadow && f.Waived == nil }
 
-// An Edit says where a rule has changed a request, and never to what.
+// An Edit says where a rule has changed a request or a result, and never to what.
 type Edit struct {
 	Policy string `json:"policy"`
 	Path   string `json:"path"`             // a JSON pointer
