@@ -65,7 +65,7 @@ func TestResultsAreRedactedOnRoutes(t *testing.T) {
 	harness.OnEachWay(t, func(t *testing.T, way harness.Way) {
 		gate := way.Start(t, harness.Serve{Pack: harness.WritePack(t, ticketPack)}, handler)
 		for name, answer := range answers {
-			got := gate.Send(t, harness.Request{Method: http.MethodPost, Path: "/tools/" + name, Body: "{}"})
+			got := gate.Proxy.Send(t, harness.Request{Method: http.MethodPost, Path: "/tools/" + name, Body: "{}"})
 			want := strings.ReplaceAll(answer.body, ticket, ticketMark)
 			if got.Status != answer.status || got.Body != want || got.Header.Get("Content-Encoding") != "" {
 				t.Errorf("%s: got %d %q with %v", name, got.Status, got.Body, got.Header)
@@ -95,9 +95,9 @@ func TestResultsAreRedactedOnMCP(t *testing.T) {
 	harness.OnEachWay(t, func(t *testing.T, way harness.Way) {
 		gate := way.Start(t, harness.Serve{Pack: harness.WritePack(t, ticketPack)}, handlers)
 		for _, transport := range []mcp.Transport{
-			&mcp.StreamableClientTransport{Endpoint: gate.URL() + "/events/mcp"},
-			&mcp.StreamableClientTransport{Endpoint: gate.URL() + "/json/mcp"},
-			&mcp.SSEClientTransport{Endpoint: gate.URL() + "/sse"},
+			&mcp.StreamableClientTransport{Endpoint: gate.Proxy.URL() + "/events/mcp"},
+			&mcp.StreamableClientTransport{Endpoint: gate.Proxy.URL() + "/json/mcp"},
+			&mcp.SSEClientTransport{Endpoint: gate.Proxy.URL() + "/sse"},
 		} {
 			ctx := withinAMinute(t)
 			session, err := mcp.NewClient(&mcp.Implementation{Name: "e2e", Version: "1"}, nil).Connect(ctx, transport, nil)

@@ -38,7 +38,7 @@ func (k *SplitKey) Next(r *Redactor, text string) string {
 func (k *SplitKey) linesIn(text string) []Replacement {
 	var found []Replacement
 	for _, span := range keyLine.FindAllStringIndex(text, -1) {
-		if span[1]-span[0] <= unicodeEscape {
+		if span[1]-span[0] <= len(`\u0000`) {
 			continue
 		}
 		if k.first == "" {

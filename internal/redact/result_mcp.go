@@ -16,6 +16,9 @@ const (
 	roleBlob             // a resource in base64
 )
 
+// maxProtocolDepth is below every field of MCP's own. It keeps the look at a string's surroundings linear.
+const maxProtocolDepth = 12
+
 var (
 	rpcKeys = []string{"jsonrpc", "id", "method"}
 	// listingKeys hold what a server offers. A client sends those names and URIs back.
@@ -39,7 +42,7 @@ func roleInMessage(place *strictjson.Place) role {
 		return roleKept
 	case len(levels) > 1 && levels[0].Key == "result" && slices.Contains(listingKeys, levels[1].Key):
 		return roleKept
-	case place.IsKey:
+	case place.IsKey, len(levels) > maxProtocolDepth:
 		return roleText
 	}
 	key := place.Key()
