@@ -54,7 +54,7 @@ func BenchmarkHostile(b *testing.B) {
 		"keywords": "key", "assignments": "password=", "queries": "token:a/", "quotes": `secret='`, "backslashes": `\`,
 		"escapes": `u005c`, "begin": "-----BEGIN PRIVATE" + " KEY-----\n", "jwt": "-eyJ", "prefixes": "sk-ant-",
 		"urls": "://a:", "curl": "curl ", "digits": "1 ", "at": "a@", "bearer": "Authorization:", "names": "sk-admin-",
-		"indexes": "token]=", "glued": "XYglpat-",
+		"end": "\nabc -----END PRIVATE" + " KEY-----Ab", "indexes": "token]=", "glued": "XYglpat-",
 	} {
 		for _, size := range []int{64 << 10, 1 << 20} {
 			benchmarkFind(b, name+"/"+strconv.Itoa(size), d, `\`+strings.Repeat(unit, size/len(unit)))

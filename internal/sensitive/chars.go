@@ -1,6 +1,9 @@
 package sensitive
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A charset is a set of bytes.
 type charset [256]bool
@@ -107,6 +110,10 @@ func endsInAny(text string, suffixes []string) bool {
 		}
 	}
 	return false
+}
+
+func holdsAny(text string, signs []string) bool {
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
 }
 
 // containsAny ignores letter case. The parts start with a lower-case letter.

@@ -22,12 +22,13 @@ type span struct {
 // An index finds all triggers in one pass, by a filter on each four bytes of the text.
 type index struct {
 	filter   [1 << filterBits]uint8
-	byGram   map[uint32][]*trigger
+	byStart  [1 << startBits][]*trigger
 	triggers []trigger
 }
 
 const (
 	filterBits = 17
+	startBits  = 11
 	gramSize   = 4
 	foldCase   = 0x20202020
 )
@@ -40,6 +41,7 @@ var loadIndex = sync.OnceValues(func() (*index, error) {
 	}
 	triggers = append(triggers,
 		trigger{"-----BEGIN ", "private-key", privateKeyAt},
+		trigger{"-----END ", "private-key", keyTailAt},
 		trigger{"eyJ", "jwt", jwtAt},
 		trigger{"://", "", urlPasswordAt},
 		trigger{"curl ", "", curlPasswordAt},
@@ -48,7 +50,7 @@ var loadIndex = sync.OnceValues(func() (*index, error) {
 	for _, name := range []string{"pass", "pwd", "secret", "token", "key", "auth", "credential"} {
 		triggers = append(triggers, trigger{name, "", assignedAt})
 	}
-	x := &index{byGram: map[uint32][]*trigger{}, triggers: triggers}
+	x := &index{triggers: triggers}
 	for i := range triggers {
 		x.add(&triggers[i])
 	}
@@ -56,20 +58,20 @@ var loadIndex = sync.OnceValues(func() (*index, error) {
 })
 
 func (x *index) add(t *trigger) {
+	gram := gramOf(t.word + " ")
+	x.byStart[startOf(gram)] = append(x.byStart[startOf(gram)], t)
 	if len(t.word) >= gramSize {
-		x.addGram(gramOf(t.word), t)
+		x.filter[slot(gram)] = 1
 		return
 	}
 	for next := range uint32(math.MaxInt8) {
-		if next&foldCase != 0 {
-			x.addGram(gramOf(t.word+"\x00")|next<<24, t)
-		}
+		x.filter[slot(gram|next<<24)] = 1
 	}
 }
 
-func (x *index) addGram(gram uint32, t *trigger) {
-	x.filter[slot(gram)] = 1
-	x.byGram[gram] = append(x.byGram[gram], t)
+// startOf is a hash of a gram's first three bytes, which every trigger has.
+func startOf(gram uint32) uint32 {
+	return slot(gram<<8) >> (filterBits - startBits)
 }
 
 func gramOf(text string) uint32 {
@@ -111,7 +113,7 @@ func (x *index) test(gram uint32) uint8 {
 func (x *index) find(text string) []finding {
 	search := search{text: text}
 	for at := x.next(text, 0); at >= 0; at = x.next(text, max(at+1, search.resume)) {
-		search.try(x.byGram[gramOf(text[at:])], at)
+		search.try(x.byStart[startOf(gramOf(text[at:]))], at)
 	}
 	return search.found
 }

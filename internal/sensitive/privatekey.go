@@ -30,6 +30,43 @@ func privateKeyAt(text string, at int) span {
 	}
 }
 
+// keyTailAt finds the lines before an END line, of a key whose start was cut off.
+func keyTailAt(text string, at int) span {
+	end := labelEnd(text, at+len(pemDashes))
+	if end < 0 {
+		return span{}
+	}
+	key := span{}
+	lineEnd := at
+	for n := 0; ; n++ {
+		lineEnd = lineStart(text, lineEnd) - 1
+		if lineEnd < 0 {
+			return key
+		}
+		stop := len(strings.TrimSuffix(text[:lineEnd], "\r"))
+		start := base64Std.start(text, stop, maxGap)
+		isFull := stop-start >= 40 && isKeyLine(text[start:stop], "")
+		// The last line and PGP's checksum may be short.
+		isOther := strings.Contains(text[max(lineStart(text, stop), stop-maxGap):stop], pemDashes)
+		if start == stop || isOther || (!isFull && n >= 2) || strings.Contains(text[start:min(at, stop+maxGap)], `"`) {
+			return key
+		}
+		if isFull {
+			key = span{start: start, end: end, kind: "private-key"}
+		}
+	}
+}
+
+// lineStart is the start of the line that has an offset, or 0 if that is further back than a key's line is long.
+func lineStart(text string, at int) int {
+	from := max(0, at-maxGap)
+	i := strings.LastIndexByte(text[from:at], '\n')
+	if i < 0 {
+		return 0
+	}
+	return from + i + 1
+}
+
 // labelEnd is the offset after a private key's label and its dashes, or -1.
 func labelEnd(text string, from int) int {
 	end := pemLabel.end(text, from, maxName)

@@ -55,10 +55,10 @@ var ownRules = []ruleSource{
 	{ID: "telegram-bot-token", Regex: `\d{10}:AA[\w-]{33}`, marker: ":AA", offset: 10},
 }
 
-// skippedRules are those of Gitleaks that code here replaces, and one whose keys are public.
+// skippedRules are those of Gitleaks that code here replaces, and two that find a public key or an id.
 var skippedRules = []string{
 	"private-key", "jwt", "curl-auth-header", "curl-auth-user", "sidekiq-sensitive-url", "flutterwave-public-key",
-	"atlassian-api-token", "aws-amazon-bedrock-api-key-short-lived", "jwt-base64",
+	"atlassian-api-token", "aws-amazon-bedrock-api-key-short-lived", "jwt-base64", "twilio-api-key",
 }
 
 // commonPrefixes start too much base64 to be the sign of a token.

@@ -1,6 +1,9 @@
 package sensitive
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // A form is how a value is written, which says how likely it is to be code.
 type form int
@@ -24,7 +27,8 @@ var (
 		enabled disabled invalid wrong bad incorrect correct valid missing expired mock env prompt include omit bearer basic
 		write read inherit anonymous x oauth`)
 	typeWords = strings.Fields("key token secret password credential credentials array")
-	templates = []string{"${", "$(", "{{", "#{", "%s", "%v", "%(", "<%", "...", "…", "***", "://", "/aws4_request", "&lt;", "&#x3C;", placeholderStart}
+	formats   = []string{"$(", "#{", "%s", "%v", "%(", "<%"}
+	templates = []string{"${", "{{", "...", "…", "***", "://", "/aws4_request", "&lt;", "&#x3C;", placeholderStart}
 )
 
 // isSecretValue judges a value by the role of its name and by its form.
@@ -80,26 +84,26 @@ func isPassword(value string, f form) bool {
 // isReference is true for a variable, a template's field or an elision.
 func isReference(value string) bool {
 	last := value[len(value)-1]
+	// A generated password has any sign anywhere.
+	isGenerated := len(value) >= 16 && numbersIn(value) >= 3 && !isOneOf(last, ">}])$")
+	if !isGenerated && (isOneOf(value[0], "<{[(^=") || holdsAny(value, formats)) {
+		return true
+	}
 	switch value[0] {
 	case '$':
 		isVariable := dotted.all(value[1:]) && (digit.count(value) == 0 || lower.count(value) == 0)
 		if isVariable || strings.Count(value, "$") >= 3 || hasPrefixFold(value, "$env:") {
 			return true
 		}
-	case '<', '{', '[', '(', '^', ',', ')', '}', ']', ':', '=', '\\':
+	case ',', ')', '}', ']', ':', '\\':
 		return true
 	case '%', '@', '_':
 		if last == value[0] {
 			return true
 		}
 	}
-	for _, template := range templates {
-		if strings.Contains(value, template) {
-			return true
-		}
-	}
 	isField := last == '}' && strings.Contains(value, "{")
-	return isField || strings.HasPrefix(value, "ENC[") || strings.HasPrefix(value, "arn:") || strings.HasPrefix(value, "env:")
+	return isField || holdsAny(value, templates) || strings.HasPrefix(value, "ENC[") || strings.HasPrefix(value, "arn:") || strings.HasPrefix(value, "env:")
 }
 
 // isExpression is true for a call, an index, a generic type or a field, as a program writes them.
@@ -141,17 +145,22 @@ func isRandom(value string) bool {
 	if len(value) < 16 || letter.count(value) == 0 || isConstant(value) {
 		return false
 	}
+	if utf8.RuneCountInString(value) < len(value) {
+		return false
+	}
+	hasSigns := digit.count(value) > 0 || (len(value) >= 24 && upper.count(value) > 0 && base64Any.all(strings.TrimRight(value, "=")))
+	return numbersIn(value) >= 4 || (hasSigns && !isWordy(value))
+}
+
+// numbersIn counts the digits that a letter follows, which names seldom have.
+func numbersIn(value string) int {
 	numbers := 0
 	for i := range len(value) {
-		if value[i] >= 0x80 {
-			return false
-		}
 		if digit[value[i]] && letter[byteAt(value, i+1)] {
 			numbers++
 		}
 	}
-	hasSigns := digit.count(value) > 0 || (len(value) >= 24 && upper.count(value) > 0 && base64Any.all(strings.TrimRight(value, "=")))
-	return numbers >= 4 || (hasSigns && !isWordy(value))
+	return numbers
 }
 
 // isWordy is true where words make up most of a value.
