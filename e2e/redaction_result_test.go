@@ -129,3 +129,21 @@ func TestResultsAreRedactedOnStdio(t *testing.T) {
 		})
 	}
 }
+
+func TestAResultTooLargeToRedact(t *testing.T) {
+	body := ticket + strings.Repeat(" word", 60_000)
+	handler := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { inHalves(w, body) })
+	call := harness.Request{Method: http.MethodPost, Path: "/tools/get", Body: "{}"}
+	harness.OnEachWay(t, func(t *testing.T, way harness.Way) {
+		send := func(pack string) harness.Response {
+			serve := harness.Serve{Pack: harness.WritePack(t, pack), Flags: []string{"--max-body", "65536"}}
+			return way.Start(t, serve, handler).Proxy.Send(t, call)
+		}
+		if got := send(ticketPack); got.Status != http.StatusBadGateway || strings.Contains(got.Body, ticket) {
+			t.Errorf("under block: %d %.200s", got.Status, got.Body)
+		}
+		if got := send(strings.Replace(ticketPack, "{patterns", "{where_no_edit: report, patterns", 1)); got.Body != body {
+			t.Errorf("under report: %d %.200s", got.Status, got.Body)
+		}
+	})
+}
