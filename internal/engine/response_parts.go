@@ -141,9 +141,6 @@ func (r *Response) denyResult(part *protocol.Part, findings []decision.Finding) 
 func (r *Response) judge(ctx context.Context, part *protocol.Part) bool {
 	s := r.subject(part)
 	judged := r.evaluate(ctx, s)
-	if part.Stage == decision.StageResult {
-		r.redactFindings(judged.Findings)
-	}
 	s.wasApproved = judged.reservation.ApprovalID != "" && judged.passes()
 	r.auditPart(s, judged.Findings)
 	r.noteApproval(&judged)

@@ -6,7 +6,6 @@ import (
 	"net/http"
 
 	"toolgate.example/toolgate/internal/pack"
-	"toolgate.example/toolgate/internal/redact"
 	"toolgate.example/toolgate/internal/rules"
 	"toolgate.example/toolgate/internal/stream"
 	"toolgate.example/toolgate/internal/tool"
@@ -79,20 +78,6 @@ func (r *Response) redactStored(ctx context.Context, stored *tool.StoredResult) 
 		redacted.Body = []byte(editor.body(ctx, stream.MediaOf(header), stored.Body))
 	}
 	return &redacted
-}
-
-// redactFindings takes out of findings what they quote of a result.
-func (r *Response) redactFindings(findings []decision.Finding) {
-	rule := r.resultRule()
-	if rule == nil || len(findings) == 0 {
-		return
-	}
-	redactor := rule.NewRedactor()
-	for i := range findings {
-		f := &findings[i]
-		f.Path = redact.Apply(f.Path, redactor.Text(f.Path))
-		f.Message = redact.Apply(f.Message, redactor.Text(f.Message))
-	}
 }
 
 // redactReport returns a reported result as the model may get it, or nil if that is as it came.
