@@ -102,7 +102,8 @@ func (p *planter) text(isNested bool) (sent, want string) {
 
 func (p *planter) fill(template string) (sent, want string) {
 	for _, character := range template {
-		sentPiece, wantedPiece := string(character), string(character)
+		sentPiece := string(character)
+		wantedPiece := sentPiece
 		if character == '§' || character == '¶' {
 			sentPiece, wantedPiece = p.text(character == '¶')
 		}
