@@ -20,6 +20,8 @@ policy:
     tools:
       "deploy_*": {may_carry: secrets, fields: [auth.token, hosts.#.key]}
       vault: {may_carry: [secrets]}
+      gh: {may_carry: github-pat}
+      aws: {may_carry: aws-access-token}
 `
 
 func scriptArguments(t *testing.T, field, text string) string {
@@ -41,6 +43,8 @@ func TestOnlyTheListedFieldsMayCarryASecret(t *testing.T) {
 		{"post", `{"text":"{\"a\":\"KEY\"}"}`, "sensitive_data"},
 		{"KEY", `{}`, "sensitive_data"},
 		{"vault", `{"a":[{"KEY":"KEY"}]}`, "allow"},
+		{"gh", `{"a":"KEY"}`, "allow"},
+		{"aws", `{"a":"KEY"}`, "sensitive_data"},
 		{"Vault", `{"a":"KEY"}`, "sensitive_data"},
 		{"deploy_web", `{"auth":{"token":"KEY"},"hosts":[{"key":"KEY"}]}`, "allow"},
 		{"deploy_web", `{"auth":{"token":"KEY","token2":"KEY"}}`, "sensitive_data"},

@@ -30,6 +30,10 @@ type runSummary struct {
 	Requests int
 	Stopped  int
 	Listed   []listedStop
+	// Withheld counts the distinct values that were kept from the model.
+	Withheld int
+
+	fingerprints map[uint64]bool
 }
 
 type listedStop struct {
@@ -43,8 +47,24 @@ func (s *runSummary) countRequest() {
 	s.Requests++
 }
 
+// countWithheld counts a value once, though every later request holds it again.
+func (s *runSummary) countWithheld(fingerprints []uint64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.fingerprints == nil {
+		s.fingerprints = map[uint64]bool{}
+	}
+	for _, fingerprint := range fingerprints {
+		if !s.fingerprints[fingerprint] {
+			s.fingerprints[fingerprint] = true
+			s.Withheld++
+		}
+	}
+}
+
 // record is an audit sink.
 func (s *runSummary) record(event *audit.Event) {
+	s.countWithheld(event.Withheld)
 	isStop := event.Verdict == decision.Block || event.Verdict == decision.Pending
 	if !isStop || event.Action != nil {
 		return
@@ -73,6 +93,7 @@ func (s *runSummary) add(other *runSummary) {
 	defer s.mu.Unlock()
 	s.Requests += other.Requests
 	s.Stopped += other.Stopped
+	s.Withheld += other.Withheld
 	for _, stop := range other.Listed {
 		at := slices.IndexFunc(s.Listed, func(listed listedStop) bool { return listed.Text == stop.Text })
 		switch {
@@ -90,6 +111,9 @@ func (s *runSummary) print(to io.Writer, logPath string) {
 	if s.Requests == 0 {
 		fmt.Fprintln(to, "toolgate: no request came, so nothing was checked. If the command called a model, it did so past toolgate.")
 		return
+	}
+	if s.Withheld > 0 {
+		fmt.Fprintf(to, "toolgate: redaction kept %s from the model\n", english.Plural(s.Withheld, "value", ""))
 	}
 	requests := english.Plural(s.Requests, "request", "")
 	if s.Stopped == 0 {

@@ -16,6 +16,8 @@ type Event struct {
 	// Interim marks one part of a response, which has only its Entry. The
 	// decision on the whole response follows as an event of its own.
 	Interim bool
+	// Withheld has a fingerprint of each value that was kept from a model. They are for counting, and no sink may write them.
+	Withheld []uint64
 	// Unredacted is the decision with the whole URLs of remote servers, if the
 	// Observation lacks a part of one. No sink may write it.
 	Unredacted *decision.Decision

@@ -30,6 +30,9 @@ func (e *Engine) auditRequest(ctx context.Context, c *check, a *Answer, judged *
 		event.Entry = requestEntry(ctx, c, a)
 		event.Entry.Editable = c.canEdit() && !judged.editFailed
 	}
+	if a.Body != nil {
+		event.Withheld = judged.withheld
+	}
 	hideSecretPaths(event, c.pack)
 	e.emit(c.pack, event)
 }

@@ -80,6 +80,7 @@ func redactRequest(ctx context.Context, s *subject, j *judgement) []decision.Edi
 	s.input.Message = message
 	if !isShadow {
 		j.body = redacted.Body
+		j.withheld = redacted.Fingerprints
 	}
 	return redacted.Edits
 }

@@ -69,6 +69,8 @@ type judgement struct {
 	edits []decision.Edit
 	// body is the request with the edits made, if any were.
 	body []byte
+	// withheld has a fingerprint of each value for which body has a placeholder.
+	withheld []uint64
 	// editFailed says that the request did not allow an edit that a rule asked for.
 	editFailed bool
 	// runsOnce says that state was spent on the call, so it must not be retried.

@@ -134,7 +134,9 @@ func planResponse(c *check, judged *judgement) Exchange {
 func (x *Exchange) planProposals(c *check, judged *judgement) {
 	chain := c.pack.Chain()
 	x.Proposals = readsProposals(c.pack, c.transport, &c.input.Message)
-	x.Optional = !x.Proposals || !chain.Requires(decision.StageProposal)
+	// A model that is shown a placeholder may propose to write it.
+	isRequired := chain.Requires(decision.StageProposal) || len(judged.withheld) > 0
+	x.Optional = !x.Proposals || !isRequired
 	if !x.Proposals {
 		return
 	}

@@ -27,6 +27,9 @@ type carrier struct {
 func (r *redaction) loadCarriers(l *Loader, settings *redactionSettings) {
 	classes := searchedClasses(settings)
 	known := slices.Clone(classes)
+	if r.detector != nil {
+		known = append(known, r.detector.Kinds()...)
+	}
 	for _, written := range settings.Tools {
 		l.calledPattern(written.Key)
 		entry := carrier{kinds: packfile.Values(written.Value.MayCarry), fields: l.plainFields(written.Value.Fields)}

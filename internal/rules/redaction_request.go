@@ -42,11 +42,12 @@ func (c *Chain) Redact(ctx context.Context, in *tool.Input) (redacted *tool.Reda
 	if cause[0].Waived != nil {
 		return nil, false
 	}
-	found, err := redact.New(r.detector).Request(ctx, in.Body)
+	redactor := redact.New(r.detector)
+	found, err := redactor.Request(ctx, in.Body)
 	if len(found) == 0 {
 		return nil, err == nil
 	}
-	redacted = &tool.Redaction{Body: []byte(redact.Apply(in.Body.Raw, found)), Shadow: r.shadow}
+	redacted = &tool.Redaction{Body: []byte(redact.Apply(in.Body.Raw, found)), Fingerprints: redactor.Fingerprints(), Shadow: r.shadow}
 	for i := range found {
 		if found[i].Listed {
 			redacted.Edits = append(redacted.Edits, decision.Edit{Policy: r.policy, Path: found[i].Path, Rule: r.place})

@@ -18,6 +18,8 @@ type Edit struct {
 type Redaction struct {
 	Body  []byte
 	Edits []decision.Edit // the first few
+	// Fingerprints tell the distinct values apart, within this process only.
+	Fingerprints []uint64
 	// Shadow says that its rule only reports.
 	Shadow bool
 }
