@@ -106,7 +106,23 @@ func (c *Concealer) JSON(raw json.RawMessage) (concealed json.RawMessage, change
 	if len(replacements) == 0 {
 		return raw, false
 	}
-	return json.RawMessage(redact.Apply(value.Raw, replacements)), true
+	return withoutRepeatsOf(value.Raw, replacements), true
+}
+
+// withoutRepeatsOf makes the replacements in JSON, and also where a value stands again without the key that gave it away.
+func withoutRepeatsOf(raw string, replacements []redact.Replacement) json.RawMessage {
+	var pairs []string
+	for _, found := range replacements {
+		if found.End-found.Start >= minQuoted && strings.HasPrefix(found.Placeholder, "[") {
+			pairs = append(pairs, raw[found.Start:found.End], found.Placeholder)
+		}
+	}
+	concealed := redact.Apply(raw, replacements)
+	thorough := strings.NewReplacer(pairs...).Replace(concealed)
+	if _, err := strictjson.ParseLenient(thorough); err != nil { // a value was also a part of a number
+		return json.RawMessage(concealed)
+	}
+	return json.RawMessage(thorough)
 }
 
 func (c *Concealer) withoutValues(text string) string {
