@@ -83,7 +83,7 @@ func TestNoToolMayCarryAPlaceholder(t *testing.T) {
 
 func TestACarrierThatCannotTakeEffectIsAnError(t *testing.T) {
 	for entry, want := range map[string]string{
-		"deploy: {may_carry: secret}":                       `"secrets"`,
+		"deploy: {may_carry: secerts}":                      `"secrets"`,
 		"deploy: {may_carry: email}":                        "add it to detect",
 		"deploy: {fields: [token]}":                         "may_carry",
 		"deploy: {may_carry: []}":                           "may",
