@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -181,9 +182,8 @@ func wantNoFoundValue(t *testing.T, settings string, throughProxy bool) {
 	wantNone("the recording", harness.ReadFile(t, recording))
 	harness.WantMentions(t, harness.ReadFile(t, recording), "[redacted:", `"rests_on":"values"`)
 
-	replayed := command{Args: []string{harness.Binary(t), "replay", "--pack", pack, recording}}.Start(t)
-	replayed.Await("its report", func() bool { return strings.Contains(replayed.Stdout(), "would change") })
-	if !strings.HasPrefix(replayed.Stdout(), "0 of") {
-		t.Errorf("the same pack decides otherwise: %s", replayed.Stdout())
+	report, err := exec.CommandContext(t.Context(), harness.Binary(t), "replay", "--pack", pack, recording).Output() //nolint:gosec // The test's own command.
+	if err != nil || !strings.HasPrefix(string(report), "0 of") {
+		t.Errorf("the same pack decides otherwise (%v): %s", err, report)
 	}
 }
