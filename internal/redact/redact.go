@@ -38,8 +38,8 @@ type Replacement struct {
 	// Path is then the JSON pointer to the string or, for a key, to its object. Its keys are redacted.
 	Path string
 
-	value    string
-	isNumber bool // so its placeholder needs quotes
+	value string
+	quote string // around the placeholder of a bare number
 }
 
 // A Skip picks the keys and strings that are not searched.
@@ -97,7 +97,10 @@ func (r *Redactor) appendMatches(found []Replacement, place *strictjson.Place, m
 		replacement := replacementOf(&match)
 		replacement.Start = offsets.Seek(match.Start)
 		replacement.End = offsets.Seek(match.End)
-		replacement.isNumber = place.IsNumber
+		replacement.quote = sensitive.EscapeQuote(match.Quote)
+		if place.IsNumber {
+			replacement.quote = `"`
+		}
 		if i == 0 && r.paths < MaxPaths {
 			r.paths++
 			replacement.Listed = true
@@ -109,7 +112,7 @@ func (r *Redactor) appendMatches(found []Replacement, place *strictjson.Place, m
 }
 
 func replacementOf(match *sensitive.Match) Replacement {
-	return Replacement{Start: match.Start, End: match.End, Kind: match.Kind, Class: match.Class, value: strings.Clone(match.Value)}
+	return Replacement{Start: match.Start, End: match.End, Kind: match.Kind, Class: match.Class, value: strings.Clone(match.Value), quote: match.Quote}
 }
 
 // number gives each replacement its placeholder. A value keeps the one that it got first.
@@ -122,10 +125,7 @@ func (r *Redactor) number(found []Replacement) []Replacement {
 		if r.placeholders[value] == "" {
 			r.placeholders[value] = sensitive.Placeholder(found[i].Kind, len(r.placeholders)+1)
 		}
-		found[i].Placeholder = r.placeholders[value]
-		if found[i].isNumber {
-			found[i].Placeholder = strictjson.Quote(found[i].Placeholder)
-		}
+		found[i].Placeholder = found[i].quote + r.placeholders[value] + found[i].quote
 		found[i].value = ""
 	}
 	return found

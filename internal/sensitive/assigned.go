@@ -7,7 +7,7 @@ const maxValue = 8192
 
 var (
 	afterName  = newCharset("\"'`] \t")
-	afterEntry = newCharset("\"', \t\r\n" + digits + "→")
+	afterEntry = newCharset("\"', \t")
 	// lineLead is what may stand before a name that starts a line, with a tool's line number.
 	lineLead   = newCharset(" \t-+#|:" + digits + "→")
 	separators = []string{":=", "=>", "?=", "=", ":"}
@@ -20,6 +20,7 @@ type assignment struct {
 	role       role
 	separator  string
 	value      int
+	isEntry    bool // of a list, with the name in one field and the value in the next
 }
 
 // assignedAt finds the value that is given to a name with a secret's word in it.
@@ -30,7 +31,7 @@ func assignedAt(text string, at int) span {
 	}
 	a.start = dotted.start(text, at, maxName)
 	if !a.readSeparator() {
-		return span{}
+		return a.element()
 	}
 	a.role = roleOf(text[a.start:a.end])
 	if a.role == ordinary {
@@ -41,6 +42,8 @@ func assignedAt(text string, at int) span {
 		start++ // one of Python's kinds of string
 	}
 	switch {
+	case a.separator == ":" && isBlockStart(text, start):
+		return a.block()
 	case a.role == authorization:
 		return credentialsAt(text, afterName.end(text, start, 2))
 	case quote[byteAt(text, start)]:
@@ -54,7 +57,9 @@ func (a *assignment) readSeparator() bool {
 	text := a.text
 	at := afterName.end(text, a.end, maxName)
 	// A list of variables has the name in one field, and the value in the next.
-	if next := afterEntry.end(text, a.end, maxName); next > a.end && hasPrefixFold(text[next:], "value") {
+	next := quote.end(text, nextWord(text, afterEntry.end(text, a.end, maxName)), 1)
+	if next > a.end && hasPrefixFold(text[next:], "value") {
+		a.isEntry = true
 		at = afterName.end(text, next+len("value"), maxName)
 	}
 	for _, separator := range separators {
@@ -65,9 +70,8 @@ func (a *assignment) readSeparator() bool {
 			return separator != "=" || at > a.end || a.value == at+1 || quote[byteAt(text, a.value)]
 		}
 	}
-	isElement := byteAt(text, a.end) == '>' && byteAt(text, a.start-1) == '<'
 	isFlag := byteAt(text, a.end) == ' ' && strings.HasPrefix(text[a.start:], "--") && byteAt(text, a.end+1) != '-'
-	if !isElement && !isFlag {
+	if !isFlag {
 		return false
 	}
 	a.separator = text[a.end : a.end+1]
@@ -119,9 +123,6 @@ func (a *assignment) bare() span {
 	chars := unquoted
 	f := inCode
 	switch {
-	case a.separator == ">":
-		chars = inElement
-		f = inQuotes
 	case isTight && isOneOf(before, "?&"):
 		chars = inQuery
 		f = inQuotes
@@ -138,9 +139,6 @@ func (a *assignment) bare() span {
 		f = inConfig
 	}
 	value := text[a.value:end]
-	if a.separator == ">" && !strings.HasPrefix(text[end:], "</") {
-		return span{}
-	}
 	if f == inCode || f == inEnv {
 		value = strings.TrimRight(value, ",;.")
 		if !strings.ContainsAny(value, "({[") {
@@ -173,13 +171,14 @@ func valueEnd(text string, from int, chars *charset) int {
 	return stop
 }
 
-// isWholeLine is true for a line of YAML or properties that the name starts and the value ends.
+// isWholeLine is true for a line of YAML, INI or properties that the name starts and the value ends.
 func (a *assignment) isWholeLine(end int) bool {
 	text := a.text
-	isSetting := a.separator == ":" || (a.separator == "=" && a.value == a.end+1)
-	startsLine := isOneOf(byteAt(text, lineLead.start(text, a.start, maxName)-1), "\x00\n")
-	endsLine := isOneOf(byteAt(text, blank.end(text, end, maxName)), "\x00\r\n#")
-	return isSetting && startsLine && endsLine && !isOneOf(text[end-1], ",;")
+	isAlone := (a.isEntry || startsLine(text, a.start)) && endsLine(text, end) && !isOneOf(text[end-1], ",;")
+	if !isAlone {
+		return false
+	}
+	return a.separator == ":" || (a.separator == "=" && (a.value == a.end+1 || isInSection(text, a.start)))
 }
 
 func (a *assignment) judge(value string, start, end int, f form) span {

@@ -55,6 +55,8 @@ func BenchmarkHostile(b *testing.B) {
 		"escapes": `u005c`, "begin": "-----BEGIN PRIVATE" + " KEY-----\n", "jwt": "-eyJ", "prefixes": "sk-ant-",
 		"urls": "://a:", "curl": "curl ", "digits": "1 ", "at": "a@", "bearer": "Authorization:", "names": "sk-admin-",
 		"end": "\nabc -----END PRIVATE" + " KEY-----Ab", "indexes": "token]=", "glued": "XYglpat-",
+		"netrc": "\nmachine a.b login ", "pgpass": ":*", "blocks": "\n password: |", "elements": "<password ", "comments": "password: | #",
+		"manifests": "\nkind: Secret\ndata:\n a: b1c2", "numbers": "4111111111111111,",
 	} {
 		for _, size := range []int{64 << 10, 1 << 20} {
 			benchmarkFind(b, name+"/"+strconv.Itoa(size), d, `\`+strings.Repeat(unit, size/len(unit)))

@@ -38,6 +38,8 @@ type Match struct {
 	Kind       string // what a placeholder shows
 	Class      string // one of Classes, or a pattern's name
 	Value      string // with JSON's escapes decoded
+	// Quote goes on both sides of the placeholder of a bare number in JSON, to keep that valid. Otherwise it is empty.
+	Quote string
 }
 
 // A Detector is safe for concurrent use.
@@ -140,6 +142,9 @@ func (d *Detector) scan(key, text string, depth int) []finding {
 		for _, f := range d.scanPlain(key, text[from:end]) {
 			f.Start += from
 			f.End += from
+			if isJSONNumber(text, f.Start, f.End) {
+				f.Quote = `"`
+			}
 			found = append(found, withWholeEscapes(text, f))
 		}
 		from = next

@@ -50,6 +50,7 @@ func appendEncoded(found, inner []finding, line string, offset int) []finding {
 		}
 		f.Start = offset + place.advance(line, f.Start)
 		f.End = offset + place.advance(line, f.End)
+		f.Quote = EscapeQuote(f.Quote)
 		found = append(found, f)
 	}
 	return found

@@ -46,6 +46,7 @@ func merge(found []finding) []finding {
 		}
 		last := &merged[len(merged)-1]
 		isSame := f.Start == last.Start && f.End == last.End
+		mark := outerQuote(last.Quote, f.Quote)
 		switch {
 		case last.isSplit && f.End >= last.End:
 			*last = f
@@ -53,6 +54,9 @@ func merge(found []finding) []finding {
 			*last = f
 		default:
 			last.End = max(last.End, f.End)
+		}
+		if isSame {
+			last.Quote = mark
 		}
 	}
 	return merged

@@ -46,7 +46,12 @@ var loadIndex = sync.OnceValues(func() (*index, error) {
 		trigger{"://", "", urlPasswordAt},
 		trigger{"curl ", "", curlPasswordAt},
 		trigger{"bearer ", "", bearerAt},
+		trigger{"machine", "", netrcPasswordAt},
+		trigger{"default", "", netrcPasswordAt},
 	)
+	for _, port := range pgpassPorts {
+		triggers = append(triggers, trigger{port, "", pgpassPasswordAt})
+	}
 	for _, name := range []string{"pass", "pwd", "secret", "token", "key", "auth", "credential"} {
 		triggers = append(triggers, trigger{name, "", assignedAt})
 	}
@@ -115,6 +120,9 @@ func (x *index) find(text string) []finding {
 	for at := x.next(text, 0); at >= 0; at = x.next(text, max(at+1, search.resume)) {
 		search.try(x.byStart[startOf(gramOf(text[at:]))], at)
 	}
+	if search.hasManifest {
+		return appendSecretData(search.found, text)
+	}
 	return search.found
 }
 
@@ -124,6 +132,8 @@ type search struct {
 	found  []finding
 	resume int // the end of the last token or key, inside which nothing else is looked for
 	placed int // the end of the last value found by its place, which may hold a token
+
+	hasManifest bool // of a Kubernetes Secret
 }
 
 // try keeps the longest secret that the triggers find at an offset.
@@ -133,6 +143,7 @@ func (s *search) try(triggers []*trigger, at int) {
 		if !hasPrefixFold(s.text[at:], t.word) {
 			continue
 		}
+		s.hasManifest = s.hasManifest || isSecretKind(s.text, at)
 		found := t.look(s.text, at)
 		if found.kind == "" {
 			s.resume = max(s.resume, found.end)

@@ -9,7 +9,9 @@ type role int
 
 const (
 	ordinary      role = iota
+	maybeKey           // some_key: only a random value that is no hash counts
 	maybeSecret        // token, or SOME_KEY: only a random value counts
+	login              // auth: a random value, or user:password in base64
 	secret             // api_key, client_secret
 	password           // may be short, and a word
 	authorization      // the header: a scheme, then the secret
@@ -28,12 +30,19 @@ func (r role) kind() string {
 
 var (
 	// stages may follow the word that counts, as in API_KEY_PROD.
-	stages        = strings.Fields("prod production dev development staging test live local base value old new b64 base64")
+	stages = strings.Fields("prod production dev development staging test live local base value old new b64 base64")
+	// prepositions make a name that of something else, as in fingerprintWithPassphrase.
+	prepositions  = []string{"with", "without"}
 	passwordWords = strings.Fields("password passwd passphrase")
 	secretKeys    = strings.Fields(`api access secret private priv signing encryption master account auth license
 		subscription app application client admin service shared hmac jwt session webhook deploy storage aes`)
 	publicKeys = strings.Fields(`public pub publishable site cache primary foreign partition sort idempotency
-		object row gpg pgp host routing project s3 file dedup lookup`)
+		object row gpg pgp host routing project s3 file dedup lookup unique index range hash map item record entity
+		message group node next start last verify verification ssh`)
+	// hexServices give out keys that look like hashes or UUIDs, so only the name tells.
+	hexServices = strings.Fields(`datadog dd algolia mailgun mailchimp newrelic relic pagerduty opsgenie rollbar bugsnag
+		honeycomb azure openai twilio cloudflare heroku postmark fastly weather openweather openweathermap deepl
+		elevenlabs deepgram assemblyai serpapi rapidapi pinecone wandb amplitude mixpanel trello zendesk etherscan infura`)
 	secretTokens = strings.Fields("api access auth refresh bearer session secret private bot admin personal oauth security")
 	// plainTokens mark a place in a list or a request, and an agent has to pass them on.
 	plainTokens = strings.Fields(`page next continuation pagination paging cursor sync resume resumption progress client
@@ -45,6 +54,9 @@ func roleOf(name string) role {
 	rest, last := cutLastWord(name)
 	if rest != "" && isAnyOf(last, stages) {
 		rest, last = cutLastWord(rest)
+	}
+	if _, before := cutLastWord(rest); isAnyOf(before, prepositions) {
+		return ordinary
 	}
 	switch {
 	case endsInAny(last, passwordWords):
@@ -59,7 +71,9 @@ func roleOf(name string) role {
 		return tokenRole(qualifier(rest, last, "token"))
 	case hasSuffixFold(last, "key"):
 		return keyRole(name, qualifier(rest, last, "key"))
-	case strings.EqualFold(last, "auth"), strings.EqualFold(last, "credential"), strings.EqualFold(last, "credentials"):
+	case strings.EqualFold(last, "auth"):
+		return login
+	case strings.EqualFold(last, "credential"), strings.EqualFold(last, "credentials"):
 		return maybeSecret
 	case strings.EqualFold(last, "data") && hasSuffixFold(rest, "client-key-"):
 		return secret
@@ -97,12 +111,14 @@ func keyRole(name, before string) role {
 	switch {
 	case strings.EqualFold(before, "api"), strings.EqualFold(before, "secret"), strings.EqualFold(before, "access"):
 		return secret
-	case isAnyOf(before, secretKeys):
+	case isAnyOf(before, secretKeys), isAnyOf(before, hexServices):
 		return maybeSecret
-	case before != "" && lower.count(name) == 0 && !isAnyOf(before, publicKeys):
+	case before == "", isAnyOf(before, publicKeys):
+		return ordinary
+	case lower.count(name) == 0:
 		return maybeSecret
 	}
-	return ordinary
+	return maybeKey
 }
 
 // qualifier is the word before a noun, whether they are written api_key or apikey.

@@ -176,7 +176,8 @@ func TestMatchesAreOrderedInAnyText(t *testing.T) {
 	d := detector(t, Classes()...)
 	pieces := filled("password", "KEY", "=", ":", " ", "\n", `"`, `'`, `\`, `\n`, `\u00`, `\ud83d`, "41", "RANDOM", "://", "@",
 		"a.org", "<", ">", "--", "value", "eyJ", ".", "+1", "4111111111111111", "DE89", "curl -u ", "Authorization", "Bearer ",
-		"-----BEGIN PRIVATE"+" KEY-----", "-----END ", "[redacted:a:1]", "\xff", "$", ";", "(", secrettest.AWS(1).Value)
+		"-----BEGIN PRIVATE"+" KEY-----", "-----END ", "[redacted:a:1]", "\xff", "$", ";", "(",
+		"kind: Secret\n", "data:\n ", " |\n ", "machine a.b ", "a:*:b:c:", "<![CDATA[", "<name>", "]", "1→", "- ", secrettest.AWS(1).Value)
 	source := rand.New(rand.NewPCG(3, 0))
 	for range 100_000 {
 		text := ""

@@ -39,7 +39,17 @@ func isSecretValue(value string, r role, f form) bool {
 	if strings.ContainsAny(value, " \t\r\n") {
 		return r == password && f == inEnv && letter[value[0]] && !isStock(value)
 	}
-	if isVersion(value) || (f <= inConfig && isExpression(value)) {
+	if strings.HasSuffix(value, "_") && digit.count(value)+upper.count(value) == 0 {
+		return false // a prefix, to which a program adds the rest
+	}
+	if r == maybeKey {
+		return isServiceKey(value)
+	}
+	if r == login {
+		return isBasicPair(value) || isSecretValue(value, maybeSecret, f)
+	}
+	isDottedToken := f == inConfig && dotted.all(value) && numbersIn(value) >= 4
+	if isVersion(value) || (f <= inConfig && !isDottedToken && isExpression(value)) {
 		return false
 	}
 	if isRandom(value) {
@@ -56,6 +66,24 @@ func isSecretValue(value string, r role, f form) bool {
 	}
 	isMixed := digit.count(value) >= 2 && letter.count(value) > 0
 	return f != inCode && len(value) >= 10 && isMixed && !isConstant(value)
+}
+
+// isServiceKey is true for a value that is random in one long piece, and is no hash, path or public key.
+func isServiceKey(value string) bool {
+	value = strings.TrimRight(value, "=")
+	if len(value) < 20 || len(value) > 128 || !base64Any.all(value) || strings.HasPrefix(value, "pk_") {
+		return false
+	}
+	longest := ""
+	for at := 0; at < len(value); {
+		end := alnum.end(value, at, len(value))
+		if end-at > len(longest) {
+			longest = value[at:end]
+		}
+		at = end + 1
+	}
+	isHash := hex.all(strings.TrimPrefix(longest, "0x")) || hasPrefixFold(value, "sha")
+	return !isHash && numbersIn(longest) >= 1 && isRandom(longest) && !isWordy(value)
 }
 
 // isPassword judges a value that a person may have chosen.
