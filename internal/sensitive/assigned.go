@@ -147,7 +147,8 @@ func (a *assignment) bare() span {
 	}
 	// A keyword argument or a minified program can look like a variable of the environment.
 	isCall := f == inEnv && strings.ContainsAny(value, "([") && isExpression(value)
-	if isCall || strings.HasPrefix(value, "process.env") || strings.HasPrefix(value, "os.environ") {
+	isFieldList := before == ':' && a.separator == ":" && a.value == a.end+1 && strings.Contains(value, ":")
+	if isCall || isFieldList || strings.HasPrefix(value, "process.env") || strings.HasPrefix(value, "os.environ") {
 		return span{}
 	}
 	return a.judge(value, a.value, a.value+len(value), f)

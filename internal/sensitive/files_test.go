@@ -66,6 +66,13 @@ func TestLikenessesOfCredentialFiles(t *testing.T) {
 	)
 }
 
+func TestReferencesAndNamesAreNoSecrets(t *testing.T) {
+	checkFiles(t,
+		"DB_PASSWORD=${VAULT_ITEM_2}", "DB_PASSWORD=$vault_item", `password: "{{vault_item2}}"`, "DB_PASSWORD=<from-vault>",
+		"{hexKey: hexPKCS1TestPKCS8Key}", "group:password:GID:members", "Authorization: AWS4-HMAC-SHA256 SignedHeaders=host",
+	)
+}
+
 func TestAServicesKey(t *testing.T) {
 	checkFiles(t,
 		"datadog_key = «HEX»", `acme_key = "«RANDOM»"`, "acme-key: «live_RANDOM»", `{"acmeKey": "«RANDOM»"}`,

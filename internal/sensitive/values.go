@@ -43,7 +43,7 @@ func isSecretValue(value string, r role, f form) bool {
 		return false // a prefix, to which a program adds the rest
 	}
 	if r == maybeKey {
-		return isServiceKey(value)
+		return isServiceKey(value) && (f > inConfig || !isExpression(value))
 	}
 	if r == login {
 		return isBasicPair(value) || isSecretValue(value, maybeSecret, f)

@@ -66,7 +66,8 @@ func credentialsAt(text string, at int) span {
 	var isSecret bool
 	switch {
 	case !hasScheme:
-		isSecret = isSecretValue(value, maybeSecret, inCode)
+		isAlgorithm := strings.Contains(value, "-HMAC-") // the scheme of a signed request
+		isSecret = !isAlgorithm && isSecretValue(value, maybeSecret, inCode)
 	case strings.EqualFold(scheme, "basic"):
 		pair, err := base64.StdEncoding.DecodeString(value)
 		isSecret = (err == nil && strings.Contains(string(pair), ":")) || isRandom(value)
