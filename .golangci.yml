@@ -328,8 +328,10 @@ linters:
             - toolgate.example/toolgate/internal/preset
             - toolgate.example/toolgate/internal/protocol
             - toolgate.example/toolgate/internal/recording
+            - toolgate.example/toolgate/internal/redact
             - toolgate.example/toolgate/internal/rules
             - toolgate.example/toolgate/internal/schema
+            - toolgate.example/toolgate/internal/sensitive
             - toolgate.example/toolgate/internal/standin
             - toolgate.example/toolgate/internal/uri
         doctor:

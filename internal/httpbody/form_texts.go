@@ -43,7 +43,7 @@ func visitParts(contentType string, body []byte, visit func(name, text string) b
 	parts := multipart.NewReader(bytes.NewReader(body), parameters["boundary"])
 	for {
 		part, err := parts.NextPart()
-		if err == io.EOF { // as in checkMultipart
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a form that was cut short
 			return nil
 		}
 		var text strings.Builder

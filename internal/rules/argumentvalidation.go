@@ -55,7 +55,7 @@ func impliedArgumentValidation(l *Loader) Rule {
 		return nil
 	}
 	v := applySchemas(l, source{policy: argumentValidationName, shadow: l.schemas.block.shadow})
-	v.info.request(decision.StageProposal, &v.block)
+	v.info.requestProposals(&v.block)
 	return v
 }
 

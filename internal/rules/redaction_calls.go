@@ -28,7 +28,7 @@ func (r *redaction) loadCalls(l *Loader, settings *redactionSettings) {
 	}
 	if r.calls.carriesAll {
 		// Only placeholders are left to refuse, and a way in that hides responses makes none.
-		r.info.request(decision.StageProposal, &r.source)
+		r.info.requestProposals(&r.source)
 	} else {
 		r.info.require(decision.StageProposal, &r.source)
 	}

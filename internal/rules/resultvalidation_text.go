@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"toolgate.example/toolgate/internal/httpbody"
 	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
@@ -30,7 +29,7 @@ func (v *resultValidation) takesAsText(call *tool.Call, result *tool.Result, fai
 func hasOnlyValue(result *tool.Result) bool { return len(result.Texts) == 0 && result.Value != nil }
 
 func isJSONContainer(text string) bool {
-	value, err := strictjson.ParseLenient(strings.TrimPrefix(text, httpbody.ByteOrderMark))
+	value, err := strictjson.ParseLenient(strings.TrimPrefix(text, "\uFEFF"))
 	return err == nil && (value.IsObject() || value.IsArray())
 }
 

@@ -67,9 +67,9 @@ func (i *Info) require(stage decision.Stage, by *source) {
 	i.Demands = append(i.Demands, Demand{Stage: stage, Mode: by.mode()})
 }
 
-// request demands a stage wherever the proxy shows it.
-func (i *Info) request(stage decision.Stage, by *source) {
-	i.Demands = append(i.Demands, Demand{Stage: stage, Mode: by.mode(), Optional: true})
+// requestProposals demands a model's calls wherever the proxy shows them.
+func (i *Info) requestProposals(by *source) {
+	i.Demands = append(i.Demands, Demand{Stage: decision.StageProposal, Mode: by.mode(), Optional: true})
 }
 
 // callsOf yields a message's calls until ctx ends.

@@ -66,13 +66,13 @@ func newToolValidation(l *Loader, settings *toolValidationSettings) Rule {
 		v.info.require(decision.StageProposal, &l.block)
 	}
 	if !v.allowUndeclared {
-		v.info.request(decision.StageProposal, &l.block)
+		v.info.requestProposals(&l.block)
 		v.info.list(v.undeclared, "declared_tools", nil)
 	}
 	for _, written := range settings.DeniedTools {
 		denial := l.source(written.Entry)
 		v.denied.add(l.restrictingPattern(written.Name), &denial)
-		v.info.request(decision.StageProposal, &denial)
+		v.info.requestProposals(&denial)
 		v.info.list(denial, "denial of", nil, written.Name)
 		l.denied = append(l.denied, written.Name)
 	}
