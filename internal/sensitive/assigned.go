@@ -29,13 +29,16 @@ func assignedAt(text string, at int) span {
 	if dotted[byteAt(text, a.end)] {
 		return span{}
 	}
-	a.start = dotted.start(text, at, maxName)
+	a.start = min(at, afterColour(text, dotted.start(text, at, maxName)))
 	if !a.readSeparator() {
-		return a.element()
+		return a.stated()
 	}
 	a.role = roleOf(text[a.start:a.end])
 	if a.role == ordinary {
 		return span{}
+	}
+	if found := a.generated(); found.end > 0 {
+		return found
 	}
 	start := a.value
 	if isOneOf(byteAt(text, start), "bru") && quote[byteAt(text, start+1)] {
@@ -55,17 +58,22 @@ func assignedAt(text string, at int) span {
 // readSeparator finds where the value starts, if the name is given one.
 func (a *assignment) readSeparator() bool {
 	text := a.text
-	at := afterName.end(text, a.end, maxName)
+	at := afterType(text, afterName.end(text, afterStyle(text, a.end), maxName))
 	// A list of variables has the name in one field, and the value in the next.
 	next := quote.end(text, nextWord(text, afterEntry.end(text, a.end, maxName)), 1)
 	if next > a.end && hasPrefixFold(text[next:], "value") {
 		a.isEntry = true
 		at = afterName.end(text, next+len("value"), maxName)
 	}
+	// In NAME=>x7, the > starts the value.
+	isVariable := at == a.end && lower.count(text[a.start:a.end]) == 0 && unquoted[byteAt(text, at+2)] && startsSetting(text, a.start)
 	for _, separator := range separators {
+		if separator == "=>" && isVariable {
+			continue
+		}
 		if strings.HasPrefix(text[at:], separator) {
 			a.separator = separator
-			a.value = blank.end(text, at+len(separator), maxName)
+			a.value = afterStyle(text, blank.end(text, afterStyle(text, at+len(separator)), maxName))
 			// In NAME= other, the value is empty.
 			return separator != "=" || at > a.end || a.value == at+1 || quote[byteAt(text, a.value)]
 		}
@@ -146,7 +154,7 @@ func (a *assignment) bare() span {
 		}
 	}
 	// A keyword argument or a minified program can look like a variable of the environment.
-	isCall := f == inEnv && strings.ContainsAny(value, "([") && isExpression(value)
+	isCall := f == inEnv && strings.ContainsAny(value, "([") && isExpression(value) && !isGenerated(value, a.role)
 	isFieldList := before == ':' && a.separator == ":" && a.value == a.end+1 && strings.Contains(value, ":")
 	if isCall || isFieldList || strings.HasPrefix(value, "process.env") || strings.HasPrefix(value, "os.environ") {
 		return span{}

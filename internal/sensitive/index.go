@@ -46,6 +46,9 @@ var loadIndex = sync.OnceValues(func() (*index, error) {
 		trigger{"://", "", urlPasswordAt},
 		trigger{"curl ", "", curlPasswordAt},
 		trigger{"bearer ", "", bearerAt},
+		trigger{"mysql", "", mysqlPasswordAt},
+		trigger{"sig=", "", signatureAt},
+		trigger{"cookie:", "", sessionCookieAt},
 		trigger{"machine", "", netrcPasswordAt},
 		trigger{"default", "", netrcPasswordAt},
 	)

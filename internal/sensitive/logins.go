@@ -19,7 +19,7 @@ var (
 // netrcPasswordAt finds the password of the .netrc entry that starts with machine or default.
 func netrcPasswordAt(text string, at int) span {
 	end := lower.end(text, at, maxName)
-	if !space[byteAt(text, end)] || !(startsLine(text, at) || quote[byteAt(text, at-1)]) {
+	if !space[byteAt(text, end)] || (!startsLine(text, at) && !quote[byteAt(text, at-1)]) {
 		return span{}
 	}
 	// A sentence can start with "machine account password".

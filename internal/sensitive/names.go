@@ -31,8 +31,8 @@ func (r role) kind() string {
 var (
 	// stages may follow the word that counts, as in API_KEY_PROD.
 	stages = strings.Fields("prod production dev development staging test live local base value old new b64 base64")
-	// prepositions make a name that of something else, as in fingerprintWithPassphrase.
-	prepositions  = []string{"with", "without"}
+	// disclaimers make a name that of something else, as in fingerprintWithPassphrase or hashed_secret.
+	disclaimers   = []string{"with", "without", "hashed"}
 	passwordWords = strings.Fields("password passwd passphrase")
 	secretKeys    = strings.Fields(`api access secret private priv signing encryption master account auth license
 		subscription app application client admin service shared hmac jwt session webhook deploy storage aes`)
@@ -55,11 +55,11 @@ func roleOf(name string) role {
 	if rest != "" && isAnyOf(last, stages) {
 		rest, last = cutLastWord(rest)
 	}
-	if _, before := cutLastWord(rest); isAnyOf(before, prepositions) {
+	if _, before := cutLastWord(rest); isAnyOf(before, disclaimers) {
 		return ordinary
 	}
 	switch {
-	case endsInAny(last, passwordWords):
+	case endsInAny(last, passwordWords), isAnyOf(name, redisNames), name == "SecretString":
 		return password
 	case strings.EqualFold(last, "pass"), strings.EqualFold(last, "pwd"):
 		return shortPasswordRole(rest, last)

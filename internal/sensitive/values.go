@@ -33,7 +33,16 @@ var (
 
 // isSecretValue judges a value by the role of its name and by its form.
 func isSecretValue(value string, r role, f form) bool {
-	if len(value) < 4 || isReference(value) || isMask(value) {
+	if len(value) < 4 || isMask(value) || isChainAddress(value) {
+		return false
+	}
+	if f != inEnv && (isTranslation(value) || isSelector(value)) {
+		return false
+	}
+	if f >= inQuotes && isGenerated(value, r) {
+		return true
+	}
+	if isReference(value) {
 		return false
 	}
 	if strings.ContainsAny(value, " \t\r\n") {
@@ -113,8 +122,8 @@ func isPassword(value string, f form) bool {
 func isReference(value string) bool {
 	last := value[len(value)-1]
 	// A generated password has any sign anywhere.
-	isGenerated := len(value) >= 16 && numbersIn(value) >= 3 && !isOneOf(last, ">}])$")
-	if !isGenerated && (isOneOf(value[0], "<{[(^=") || holdsAny(value, formats)) {
+	isJumble := len(value) >= 16 && numbersIn(value) >= 3 && !isOneOf(last, ">}])$")
+	if !isJumble && (isOneOf(value[0], "<{[(^=") || holdsAny(value, formats)) {
 		return true
 	}
 	switch value[0] {
