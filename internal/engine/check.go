@@ -117,6 +117,7 @@ func (e *Engine) route(s *subject, request *Request) pack.Route {
 	s.unread = !s.pack.Enabled() || route.API == pack.None
 	if route.IsCall() {
 		s.routeMethod = cmp.Or(request.Method, http.MethodPost)
+		s.input.RoutePath = s.target.Sent
 	}
 	return route
 }

@@ -140,12 +140,14 @@ func concealClaim(s *subject, claim *ledger.Claim) {
 		claim.RealArguments = claim.Arguments
 		claim.Arguments = arguments
 	}
+	if len(claim.Keys) > 0 || claim.Approval != nil {
+		c.Learn(s.input.Calls) // a key or a reason has a value without the name that gave it away
+	}
 	claim.Keys = slices.Clone(claim.Keys)
 	for i := range claim.Keys {
-		claim.Keys[i].Value = c.Identity(claim.Keys[i].Value)
+		claim.Keys[i].Shown = c.Text(claim.Keys[i].Value)
 	}
 	if claim.Approval != nil {
-		c.Learn(s.input.Calls)
 		claim.Approval = c.approval(*claim.Approval)
 	}
 }

@@ -54,6 +54,9 @@ func requestEntry(ctx context.Context, c *check, a *Answer) *recording.Entry {
 	if a.ApprovalID != "" && a.Allowed() {
 		entry.Outcome.RestsOn = recording.State
 	}
+	if entry.Outcome.Code == decision.RedactedValue && c.routeMethod != "" { // it may have been in the path, where a recording has placeholders of its own
+		entry.Outcome.RestsOn = recording.Values
+	}
 	if c.readErr != nil {
 		entry.Unreadable = tool.CodeOf(c.readErr)
 		return entry

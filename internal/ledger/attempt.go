@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -86,7 +87,7 @@ func (c *Claim) startAttempt(tx *txn, approvalID string) {
 		a.Timeout = max(a.Timeout, key.Deadline)
 		a.Keep = max(a.Keep, key.Keep)
 		if a.Key == "" {
-			a.Key = tool.Display(key.Value)
+			a.Key = tool.Display(cmp.Or(key.Shown, key.Value))
 		}
 	}
 	a.setState(tx, decision.StateInFlight)

@@ -14,6 +14,7 @@ import (
 
 // redactionCalls is what the redaction rule needs for arguments.
 type redactionCalls struct {
+	kinds    []string // that the pack's placeholders can show
 	carriers []carrier
 	// carriesAll says that any argument may carry whatever is looked for, so that none need be searched.
 	carriesAll bool
@@ -22,6 +23,9 @@ type redactionCalls struct {
 
 func (r *redaction) loadCalls(l *Loader, settings *redactionSettings) {
 	r.calls.shell = &l.chain.shell
+	if r.detector != nil {
+		r.calls.kinds = r.detector.Kinds()
+	}
 	r.loadCarriers(l, settings)
 	if !slices.Contains(r.info.Stages, decision.StageProposal) {
 		r.info.Stages = append(r.info.Stages, decision.StageProposal)
@@ -40,8 +44,11 @@ func (r *redaction) checkCalls(ctx context.Context, in *tool.Input, outcome *too
 	}
 	for call := range callsOf(ctx, in) {
 		if pointer, found := r.findPlaceholder(ctx, call); found {
-			outcome.Report(r.placeholderFinding(call, pointer))
+			outcome.Report(r.placeholderFinding(call, pointer, argumentWithVerb(pointer, "holds", "hold")))
 		}
+	}
+	if len(in.Calls) > 0 && sensitive.SpellsPlaceholder(in.RoutePath, r.calls.kinds) {
+		outcome.Report(r.placeholderFinding(&in.Calls[0], "", "the URL holds"))
 	}
 	if !r.calls.carriesAll {
 		outcome.Report(r.checkCarried(ctx, in.Calls)...)
@@ -49,11 +56,11 @@ func (r *redaction) checkCalls(ctx context.Context, in *tool.Input, outcome *too
 }
 
 // placeholderFinding leaves out the block's message, and shows no placeholder that a model could copy.
-func (r *redaction) placeholderFinding(call *tool.Call, pointer string) decision.Finding {
+func (r *redaction) placeholderFinding(call *tool.Call, pointer, placeWithVerb string) decision.Finding {
 	return r.withoutMessage().finding(decision.RedactedValue, call.Name, pointer,
 		"in the call to %s, %s a [redacted:KIND:N] placeholder, which is only shown in place of a real value that is still there; "+
 			"edit around it, with a change that leaves that text out, or name the secret by its variable or file",
-		tool.Quoted(call.Name), argumentWithVerb(pointer, "holds", "hold"))
+		tool.Quoted(call.Name), placeWithVerb)
 }
 
 // checkCarried objects to the first value of each call that it may not carry.

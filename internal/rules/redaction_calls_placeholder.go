@@ -14,7 +14,7 @@ import (
 // placeholder. One that a script joins is found in the script's own calls.
 func (r *redaction) findPlaceholder(ctx context.Context, call *tool.Call) (pointer string, found bool) {
 	walk := textWalk{visit: func(at *textWalk, _, text string) bool {
-		if sensitive.SpellsPlaceholder(text) {
+		if sensitive.SpellsPlaceholder(text, r.calls.kinds) {
 			pointer = at.pointer()
 			found = true
 		}
@@ -27,7 +27,7 @@ func (r *redaction) findPlaceholder(ctx context.Context, call *tool.Call) (point
 	for t := range r.calls.shell.tools.forCall(call) {
 		commands, _ := fieldValues(t.command, call.Arguments) // shell-commands objects to what cannot be read
 		for _, command := range commands {
-			if expandsToPlaceholder(command.value) {
+			if r.expandsToPlaceholder(command.value) {
 				return command.pointer, true
 			}
 		}
@@ -36,7 +36,7 @@ func (r *redaction) findPlaceholder(ctx context.Context, call *tool.Call) (point
 }
 
 // expandsToPlaceholder reports whether a shell would join one from variables or braces.
-func expandsToPlaceholder(command tree) bool {
+func (r *redaction) expandsToPlaceholder(command tree) bool {
 	list, isList := command.([]tree)
 	if !isList {
 		list = []tree{command}
@@ -50,11 +50,12 @@ func expandsToPlaceholder(command tree) bool {
 		return false
 	}
 	read, _ := readWords(words)
-	return slices.ContainsFunc(read, commandSpellsPlaceholder)
+	return slices.ContainsFunc(read, r.commandSpellsPlaceholder)
 }
 
-func commandSpellsPlaceholder(command *shell.Command) bool {
-	inWord := func(word shell.Word) bool { return sensitive.SpellsPlaceholder(word.Text) }
+func (r *redaction) commandSpellsPlaceholder(command *shell.Command) bool {
+	inWord := func(word shell.Word) bool { return sensitive.SpellsPlaceholder(word.Text, r.calls.kinds) }
 	inVariable := func(variable shell.Assignment) bool { return inWord(variable.Value) }
-	return slices.ContainsFunc(command.Args, inWord) || slices.ContainsFunc(command.Env, inVariable) || sensitive.SpellsPlaceholder(command.Stdin)
+	return slices.ContainsFunc(command.Args, inWord) || slices.ContainsFunc(command.Env, inVariable) ||
+		sensitive.SpellsPlaceholder(command.Stdin, r.calls.kinds)
 }

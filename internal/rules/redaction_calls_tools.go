@@ -26,10 +26,7 @@ type carrier struct {
 
 func (r *redaction) loadCarriers(l *Loader, settings *redactionSettings) {
 	classes := searchedClasses(settings)
-	known := slices.Clone(classes)
-	if r.detector != nil {
-		known = append(known, r.detector.Kinds()...)
-	}
+	known := slices.Concat(classes, r.calls.kinds)
 	for _, written := range settings.Tools {
 		l.calledPattern(written.Key)
 		entry := carrier{kinds: packfile.Values(written.Value.MayCarry), fields: l.plainFields(written.Value.Fields)}

@@ -57,10 +57,10 @@ func textMatches(result *tool.Result) bool {
 	if textsSay(texts, result.Value) {
 		return true
 	}
-	// FastMCP wraps a value that is no object, and writes the text from the bare value.
+	// Servers wrap a value that is no object, under "result" or "content", and write the text from the bare value.
 	object, _ := result.Value.(map[string]strictjson.Tree)
-	inner, isWrapped := object["result"]
-	return isWrapped && len(object) == 1 && textsSay(texts, inner)
+	values := slices.Collect(maps.Values(object))
+	return len(values) == 1 && textsSay(texts, values[0])
 }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

@@ -3,6 +3,8 @@ package sensitive
 import (
 	"encoding/base64"
 	"html"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -19,10 +21,11 @@ const (
 // SpellsPlaceholder reports whether text could become a placeholder where it
 // is used. It reads through the escapes of JSON, JavaScript, shells, regular
 // expressions, URLs and HTML, through quotes and base64, in any letter case,
-// and needs no brackets. Without a kind and a number, "redacted" is only a word.
-func SpellsPlaceholder(text string) bool {
+// and needs no brackets. Without a kind and a number, "redacted" is only a word,
+// unless it is in brackets with one of kinds, which are those that a model may have seen.
+func SpellsPlaceholder(text string, kinds []string) bool {
 	for range maxLayers {
-		if hasBarePlaceholder(text) || hasBase64Placeholder(text) {
+		if hasBarePlaceholder(text, kinds) || hasBase64Placeholder(text, kinds) {
 			return true
 		}
 		plainer := unescapeLayer(text)
@@ -31,11 +34,11 @@ func SpellsPlaceholder(text string) bool {
 		}
 		text = plainer
 	}
-	return hasBarePlaceholder(text)
+	return hasBarePlaceholder(text, kinds)
 }
 
-// hasBarePlaceholder looks for redacted:KIND:N.
-func hasBarePlaceholder(text string) bool {
+// hasBarePlaceholder looks for redacted:KIND:N, and for a loose copy of it.
+func hasBarePlaceholder(text string, kinds []string) bool {
 	for at := 0; ; at++ {
 		next := strings.IndexByte(text[at:], ':')
 		if next < 0 {
@@ -46,7 +49,36 @@ func hasBarePlaceholder(text string) bool {
 		if endsWithFold(before, placeholderWord) && !endsWithFold(before, "un"+placeholderWord) && isKindAndNumber(before, text[at+1:]) {
 			return true
 		}
+		if opensPlaceholder(before) && isLooseCopy(text[at+1:], kinds) {
+			return true
+		}
 	}
+}
+
+// opensPlaceholder reports whether text ends with "[redacted", spaces aside.
+func opensPlaceholder(text string) bool {
+	text = strings.TrimRight(text, " ")
+	if !endsWithFold(text, placeholderWord) {
+		return false
+	}
+	text = text[:len(text)-len(placeholderWord)]
+	return strings.HasSuffix(strings.TrimRight(text, " "), "[")
+}
+
+var (
+	// looseKind is a word that ends the placeholder, or that stands before a number or its colon.
+	looseKind = regexp.MustCompile(`^\s*([\w-]+)\s*(?:[:\]]|#?\d+\s*\])`)
+	// filledKind is a format's verb or a variable in the kind's place, before a number.
+	filledKind = regexp.MustCompile(`^\s*[%${][\w%${}]*\s*:\s*\d+\s*\]`)
+)
+
+// isLooseCopy reports whether what follows "[redacted:" is a placeholder as a model may write it from memory.
+func isLooseCopy(after string, kinds []string) bool {
+	after = strings.ToLower(after[:min(len(after), 2*maxKind)])
+	if match := looseKind.FindStringSubmatch(after); match != nil {
+		return slices.Contains(kinds, match[1])
+	}
+	return filledKind.MatchString(after)
 }
 
 func endsWithFold(text, suffix string) bool {
@@ -67,7 +99,7 @@ func isKindAndNumber(before, after string) bool {
 // base64Words are "redacted:" at each of the three offsets, with how far each starts into its group of four.
 var base64Words = map[string]int{"cmVkYWN0ZWQ6": 0, "JlZGFjdGVkO": 2, "yZWRhY3RlZD": 3}
 
-func hasBase64Placeholder(text string) bool {
+func hasBase64Placeholder(text string, kinds []string) bool {
 	const window = 2 * maxKind
 	for word, offset := range base64Words {
 		for at := 0; ; at++ {
@@ -78,7 +110,7 @@ func hasBase64Placeholder(text string) bool {
 			at += next
 			start := max(0, at-offset)
 			decoded, _ := base64.StdEncoding.DecodeString(text[start:min(len(text), start+window)]) // it returns what came before an error
-			if hasBarePlaceholder(string(decoded)) {
+			if hasBarePlaceholder(string(decoded), kinds) {
 				return true
 			}
 		}

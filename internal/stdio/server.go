@@ -1,7 +1,6 @@
 package stdio
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -81,12 +80,7 @@ func (s *session) dropLine(ctx context.Context, l *line) {
 	if l.isOversize {
 		fault = fmt.Sprintf("is over the limit of %d bytes; raise --max-body", s.Engine.MaxBody())
 	}
-	// A banner is shown. What may be part of a message is not, since it may hold a result.
-	if l.isOversize || bytes.ContainsAny(l.text, `{"`) {
-		s.notice("dropped a line from the server that %s", fault)
-	} else {
-		s.notice("dropped a line from the server that %s: %.200q", fault, l.text)
-	}
+	s.notice("dropped a line from the server that %s", fault) // never its text, which may hold a secret
 	for i := range l.messages {
 		m := &l.messages[i]
 		switch {
@@ -114,7 +108,7 @@ func (s *session) failRequest(ctx context.Context, m *message, cause error) {
 func (s *session) takeAnswer(ctx context.Context, m *message) {
 	complete, isExpected := s.open.answer(m.id, m.text)
 	if !isExpected {
-		s.notice("dropped an answer from the server to no open request: its id is %.40q", m.id)
+		s.notice("dropped an answer from the server to no open request")
 	}
 	if complete == nil {
 		return

@@ -32,6 +32,9 @@ type Input struct {
 	// UntrustedRead is the last untrusted thing that went to the caller of a call, while it is remembered.
 	UntrustedRead *UntrustedRead
 
+	// RoutePath is that of a call on a route, as it was sent. Such a call has no query.
+	RoutePath string
+
 	// Of a request, under a pack that redacts.
 	Searched      bool   // its edits have dealt with all that it holds
 	CanEdit       bool   // an edited body would be accepted upstream

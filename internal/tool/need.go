@@ -42,6 +42,7 @@ type Source func(code decision.Code, format string, args ...any) decision.Findin
 type Key struct {
 	Source Source
 	Value  string // empty for a tool that is keyed by its arguments
+	Shown  string // if set, it is stored and shown in place of Value, which only goes into a hash
 	Digest string // of the arguments, less the key and what is ignored
 
 	Deadline, Keep     time.Duration
