@@ -72,7 +72,7 @@ func TestRedactionOfMCPMessages(t *testing.T) {
 			rpcResult("1", `{ "content" : [{"type":"text","text":"\u00e9 nothing\/here"}] }`),
 			rpcResult("1", `{"content":[{"type":"text","text":"{\"a\":\"ONE\",\"b\":\"TWO\"}"}], "structuredContent":{"b":"TWO","ONE":1.50,"id":"ONE"}}`),
 			rpcResult("1", `{"content":[{"type":"resource","resource":{"uri":"a://b/ONE","text":"é\nTWO"}},{"type":"resource_link","uri":"a://TWO"}]}`),
-			rpcResult("1", `{"content":[{"data":"KEPT","type":"image"},{"type":"audio","data":"KEPT"}],"requestState":"KEPT"}`),
+			rpcResult("1", `{"content":[{"data":"AAAA","type":"image"},{"type":"audio","data":"ONE"}],"requestState":"KEPT"}`),
 			rpcResult("1", `{"isError":true,"content":[{"type":"text","text":"ONE"}],"structuredContent":{"n":NaN}}`),
 			rpcResult("1", `{"contents":[{"uri":"a://b","text":"ONE"}],"messages":[{"content":{"text":"TWO"}}]}`),
 			rpcResult("1", `{"resources":[{"uri":"a://KEPT"}],"nextCursor":"KEPT"}`),
@@ -125,6 +125,7 @@ func TestRedactionOnRoutes(t *testing.T) {
 				{"", "ONE"},
 				{"application/x-ndjson", "{\"a\":\"ONE\"}\n\"TWO\"\r\nONE"},
 				{typeSSE, ": ONE\nid: KEPT\ndata: a\ndata:TWO\n\ndata: {\"a\":\"ONE\"}"},
+				{"application/octet-stream", "\x00\x07a line of a log, and then ONE"},
 				{"image/png", "KEPT"},
 				{"application/octet-stream", "\x7fELF\x00 KEPT"},
 			} {
@@ -136,6 +137,14 @@ func TestRedactionOnRoutes(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestRedactionOfDockersLogs(t *testing.T) {
+	frame := func(line string) string { return "\x01\x00\x00\x00\x00\x00\x00" + string(rune(len(line))) + line }
+	x := fromRoute("application/vnd.docker.multiplexed-stream", frame(withTickets("a ONE\n")))
+	if got := x.through(t, engineFor(t, redactingResults("", ""))); got.body != frame(withMarks("a ONE\n")) {
+		t.Errorf("got %q", got.body)
 	}
 }
 

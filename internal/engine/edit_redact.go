@@ -21,7 +21,7 @@ type rewriter func(body []byte) (tool.Message, error)
 // prepareRedaction says how the request can be searched and edited.
 func (c *check) prepareRedaction(source protocol.Source) {
 	in := &c.input
-	in.ForToolServer = protocol.IsForToolServer(c.read)
+	in.NotForModel = !protocol.AsksModel(c.read, &source)
 	in.CanEdit = c.canEdit()
 	switch {
 	case len(source.Body) > 0 && !in.Body.Present():

@@ -66,11 +66,11 @@ func TestTextsAreRedactedAndNothingElseInEveryAPI(t *testing.T) {
 	for name, marked := range redactions {
 		sent := strings.NewReplacer("‹›", ticket, "▮", ticket).Replace(marked)
 		want := strings.NewReplacer("‹›", "[redacted:ticket:1]", "▮", ticket).Replace(marked)
-		got := e.Check(t.Context(), editable(sent))
+		got := e.Check(t.Context(), toVendor(sent))
 		if string(got.Body) != want || len(got.Edits) != strings.Count(marked, "‹›") {
 			t.Errorf("%s: %+v\n got %s\nwant %s", name, got.Decision, got.Body, want)
 		}
-		if again := e.Check(t.Context(), editable(want)); !again.Allowed() || again.Body != nil {
+		if again := e.Check(t.Context(), toVendor(want)); !again.Allowed() || again.Body != nil {
 			t.Errorf("%s: a second pass gave %s", name, again.Body)
 		}
 	}
@@ -91,7 +91,7 @@ func TestARequestThatCannotBeEditedIsRefusedOrReported(t *testing.T) {
 		`field "prompt"`: form("application/x-www-form-urlencoded", "model=m&prompt=%54"+ticket[1:]),
 	} {
 		for extra, allowed := range map[string]bool{"": false, "    where_no_edit: report\n": true, "    mode: shadow\n": true} {
-			request := editable(prompt(ticket))
+			request := toVendor(prompt(ticket))
 			change(request)
 			got := engineOf(t, redacting+"    message: Ask Ann.\n"+extra, engine.Options{}).Check(t.Context(), request)
 			if got.Allowed() != allowed || got.Code != decision.SensitiveData || got.Body != nil {
@@ -108,15 +108,15 @@ func TestARequestThatCannotBeEditedIsRefusedOrReported(t *testing.T) {
 
 func TestWhatGoesToNoModelIsNotRedacted(t *testing.T) {
 	e := engineOf(t, redacting, engine.Options{})
-	signIn := editable(url.Values{"grant_type": {"refresh_token"}, "refresh_token": {ticket}, "client_secret": {ticket}}.Encode())
+	signIn := toVendor(url.Values{"grant_type": {"refresh_token"}, "refresh_token": {ticket}, "client_secret": {ticket}}.Encode())
 	signIn.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	image := editable("--b\r\nContent-Disposition: form-data; name=\"image\"; filename=\"a.png\"\r\n\r\n\x89PNG\x00 " + ticket + "\r\n--b--\r\n")
+	image := toVendor("--b\r\nContent-Disposition: form-data; name=\"image\"; filename=\"a.png\"\r\n\r\n\x89PNG\x00 " + ticket + "\r\n--b--\r\n")
 	image.Header.Set("Content-Type", "multipart/form-data; boundary=b")
 	for _, request := range []*engine.Request{
 		signIn, image,
-		editable(`{"grant_type":"refresh_token","refresh_token":"` + ticket + `"}`),
-		editable(`{"jsonrpc":"2.0","id":1,"result":{"action":"accept","content":{"ticket":"` + ticket + `"}}}`),
-		editable(`[{"jsonrpc":"2.0","id":1,"result":{"content":{"ticket":"` + ticket + `"}}}]`),
+		toVendor(`{"grant_type":"refresh_token","refresh_token":"` + ticket + `"}`),
+		toVendor(`{"jsonrpc":"2.0","id":1,"result":{"action":"accept","content":{"ticket":"` + ticket + `"}}}`),
+		toVendor(`[{"jsonrpc":"2.0","id":1,"result":{"content":{"ticket":"` + ticket + `"}}}]`),
 	} {
 		if got := e.Check(t.Context(), request); len(got.Findings) > 0 || got.Body != nil {
 			t.Errorf("%s: %+v", request.Body, got.Decision)
@@ -127,12 +127,12 @@ func TestWhatGoesToNoModelIsNotRedacted(t *testing.T) {
 func TestShadowListsRedactionsAndMakesNone(t *testing.T) {
 	const blocksTickets = "  tool-security: {blocked_patterns: ['TCK\\d', 'rm -rf']}\n"
 	for _, text := range []string{redacting + "    mode: shadow\n", "pack: {mode: shadow}\n" + redacting + blocksTickets} {
-		got := engineOf(t, text, engine.Options{}).Check(t.Context(), editable(prompt(ticket)))
+		got := engineOf(t, text, engine.Options{}).Check(t.Context(), toVendor(prompt(ticket)))
 		if got.Body != nil || len(got.Findings) > 0 || len(got.Edits) != 1 || !got.Edits[0].Shadow {
 			t.Errorf("%s: %+v", text, got.Decision)
 		}
 	}
-	got := engineOf(t, "pack: {mode: shadow}\n"+redacting+blocksTickets, engine.Options{}).Check(t.Context(), editable(prompt("rm -rf "+ticket)))
+	got := engineOf(t, "pack: {mode: shadow}\n"+redacting+blocksTickets, engine.Options{}).Check(t.Context(), toVendor(prompt("rm -rf "+ticket)))
 	if got.Code != decision.BlockedPattern {
 		t.Errorf("an edit beside a blocked pattern hid it: %+v", got.Decision)
 	}
@@ -146,7 +146,7 @@ func TestRedactionWorksWithRemovalPatternsAndCompression(t *testing.T) {
 	if err := writer.Close(); err != nil {
 		t.Fatal(err)
 	}
-	request := editable(zipped.String())
+	request := toVendor(zipped.String())
 	request.Header.Set("Content-Encoding", "gzip")
 	got := e.Check(t.Context(), request)
 	if string(got.Body) != `{"tools":[{"name":"ok"}],"input":"[redacted:ticket:1]"}` || len(got.Edits) != 2 {
@@ -157,7 +157,7 @@ func TestRedactionWorksWithRemovalPatternsAndCompression(t *testing.T) {
 func TestAnExceptionSparesACallersPrompts(t *testing.T) {
 	e := engineOf(t, redacting+"exceptions: [{policy: redaction, callers: [auditor]}]\n", engine.Options{})
 	for id, isEdited := range map[string]bool{"auditor": false, "intern": true} {
-		request := editable(prompt(ticket))
+		request := toVendor(prompt(ticket))
 		request.Caller = &tool.Caller{ID: id}
 		if got := e.Check(t.Context(), request); !got.Allowed() || (got.Body != nil) != isEdited {
 			t.Errorf("%s: %+v", id, got.Decision)
@@ -167,13 +167,13 @@ func TestAnExceptionSparesACallersPrompts(t *testing.T) {
 
 func TestEditsAreBoundedAndShowNoValue(t *testing.T) {
 	e := engineOf(t, redacting, engine.Options{})
-	got := e.Check(t.Context(), editable(`{"x":{"`+ticket+`":[`+strings.Repeat(`"`+ticket+`",`, 500)+`0]}}`))
+	got := e.Check(t.Context(), toVendor(`{"x":{"`+ticket+`":[`+strings.Repeat(`"`+ticket+`",`, 500)+`0]}}`))
 	logged, _ := json.Marshal(got.Decision)
 	if !got.Allowed() || len(got.Edits) != redact.MaxPaths || got.Edits[1].Path != "/x/*/0" || strings.Contains(string(logged)+string(got.Body), ticket) {
 		t.Errorf("%s", logged)
 	}
 	reporting := engineOf(t, redacting+"    where_no_edit: report\n", engine.Options{})
-	got = reporting.Check(t.Context(), editable(prompt(strings.Repeat(ticket+" ", redact.MaxValues+1))))
+	got = reporting.Check(t.Context(), toVendor(prompt(strings.Repeat(ticket+" ", redact.MaxValues+1))))
 	if got.Allowed() || got.Code != decision.TooLarge {
 		t.Errorf("%+v", got.Decision)
 	}
@@ -182,7 +182,7 @@ func TestEditsAreBoundedAndShowNoValue(t *testing.T) {
 func TestANumberInAToolsJSONIsRedactedWhole(t *testing.T) {
 	e := engineOf(t, "policy: {redaction: {detect: [], patterns: {account: '77\\d{8}'}}}", engine.Options{})
 	const body = `{"seed":7712345678,"tools":[{"name":"f","input_schema":{"maximum":7712345678}}],"messages":[{"content":[{"input":{"a":[-1e3,%s],"b":0.7712345678}}]}]}`
-	got := e.Check(t.Context(), editable(fmt.Sprintf(body, "7712345678")))
+	got := e.Check(t.Context(), toVendor(fmt.Sprintf(body, "7712345678")))
 	if string(got.Body) != fmt.Sprintf(body, `"[redacted:account:1]"`) {
 		t.Errorf("%s, %+v", got.Body, got.Decision)
 	}
@@ -213,5 +213,19 @@ func TestDataFlowJudgesByTheConversationAsItWasSent(t *testing.T) {
 	for target, want := range map[string]decision.Code{"team-blue": "", "team-red": decision.UntrustedSource, "[redacted:email:1]": decision.RedactedValue} {
 		answer := `{"choices":[{"message":{"tool_calls":[{"id":"d","function":{"name":"share","arguments":"{\"with\":\"` + target + `\"}"}}]}}]}`
 		wantTurn(t, e, modelRequest("/v1/chat/completions", history), answer, want)
+	}
+}
+
+// toVendor is a request whose path shows that it goes to a model, whatever its body.
+func toVendor(body string) *engine.Request { return modelRequest("/v1/batches", body) }
+
+func TestAnApplicationsOwnRequestsAreNotRedacted(t *testing.T) {
+	e := engineOf(t, redacting, engine.Options{})
+	login := modelRequest("/login", "name=bob&code="+ticket)
+	login.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	for _, request := range []*engine.Request{login, modelRequest("/api/users", `{"user":{"password":"`+ticket+`"}}`)} {
+		if got := e.Check(t.Context(), request); len(got.Findings) > 0 || got.Body != nil {
+			t.Errorf("%s: %+v", request.Body, got.Decision)
+		}
 	}
 }

@@ -40,9 +40,9 @@ func allNames(offered *tool.Tool) string {
 	return strictjson.Quote(offered.Name) + strings.Join(offered.OtherNames, "\n")
 }
 
-// IsForToolServer reports whether a request is JSON-RPC, such as a client's
+// isForToolServer reports whether a request is JSON-RPC, such as a client's
 // answer to a server's question, and has nothing that could prompt a model.
-func IsForToolServer(request *Request) bool {
+func isForToolServer(request *Request) bool {
 	if grammar.HasPromptKey(request.Body) {
 		return false
 	}

@@ -25,6 +25,8 @@ type Redactor struct {
 	placeholders map[string]string
 	paths        int
 	clean        cleanTexts
+	labels       labels
+	repeats      *repeats // nil until a secret is found that could stand again without its name
 }
 
 // A Replacement is one value that was found. It does not show that value.
@@ -53,6 +55,10 @@ func (r *Redactor) Text(text string) []Replacement {
 	var found []Replacement
 	for _, match := range r.detector.Find(text) {
 		found = append(found, replacementOf(&match))
+		r.learn(&found[len(found)-1], anywhere)
+	}
+	if r.repeats != nil {
+		found = joined(found, r.repeats.inText(text))
 	}
 	return r.number(found)
 }
@@ -60,17 +66,27 @@ func (r *Redactor) Text(text string) []Replacement {
 // JSON returns the replacements for the keys, strings and numbers of a value, in order.
 // skip may be nil. It fails only if ctx ends.
 func (r *Redactor) JSON(ctx context.Context, value strictjson.Value, skip Skip) ([]Replacement, error) {
-	r.clean = cleanTexts{} // it may point into a buffer that has been used again
+	r.startWalk()
 	var found []Replacement
 	for place := range value.PlacesWithNumbers() {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		if skip == nil || !skip(place) {
-			found = r.appendMatches(found, place, r.search(place))
+			found = r.appendMatches(found, place, r.search(place), true)
 		}
 	}
-	return r.number(found), nil
+	for i := range found {
+		r.learn(&found[i], anywhere)
+	}
+	found, err := r.withRepeats(ctx, value, found, skip)
+	return r.number(found), err
+}
+
+// startWalk forgets what may point into a buffer that has been used again.
+func (r *Redactor) startWalk() {
+	r.clean = cleanTexts{}
+	r.labels = nil
 }
 
 // Apply returns the text, or the JSON, with its replacements made.
@@ -91,7 +107,7 @@ func Apply(text string, replacements []Replacement) string {
 }
 
 // appendMatches adds the replacements for a place's matches. They have no placeholder yet.
-func (r *Redactor) appendMatches(found []Replacement, place *strictjson.Place, matches []sensitive.Match) []Replacement {
+func (r *Redactor) appendMatches(found []Replacement, place *strictjson.Place, matches []sensitive.Match, lists bool) []Replacement {
 	offsets := place.Offsets()
 	for i, match := range matches {
 		replacement := replacementOf(&match)
@@ -101,7 +117,7 @@ func (r *Redactor) appendMatches(found []Replacement, place *strictjson.Place, m
 		if place.IsNumber {
 			replacement.quote = `"`
 		}
-		if i == 0 && r.paths < MaxPaths {
+		if lists && i == 0 && r.paths < MaxPaths {
 			r.paths++
 			replacement.Listed = true
 			replacement.Path = r.pointer(place)
@@ -115,8 +131,8 @@ func replacementOf(match *sensitive.Match) Replacement {
 	return Replacement{Start: match.Start, End: match.End, Kind: match.Kind, Class: match.Class, value: strings.Clone(match.Value), quote: match.Quote}
 }
 
-// number gives each replacement its placeholder. A value keeps the one that it got first.
-func (r *Redactor) number(found []Replacement) []Replacement {
+// assign gives each new value the next number.
+func (r *Redactor) assign(found []Replacement) {
 	if r.placeholders == nil && len(found) > 0 {
 		r.placeholders = map[string]string{}
 	}
@@ -125,7 +141,14 @@ func (r *Redactor) number(found []Replacement) []Replacement {
 		if r.placeholders[value] == "" {
 			r.placeholders[value] = sensitive.Placeholder(found[i].Kind, len(r.placeholders)+1)
 		}
-		found[i].Placeholder = found[i].quote + r.placeholders[value] + found[i].quote
+	}
+}
+
+// number gives each replacement its placeholder. A value keeps the one that it got first.
+func (r *Redactor) number(found []Replacement) []Replacement {
+	r.assign(found)
+	for i := range found {
+		found[i].Placeholder = found[i].quote + r.placeholders[found[i].value] + found[i].quote
 		found[i].value = ""
 	}
 	return found

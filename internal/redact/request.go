@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -30,7 +29,7 @@ const (
 )
 
 func rankOf(place *strictjson.Place) rank {
-	for _, level := range place.Levels {
+	for _, level := range place.Levels[:min(len(place.Levels), deepestBlock)] {
 		switch {
 		case level.Index >= 0, envelopeKeys[level.Key]:
 		case preambleKeys[level.Key]:
@@ -47,7 +46,7 @@ func rankOf(place *strictjson.Place) rank {
 // Request is [Redactor.JSON] for a request to a model, in any API. It leaves
 // alone what the vendor needs as it is: see [classifier.keeps].
 func (r *Redactor) Request(ctx context.Context, body strictjson.Value) ([]Replacement, error) {
-	r.clean = cleanTexts{} // as in JSON
+	r.startWalk()
 	var byRank [latest + 1][]Replacement
 	var places classifier
 	count := 0
@@ -67,11 +66,20 @@ func (r *Redactor) Request(ctx context.Context, body strictjson.Value) ([]Replac
 			return nil, ErrTooMany
 		}
 		at := rankOf(place)
-		byRank[at] = r.appendMatches(byRank[at], place, matches)
+		byRank[at] = r.appendMatches(byRank[at], place, matches, true)
 	}
-	found := r.number(slices.Concat(byRank[:]...))
-	slices.SortFunc(found, func(a, b Replacement) int { return cmp.Compare(a.Start, b.Start) })
-	return found, nil
+	// A repeat counts only after the first finding, so a new turn changes no earlier one.
+	for at, found := range byRank {
+		for i := range found {
+			r.learn(&found[i], position{rank: rank(at), offset: found[i].Start})
+		}
+		r.assign(found)
+	}
+	found, err := r.withRepeats(ctx, body, sorted(slices.Concat(byRank[:]...)), places.keeps)
+	if len(found) > MaxValues {
+		return nil, ErrTooMany
+	}
+	return r.number(found), err
 }
 
 // Field is [Redactor.Text] for a field of a form. It leaves a credential or an id alone.

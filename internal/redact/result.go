@@ -28,19 +28,22 @@ func (r *Redactor) Body(ctx context.Context, body string) (Result, error) {
 func (r *Redactor) Message(ctx context.Context, message string) (Result, error) {
 	return r.result(message, func(value strictjson.Value) ([]Replacement, error) {
 		var blobs []Replacement
+		var roles messageRoles
+		lastBlob := 0 // the message may be walked twice
 		found, err := r.JSON(ctx, value, func(place *strictjson.Place) bool {
-			switch roleInMessage(place) {
+			switch roles.of(place) {
 			case roleText:
 				return isEncodedFile(place)
 			case roleBlob:
-				blobs = r.appendBlob(blobs, place)
+				if place.Start > lastBlob {
+					lastBlob = place.Start
+					blobs = r.appendBlob(blobs, place)
+				}
 			default:
 			}
 			return true
 		})
-		found = append(found, blobs...)
-		slices.SortFunc(found, func(a, b Replacement) int { return a.Start - b.Start })
-		return found, err
+		return sorted(append(found, blobs...)), err
 	})
 }
 
@@ -65,11 +68,16 @@ func (r *Redactor) result(text string, search func(strictjson.Value) ([]Replacem
 }
 
 func (r *Redactor) plain(text string) Result {
-	found := r.Text(text)
-	if len(found) == 0 {
+	var redacted string
+	if frames := dockerFrames(text); frames != nil {
+		redacted = r.framed(frames)
+	} else {
+		redacted = Apply(text, r.Text(text))
+	}
+	if redacted == text {
 		return Result{Text: text}
 	}
-	return Result{Text: Apply(text, found), Paths: []string{""}}
+	return Result{Text: redacted, Paths: []string{""}}
 }
 
 // appendBlob replaces a resource's base64 as a whole, if that is a text with something to redact.

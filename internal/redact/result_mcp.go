@@ -23,6 +23,8 @@ var (
 	rpcKeys = []string{"jsonrpc", "id", "method"}
 	// listingKeys hold what a server offers. A client sends those names and URIs back.
 	listingKeys = []string{"tools", "resources", "resourceTemplates", "prompts", "capabilities", "serverInfo"}
+	// contentKeys show that a result is no listing, whatever else it has.
+	contentKeys = []string{"content", "structuredContent", "isError", "toolResult", "contents", "messages"}
 	// handleKeys hold what a client must send back or match, and no model reads.
 	handleKeys = []string{
 		"id", "progressToken", "taskId", "requestId", "elicitationId", "toolUseId",
@@ -30,7 +32,30 @@ var (
 	}
 )
 
-func roleInMessage(place *strictjson.Place) role {
+// A messageRoles tells the roles of one message's strings.
+type messageRoles struct {
+	result    int // where the last result that was asked about starts
+	isContent bool
+}
+
+// isListed reports whether a place is in what a server offers. levels begin at the message.
+func (m *messageRoles) isListed(place *strictjson.Place, levels []strictjson.Level) bool {
+	if len(levels) < 3 || levels[0].Key != "result" || !slices.Contains(listingKeys, levels[1].Key) {
+		return false
+	}
+	if levels[2].Index >= 0 && (len(levels) == 3 || levels[3].Index >= 0) { // a listing's entries are objects
+		return false
+	}
+	if m.result != levels[1].Start {
+		*m = messageRoles{result: levels[1].Start}
+		for key := range place.Container(len(place.Levels) - len(levels) + 1).Members() {
+			m.isContent = m.isContent || slices.Contains(contentKeys, key)
+		}
+	}
+	return !m.isContent
+}
+
+func (m *messageRoles) of(place *strictjson.Place) role {
 	levels := place.Levels
 	if len(levels) > 0 && levels[0].Index >= 0 { // a batch
 		levels = levels[1:]
@@ -40,17 +65,19 @@ func roleInMessage(place *strictjson.Place) role {
 		return roleText
 	case len(levels) == 1 && slices.Contains(rpcKeys, levels[0].Key):
 		return roleKept
-	case len(levels) > 1 && levels[0].Key == "result" && slices.Contains(listingKeys, levels[1].Key):
+	case m.isListed(place, levels):
 		return roleKept
 	case place.IsKey, len(levels) > maxProtocolDepth:
 		return roleText
 	}
 	key := place.Key()
 	switch {
-	case key == "data" && isMediaType(sibling(place, "type")):
-		return roleKept
 	case isToolsOwn(levels):
 		return roleText
+	case (key == "data" || key == "blob") && !isStandardBase64(place.Text()):
+		return roleText
+	case key == "data" && isMediaType(sibling(place, "type")):
+		return roleKept
 	case slices.Contains(handleKeys, key):
 		return roleKept
 	case key == "url" && sibling(place, "mode") == "url": // a page for the user to sign in at

@@ -26,16 +26,27 @@ func (c *cleanTexts) slot(text keyedText) *keyedText {
 
 // search returns the matches at a place, by their offsets in its decoded text.
 func (r *Redactor) search(place *strictjson.Place) []sensitive.Match {
-	text := keyedText{raw: place.Raw()}
-	if !place.IsKey {
-		text.key = place.Key()
-	}
 	switch {
-	case text.raw == "":
+	case place.Raw() == "":
 		return nil
 	case place.IsNumber:
-		return r.searchNumber(text.raw)
-	case len(text.raw) > longestRepeat:
+		return r.searchNumber(place.Raw())
+	case place.IsKey:
+		return r.searchUnder("", place)
+	}
+	key, name := r.labels.namesOf(place)
+	r.labels.note(place)
+	if name != "" {
+		if matches := r.searchUnder(name, place); len(matches) > 0 {
+			return matches
+		}
+	}
+	return r.searchUnder(key, place)
+}
+
+func (r *Redactor) searchUnder(key string, place *strictjson.Place) []sensitive.Match {
+	text := keyedText{key: key, raw: place.Raw()}
+	if len(text.raw) > longestRepeat {
 		return r.detector.FindUnder(text.key, place.Text())
 	}
 	slot := r.clean.slot(text)

@@ -2,12 +2,19 @@ package redact
 
 import "strings"
 
+const base64Letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/\r\n"
+
 // isWord reports whether a text has no white space, as ids and signatures have none.
 func isWord(text string) bool { return !strings.ContainsAny(text, " \t\r\n") }
 
 // isBase64 accepts either alphabet, and lines.
 func isBase64(text string) bool {
-	return strings.TrimLeft(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_=\r\n") == ""
+	return strings.TrimLeft(strings.TrimRight(text, "=\r\n"), base64Letters+"-_") == ""
+}
+
+// isStandardBase64 accepts only the alphabet that MCP has.
+func isStandardBase64(text string) bool {
+	return strings.TrimLeft(strings.TrimRight(text, "=\r\n"), base64Letters) == ""
 }
 
 // isAddress reports whether a text is one URL, or a file in base64 in a data URL.

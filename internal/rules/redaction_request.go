@@ -56,7 +56,7 @@ func (c *Chain) Redact(ctx context.Context, in *tool.Input) (redacted *tool.Reda
 	return redacted, true
 }
 
-func goesToModel(in *tool.Input) bool { return in.IsRequest() && in.Prompts && !in.ForToolServer }
+func goesToModel(in *tool.Input) bool { return in.IsRequest() && in.Prompts && !in.NotForModel }
 
 // checkRequest objects to what no edit has taken out of a request to a model.
 func (r *redaction) checkRequest(ctx context.Context, in *tool.Input, outcome *tool.Outcome) {

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // sniffedText is how much of a body tells whether it is text.
@@ -35,13 +36,26 @@ func IsLabelledBinary(header http.Header) bool {
 // IsBinary reports whether a body that is not labelled as text opens as a binary file does.
 func IsBinary(header http.Header, body []byte) bool {
 	hasZero := bytes.IndexByte(body[:min(len(body), sniffedText)], 0) >= 0
-	return hasZero && !holdsAny(labelOf(header), textWords) && !hasWideMark(body)
+	return hasZero && !holdsAny(labelOf(header), textWords) && !hasWideMark(body) && !isFramedText(body)
+}
+
+// isFramedText reports whether a body opens with a header of Docker's logs, or is text but for one byte in ten.
+func isFramedText(body []byte) bool {
+	opening := body[:min(len(body), sniffedText)]
+	isDockers := len(opening) > 8 && (opening[0] == 1 || opening[0] == 2) && string(opening[1:5]) == "\x00\x00\x00\x00"
+	others := 0
+	for _, c := range string(opening) {
+		if c == unicode.ReplacementChar || (unicode.IsControl(c) && !unicode.IsSpace(c) && c != '\x1b') {
+			others++
+		}
+	}
+	return others*10 <= len(opening) || (isDockers && others*2 <= len(opening))
 }
 
 // IsWideText reports whether a text is in UTF-16, or another charset in which ASCII is not itself.
 func IsWideText(header http.Header, body []byte) bool {
 	_, charset, _ := strings.Cut(labelOf(header), "charset")
-	opensWide := len(body) > 1 && (body[0] == 0 || body[1] == 0)
+	opensWide := len(body) > 1 && (body[0] == 0 || body[1] == 0) && !isFramedText(body)
 	return holdsAny(charset, otherCharsets) || hasWideMark(body) || opensWide
 }
 

@@ -36,11 +36,11 @@ type Input struct {
 	RoutePath string
 
 	// Of a request, under a pack that redacts.
-	Searched      bool   // its edits have dealt with all that it holds
-	CanEdit       bool   // an edited body would be accepted upstream
-	NoEdit        string // why it is not edited, with the cure, if the way in is not the cause
-	ForToolServer bool   // it is JSON-RPC, and no prompt
-	Form          Form   // nil unless its body is one
+	Searched    bool   // its edits have dealt with all that it holds
+	CanEdit     bool   // an edited body would be accepted upstream
+	NoEdit      string // why it is not edited, with the cure, if the way in is not the cause
+	NotForModel bool   // nothing shows it to be a prompt
+	Form        Form   // nil unless its body is one
 
 	// Conversant is set for a request to a model. Rules call [Input.Conversation].
 	Conversant Conversant
