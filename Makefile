@@ -41,6 +41,7 @@ test-programs: need-goreleaser
 	scripts/need helm kubernetes-helm=4.2.0
 	scripts/need node nodejs=22.22.3
 	command -v redis-server >/dev/null || scripts/need valkey-server valkey-server=9.1.0
+	ls /usr/lib/postgresql/*/bin/postgres >/dev/null 2>&1 || scripts/need postgres postgresql=17.10
 	scripts/need-python
 	scripts/need-node
 	scripts/need-agents
