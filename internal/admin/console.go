@@ -21,8 +21,7 @@ func (h *handler) routeConsole(routes *http.ServeMux) {
 	for _, name := range []string{"console.css", "icon.svg"} {
 		routes.HandleFunc("GET /"+name, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, web, "web/"+name) })
 	}
-	routes.Handle("POST /signin", http.MaxBytesHandler(http.HandlerFunc(h.signIn), maxAnswerBody))
-	routes.HandleFunc("POST /signout", h.signOut)
+	h.routeSignIn(routes)
 
 	// A form's encoding takes up to three bytes for one.
 	approvalsPage := func(fill pageFunc) http.Handler {
@@ -51,16 +50,12 @@ func (h *handler) page(section, title string, fill pageFunc) http.HandlerFunc {
 			v.Single = true
 			here += "/" + url.PathEscape(id)
 		}
-		cookie, err := r.Cookie(cookieName)
+		desk, err := h.deskOf(r)
 		if err != nil {
-			h.askToSignIn(w, here, nil)
+			h.askToSignIn(w, here, r.PostFormValue("reason")+r.PostFormValue("result"), err)
 			return
 		}
-		desk, err := h.deskOfSession(r, cookie.Value)
-		if err != nil {
-			h.askToSignIn(w, here, err)
-			return
-		}
+		v.Typed = h.takeDraft(w, r, here)
 		v.Person = desk.Name()
 		err = r.ParseForm()
 		if err == nil {

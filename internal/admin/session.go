@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -22,10 +21,36 @@ const (
 	maxCookie   = 4000 // browsers silently drop one over 4096 bytes
 )
 
-// ownPage matches the only places to which a sign-in leads.
-var ownPage = regexp.MustCompile(`^/(approvals|effects|decisions)(/[\w-][\w.-]*)?$`)
+// The trace outlasts a session, so that the page can say how that ended.
+const (
+	traceCookie = "toolgate_trace"
+	traceTime   = 30 * 24 * time.Hour
+	traceIn     = "in"
+	traceOut    = "out"
+)
 
-var errSessionEnded = refuse(http.StatusUnauthorized, "your session has ended; sign in again")
+// Why a request has no desk.
+var (
+	errNotSignedIn = refuse(http.StatusUnauthorized, "sign in to go on")
+	errExpired     = refuse(http.StatusUnauthorized, "your sign-in has expired; sign in again")
+	errSignedOut   = refuse(http.StatusUnauthorized, "you have signed out")
+)
+
+// deskOf returns the desk of the person who sent a request to the console, or
+// why there is none: a 401 if they should sign in.
+func (h *handler) deskOf(r *http.Request) (*approvals.Desk, error) {
+	if session := cookieValue(r, cookieName); session != "" {
+		return h.deskOfSession(r, session)
+	}
+	switch cookieValue(r, traceCookie) {
+	case traceIn:
+		return nil, errExpired
+	case traceOut:
+		return nil, errSignedOut
+	default:
+		return nil, errNotSignedIn
+	}
+}
 
 // pass is an expiry time, signed with the admin token. The token itself never
 // expires, so it stays out of the browser.
@@ -44,67 +69,50 @@ func (h *handler) deskOfSession(r *http.Request, session string) (*approvals.Des
 	seconds, _, _ := strings.Cut(rest, ":")
 	expires, err := strconv.ParseInt(seconds, 10, 64)
 	if err != nil || h.Token == "" || time.Now().Unix() >= expires {
-		return nil, errSessionEnded
+		return nil, errExpired
 	}
 	// Anyone can sign a pass with a guess at the token, so this is an attempt like any other.
 	isSigned := hmac.Equal([]byte(session), []byte(h.pass(expires)))
-	if err := h.throttle.attempt(r, isSigned, errSessionEnded); err != nil {
+	if err := h.throttle.attempt(r, isSigned, errExpired); err != nil {
 		return nil, err
 	}
 	return h.engine.Approvals().AsOperator(), nil
 }
 
-func (h *handler) signIn(w http.ResponseWriter, r *http.Request) {
-	session, err := h.newSession(r)
-	next := r.PostForm.Get("next")
-	if err != nil {
-		h.askToSignIn(w, next, err)
-		return
-	}
-	if !ownPage.MatchString(next) {
-		next = "/approvals"
-	}
-	h.setCookie(w, session, int(sessionTime.Seconds()))
-	h.redirect(w, next)
-}
-
-// newSession returns the cookie for the token in a sign-in form.
-func (h *handler) newSession(r *http.Request) (string, error) {
-	if err := r.ParseForm(); err != nil {
-		return "", err
-	}
-	token := strings.TrimSpace(r.PostForm.Get("token"))
-	if _, err := h.deskOfToken(r, token); err != nil {
-		return "", err
-	}
-	if h.isAdminToken(token) {
-		expires := time.Now().Add(sessionTime)
-		return h.pass(expires.Unix()), nil
-	}
-	if len(token) > maxCookie {
-		return "", refuse(http.StatusBadRequest, "a browser cannot keep a token over %d bytes; get one with fewer claims, or use the command line", maxCookie)
-	}
-	return token, nil
+// startSession signs the browser in, and sends it on.
+func (h *handler) startSession(w http.ResponseWriter, session, next string) {
+	h.setCookie(w, cookieName, session, sessionTime)
+	h.setCookie(w, traceCookie, traceIn, traceTime)
+	h.redirect(w, ownPage(next))
 }
 
 func (h *handler) signOut(w http.ResponseWriter, _ *http.Request) {
-	h.setCookie(w, "", -1)
-	h.redirect(w, "/approvals")
+	h.clearCookie(w, cookieName)
+	h.clearCookie(w, draftCookie)
+	h.setCookie(w, traceCookie, traceOut, time.Minute)
+	h.redirect(w, firstPage)
 }
 
-func (h *handler) setCookie(w http.ResponseWriter, value string, maxAge int) {
+func cookieValue(r *http.Request, name string) string {
+	cookie, err := r.Cookie(name)
+	if err != nil {
+		return ""
+	}
+	return cookie.Value
+}
+
+func (h *handler) clearCookie(w http.ResponseWriter, name string) {
+	h.setCookie(w, name, "", -time.Second)
+}
+
+func (h *handler) setCookie(w http.ResponseWriter, name, value string, life time.Duration) {
 	http.SetCookie(w, &http.Cookie{ //nolint:gosec // Secure wherever the console has TLS
-		Name:     cookieName,
+		Name:     name,
 		Value:    value,
-		MaxAge:   maxAge,
-		Path:     h.URL.Path + "/",
+		MaxAge:   int(life.Seconds()),
+		Path:     h.URL.EscapedPath() + "/",
 		HttpOnly: true,
 		Secure:   h.URL.Scheme == "https",
 		SameSite: http.SameSiteLaxMode, // under Strict, a link in a chat would arrive signed out
 	})
-}
-
-func (h *handler) askToSignIn(w http.ResponseWriter, next string, cause error) {
-	v := view{Title: "Sign in", Next: next, status: http.StatusUnauthorized}
-	h.render(w, "signin", v.withError(cause))
 }
