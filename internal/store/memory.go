@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/tidwall/btree"
+
+	"toolgate.example/toolgate/internal/history"
 )
 
 // Memory returns a store that lasts as long as the process.
@@ -21,6 +23,8 @@ type memory struct {
 	mu     sync.Mutex
 	table  table
 	closed bool
+
+	history history.Memory
 }
 
 func (m *memory) Update(ctx context.Context, _ string, change func(Tx) error) error {
@@ -36,12 +40,17 @@ func (m *memory) Update(ctx context.Context, _ string, change func(Tx) error) er
 	if err := m.table.apply(m.table.expired()); err != nil {
 		return err
 	}
-	writes, err := run(m.table, change)
+	writes, rows, err := runRecording(m.table, change)
 	if err != nil {
 		return err
 	}
-	return m.table.apply(writes)
+	if err := m.table.apply(writes); err != nil {
+		return err
+	}
+	return m.history.Append(ctx, rows)
 }
+
+func (m *memory) History() history.Log { return &m.history }
 
 func (m *memory) View(ctx context.Context, read func(Tx) error) error {
 	return m.Update(ctx, "", readOnly(read))

@@ -5,6 +5,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"toolgate.example/toolgate/internal/history"
 )
 
 // Ordered starts the keys that [Tx.List] and [Tx.Count] can find.
@@ -36,6 +38,8 @@ type Tx interface {
 	// Put keeps a value that is not empty until expires, or for ever if that is zero.
 	Put(key string, value []byte, expires time.Time)
 	Delete(key string)
+	// Record adds a row to the history, if the transaction commits.
+	Record(row history.Row)
 
 	// List returns, in order, the first items with from <= key < to. List and
 	// Count need not see the transaction's own writes, and are not guarded

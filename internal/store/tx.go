@@ -8,6 +8,8 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"time"
+
+	"toolgate.example/toolgate/internal/history"
 )
 
 const (
@@ -40,18 +42,25 @@ func (e entry) at(now time.Time) []byte {
 type transaction struct {
 	source  source
 	writes  map[string]entry
+	rows    []history.Row
 	failure error
 }
 
 // run returns what change wrote, or nothing if it failed.
 func run(from source, change func(Tx) error) (map[string]entry, error) {
+	writes, _, err := runRecording(from, change)
+	return writes, err
+}
+
+// runRecording is run for a store that keeps a history.
+func runRecording(from source, change func(Tx) error) (map[string]entry, []history.Row, error) {
 	t := &transaction{source: from, writes: map[string]entry{}}
 	err := recovering(func() error { return change(t) })
 	err = cmp.Or(t.failure, err)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return t.writes, nil
+	return t.writes, t.rows, nil
 }
 
 var errPanicked = errors.New("a transaction panicked: see toolgate's log")
@@ -74,6 +83,7 @@ type viewer struct{ Tx }
 
 func (viewer) Put(string, []byte, time.Time) { panic("store: Put in a View") }
 func (viewer) Delete(string)                 { panic("store: Delete in a View") }
+func (viewer) Record(history.Row)            { panic("store: Record in a View") }
 
 func (t *transaction) note(err error) { t.failure = cmp.Or(t.failure, err) }
 
@@ -106,6 +116,8 @@ func (t *transaction) Put(key string, value []byte, expires time.Time) {
 }
 
 func (t *transaction) Delete(key string) { t.writes[key] = entry{} }
+
+func (t *transaction) Record(row history.Row) { t.rows = append(t.rows, row) }
 
 func (t *transaction) List(from, to string, limit int) []Item {
 	from = max(from, Ordered)

@@ -1,0 +1,110 @@
+// Package history keeps who did what, and why: decisions about calls, refusals
+// and people's actions. [Writer] takes rows in batches, and [SQL] stores them.
+package history
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// StageGap is the stage of a row that stands for rows which were lost.
+const StageGap decision.Stage = "gap"
+
+// A Row is one item of the history, with the fields that find and count it.
+type Row struct {
+	Time       time.Time
+	ID         string // of the decision
+	ApprovalID string
+	Links      []string // the ids of other decisions in its story
+	Pack       string   // the name, without a version
+	Caller     string
+	Tools      []string
+	Stage      decision.Stage
+	Verdict    decision.Verdict
+	Code       decision.Code
+	// Rules are those that refused, and ShadowRules those that would have.
+	Rules, ShadowRules []string
+	ShadowVerdict      decision.Verdict
+	// IsBatched marks a row that no ledger's transaction wrote. Those are pruned first.
+	IsBatched bool
+	// Item is a line of the decision log, with arguments and reason where they apply.
+	Item json.RawMessage
+
+	serial int64 // orders the rows of one instant
+}
+
+// ids returns all that the row can be found under.
+func (r *Row) ids() []string {
+	ids := append([]string{r.ID, r.ApprovalID}, r.Links...)
+	return slices.DeleteFunc(ids, func(id string) bool { return id == "" })
+}
+
+// A Guard reports whether a person may see a tool of a pack. A nil Guard allows all.
+// A row is shown if each of its tools is, and one with no tool is asked about as "".
+type Guard func(pack, tool string) bool
+
+func (g Guard) allows(pack string, tools []string) bool {
+	if g == nil {
+		return true
+	}
+	if len(tools) == 0 {
+		return g(pack, "")
+	}
+	return !slices.ContainsFunc(tools, func(tool string) bool { return !g(pack, tool) })
+}
+
+// A Reader answers questions about the history.
+type Reader interface {
+	// Page returns the newest rows that match.
+	Page(ctx context.Context, filter Filter) (Page, error)
+	// Story returns, oldest first, the rows that have this decision's or
+	// approval's id, and those linked to them. It is empty for an unknown id.
+	Story(ctx context.Context, id string, maySee Guard) ([]Row, error)
+	// Overview counts the rows of a period.
+	Overview(ctx context.Context, period Period) (Overview, error)
+}
+
+// A Log is a history in one place. It is safe for concurrent use.
+type Log interface {
+	Reader
+	// Append adds all of the rows, or none.
+	Append(ctx context.Context, rows []Row) error
+	// Maintain takes one short step of indexing and pruning, and reports whether more is due.
+	Maintain(ctx context.Context, now time.Time, limits Limits) (bool, error)
+}
+
+// Limits say how much is kept. Zero stands for the default.
+type Limits struct {
+	Keep time.Duration
+	Max  int64 // in bytes
+}
+
+// The default limits.
+const (
+	DefaultKeep = 90 * 24 * time.Hour
+	DefaultMax  = 1 << 30
+)
+
+var (
+	// ErrNotKept is the answer of [None].
+	ErrNotKept = errors.New("no history is kept, since Valkey cannot hold one: start toolgate with --history FILE or --history postgres://URL")
+	// ErrCursor means that a filter's cursor is not one that a page gave.
+	ErrCursor = errors.New("the cursor is not one that the history gave: start again from the first page")
+)
+
+// None is the reader where no history is kept.
+type None struct{}
+
+// Page returns [ErrNotKept].
+func (None) Page(context.Context, Filter) (Page, error) { return Page{}, ErrNotKept }
+
+// Story returns [ErrNotKept].
+func (None) Story(context.Context, string, Guard) ([]Row, error) { return nil, ErrNotKept }
+
+// Overview returns [ErrNotKept].
+func (None) Overview(context.Context, Period) (Overview, error) { return Overview{}, ErrNotKept }
