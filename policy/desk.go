@@ -42,6 +42,11 @@ func (d *Desk) Deny(ctx context.Context, id, reason string) (decision.Approval, 
 	return d.inner().Deny(ctx, id, reason)
 }
 
+// Withdraw takes back an approval that is not spent. The call is then denied.
+func (d *Desk) Withdraw(ctx context.Context, id, reason string) (decision.Approval, error) {
+	return d.inner().Withdraw(ctx, id, reason)
+}
+
 // Attempts lists the calls whose effect is unknown, which is the default, or those in flight.
 func (d *Desk) Attempts(ctx context.Context, state decision.State, cursor string, limit int) (decision.Page[decision.Attempt], error) {
 	return d.inner().Attempts(ctx, state, cursor, limit)
@@ -55,7 +60,7 @@ func (d *Desk) Attempt(ctx context.Context, id string) (decision.Attempt, error)
 // Resolve says what an unknown effect was. A result, which may be left out, is
 // what repeats of a committed call are then answered with.
 func (d *Desk) Resolve(ctx context.Context, id string, effect decision.Effect, result json.RawMessage) (decision.Attempt, error) {
-	return d.inner().Resolve(ctx, id, effect, result)
+	return d.inner().Resolve(ctx, id, effect, result, "")
 }
 
 func (d *Desk) inner() *approvals.Desk { return (*approvals.Desk)(d) }

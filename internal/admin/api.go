@@ -30,6 +30,7 @@ type Answer struct {
 type Resolution struct {
 	Effect decision.Effect `json:"effect"`
 	Result json.RawMessage `json:"result,omitempty"`
+	Reason string          `json:"reason,omitempty"`
 }
 
 // A Failure is the body of every error.
@@ -128,7 +129,7 @@ func resolve(desk *approvals.Desk, r *http.Request) (decision.Attempt, error) {
 	if string(body.Result) == "null" {
 		body.Result = nil
 	}
-	return desk.Resolve(r.Context(), r.PathValue("id"), body.Effect, body.Result)
+	return desk.Resolve(r.Context(), r.PathValue("id"), body.Effect, body.Result, body.Reason)
 }
 
 // readJSON reads a body, which may be empty. form describes a right one, for the error.

@@ -145,6 +145,6 @@ func resolveAsTyped(desk *approvals.Desk, r *http.Request, typed string) error {
 		return refuse(http.StatusBadRequest, "the result is not valid JSON; mend it, or leave it empty")
 	}
 	effect := decision.Effect(r.PostForm.Get("effect"))
-	_, err := desk.Resolve(r.Context(), r.PathValue("id"), effect, result)
+	_, err := desk.Resolve(r.Context(), r.PathValue("id"), effect, result, "")
 	return err
 }

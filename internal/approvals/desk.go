@@ -101,10 +101,18 @@ func (d *Desk) mayRead(call *decision.Subject, askers tool.Askers) error {
 	return nil
 }
 
-func (d *Desk) mayAct(call *decision.Subject, askers tool.Askers) error {
+// MayAnswer reports whether the person may act on a call that they can see and, if not, why.
+func (d *Desk) MayAnswer(call decision.Subject) (ok bool, why string) {
 	caller, verified := d.identities[call.Pack]
 	if verified && caller.ID == call.Caller {
-		return &decision.Refusal{Status: http.StatusForbidden, Message: "this call is your own; someone else must answer for it"}
+		return false, "this call is your own; someone else must answer for it"
+	}
+	return true, ""
+}
+
+func (d *Desk) mayAct(call *decision.Subject, askers tool.Askers) error {
+	if ok, why := d.MayAnswer(*call); !ok {
+		return &decision.Refusal{Status: http.StatusForbidden, Message: why}
 	}
 	return d.mayRead(call, askers)
 }
@@ -119,6 +127,14 @@ func refusalOf[T any](value T, err error) (T, error) {
 	slog.Error("the store failed", "error", err)
 	message := "the store is unavailable (" + store.Cause(err) + "); try again, and see toolgate's error log"
 	return value, &decision.Refusal{Status: http.StatusServiceUnavailable, Message: message}
+}
+
+// statusOf is that of a refusal, and zero for nil.
+func statusOf(err error) int {
+	if refusal, isRefusal := errors.AsType[*decision.Refusal](err); isRefusal {
+		return refusal.Status
+	}
+	return 0
 }
 
 func badRequest(message string) error {
@@ -141,7 +157,7 @@ func (d *Desk) log(action string, call *decision.Subject, about decision.Decisio
 		about.Pack = p.Label()
 	}
 	about.Verdict = decision.Allow
-	if action == "deny" {
+	if action == decision.ActionDeny || action == decision.ActionWithdraw {
 		about.Verdict = decision.Block
 		about.Code = decision.ApprovalDenied
 	}

@@ -6,98 +6,139 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
+	"strings"
 
 	"toolgate.example/toolgate/internal/ledger"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
-const (
-	defaultPage = 100
-	maxPage     = 1000
-	maxReason   = 1000
+const maxReason = 1000
+
+var (
+	answers = []string{decision.ActionApprove, decision.ActionDeny, decision.ActionWithdraw}
+	// A form sends each line break as CRLF.
+	lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
-
-var approvalStates = []decision.State{decision.StatePending, decision.StateApproved, decision.StateDenied, decision.StateSpent}
-
-func (d *Desk) query(state decision.State, cursor string, limit int) ledger.Query {
-	if limit <= 0 {
-		limit = defaultPage
-	}
-	return ledger.Query{State: state, Cursor: cursor, Limit: min(limit, maxPage), Guard: d.mayRead}
-}
 
 // writeContext outlives the request, or an action could be stored and not logged.
 func writeContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 }
 
-// Approvals lists those in a state, by default the pending ones, oldest first.
-func (d *Desk) Approvals(ctx context.Context, state decision.State, cursor string, limit int) (decision.Page[decision.Approval], error) {
-	state = cmp.Or(state, decision.StatePending)
-	if !slices.Contains(approvalStates, state) {
-		return decision.Page[decision.Approval]{}, badRequest("state must be pending, approved, denied or spent")
+func (d *Desk) newAct(id, action, reason string) ledger.Act {
+	return ledger.Act{
+		ID:     id,
+		Action: decision.Action{Name: action, Actor: d.name},
+		Reason: strings.TrimSpace(lineBreaks.Replace(reason)),
+		Guard:  d.mayAct,
 	}
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	return refusalOf(d.service.Ledger().Approvals(ctx, d.query(state, cursor, limit)))
 }
 
-// Approval returns one by its id.
-func (d *Desk) Approval(ctx context.Context, id string) (decision.Approval, error) {
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	return refusalOf(d.service.Ledger().Approval(ctx, id, d.mayRead))
+func checkReason(act *ledger.Act) error {
+	if len(act.Reason) > maxReason {
+		return badRequest("the reason is over 1000 bytes; shorten it")
+	}
+	return nil
+}
+
+func checkAnswer(act *ledger.Act) error {
+	if !slices.Contains(answers, act.Name) {
+		return badRequest("the answer must be approve, deny or withdraw")
+	}
+	return checkReason(act)
 }
 
 // Approve lets the identical call through, once.
 func (d *Desk) Approve(ctx context.Context, id, reason string) (decision.Approval, error) {
-	return d.answer(ctx, id, "approve", decision.StateApproved, reason)
+	return d.answer(ctx, d.newAct(id, decision.ActionApprove, reason))
 }
 
-// Deny refuses the call until the approval expires. Its caller is told the reason.
+// Deny refuses the call until the approval expires, and withdraws an approval
+// that is not spent. Its caller is told the reason.
 func (d *Desk) Deny(ctx context.Context, id, reason string) (decision.Approval, error) {
-	return d.answer(ctx, id, "deny", decision.StateDenied, reason)
+	act := d.newAct(id, decision.ActionDeny, reason)
+	act.MayWithdraw = true
+	return d.answer(ctx, act)
 }
 
-func (d *Desk) answer(ctx context.Context, id, action string, state decision.State, reason string) (decision.Approval, error) {
-	if len(reason) > maxReason {
-		return decision.Approval{}, badRequest("the reason is over 1000 bytes; shorten it")
+// Withdraw takes back an approval that is not spent. The call is then denied.
+func (d *Desk) Withdraw(ctx context.Context, id, reason string) (decision.Approval, error) {
+	return d.Answer(ctx, id, decision.ActionWithdraw, reason)
+}
+
+// Answer is for a person who acts on what a page showed them, which may be out
+// of date. So a denial never replaces an approval, and a second tap does no harm.
+func (d *Desk) Answer(ctx context.Context, id, action, reason string) (decision.Approval, error) {
+	act := d.newAct(id, action, reason)
+	act.MayRepeat = true
+	return d.answer(ctx, act)
+}
+
+// An Outcome is what became of one of several answers.
+type Outcome struct {
+	ID       string
+	Approval decision.Approval
+	Err      error
+}
+
+// AnswerAll is [Desk.Answer] for several approvals. One that is refused does not stop the others.
+func (d *Desk) AnswerAll(ctx context.Context, ids []string, action, reason string) ([]Outcome, error) {
+	if len(ids) == 0 || len(ids) > maxPage {
+		return nil, badRequest("choose from 1 to 1000 calls to answer")
+	}
+	if err := checkAnswer(new(d.newAct("", action, reason))); err != nil {
+		return nil, err
+	}
+	outcomes := make([]Outcome, len(ids))
+	var outage error // after which the rest are not tried, or each would wait for the store in turn
+	for i, id := range ids {
+		outcome := Outcome{ID: id, Err: outage}
+		if outage == nil {
+			outcome.Approval, outcome.Err = d.Answer(ctx, id, action, reason)
+		}
+		if statusOf(outcome.Err) == http.StatusServiceUnavailable {
+			outage = outcome.Err
+		}
+		outcomes[i] = outcome
+	}
+	return outcomes, nil
+}
+
+func (d *Desk) answer(ctx context.Context, act ledger.Act) (decision.Approval, error) {
+	if err := checkAnswer(&act); err != nil {
+		return decision.Approval{}, err
 	}
 	ctx, cancel := writeContext(ctx)
 	defer cancel()
-	answered, err := d.service.Ledger().Answer(ctx, id, state, d.name, reason, d.mayAct)
-	if err == nil {
-		d.log(action, &answered.Subject, decision.Decision{ApprovalID: id})
+	answered, isNew, err := d.service.Ledger().Answer(ctx, &act)
+	if err == nil && isNew {
+		d.log(ledger.LastAction(&answered), &answered.Subject, decision.Decision{ApprovalID: act.ID})
 	}
 	return refusalOf(answered, err)
 }
 
-// Attempts lists the calls whose effect is unknown, which is the default, or those in flight.
-func (d *Desk) Attempts(ctx context.Context, state decision.State, cursor string, limit int) (decision.Page[decision.Attempt], error) {
-	state = cmp.Or(state, decision.StateUnknown)
-	if state != decision.StateUnknown && state != decision.StateInFlight {
-		return decision.Page[decision.Attempt]{}, badRequest("state must be unknown or in_flight")
-	}
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	return refusalOf(d.service.Ledger().Attempts(ctx, d.query(state, cursor, limit)))
-}
-
-// Attempt returns one by the id of the decision that let it through.
-func (d *Desk) Attempt(ctx context.Context, id string) (decision.Attempt, error) {
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	return refusalOf(d.service.Ledger().Attempt(ctx, id, d.mayRead))
-}
-
 // Resolve says what an unknown effect was. A result, which may be left out, is
 // what repeats of a committed call are then answered with.
-func (d *Desk) Resolve(ctx context.Context, id string, effect decision.Effect, result json.RawMessage) (decision.Attempt, error) {
+func (d *Desk) Resolve(ctx context.Context, id string, effect decision.Effect, result json.RawMessage, reason string) (decision.Attempt, error) {
+	return d.resolve(ctx, d.newAct(id, decision.ActionResolve, reason), effect, result)
+}
+
+// Settle is [Desk.Resolve] for a page, where a second tap must do no harm.
+func (d *Desk) Settle(ctx context.Context, id string, effect decision.Effect, result json.RawMessage, reason string) (decision.Attempt, error) {
+	act := d.newAct(id, decision.ActionResolve, reason)
+	act.MayRepeat = true
+	return d.resolve(ctx, act, effect, result)
+}
+
+func (d *Desk) resolve(ctx context.Context, act ledger.Act, effect decision.Effect, result json.RawMessage) (decision.Attempt, error) {
 	if effect != decision.Committed && effect != decision.Impossible {
 		return decision.Attempt{}, badRequest("effect must be committed or impossible")
 	}
-	attempt, err := d.Attempt(ctx, id)
+	if err := checkReason(&act); err != nil {
+		return decision.Attempt{}, err
+	}
+	attempt, err := d.Attempt(ctx, act.ID)
 	if err != nil {
 		return decision.Attempt{}, err
 	}
@@ -110,9 +151,9 @@ func (d *Desk) Resolve(ctx context.Context, id string, effect decision.Effect, r
 	}
 	ctx, cancel := writeContext(ctx)
 	defer cancel()
-	attempt, err = d.service.Ledger().Resolve(ctx, id, decision.State(effect), d.name, stored, d.mayAct)
-	if err == nil {
-		d.log("resolve", &attempt.Subject, decision.Decision{ID: attempt.ID, Effect: effect})
+	attempt, isNew, err := d.service.Ledger().Resolve(ctx, &act, decision.State(effect), stored)
+	if err == nil && isNew {
+		d.log(decision.ActionResolve, &attempt.Subject, decision.Decision{ID: attempt.ID, Effect: effect})
 	}
 	return refusalOf(attempt, err)
 }

@@ -19,7 +19,7 @@ func refusal(status int, format string, args ...any) error {
 func (tx *txn) guardedApproval(id string, guard Guard) (*approval, error) {
 	a := tx.approval(id)
 	if a == nil {
-		return nil, refusal(http.StatusNotFound, "there is no such approval; it may have expired")
+		return nil, refusal(http.StatusNotFound, "there is no such approval; if it has expired, the history says what became of it, and the caller may ask again")
 	}
 	return a, guard(&a.Subject, a.Askers)
 }
@@ -58,46 +58,4 @@ func (l *Ledger) Attempt(ctx context.Context, id string, guard Guard) (decision.
 		return nil
 	})
 	return found, err
-}
-
-// Answer approves or denies a pending approval. One that is approved can still
-// be denied, until it is spent.
-func (l *Ledger) Answer(ctx context.Context, id string, state decision.State, actor, reason string, guard Guard) (decision.Approval, error) {
-	var answered decision.Approval
-	err := l.update(ctx, id, func(tx *txn) error {
-		a, err := tx.guardedApproval(id, guard)
-		if err != nil {
-			return err
-		}
-		withdraws := a.State == decision.StateApproved && state == decision.StateDenied
-		if a.State != decision.StatePending && !withdraws {
-			return refusal(http.StatusConflict, "this approval is already %s", a.State)
-		}
-		a.AnsweredBy = actor
-		a.Reason = reason
-		a.setState(tx, state, tx.Now().Add(a.Lasts))
-		answered = a.Approval
-		return nil
-	})
-	return answered, err
-}
-
-// Resolve takes a person's word for an unknown effect. stored may be nil.
-func (l *Ledger) Resolve(ctx context.Context, id string, state decision.State, actor string, stored *tool.StoredResult, guard Guard) (decision.Attempt, error) {
-	var resolved decision.Attempt
-	err := l.update(ctx, id, func(tx *txn) error {
-		a, err := tx.guardedAttempt(id, guard)
-		if err != nil {
-			return err
-		}
-		if a.State != decision.StateUnknown {
-			return refusal(http.StatusConflict, "this effect is not unknown, but %s", a.State)
-		}
-		a.ResolvedBy = actor
-		a.Stored = stored
-		a.setState(tx, state)
-		resolved = a.Attempt
-		return nil
-	})
-	return resolved, err
 }

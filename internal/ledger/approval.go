@@ -104,7 +104,7 @@ func (c *Claim) askApproval(tx *txn) Reservation {
 		return refused
 	}
 	a := &approval{
-		Approval:   decision.Approval{ID: rand.Text(), Subject: c.Subject, Message: c.Approval.Explanation(), Requested: tx.Now()},
+		Approval:   decision.Approval{ID: rand.Text(), Subject: c.Subject, DecisionID: c.decisionID(), Message: c.Approval.Explanation(), Requested: tx.Now()},
 		Slot:       c.askedSlot(addressOf(&c.Subject)),
 		DeniedSlot: c.deniedSlot(),
 		Lasts:      c.Approval.Expires,
@@ -130,7 +130,11 @@ func (c *Claim) denied(a *approval) Reservation {
 	if a.Reason != "" {
 		reason = " (" + a.Reason + ")"
 	}
-	finding := c.Approval.Source(decision.ApprovalDenied, "a person has refused this call to %s%s; do not repeat it", tool.Quoted(c.Tool), reason)
+	did := "refused"
+	if a.WithdrawnFrom != "" {
+		did = "withdrawn the approval of"
+	}
+	finding := c.Approval.Source(decision.ApprovalDenied, "a person has %s this call to %s%s; do not repeat it", did, tool.Quoted(c.Tool), reason)
 	refused := blocked(finding, decision.Impossible)
 	refused.ApprovalID = a.ID
 	return refused

@@ -40,8 +40,9 @@ import (
 
 // A Ledger is safe for concurrent use.
 type Ledger struct {
-	store   store.Store
-	upgrade upgrade
+	store    store.Store
+	upgrade  upgrade
+	outlines outlines
 }
 
 // New keeps a ledger in s.

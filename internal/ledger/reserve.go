@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"toolgate.example/toolgate/internal/store"
@@ -78,6 +79,12 @@ func (l *Ledger) Reserve(ctx context.Context, claim *Claim, checkErr func() erro
 		return checkErr()
 	})
 	return reserved, err
+}
+
+// decisionID is the id that the caller is told. That of a proposed call's claim also has its number.
+func (c *Claim) decisionID() string {
+	id, _, _ := strings.Cut(c.ID, "/")
+	return id
 }
 
 // scope names the claims that share this one's limits. Their transactions run one at a time.

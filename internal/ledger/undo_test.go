@@ -9,6 +9,11 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
+func approveByBob(id string) *Act {
+	anyone := func(*decision.Subject, tool.Askers) error { return nil }
+	return &Act{ID: id, Action: decision.Action{Name: decision.ActionApprove, Actor: "bob"}, Guard: anyone}
+}
+
 func TestUndoLeavesACallWhereItWas(t *testing.T) {
 	l := New(store.Memory(time.Now))
 	ctx := t.Context()
@@ -24,7 +29,6 @@ func TestUndoLeavesACallWhereItWas(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	anyone := func(*decision.Subject, tool.Askers) error { return nil }
 	// run gives a first try up, and lets a second end with an outcome.
 	run := func(id string, continues bool, outcome *Outcome) {
 		t.Helper()
@@ -45,7 +49,7 @@ func TestUndoLeavesACallWhereItWas(t *testing.T) {
 
 	asked, err := l.Reserve(ctx, &Claim{ID: "ask", State: needs}, ctx.Err)
 	must(err)
-	_, err = l.Answer(ctx, asked.ApprovalID, decision.StateApproved, "bob", "", anyone)
+	_, _, err = l.Answer(ctx, approveByBob(asked.ApprovalID))
 	must(err)
 	run("first", false, &Outcome{})
 	run("continuation", true, &Outcome{Effect: decision.Unknown})
@@ -81,7 +85,7 @@ func TestARepeatedUndoGivesBackNothingMore(t *testing.T) {
 			}
 			if c.needs.Approval != nil {
 				asked := reserve("ask", decision.Pending)
-				_, err := l.Answer(ctx, asked.ApprovalID, decision.StateApproved, "bob", "", func(*decision.Subject, tool.Askers) error { return nil })
+				_, _, err := l.Answer(ctx, approveByBob(asked.ApprovalID))
 				must(err)
 			}
 			givenUp := reserve("given up", decision.Allow)

@@ -40,11 +40,15 @@ type Approval struct {
 	ID    string `json:"id"`
 	State State  `json:"state"`
 	Subject
-	Message    string    `json:"message,omitempty"` // the rule's own
+	DecisionID string    `json:"decision_id,omitempty"` // of the call that first asked
+	Message    string    `json:"message,omitempty"`     // the rule's own
 	Requested  time.Time `json:"requested_at"`
 	Expires    time.Time `json:"expires_at"`
 	AnsweredBy string    `json:"answered_by,omitempty"`
+	Answered   time.Time `json:"answered_at,omitzero"`
 	Reason     string    `json:"reason,omitempty"`
+	// WithdrawnFrom is who had approved a call that is now denied.
+	WithdrawnFrom string `json:"withdrawn_from,omitempty"`
 }
 
 // An Attempt is a call that was let through under an idempotency key.
@@ -60,6 +64,8 @@ type Attempt struct {
 	Deadline   time.Time `json:"deadline"`
 	Cause      string    `json:"cause,omitempty"` // why the effect is unknown
 	ResolvedBy string    `json:"resolved_by,omitempty"`
+	Resolved   time.Time `json:"resolved_at,omitzero"`
+	Reason     string    `json:"reason,omitempty"` // of the person who resolved it
 }
 
 // A Page is a part of a list. Next, if set, is the cursor of the next one.
@@ -68,9 +74,17 @@ type Page[T any] struct {
 	Next  string `json:"next,omitempty"`
 }
 
+// The names of actions.
+const (
+	ActionApprove  = "approve"
+	ActionDeny     = "deny"
+	ActionWithdraw = "withdraw"
+	ActionResolve  = "resolve"
+)
+
 // An Action is what a person did about an approval or an attempt.
 type Action struct {
-	Name  string `json:"name"` // approve, deny or resolve
+	Name  string `json:"name"`
 	Actor string `json:"actor"`
 }
 

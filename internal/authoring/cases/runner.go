@@ -166,6 +166,6 @@ func (c *runner) resolve(ctx context.Context, s *step) error {
 		return errors.New("no call of this case was allowed, so there is none to resolve")
 	}
 	desk := c.engine.Approvals().AsOperator()
-	_, err := desk.Resolve(ctx, c.allowed.verdict.ID, decision.Effect(s.Resolve.Value), s.Result.Value.JSON())
+	_, err := desk.Resolve(ctx, c.allowed.verdict.ID, decision.Effect(s.Resolve.Value), s.Result.Value.JSON(), "")
 	return err
 }
