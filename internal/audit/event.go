@@ -21,6 +21,8 @@ type Event struct {
 	// Unredacted is the decision with the whole URLs of remote servers, if the
 	// Observation lacks a part of one. No sink may write it.
 	Unredacted *decision.Decision
+	// IsRecorded says that a ledger's transaction has taken its row, so no batch need.
+	IsRecorded bool
 }
 
 // A Sink takes events from many goroutines. It must not change or keep them,

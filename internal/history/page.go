@@ -23,6 +23,8 @@ type Filter struct {
 	Pack         string // a name
 	Verdict      decision.Verdict
 	Code         decision.Code
+	Rule         string    // one of Rules or ShadowRules
+	Shadow       bool      // only what a rule in shadow would have stopped
 	Since, Until time.Time // Since <= time < Until
 	MaySee       Guard
 
@@ -43,6 +45,8 @@ func (f *Filter) matches(r *Row) bool {
 		isUnsetOr(f.Verdict, r.Verdict) &&
 		isUnsetOr(f.Code, r.Code) &&
 		(f.Tool == "" || slices.Contains(r.Tools, f.Tool)) &&
+		(f.Rule == "" || slices.Contains(r.Rules, f.Rule) || slices.Contains(r.ShadowRules, f.Rule)) &&
+		(!f.Shadow || r.ShadowVerdict != "") &&
 		(r.Stage == StageGap || f.MaySee.allows(r.Pack, r.Tools))
 }
 

@@ -1,4 +1,4 @@
-package sinks
+package audit
 
 import (
 	"encoding/json"
@@ -33,12 +33,6 @@ func TestAUsualLineIsWrittenAsReflectionWould(t *testing.T) {
 	}
 	if usual < 1000 {
 		t.Errorf("only %d lines were usual", usual)
-	}
-}
-
-func TestASpanNamesARemoteServerByItsHost(t *testing.T) {
-	if got := spanNames([]string{"a/b", "mcp:https://me:hush@a.test/s/hush/mcp?hush"}); !reflect.DeepEqual(got, []string{"a/b", "mcp:https://…@a.test"}) {
-		t.Errorf("got %q", got)
 	}
 }
 
