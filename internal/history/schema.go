@@ -66,3 +66,11 @@ func (d Dialect) numbers() string {
 	}
 	return `SELECT value AS n FROM json_each($1)`
 }
+
+// isAmong is the condition that an indexed column is one of [Dialect.numbers].
+func (d Dialect) isAmong(column string) string {
+	if d == PostgreSQL { // with IN, it might read the whole table
+		return column + ` = ANY (ARRAY(` + d.numbers() + `))`
+	}
+	return column + ` IN (` + d.numbers() + `)`
+}
