@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	bolt "go.etcd.io/bbolt"
+
 	"toolgate.example/toolgate/internal/testutil/valkeytest"
 	"toolgate.example/toolgate/policy"
 )
@@ -59,8 +61,10 @@ func TestAStoreThatIsOutStopsOnlyCallsThatKeepState(t *testing.T) {
 	for name, test := range map[string]func(*testing.T){
 		"a locked file": func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "state.db")
-			holder := applicationOn(t, path)
-			expectOutage(t, applicationOn(t, path), func() { holder.Close() })
+			restoreFile(t, path)
+			earlierRelease, err := bolt.Open(path, 0o600, nil)
+			check(t, err)
+			expectOutage(t, applicationOn(t, path), func() { check(t, earlierRelease.Close()) })
 		},
 		"Valkey is down at the start": func(t *testing.T) {
 			server := valkeytest.Start(t)

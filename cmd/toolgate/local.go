@@ -16,7 +16,6 @@ import (
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/server"
 	"toolgate.example/toolgate/internal/sinks"
-	"toolgate.example/toolgate/internal/store"
 	"toolgate.example/toolgate/internal/tool"
 )
 
@@ -91,7 +90,7 @@ func (l *local) start(packs []*pack.Pack, config localConfig) error {
 	}
 	l.Engine, err = engine.New(packs, engine.Options{
 		MaxBody:     config.MaxBody,
-		Store:       store.Shared(filepath.Join(l.Folder, localStore)),
+		Store:       filepath.Join(l.Folder, localStore),
 		OpensStore:  config.OnlyAnswers,
 		ConsoleURL:  l.ConsoleURL,
 		Audit:       l.Sinks.Record,

@@ -2,45 +2,54 @@ package store
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 const (
 	maxBatch   = 256
 	sweepEvery = time.Second
+	// openPatience is how long a process waits at its start for a migration. A longer one goes on in the background.
+	openPatience = 20 * time.Second
 )
 
-// A file is a store in bbolt. One goroutine owns it, and commits together the
+// A file is a store in SQLite. One goroutine writes, and commits together the
 // transactions that arrived during the last commit.
 type file struct {
 	path string
 	now  func() time.Time
 	jobs chan *job
 
-	isShared bool      // it is open only during a commit
-	released time.Time // when a shared file was last closed
+	db        atomic.Pointer[sqliteFile] // nil until it could be opened
+	openErr   error
+	nextOpen  time.Time
+	hasCommit atomic.Bool // since the last checkpoint
 
-	stop    context.CancelFunc
-	stopped chan struct{}
-
-	db       *boltFile // nil until it could be opened
-	broken   error     // why db can be neither used nor closed
+	life     context.Context
+	stop     context.CancelFunc
+	started  chan struct{} // closed after the first try to open it
+	stopped  chan struct{}
 	closeErr error
 }
 
+// A job has either a change, which may share a commit, or work that runs alone.
 type job struct {
 	ctx     context.Context
 	change  func(Tx) error
+	alone   func(*sqliteFile) error
 	running sync.Mutex
 	err     error
 	done    chan struct{}
 }
 
-func openFile(path string, isShared bool, now func() time.Time) (Store, error) {
+func openFile(path string, now func() time.Time) (Store, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -48,16 +57,32 @@ func openFile(path string, isShared bool, now func() time.Time) (Store, error) {
 	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("the store %s: cannot find the folder %s: create it", path, filepath.Dir(path))
 	}
-	ctx, stop := context.WithCancel(context.Background())
-	f := &file{path: path, now: now, isShared: isShared, jobs: make(chan *job), stop: stop, stopped: make(chan struct{})}
-	go f.serve(ctx)
+	f := &file{path: path, now: now, jobs: make(chan *job), started: make(chan struct{}), stopped: make(chan struct{})}
+	f.life, f.stop = context.WithCancel(context.Background())
+	go f.serve()
+	select {
+	case <-f.started:
+	case <-time.After(openPatience):
+	}
 	return f, nil
 }
 
 func (f *file) Update(ctx context.Context, _ string, change func(Tx) error) error {
+	return f.submit(ctx, &job{change: change})
+}
+
+// write runs work in a transaction of its own.
+func (f *file) write(ctx context.Context, work func(*sqliteWriter) error) error {
+	return f.submit(ctx, &job{alone: func(db *sqliteFile) error {
+		return f.update(db, func(w *sqliteWriter) (bool, error) { return true, work(w) })
+	}})
+}
+
+func (f *file) submit(ctx context.Context, j *job) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, transactionTimeout, errSlow)
 	defer cancel()
-	j := &job{ctx: ctx, change: change, done: make(chan struct{})}
+	j.ctx = ctx
+	j.done = make(chan struct{})
 	select {
 	case f.jobs <- j:
 	case <-f.stopped:
@@ -69,53 +94,66 @@ func (f *file) Update(ctx context.Context, _ string, change func(Tx) error) erro
 	case <-j.done:
 		return j.err
 	case <-ctx.Done():
-		// change must not outlive this call: it writes to the caller's variables.
+		// The job must not outlive this call: it writes to the caller's variables.
 		j.running.Lock()
 		defer j.running.Unlock()
 		return context.Cause(ctx)
 	}
 }
 
-// View takes its turn among the writers, so it sees only what is on disk.
+// View waits for no writer, and sees only what is on disk.
 func (f *file) View(ctx context.Context, read func(Tx) error) error {
-	return f.Update(ctx, "", readOnly(read))
+	db, err := f.forReading(ctx)
+	if err != nil {
+		return err
+	}
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true)) // see attempt
+	_, err = run(sqliteEntries{from: db.reads, now: f.now(), id: db.guard.storeID()}, readOnly(read))
+	if codeOf(err) != 0 {
+		return f.explain(err)
+	}
+	return err
 }
 
+// read gives work the connections that only read.
+func (f *file) read(ctx context.Context, work func(*sql.DB) error) error {
+	db, err := f.forReading(ctx)
+	if err != nil {
+		return err
+	}
+	return work(db.readers)
+}
+
+func (f *file) forReading(ctx context.Context) (*sqliteFile, error) {
+	switch {
+	case f.life.Err() != nil:
+		return nil, errClosed
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case f.db.Load() == nil:
+		// Any job has the writer try to open the file.
+		if err := f.submit(ctx, &job{alone: func(*sqliteFile) error { return nil }}); err != nil {
+			return nil, err
+		}
+	}
+	db := f.db.Load()
+	return db, f.explain(db.guard.check())
+}
+
+// explain names the file in an error of its own.
+func (f *file) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if isDamage(err) || errors.Is(err, errPanicked) {
+		err = errDamaged
+	}
+	return fmt.Errorf("the store %s: %w", f.path, err)
+}
+
+// Close lets a migration finish, which a short command would otherwise begin anew each time.
 func (f *file) Close() error {
 	f.stop()
 	<-f.stopped
 	return f.closeErr
-}
-
-func (f *file) serve(ctx context.Context) {
-	defer close(f.stopped)
-	sweep := time.NewTimer(sweepEvery)
-	for {
-		select {
-		case first := <-f.jobs:
-			f.commit(f.gather(first))
-		case <-sweep.C:
-			sweep.Reset(f.sweep())
-		case <-ctx.Done():
-			if f.isOpen() {
-				f.closeErr = f.db.Close()
-			}
-			return
-		}
-	}
-}
-
-func (f *file) isOpen() bool { return f.db != nil && f.db.DB != nil && f.broken == nil }
-
-func (f *file) gather(first *job) []*job {
-	batch := []*job{first}
-	for len(batch) < maxBatch {
-		select {
-		case next := <-f.jobs:
-			batch = append(batch, next)
-		default:
-			return batch
-		}
-	}
-	return batch
 }

@@ -1,111 +1,161 @@
 package store
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"runtime/debug"
+	"sync"
 	"time"
-
-	bolt "go.etcd.io/bbolt"
 )
+
+// serve is the goroutine that writes.
+func (f *file) serve() {
+	defer close(f.stopped)
+	_ = f.open() // the next job reports it
+	close(f.started)
+	var background sync.WaitGroup
+	background.Go(f.checkpoints)
+	sweep := time.NewTimer(sweepEvery)
+	for {
+		select {
+		case first := <-f.jobs:
+			f.work(first)
+		case <-sweep.C:
+			sweep.Reset(f.sweep())
+		case <-f.life.Done():
+			background.Wait()
+			if db := f.db.Load(); db != nil {
+				f.closeErr = db.close(db.guard.check() == nil)
+			}
+			return
+		}
+	}
+}
+
+// open opens the file, unless it is open. A try that took long, such as a
+// migration that filled the disk, is not repeated at once.
+func (f *file) open() error {
+	if f.db.Load() != nil {
+		return nil
+	}
+	began := time.Now()
+	if began.Before(f.nextOpen) {
+		return f.openErr
+	}
+	db, err := openSQLite(f.life, f.path)
+	f.db.Store(db)
+	f.openErr = err
+	if took := time.Since(began); took > 2*boltPatience {
+		f.nextOpen = time.Now().Add(4 * took)
+	}
+	return err
+}
+
+// work runs the first job, and those that are waiting.
+func (f *file) work(first *job) {
+	var batch, alone []*job
+	for j := first; j != nil; j = f.waiting(len(batch) + len(alone)) {
+		if j.alone == nil {
+			batch = append(batch, j)
+		} else {
+			alone = append(alone, j)
+		}
+	}
+	if err := f.open(); err != nil {
+		finish(append(batch, alone...), f.explain(err))
+		return
+	}
+	if len(batch) > 0 {
+		f.commit(batch)
+	}
+	for _, j := range alone {
+		finish([]*job{j}, f.attempt(j.runAlone))
+	}
+}
+
+// waiting returns the next job, or nil if there is none or enough are taken.
+func (f *file) waiting(taken int) *job {
+	if taken == maxBatch {
+		return nil
+	}
+	select {
+	case next := <-f.jobs:
+		return next
+	default:
+		return nil
+	}
+}
 
 // commit runs a batch with at most one flush. From the first job that writes,
 // every outcome may rest on that write, and so waits for the flush.
 func (f *file) commit(batch []*job) {
 	waiting := batch
-	err := f.transact(func(t table) (wrote bool, err error) {
-		for _, j := range batch {
-			t.now = f.now()
-			writes := j.run(t)
-			if err := t.apply(writes); err != nil {
-				return false, err
+	err := f.attempt(func(db *sqliteFile) error {
+		id := db.guard.storeID()
+		return f.update(db, func(w *sqliteWriter) (wrote bool, err error) {
+			for _, j := range batch {
+				writes := j.run(sqliteEntries{from: &w.statements, now: f.now(), id: id})
+				if codeOf(j.err) != 0 { // SQLite may have ended the transaction
+					return false, j.err
+				}
+				if err := w.apply(writes); err != nil {
+					return false, err
+				}
+				wrote = wrote || len(writes) > 0
+				if !wrote {
+					close(j.done)
+					waiting = waiting[1:]
+				}
 			}
-			wrote = wrote || len(writes) > 0
-			if !wrote {
-				close(j.done)
-				waiting = waiting[1:]
-			}
-		}
-		return wrote, nil
+			return wrote, nil
+		})
 	})
-	for _, j := range waiting {
+	finish(waiting, err)
+}
+
+// finish ends jobs with an error or, if there is none, with their own outcomes.
+func finish(jobs []*job, err error) {
+	for _, j := range jobs {
 		if err != nil {
-			j.err = fmt.Errorf("the store %s: %w", f.path, err)
+			j.err = err
 		}
 		close(j.done)
 	}
 }
 
-func (j *job) run(t table) (writes map[string]entry) {
+func (j *job) run(from source) (writes map[string]entry) {
 	j.running.Lock()
 	defer j.running.Unlock()
 	j.err = context.Cause(j.ctx)
 	if j.err == nil {
-		writes, j.err = run(t, j.change)
+		writes, j.err = run(from, j.change)
 	}
 	return writes
 }
 
-// sweep takes one step, and returns the time until the next.
-func (f *file) sweep() time.Duration {
-	if f.db == nil {
-		return sweepEvery
+func (j *job) runAlone(db *sqliteFile) error {
+	j.running.Lock()
+	defer j.running.Unlock()
+	if j.ctx.Err() != nil {
+		return context.Cause(j.ctx)
 	}
-	var deletions map[string]entry
-	err := f.transact(func(t table) (bool, error) {
-		t.now = f.now()
-		deletions = t.expired()
-		return len(deletions) > 0, t.apply(deletions)
-	})
-	if err == nil && len(deletions) == sweepStep {
-		return time.Millisecond
-	}
-	if f.isShared {
-		return sharedSweepEvery
-	}
-	return sweepEvery
+	return j.alone(db)
 }
 
-// transact opens the file if need be, and flushes only if work wrote.
-func (f *file) transact(work func(table) (wrote bool, err error)) error {
-	if f.broken != nil {
-		return f.broken
-	}
-	// bbolt panics on a damaged page, and faults on one that is cut away while it reads.
+// attempt outlasts a fault: SQLite maps the log's index into memory, and another program may cut it away.
+func (f *file) attempt(work func(*sqliteFile) error) error {
 	debug.SetPanicOnFault(true)
-	if f.isShared {
-		defer f.release()
-	}
-	err := recovering(func() error {
-		if err := f.open(); err != nil {
-			return err
-		}
-		return f.db.update(func(tx *bolt.Tx) (bool, error) {
-			return work(table{
-				entries:  boltTree{tx.Bucket(entriesBucket)},
-				expiries: boltTree{tx.Bucket(expiriesBucket)},
-				id:       f.db.id,
-			})
-		})
-	})
-	if errors.Is(err, errPanicked) && f.db != nil { // bbolt may have kept its locks
-		f.broken = cmp.Or[error](f.db.checkInPlace(), errDamaged)
-		return f.broken
-	}
-	return err
+	return f.explain(recovering(func() error { return work(f.db.Load()) }))
 }
 
-// open opens the file, unless it is open.
-func (f *file) open() (err error) {
-	switch {
-	case f.isOpen():
-		return nil
-	case f.isShared:
-		return f.acquire()
-	default:
-		f.db, err = openBolt(f.path, lock)
-		return err
-	}
+// update gives up on another process's lock a little before its callers give up on it, so that they learn the cause.
+func (f *file) update(db *sqliteFile, work func(*sqliteWriter) (wrote bool, err error)) error {
+	ctx, cancel := context.WithTimeoutCause(f.life, transactionTimeout*9/10, errLocked)
+	defer cancel()
+	return db.update(ctx, func(w *sqliteWriter) (bool, error) {
+		wrote, err := work(w)
+		if wrote {
+			f.hasCommit.Store(true)
+		}
+		return wrote, err
+	})
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"os"
 	"path/filepath"
@@ -12,14 +13,6 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 )
-
-// flushes counts the commits to a file since it was made.
-func flushes(t testing.TB, s Store) (n int) {
-	t.Helper()
-	f, _ := s.(*file)
-	succeeds(t, f.db.View(func(tx *bolt.Tx) error { n = tx.ID(); return nil }))
-	return n
-}
 
 func TestAFileIsPrivateAndLasts(t *testing.T) {
 	path := tempFile(t)
@@ -100,27 +93,6 @@ func TestAPathThatCannotBeAFile(t *testing.T) {
 	fails(t, err, "not a file")
 }
 
-func TestALockedFileOpensOnceItIsFree(t *testing.T) {
-	path := tempFile(t)
-	first := open(t, path)
-	second := open(t, path)
-	fails(t, put(t.Context(), second, "key", "second"), "locked by another process")
-	succeeds(t, put(t.Context(), first, "key", "first"))
-	succeeds(t, first.Close())
-	expect(t, second, "key", "first")
-}
-
-func TestAReaderThatLingersDoesNotLockAFile(t *testing.T) {
-	path := tempFile(t)
-	succeeds(t, create(path))
-	reader, err := lock(path, inspectOptions)
-	succeeds(t, err)
-	time.AfterFunc(readerPatience/20, func() { _ = reader.Close() })
-	db, err := openBolt(path, lock)
-	succeeds(t, err)
-	succeeds(t, db.Close())
-}
-
 func TestAFormatFoundLaterIsRefusedUntouched(t *testing.T) {
 	path := tempFile(t)
 	writeBolt(t, path, headerBucket, "toolgate 2 ID")
@@ -148,17 +120,12 @@ func TestABatchSharesOneFlushAndNoFault(t *testing.T) {
 			return end()
 		}})
 	}
-	// A buffer lets the whole batch wait before the store starts.
-	f := &file{path: tempFile(t), now: time.Now, jobs: make(chan *job, len(batch)), stopped: make(chan struct{})}
-	f.commit(nil)
+	f, _ := open(t, tempFile(t)).(*file)
 	before := flushes(t, f)
-	for _, j := range batch {
-		f.jobs <- j
-	}
-	ctx, stop := context.WithCancel(t.Context())
-	f.stop = stop
-	go f.serve(ctx)
-	defer f.Close()
+	succeeds(t, f.submit(t.Context(), &job{alone: func(*sqliteFile) error {
+		f.commit(batch)
+		return nil
+	}}))
 
 	for key, want := range map[string]string{"a": "value", "b": "value", "error": "", "panics": ""} {
 		expect(t, f, key, want)
@@ -179,4 +146,17 @@ func TestAWaitForTheFileEndsWithTheContext(t *testing.T) {
 		}
 	})
 	expect(t, s, "key", "")
+}
+
+// flushes counts the commits in a file's log, each of which ends with a frame that gives the file's size.
+func flushes(t *testing.T, f *file) (n int) {
+	t.Helper()
+	log, err := os.ReadFile(f.path + walSuffix)
+	succeeds(t, err)
+	for at := logHeaderSize; at < len(log); at += frameHeaderSize + pageSize {
+		if binary.BigEndian.Uint32(log[at+4:]) != 0 {
+			n++
+		}
+	}
+	return n
 }

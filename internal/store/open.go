@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// format is the version of all that is stored, the ledger's records included.
+// format is the version of all that is stored, the ledger's records included. A file has its own: see fileFormat.
 const format = "1"
 
 // transactionTimeout bounds a transaction, its wait for others included.
@@ -34,14 +34,16 @@ const errForeign = unfitError("it is not a toolgate store, and is left as it is:
 func Open(ctx context.Context, address string, now func() time.Time) (Store, error) {
 	var s Store
 	var err error
-	path, isShared := strings.CutPrefix(address, sharedPrefix)
-	if !isShared && strings.Contains(address, ":/") {
+	if strings.Contains(address, ":/") {
 		s, err = openValkey(address)
 	} else {
-		s, err = openFile(path, isShared, now)
+		s, err = openFile(address, now)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if _, isFile := s.(*file); isFile {
+		ctx = context.WithoutCancel(ctx) // a migration may have used it up
 	}
 	err = s.View(ctx, func(tx Tx) error {
 		tx.StoreID()

@@ -35,7 +35,6 @@ func onEveryStore(t *testing.T, test func(*testing.T, Store)) {
 	t.Parallel()
 	t.Run("memory", func(t *testing.T) { test(t, Memory(time.Now)) })
 	t.Run("file", func(t *testing.T) { test(t, open(t, tempFile(t))) })
-	t.Run("shared file", func(t *testing.T) { test(t, open(t, Shared(tempFile(t)))) })
 	t.Run("valkey", func(t *testing.T) { test(t, open(t, valkeytest.Start(t).URL)) })
 }
 

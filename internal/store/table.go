@@ -9,7 +9,7 @@ import (
 // sweepStep is the most keys that one step of a sweep removes.
 const sweepStep = 500
 
-// A tree is a sorted map: a bucket of the file, or its like in memory.
+// A tree is a sorted map in memory.
 type tree interface {
 	Get(key []byte) []byte
 	Put(key, value []byte) error

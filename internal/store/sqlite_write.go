@@ -1,0 +1,96 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// turnPatience bounds the wait behind a process that is next in line, which may have been suspended.
+const turnPatience = 100 * time.Millisecond
+
+// A log starts with a header, and has one more before each page.
+const (
+	logHeaderSize   = 32
+	frameHeaderSize = 24
+)
+
+// update flushes only if work wrote. The files are checked afterwards too,
+// since a write to one that has been removed succeeds.
+func (db *sqliteFile) update(ctx context.Context, work func(*sqliteWriter) (wrote bool, err error)) error {
+	if err := db.guard.check(); err != nil {
+		return err
+	}
+	if err := db.begin(ctx); err != nil {
+		return err
+	}
+	wrote, err := work(db.writer)
+	if wrote && err == nil {
+		err = db.commit()
+	}
+	if !wrote || err != nil {
+		_ = db.writer.exec(`ROLLBACK`) // after some errors SQLite has done it
+		return err
+	}
+	return db.guard.check()
+}
+
+// begin takes SQLite's write lock. That has no queue, so a busy process would
+// keep it for good. Whoever is next in line holds the lock file while it waits,
+// and so the last writer cannot begin again before it.
+func (db *sqliteFile) begin(ctx context.Context) error {
+	if err := db.checkLog(); err != nil {
+		return err
+	}
+	inLine, cancel := context.WithTimeout(ctx, turnPatience)
+	defer cancel()
+	if awaitLock(inLine, db.turns) == nil {
+		defer unlock(db.turns)
+	}
+	return poll(ctx, func() (bool, error) {
+		err := db.writer.exec(`BEGIN IMMEDIATE`)
+		if isBusy(err) {
+			return false, nil
+		}
+		return true, err
+	})
+}
+
+// commit also stores how far the main file has come, by which a log is known
+// not to fit an older copy. To write the first page makes the next checkpoint count as a change.
+func (db *sqliteFile) commit() error {
+	flushed := db.guard.flushed.Load()
+	if flushed != db.noted {
+		if err := db.writer.exec(`UPDATE toolgate SET flushed = ?`, flushed); err != nil {
+			return err
+		}
+		if _, err := db.writer.conn.ExecContext(context.Background(), fmt.Sprint(`PRAGMA application_id = `, applicationID)); err != nil {
+			return err
+		}
+	}
+	if err := db.writer.exec(`COMMIT`); err != nil {
+		return err
+	}
+	db.noted = flushed
+	db.logSize = sizeOf(db.path + walSuffix)
+	return nil
+}
+
+// checkLog finds a log that has shrunk, and no longer has the pages that SQLite counts on.
+func (db *sqliteFile) checkLog() error {
+	size := sizeOf(db.path + walSuffix)
+	if size >= db.logSize {
+		return nil
+	}
+	var busy, pages, copied int64
+	row := db.writer.QueryRowContext(context.Background(), `PRAGMA wal_checkpoint(NOOP)`)
+	if err := row.Scan(&busy, &pages, &copied); err != nil {
+		return err
+	}
+	size = sizeOf(db.path + walSuffix)
+	if pages > 0 && size < logHeaderSize+pages*(frameHeaderSize+pageSize) {
+		return errCutShort
+	}
+	db.logSize = size
+	return nil
+}
