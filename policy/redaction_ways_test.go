@@ -90,6 +90,7 @@ policy:
 	}
 	expect(t, login(password+"b"), "allow")
 
+	check(t, engine.Close()) // which moves the log into the file
 	stored, err := os.ReadFile(store) //nolint:gosec // The test's own file.
 	if err != nil {
 		t.Fatal(err)

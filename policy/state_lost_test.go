@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -32,7 +33,19 @@ func wantStoreLost(t *testing.T, engine *policy.Engine, cause string) {
 	}
 }
 
+// awaitCheckpoint waits until the main file has what only its log had.
+func awaitCheckpoint(t *testing.T, path string, before []byte) {
+	t.Helper()
+	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if now, err := os.ReadFile(path); err == nil && !bytes.Equal(now, before) {
+			return
+		}
+	}
+	t.Fatal("the file was never written")
+}
+
 func TestAStoreFileThatIsLostIsNoNewStore(t *testing.T) {
+	silenceLog(t)
 	for name, c := range map[string]struct {
 		cause string
 		lose  func(path string, older, other []byte) error
@@ -45,6 +58,9 @@ func TestAStoreFileThatIsLostIsNoNewStore(t *testing.T) {
 		}},
 		"an older copy written over it": {"restore", func(path string, older, _ []byte) error { return os.WriteFile(path, older, 0o600) }},
 		"another store written over it": {"restore", func(path string, _, other []byte) error { return os.WriteFile(path, other, 0o600) }},
+		"its log removed":               {"removed", func(path string, _, _ []byte) error { return os.Remove(path + "-wal") }},
+		"its log emptied":               {"emptied", func(path string, _, _ []byte) error { return os.Truncate(path+"-wal", 0) }},
+		"its index emptied":             {"emptied", func(path string, _, _ []byte) error { return os.Truncate(path+"-shm", 0) }},
 		"zeroed":                        {"restore", func(path string, _, _ []byte) error { return os.WriteFile(path, make([]byte, 1<<20), 0o600) }},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -59,6 +75,8 @@ func TestAStoreFileThatIsLostIsNoNewStore(t *testing.T) {
 			older, olderErr := os.ReadFile(path)
 			other, otherErr := os.ReadFile(otherPath)
 			expect(t, keyedCall(t, engine, "first"), "allow")
+			awaitCheckpoint(t, path, older)
+			expect(t, keyedCall(t, engine, "later"), "allow")
 			check(t, olderErr, otherErr, c.lose(path, older, other))
 			wantStoreLost(t, engine, c.cause)
 		})

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -71,13 +70,6 @@ func (f *file) Update(ctx context.Context, _ string, change func(Tx) error) erro
 	return f.submit(ctx, &job{change: change})
 }
 
-// write runs work in a transaction of its own.
-func (f *file) write(ctx context.Context, work func(*sqliteWriter) error) error {
-	return f.submit(ctx, &job{alone: func(db *sqliteFile) error {
-		return f.update(db, func(w *sqliteWriter) (bool, error) { return true, work(w) })
-	}})
-}
-
 func (f *file) submit(ctx context.Context, j *job) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, transactionTimeout, errSlow)
 	defer cancel()
@@ -113,15 +105,6 @@ func (f *file) View(ctx context.Context, read func(Tx) error) error {
 		return f.explain(err)
 	}
 	return err
-}
-
-// read gives work the connections that only read.
-func (f *file) read(ctx context.Context, work func(*sql.DB) error) error {
-	db, err := f.forReading(ctx)
-	if err != nil {
-		return err
-	}
-	return work(db.readers)
 }
 
 func (f *file) forReading(ctx context.Context) (*sqliteFile, error) {

@@ -5,6 +5,8 @@ import (
 	"runtime/debug"
 	"sync"
 	"time"
+
+	"toolgate.example/toolgate/internal/history"
 )
 
 // serve is the goroutine that writes.
@@ -23,8 +25,8 @@ func (f *file) serve() {
 			sweep.Reset(f.sweep())
 		case <-f.life.Done():
 			background.Wait()
-			if db := f.db.Load(); db != nil {
-				f.closeErr = db.close(db.guard.check() == nil)
+			if f.db.Load() != nil {
+				f.closeErr = f.attempt(func(db *sqliteFile) error { return db.close(db.guard.check() == nil) })
 			}
 			return
 		}
@@ -92,21 +94,23 @@ func (f *file) commit(batch []*job) {
 	err := f.attempt(func(db *sqliteFile) error {
 		id := db.guard.storeID()
 		return f.update(db, func(w *sqliteWriter) (wrote bool, err error) {
+			var recorded []history.Row
 			for _, j := range batch {
-				writes := j.run(sqliteEntries{from: &w.statements, now: f.now(), id: id})
+				writes, rows := j.run(sqliteEntries{from: &w.statements, now: f.now(), id: id})
 				if codeOf(j.err) != 0 { // SQLite may have ended the transaction
 					return false, j.err
 				}
 				if err := w.apply(writes); err != nil {
 					return false, err
 				}
-				wrote = wrote || len(writes) > 0
+				recorded = append(recorded, rows...)
+				wrote = wrote || len(writes) > 0 || len(rows) > 0
 				if !wrote {
 					close(j.done)
 					waiting = waiting[1:]
 				}
 			}
-			return wrote, nil
+			return wrote, w.record(recorded)
 		})
 	})
 	finish(waiting, err)
@@ -122,14 +126,14 @@ func finish(jobs []*job, err error) {
 	}
 }
 
-func (j *job) run(from source) (writes map[string]entry) {
+func (j *job) run(from source) (writes map[string]entry, rows []history.Row) {
 	j.running.Lock()
 	defer j.running.Unlock()
 	j.err = context.Cause(j.ctx)
 	if j.err == nil {
-		writes, j.err = run(from, j.change)
+		writes, rows, j.err = runRecording(from, j.change)
 	}
-	return writes
+	return writes, rows
 }
 
 func (j *job) runAlone(db *sqliteFile) error {

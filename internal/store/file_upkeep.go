@@ -41,7 +41,7 @@ func (f *file) sweep() time.Duration {
 		now := nanos(f.now())
 		// An idle process looks without the write lock.
 		const look = `SELECT (SELECT count(*) FROM (` + expiredRows + `)), freelist_count FROM pragma_freelist_count`
-		if err := db.writer.QueryRowContext(context.Background(), look, now, sweepStep).Scan(&due, &free); err != nil {
+		if err := db.writer.scan(look, []any{now, sweepStep}, &due, &free); err != nil {
 			return err
 		}
 		if due == 0 && free <= vacuumStep {

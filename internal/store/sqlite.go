@@ -35,7 +35,7 @@ type sqliteFile struct {
 	writers *sql.DB // the writer's connection, and one for checkpoints
 	writer  *sqliteWriter
 
-	noted   int64 // the guard's count of flushed changes, as last stored
+	noted   int64 // the generation that the last commit stored
 	logSize int64
 }
 

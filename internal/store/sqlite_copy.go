@@ -4,31 +4,25 @@ import (
 	"context"
 	"database/sql"
 	"time"
+
+	"toolgate.example/toolgate/internal/history"
 )
 
 // each visits every entry that the file holds at one moment.
 func (f *file) each(ctx context.Context, visit func(key string, e entry) error) error {
-	return f.read(ctx, func(db *sql.DB) error {
-		rows, err := db.QueryContext(ctx, `SELECT key, expires, value FROM entries`)
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
-		for rows.Next() {
+	return fileHistory{f}.Read(ctx, func(conn history.Conn) error {
+		return conn.Query(`SELECT key, expires, value FROM entries`, nil, func(scan history.Scan) error {
 			var key string
 			var expires sql.NullInt64
 			var e entry
-			if err := rows.Scan(&key, &expires, &e.value); err != nil {
+			if err := scan(&key, &expires, &e.value); err != nil {
 				return err
 			}
 			if expires.Valid {
 				e.expires = time.Unix(0, expires.Int64)
 			}
-			if err := visit(key, e); err != nil {
-				return err
-			}
-		}
-		return rows.Err()
+			return visit(key, e)
+		})
 	})
 }
 
@@ -45,7 +39,7 @@ func (f *file) adopt(ctx context.Context, id string) error {
 			// The guard looks for the id in the main file.
 			return poll(ctx, func() (bool, error) {
 				var busy, pages, copied int
-				err := db.writer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &pages, &copied)
+				err := db.writer.scan(`PRAGMA wal_checkpoint(TRUNCATE)`, nil, &busy, &pages, &copied)
 				return busy == 0, err
 			})
 		})
@@ -58,10 +52,4 @@ func (g *guard) adopt(id string, write func() error) error {
 	defer g.mu.Unlock()
 	g.id = id
 	return write()
-}
-
-func (g *guard) storeID() string {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.id
 }

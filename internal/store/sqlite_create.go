@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"toolgate.example/toolgate/internal/history"
 )
 
 const (
@@ -28,11 +30,12 @@ const (
 )
 
 // schema makes the table toolgate first, so that the id lies in the file's first pages.
+// Its generation rises after each checkpoint, and so tells the file from an older copy.
 //
 // Entries have row ids: new rows then lie side by side, and only the small
 // index of keys is written all over. Their expiry is in Unix nanoseconds, or NULL.
 const schema = `
-CREATE TABLE toolgate (id TEXT, flushed INTEGER);
+CREATE TABLE toolgate (id TEXT, generation BLOB);
 CREATE TABLE entries (key BLOB UNIQUE, expires INTEGER, value BLOB);
 `
 
@@ -73,8 +76,13 @@ func fillDraft(db *sql.DB, id string, entries entrySource) error {
 	if err := w.exec(settings + schema); err != nil {
 		return err
 	}
-	if err := w.exec(`INSERT INTO toolgate VALUES (?, 0)`, id); err != nil {
+	if err := w.exec(`INSERT INTO toolgate VALUES (?, ?)`, id, encodeGeneration(0)); err != nil {
 		return err
+	}
+	for _, statement := range history.SQLite.Schema() {
+		if err := w.exec(statement); err != nil {
+			return err
+		}
 	}
 	if err := entries(w.put); err != nil {
 		return err

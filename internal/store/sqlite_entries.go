@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"database/sql"
 	"encoding/binary"
 	"errors"
@@ -18,11 +17,8 @@ type sqliteEntries struct {
 func (s sqliteEntries) head() (time.Time, string, error) { return s.now, s.id, nil }
 
 func (s sqliteEntries) get(key string) (value []byte, err error) {
-	statement, err := s.from.statement(`SELECT value FROM entries WHERE key = ? AND (expires IS NULL OR expires > ?)`)
-	if err != nil {
-		return nil, err
-	}
-	err = statement.QueryRowContext(context.Background(), []byte(key), nanos(s.now)).Scan(&value)
+	const query = `SELECT value FROM entries WHERE key = ? AND (expires IS NULL OR expires > ?)`
+	err = s.from.scan(query, []any{[]byte(key), nanos(s.now)}, &value)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
 	}
@@ -33,7 +29,7 @@ func (s sqliteEntries) get(key string) (value []byte, err error) {
 func (s sqliteEntries) list(from, to string, limit int) ([]Item, error) {
 	const query = `SELECT key, value FROM entries
 		WHERE key >= +? AND key < +? AND (expires IS NULL OR expires > ?) ORDER BY key LIMIT ? + 0`
-	rows, err := s.from.QueryContext(context.Background(), query, []byte(from), []byte(to), nanos(s.now), limit)
+	rows, err := s.from.query(query, []byte(from), []byte(to), nanos(s.now), limit)
 	if err != nil {
 		return nil, err
 	}
@@ -50,11 +46,8 @@ func (s sqliteEntries) list(from, to string, limit int) ([]Item, error) {
 }
 
 func (s sqliteEntries) count(from, to string, limit int) (n int, err error) {
-	statement, err := s.from.statement(`SELECT count(*) FROM (SELECT 1 FROM entries WHERE key >= +? AND key < +? LIMIT ? + 0)`)
-	if err != nil {
-		return 0, err
-	}
-	err = statement.QueryRowContext(context.Background(), []byte(from), []byte(to), limit).Scan(&n)
+	const query = `SELECT count(*) FROM (SELECT 1 FROM entries WHERE key >= +? AND key < +? LIMIT ? + 0)`
+	err = s.from.scan(query, []any{[]byte(from), []byte(to), limit}, &n)
 	return n, err
 }
 

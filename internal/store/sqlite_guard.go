@@ -13,7 +13,7 @@ import (
 type guard struct {
 	path string
 	main *os.File
-	// flushed is a count of changes that is known to be on disk in the main file.
+	// flushed is a generation that is known to be on disk in the main file.
 	flushed atomic.Int64
 
 	mu     sync.Mutex
@@ -21,8 +21,8 @@ type guard struct {
 	opened map[string]os.FileInfo // by path
 	head   fileHead
 	// What the main file had at the last check that it passed.
-	changes int64
-	size    int64
+	generation int64
+	size       int64
 }
 
 func newGuard(path string) (*guard, error) {
@@ -48,14 +48,15 @@ func (g *guard) check() error {
 	if size == 0 || size < min(g.size, g.head.size()) {
 		return errCutShort
 	}
-	if g.head.changes() < g.changes || !g.head.holds(g.id) {
+	generation := g.head.generation(g.id)
+	if generation < g.generation {
 		return errReplaced
 	}
 	if err := g.head.check(); err != nil {
 		return err
 	}
 	g.size = size
-	g.changes = g.head.changes()
+	g.generation = generation
 	if _, err := g.stat(g.path + walSuffix); err != nil {
 		return err
 	}
@@ -91,8 +92,14 @@ func (g *guard) flush() error {
 	if err := g.main.Sync(); err != nil {
 		return err
 	}
-	g.flushed.Store(head.changes())
+	g.flushed.Store(head.generation(g.storeID()))
 	return nil
+}
+
+func (g *guard) storeID() string {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.id
 }
 
 func sizeOf(path string) int64 {

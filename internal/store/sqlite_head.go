@@ -36,13 +36,24 @@ func (h *fileHead) read(f *os.File) error {
 
 func (h *fileHead) number(offset int) int64 { return int64(binary.BigEndian.Uint32(h[offset:])) }
 
-// changes counts the commits that wrote the first page, as of the last checkpoint.
-func (h *fileHead) changes() int64 { return h.number(24) }
-
 // size is what the file measures once the last checkpoint is done.
 func (h *fileHead) size() int64 { return h.number(28) * int64(binary.BigEndian.Uint16(h[16:])) }
 
-func (h *fileHead) holds(id string) bool { return bytes.Contains(h[:], []byte(id)) }
+// generation follows the id in the table toolgate. It is -1 in the head of another store.
+func (h *fileHead) generation(id string) int64 {
+	_, rest, _ := bytes.Cut(h[:], []byte(id))
+	return decodeGeneration(rest)
+}
+
+// A generation is stored in eight bytes, so that its row never moves.
+func encodeGeneration(n int64) []byte { return binary.BigEndian.AppendUint64(nil, uint64(n)) } //nolint:gosec // it is not negative
+
+func decodeGeneration(stored []byte) int64 {
+	if len(stored) < 8 {
+		return -1
+	}
+	return int64(binary.BigEndian.Uint64(stored)) //nolint:gosec // it was an int64
+}
 
 func (h *fileHead) isBolt() bool { return bytes.HasPrefix(h[16:], boltMagic) }
 

@@ -84,15 +84,16 @@ func (db *sqliteFile) identify() error {
 	if !hasLog && sizeOf(db.path) < head.size() {
 		return errUnfitCutShort
 	}
-	var version, flushed int64
-	const query = `SELECT id, flushed, user_version FROM toolgate, pragma_user_version`
-	if err := db.readers.QueryRowContext(context.Background(), query).Scan(&db.guard.id, &flushed, &version); err != nil {
+	var version int64
+	var generation []byte
+	const query = `SELECT id, generation, user_version FROM toolgate, pragma_user_version`
+	if err := db.readers.QueryRowContext(context.Background(), query).Scan(&db.guard.id, &generation, &version); err != nil {
 		return err
 	}
 	if err := errors.Join(checkFileFormat(version), head.read(db.guard.main)); err != nil {
 		return err
 	}
-	isOtherCopy := head.changes() < flushed || !head.holds(db.guard.id)
+	isOtherCopy := head.generation(db.guard.id) < max(decodeGeneration(generation)-1, 0)
 	if hasLog && isOtherCopy {
 		return errStaleLog
 	}

@@ -28,15 +28,24 @@ func (s *statements) statement(query string) (*sql.Stmt, error) {
 	return statement, nil
 }
 
-func (s *statements) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+func (s *statements) query(query string, args ...any) (*sql.Rows, error) {
 	statement, err := s.statement(query)
 	if err != nil {
 		return nil, err
 	}
-	return statement.QueryContext(ctx, args...)
+	return statement.QueryContext(context.Background(), args...)
 }
 
-// A sqliteWriter is the one connection that writes. Its statements ignore their
+// scan reads the one row of a query.
+func (s *statements) scan(query string, args []any, targets ...any) error {
+	statement, err := s.statement(query)
+	if err != nil {
+		return err
+	}
+	return statement.QueryRowContext(context.Background(), args...).Scan(targets...)
+}
+
+// A sqliteWriter is the one connection that writes. Its statements have no
 // context: to interrupt one would undo the transactions that share its commit.
 type sqliteWriter struct {
 	statements
@@ -52,28 +61,12 @@ func newWriter(db *sql.DB) (*sqliteWriter, error) {
 	return &sqliteWriter{statements: statements{prepare: conn.PrepareContext}, conn: conn}, nil
 }
 
-func (w *sqliteWriter) ExecContext(_ context.Context, query string, args ...any) (sql.Result, error) {
+func (w *sqliteWriter) exec(query string, args ...any) error {
 	statement, err := w.statement(query)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return statement.ExecContext(context.Background(), args...)
-}
-
-func (w *sqliteWriter) QueryContext(_ context.Context, query string, args ...any) (*sql.Rows, error) {
-	return w.statements.QueryContext(context.Background(), query, args...)
-}
-
-func (w *sqliteWriter) QueryRowContext(_ context.Context, query string, args ...any) *sql.Row {
-	statement, err := w.statement(query)
-	if err != nil { // only database/sql can make a Row with an error
-		return w.conn.QueryRowContext(context.Background(), query, args...)
-	}
-	return statement.QueryRowContext(context.Background(), args...)
-}
-
-func (w *sqliteWriter) exec(query string, args ...any) error {
-	_, err := w.ExecContext(context.Background(), query, args...)
+	_, err = statement.ExecContext(context.Background(), args...)
 	return err
 }
 

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"time"
 )
 
@@ -56,22 +55,19 @@ func (db *sqliteFile) begin(ctx context.Context) error {
 	})
 }
 
-// commit also stores how far the main file has come, by which a log is known
-// not to fit an older copy. To write the first page makes the next checkpoint count as a change.
+// commit stores the generation after the one that is on disk in the main
+// file. A log is thus never more than one ahead of the file that it belongs to.
 func (db *sqliteFile) commit() error {
-	flushed := db.guard.flushed.Load()
-	if flushed != db.noted {
-		if err := db.writer.exec(`UPDATE toolgate SET flushed = ?`, flushed); err != nil {
-			return err
-		}
-		if _, err := db.writer.conn.ExecContext(context.Background(), fmt.Sprint(`PRAGMA application_id = `, applicationID)); err != nil {
+	next := db.guard.flushed.Load() + 1
+	if next != db.noted {
+		if err := db.writer.exec(`UPDATE toolgate SET generation = max(generation, ?)`, encodeGeneration(next)); err != nil {
 			return err
 		}
 	}
 	if err := db.writer.exec(`COMMIT`); err != nil {
 		return err
 	}
-	db.noted = flushed
+	db.noted = next
 	db.logSize = sizeOf(db.path + walSuffix)
 	return nil
 }
@@ -83,8 +79,7 @@ func (db *sqliteFile) checkLog() error {
 		return nil
 	}
 	var busy, pages, copied int64
-	row := db.writer.QueryRowContext(context.Background(), `PRAGMA wal_checkpoint(NOOP)`)
-	if err := row.Scan(&busy, &pages, &copied); err != nil {
+	if err := db.writer.scan(`PRAGMA wal_checkpoint(NOOP)`, nil, &busy, &pages, &copied); err != nil {
 		return err
 	}
 	size = sizeOf(db.path + walSuffix)
