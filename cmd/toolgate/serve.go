@@ -166,6 +166,7 @@ func (s *serving) serve(packs []*pack.Pack) (err error) {
 		return err
 	}
 	s.sinks.Metrics.FollowInFlight(s.engine.InFlight)
+	s.followBacklog()
 	s.adoptPacks()
 
 	ctx := untilStopped()

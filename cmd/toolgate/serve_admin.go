@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 
 	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/server"
+	"toolgate.example/toolgate/internal/sinks"
 )
 
 // openAdmin opens the admin listener, and finds the console's URL. That comes
@@ -64,6 +66,15 @@ func consoleURL(address string) (*url.URL, error) {
 		return nil, errors.New("--admin-url: give an http or https URL with no user or query, such as https://toolgate.example.org")
 	}
 	return u, nil
+}
+
+// followBacklog has the metrics show what waits for a person or a webhook.
+func (s *serving) followBacklog() {
+	read := func(ctx context.Context) (sinks.Backlog, error) {
+		backlog, err := s.engine.Approvals().Ledger().Backlog(ctx)
+		return sinks.Backlog(backlog), err
+	}
+	s.sinks.Metrics.FollowBacklog(read, s.engine.FailedPosts)
 }
 
 // checkAdmin makes sure that someone can answer for the packs' calls. Having

@@ -51,3 +51,25 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Nothing reads a log of {{ $labels.instance }}, which will lose lines."
+
+      # The gauges count the whole store, so replicas agree and are not added up.
+      - alert: ToolgateWebhookFails
+        expr: max(toolgate_webhook_posts_waiting) > 0 and sum(increase(toolgate_webhook_failures_total[5m])) > 0
+        for: 3m
+        labels: {severity: warning}
+        annotations:
+          summary: Calls wait for approval, and the webhook that should say so fails. The error log has the cause.
+
+      - alert: ToolgateApprovalsPileUp
+        expr: max(toolgate_approvals_pending) > 20
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} calls wait for a person. See `toolgate approvals`."
+
+      - alert: ToolgateEffectsUnsettled
+        expr: max(toolgate_effects_unknown) > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: For an hour there have been calls whose effect nobody has settled. See `toolgate effects`.

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"toolgate.example/toolgate/internal/audit"
-	"toolgate.example/toolgate/internal/identity"
 	"toolgate.example/toolgate/internal/ledger"
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/store"
@@ -39,6 +38,7 @@ type Desk struct {
 	// identities says who the person is to each pack that verifies their token.
 	identities map[string]tool.Caller
 	isOperator bool
+	person     *Person // nil unless they signed in with OpenID
 }
 
 // AsOperator may see and do everything. The program must have checked who asks.
@@ -47,31 +47,6 @@ func (s *Service) AsOperator() *Desk { return &Desk{service: s, name: "admin-tok
 // VerifiesTokens reports whether [Service.AsBearer] can ever succeed.
 func (s *Service) VerifiesTokens() bool {
 	return slices.ContainsFunc(s.Packs(), func(p *pack.Pack) bool { return p.Identifier().VerifiesTokens() })
-}
-
-// AsBearer is for the holder of a JWT, in the packs that verify it and for the
-// tools whose approvers it has a scope of.
-func (s *Service) AsBearer(ctx context.Context, token string) (*Desk, error) {
-	desk := &Desk{service: s, identities: map[string]tool.Caller{}}
-	refused := &decision.Refusal{Status: http.StatusUnauthorized, Message: "the token is neither the admin token nor a valid JWT of a pack's issuer"}
-	for _, p := range s.Packs() {
-		caller, err := p.Identifier().FromToken(ctx, token, s.Now())
-		switch {
-		case errors.Is(err, identity.ErrUnavailable):
-			refused = &decision.Refusal{Status: http.StatusServiceUnavailable, Message: err.Error()}
-		case err != nil || caller.ID == "":
-			continue // another pack may verify it
-		case p.Chain().MayApproveSome(caller.Scopes):
-			desk.name = cmp.Or(desk.name, caller.ID)
-			desk.identities[p.Name()] = caller
-		default:
-			refused = &decision.Refusal{Status: http.StatusForbidden, Message: "the token has no approver's scope, such as toolgate:approve"}
-		}
-	}
-	if len(desk.identities) == 0 {
-		return nil, refused
-	}
-	return desk, nil
 }
 
 // Name is the person as the log names them.
@@ -88,7 +63,7 @@ func (d *Desk) mayAnswer(packName string, askers tool.Askers) bool {
 	}
 	p := pack.Named(d.service.Packs(), packName)
 	caller, verified := d.identities[packName]
-	return verified && p != nil && p.Chain().MayAnswer(askers, caller.Scopes)
+	return verified && p != nil && p.Chain().MayAnswer(askers, &caller)
 }
 
 func (d *Desk) mayRead(call *decision.Subject, askers tool.Askers) error {
@@ -96,18 +71,15 @@ func (d *Desk) mayRead(call *decision.Subject, askers tool.Askers) error {
 		askers.Tools = []string{call.Tool}
 	}
 	if !d.mayAnswer(call.Pack, askers) {
-		return &decision.Refusal{Status: http.StatusForbidden, Message: "your token lacks the scope of this tool's approvers, or its pack does not verify it"}
+		return &decision.Refusal{Status: http.StatusForbidden, Message: "you have no scope or group of this tool's approvers, or its pack does not verify your token"}
 	}
 	return nil
 }
 
 // MayAnswer reports whether the person may act on a call that they can see and, if not, why.
 func (d *Desk) MayAnswer(call decision.Subject) (ok bool, why string) {
-	caller, verified := d.identities[call.Pack]
-	if verified && caller.ID == call.Caller {
-		return false, "this call is your own; someone else must answer for it"
-	}
-	return true, ""
+	why = d.whyOwn(&call)
+	return why == "", why
 }
 
 func (d *Desk) mayAct(call *decision.Subject, askers tool.Askers) error {

@@ -13,7 +13,6 @@ import (
 
 	"toolgate.example/toolgate/internal/outbound"
 	"toolgate.example/toolgate/internal/pack"
-	"toolgate.example/toolgate/internal/retry"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -35,35 +34,6 @@ type announcement struct {
 // chatEscaper keeps a caller's words from becoming a link or a mention in a chat.
 var chatEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "`", "'")
 
-// Webhooks posts approvals on a queue of its own, so that an endpoint which
-// is down delays no write to the ledger.
-type Webhooks struct {
-	consoleURL string
-	now        func() time.Time
-	queue      *retry.Queue
-}
-
-// NewWebhooks links each post to the console, if consoleURL is set.
-func NewWebhooks(consoleURL string, now func() time.Time) *Webhooks {
-	return &Webhooks{consoleURL: consoleURL, now: now, queue: retry.NewQueue("webhook")}
-}
-
-// Close waits for the posts that are under way.
-func (w *Webhooks) Close() { w.queue.Close() }
-
-// Announce tells the pack's webhook of an approval, which is in the store whatever comes of that.
-func (w *Webhooks) Announce(p *pack.Pack, asked *decision.Approval) {
-	hook := p.Chain().Webhook()
-	if hook == nil {
-		return
-	}
-	a := w.newAnnouncement(asked)
-	w.queue.Go(asked.ID, func(ctx context.Context) error {
-		a.Sent = w.now()
-		return post(ctx, hook.Endpoint, hook.Secret, a)
-	})
-}
-
 func (w *Webhooks) newAnnouncement(asked *decision.Approval) *announcement {
 	a := &announcement{
 		ApprovalID: asked.ID,
@@ -73,6 +43,7 @@ func (w *Webhooks) newAnnouncement(asked *decision.Approval) *announcement {
 		Arguments:  asked.Arguments,
 		Message:    asked.Message,
 		Expires:    asked.Expires,
+		Sent:       w.service.Now(),
 	}
 	if w.consoleURL != "" {
 		a.URL = strings.TrimSuffix(w.consoleURL, "/") + "/approvals/" + asked.ID
@@ -84,20 +55,28 @@ func (w *Webhooks) newAnnouncement(asked *decision.Approval) *announcement {
 	return a
 }
 
-// post sends an announcement once, signed if there is a secret.
-func post(ctx context.Context, endpoint, secret string, a *announcement) error {
-	body, err := json.Marshal(a)
+func (a *announcement) encode(isSlack bool) ([]byte, error) {
+	if isSlack {
+		return json.Marshal(a.forSlack())
+	}
+	return json.Marshal(a)
+}
+
+// post announces an approval once, signed if there is a secret. Its error never quotes the address.
+func (w *Webhooks) post(p *pack.Pack, asked *decision.Approval) error {
+	hook := p.Chain().Webhook()
+	body, err := w.newAnnouncement(asked).encode(hook.IsSlack)
 	if err != nil {
 		return err
 	}
 	header := http.Header{"Content-Type": {"application/json"}}
-	if secret != "" {
-		signature := hmac.New(sha256.New, []byte(secret))
+	if hook.Secret != "" {
+		signature := hmac.New(sha256.New, []byte(hook.Secret))
 		signature.Write(body)
 		header.Set("X-Toolgate-Signature", fmt.Sprintf("sha256=%x", signature.Sum(nil)))
 	}
-	if _, err := outbound.Fetch(ctx, http.MethodPost, endpoint, header, string(body)); err != nil {
-		return fmt.Errorf("the approval webhook: %w", err)
-	}
-	return nil
+	ctx, cancel := context.WithTimeout(context.Background(), postTimeout)
+	defer cancel()
+	_, err = outbound.Fetch(ctx, http.MethodPost, hook.Endpoint, header, string(body))
+	return err
 }

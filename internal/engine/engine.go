@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"toolgate.example/toolgate/internal/approvals"
 	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/httpbody"
 	"toolgate.example/toolgate/internal/pack"
@@ -95,6 +96,7 @@ func New(packs []*pack.Pack, options Options) (*Engine, error) {
 	}
 	e.responses = httpbody.NewResponseLimits(e.bodies, e.decoding)
 	e.packs.Store(&packSet{})
+	e.state.webhooks = approvals.NewWebhooks(e.Approvals(), options.ConsoleURL)
 	if err := e.Reload(packs); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
@@ -121,8 +123,16 @@ func (e *Engine) Reload(packs []*pack.Pack) error {
 		}
 	}
 	e.packs.Store(e.packs.Load().replacedBy(packs, e.options.Now()))
+	if !e.options.Offline {
+		for _, p := range packs {
+			e.state.webhooks.Wake(p) // for the posts that an earlier process left
+		}
+	}
 	return nil
 }
+
+// FailedPosts is the number of webhook posts that have failed in this process.
+func (e *Engine) FailedPosts() uint64 { return e.state.webhooks.Failures() }
 
 // Close waits for the writes and webhooks that are under way, and closes the store.
 func (e *Engine) Close() error { return e.state.close() }

@@ -195,12 +195,13 @@ func (e *Engine) reserveOnce(ctx context.Context, p *pack.Pack, claim *ledger.Cl
 		err      error
 	}
 	done := make(chan result)
+	claim.Announces = p.Chain().Webhook() != nil && !e.options.Offline
 	e.state.writes.Go(func() {
 		writing, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 		defer cancel()
 		reserved, err := e.state.ledger().Reserve(writing, claim, ctx.Err)
-		if err == nil && reserved.Asked != nil && !e.options.Offline {
-			e.state.webhooks.Announce(p, reserved.Asked)
+		if err == nil && reserved.Asked != nil && claim.Announces {
+			e.state.webhooks.Wake(p)
 		}
 		if ctx.Err() == nil {
 			select {

@@ -33,12 +33,11 @@ type state struct {
 
 func newState(options *Options) *state {
 	return &state{
-		address:  options.Store,
-		now:      options.Now,
-		shadow:   ledger.New(store.Memory(options.Now)),
-		retries:  retry.NewQueue("ledger write"),
-		cancels:  retry.NewQueue("cancellation"),
-		webhooks: approvals.NewWebhooks(options.ConsoleURL, options.Now),
+		address: options.Store,
+		now:     options.Now,
+		shadow:  ledger.New(store.Memory(options.Now)),
+		retries: retry.NewQueue("ledger write"),
+		cancels: retry.NewQueue("cancellation"),
 	}
 }
 

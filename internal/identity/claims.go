@@ -11,6 +11,9 @@ import (
 	"toolgate.example/toolgate/internal/tool"
 )
 
+// ErrExpired is the refusal of a token that has passed every other check.
+var ErrExpired = refusal("it has expired; get a new one")
+
 const clockSkew = 60 * time.Second
 
 // A proof is a token that has passed every check but the clock's.
@@ -79,7 +82,7 @@ func seconds(claim strictjson.Tree) (float64, bool) {
 func (p *proof) at(now time.Time) (tool.Caller, error) {
 	switch {
 	case float64(now.Add(-clockSkew).Unix()) >= p.expires:
-		return tool.Caller{}, refusal("it has expired; get a new one")
+		return tool.Caller{}, ErrExpired
 	case float64(now.Add(clockSkew).Unix()) < p.notBefore:
 		return tool.Caller{}, refusal("it is not valid yet; wait, or check the clocks of the issuer and the gateway")
 	}

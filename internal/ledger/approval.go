@@ -111,6 +111,9 @@ func (c *Claim) askApproval(tx *txn) Reservation {
 		Askers:     c.Approval.Askers,
 	}
 	a.setState(tx, decision.StatePending, tx.Now().Add(a.Lasts))
+	if c.Announces {
+		tx.putPost(&a.Approval, post{Due: time.Now()})
+	}
 	reserved := c.pending(a.ID)
 	reserved.Asked = &a.Approval
 	return reserved
@@ -150,6 +153,9 @@ func (a *approval) indexKeys() []string {
 
 // setState writes the approval in a new state, with all that points at it.
 func (a *approval) setState(tx *txn, state decision.State, expires time.Time) {
+	if a.State == decision.StatePending {
+		tx.dropPost(&a.Approval)
+	}
 	if a.State != "" {
 		for _, key := range a.indexKeys() {
 			tx.Delete(key)

@@ -11,6 +11,8 @@
 //	pack-key/…, pack-arguments/…    the same, at any address of the pack
 //	approval/ID                     an approval
 //	asked/HASH, denied/HASH         slots: a call's approval at one address, and its denial at any
+//	post/ID                         the webhook that a pending approval still needs
+//	session/HASH                    a person who has signed in to the console
 //	budget/HASH                     when the calls of the last period stop counting
 //	rounds/HASH                     the questions that a call with no key may still answer
 //	cancelled/CALLER                the last calls that a caller has given up
@@ -26,6 +28,7 @@
 //	i/approvals/STATE/TIME/ID       approvals
 //	i/pending/GROUP/EXPIRY/ID       the pending ones
 //	i/approvals-of/CALLER/ID        the sizes of those that are not spent
+//	i/outbox/PACK/DUE/ID            posts
 package ledger
 
 import (

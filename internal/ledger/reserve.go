@@ -24,6 +24,9 @@ type Claim struct {
 	// OnlyAsks asks for the approval, if nobody has yet, and spends nothing. It is for a proposal.
 	OnlyAsks bool
 
+	// Announces puts a new approval in the outbox, for the pack's webhook.
+	Announces bool
+
 	// Continues says that the call claims to bring input that the tool asked for.
 	Continues bool
 	// Digest stands for the arguments of a call with no key, if its tool can ask for input.

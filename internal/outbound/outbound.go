@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -34,7 +35,7 @@ func Fetch(ctx context.Context, method, address string, header http.Header, body
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
-		return nil, fmt.Errorf("it answered with HTTP %d", response.StatusCode)
+		return nil, &StatusError{Status: response.StatusCode, RetryAfter: retryAfter(response.Header.Get("Retry-After"))}
 	}
 	answer, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer+1))
 	if err != nil {
@@ -44,6 +45,25 @@ func Fetch(ctx context.Context, method, address string, header http.Header, body
 		return nil, errors.New("its answer is over 1 MiB")
 	}
 	return answer, nil
+}
+
+// A StatusError is an answer that is not a 2xx.
+type StatusError struct {
+	Status     int
+	RetryAfter time.Duration // 0 if the answer does not say
+}
+
+func (e *StatusError) Error() string { return fmt.Sprintf("it answered with HTTP %d", e.Status) }
+
+// retryAfter reads seconds or a date.
+func retryAfter(value string) time.Duration {
+	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if date, err := http.ParseTime(value); err == nil {
+		return max(time.Until(date), 0)
+	}
+	return 0
 }
 
 func cause(ctx context.Context, err error) error {

@@ -21,7 +21,7 @@ type approvalSettings struct {
 	Entry
 	termSettings
 	Tools   packfile.Map[approvalEntrySettings] `key:"tools" about:"The tools that wait for a person, by name or pattern."`
-	Webhook *webhookSettings                    `key:"webhook" about:"Where to announce each new approval."`
+	Webhook packfile.At[webhookSettings]        `key:"webhook" about:"Where to announce each new approval."`
 }
 
 type approvalEntrySettings struct {
@@ -31,21 +31,13 @@ type approvalEntrySettings struct {
 	When packfile.At[string] `key:"when" about:"A CEL condition for the calls that need approval. By default, all."`
 }
 
-type webhookSettings struct {
-	Endpoint packfile.At[string] `key:"endpoint" is:"required" about:"The URL to post to."`
-	Secret   *secretRef          `key:"secret_key_ref" about:"The key that signs each post."`
-}
-
-// A Webhook is told of each approval that is asked for.
-type Webhook struct{ Endpoint, Secret string }
-
 // approval makes a call wait for a person.
 type approval struct {
 	info      Info
 	tools     toolTable[*approvalEntry]
-	defaults  terms    // for its entries, and for the rules that ask
-	approvers []string // of any tool
-	waits     Waits    // of its entries
+	defaults  terms       // for its entries, and for the rules that ask
+	approvers []approvers // of any tool
+	waits     Waits       // of its entries
 	coverages []Coverage
 	webhook   *Webhook
 	history   historyKeeper
@@ -65,10 +57,7 @@ func newApproval(l *Loader, settings *approvalSettings) Rule {
 	for _, entry := range settings.Tools {
 		a.add(l, entry.Key, &entry.Value)
 	}
-	if hook := settings.Webhook; hook != nil {
-		secret, _ := l.secret(hook.Secret) // a server does not start without it
-		a.webhook = &Webhook{Endpoint: l.endpoint(hook.Endpoint).String(), Secret: secret}
-	}
+	a.webhook = l.webhook(settings.Webhook)
 	return a
 }
 
@@ -78,7 +67,7 @@ func (a *approval) add(l *Loader, pattern packfile.At[string], written *approval
 		when:          l.condition(written.When),
 		terms:         l.terms(&written.termSettings, a.defaults),
 	}
-	a.approvers = append(a.approvers, entry.approvers...)
+	a.approvers = append(a.approvers, entry.approvers)
 	a.tools.add(l.calledPattern(pattern), entry)
 	a.coverages = append(a.coverages, entry.describe())
 
@@ -172,36 +161,4 @@ func (l *Loader) reviewApproval(block *packfile.Node) {
 	if isIdle && len(l.File.Problems) == 0 {
 		l.File.Warnf(block.Position, "approval restricts nothing; give it tools, or remove it")
 	}
-}
-
-// Webhook returns the pack's webhook for approvals, or nil.
-func (c *Chain) Webhook() *Webhook { return c.approval.webhook }
-
-// MayApprove reports whether scopes satisfy every entry that names a tool.
-func (c *Chain) MayApprove(toolName string, scopes []string) bool {
-	isNamed := false
-	for entry := range c.approval.tools.matching(toolName, nil) {
-		isNamed = true
-		if !containsAny(scopes, entry.approvers) {
-			return false
-		}
-	}
-	return isNamed || containsAny(scopes, c.approval.defaults.approvers)
-}
-
-// MayAnswer reports whether scopes satisfy all that asked for one approval.
-func (c *Chain) MayAnswer(askers tool.Askers, scopes []string) bool {
-	if askers.Rules && !containsAny(scopes, c.approval.defaults.approvers) {
-		return false
-	}
-	return !slices.ContainsFunc(askers.Tools, func(name string) bool { return !c.MayApprove(name, scopes) })
-}
-
-// MayApproveSome reports whether scopes are those of an approver of any tool.
-func (c *Chain) MayApproveSome(scopes []string) bool {
-	return containsAny(scopes, c.approval.approvers) || containsAny(scopes, c.approval.defaults.approvers)
-}
-
-func containsAny(held, wanted []string) bool {
-	return slices.ContainsFunc(wanted, func(scope string) bool { return slices.Contains(held, scope) })
 }

@@ -13,27 +13,28 @@ type termSettings struct {
 	Expires   packfile.At[time.Duration] `key:"expires" about:"Runs from the request, and again from the answer. By default, 15m."`
 	Wait      packfile.At[time.Duration] `key:"wait" about:"How long the call is held for the answer. Keep it under the proxy's timeout."`
 	Approvers []packfile.At[string]      `key:"approvers" is:"lone" about:"Scopes, any of which may answer. By default, toolgate:approve."`
+	Groups    []packfile.At[string]      `key:"approver_groups" is:"lone" about:"Groups, a member of any of which may answer. With approvers, either will do."`
 	Ignore    []packfile.At[string]      `key:"ignore" about:"Arguments that may change after the approval."`
 }
 
 // terms say who answers for a call, how long that may take, and what the answer covers.
 type terms struct {
 	expires, wait time.Duration
-	approvers     []string
+	approvers     approvers
 	ignore        []field
 }
 
-var defaultTerms = terms{expires: 15 * time.Minute, approvers: []string{"toolgate:approve"}}
+var defaultTerms = terms{expires: 15 * time.Minute, approvers: approvers{scopes: []string{"toolgate:approve"}}}
 
 // terms takes what is not written from inherited. The arguments to ignore add up.
 func (l *Loader) terms(written *termSettings, inherited terms) terms {
 	compiled := terms{
 		expires:   l.duration(written.Expires, inherited.expires),
 		wait:      written.Wait.Or(inherited.wait),
-		approvers: l.scopes(written.Approvers),
+		approvers: approvers{scopes: l.scopes(written.Approvers), groups: packfile.Values(written.Groups)},
 		ignore:    slices.Concat(inherited.ignore, l.plainFields(written.Ignore)),
 	}
-	if len(compiled.approvers) == 0 {
+	if compiled.approvers.isEmpty() {
 		compiled.approvers = inherited.approvers
 	}
 	return compiled

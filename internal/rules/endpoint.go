@@ -14,12 +14,15 @@ func (l *Loader) endpoint(written packfile.At[string]) *url.URL {
 		return &url.URL{}
 	}
 	address, err := url.Parse(written.Value)
-	isHTTP := err == nil && (address.Scheme == "https" || address.Scheme == "http")
-	if !isHTTP || address.Host == "" {
+	if err != nil || !isWebAddress(address) {
 		l.File.Errorf(written.Position, "endpoint must be a URL that starts with https:// or http://")
 		return &url.URL{}
 	}
 	return address
+}
+
+func isWebAddress(address *url.URL) bool {
+	return (address.Scheme == "https" || address.Scheme == "http") && address.Host != ""
 }
 
 type secretRef struct {

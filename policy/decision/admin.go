@@ -14,6 +14,8 @@ type Subject struct {
 	Caller    string          `json:"caller"` // empty if anonymous
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
+	// CallerEmail is from the caller's token. It keeps a person who has two ids from answering for their own call.
+	CallerEmail string `json:"caller_email,omitempty"`
 }
 
 // A State is where an approval or an attempt stands.
