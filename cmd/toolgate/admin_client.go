@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"os"
 	"strings"
 
@@ -21,6 +20,8 @@ type adminFlags struct {
 	AdminCert string `placeholder:"FILE" help:"Use TLS, and show this client certificate."`
 	AdminKey  string `placeholder:"FILE" help:"The key of --admin-cert."`
 	JSON      bool   `name:"json" help:"Print JSON, as the API gives it."`
+
+	onlyReadsHistory bool
 }
 
 // adminToken reads the token from the environment. It has no flag, since every
@@ -30,7 +31,7 @@ func adminToken() string { return strings.TrimSpace(os.Getenv("TOOLGATE_ADMIN_TO
 // open returns a client, and what to call once it has been used.
 func (f *adminFlags) open() (client *admin.Client, closeClient func(), err error) {
 	if f.Admin == "" {
-		return openLocalClient()
+		return openLocalClient(!f.onlyReadsHistory)
 	}
 	client, err = f.client()
 	return client, func() {}, err
@@ -70,13 +71,8 @@ func (f *adminFlags) clientTLS() (config *tls.Config, err error) {
 }
 
 // callAdmin is [admin.Call] with errors that are safe to print, and that give the right exit status.
-func callAdmin[T any](f *adminFlags, path string, body []byte) (answer T, err error) {
-	client, closeClient, err := f.open()
-	if err != nil {
-		return answer, err
-	}
-	defer closeClient()
-	answer, err = admin.Call[T](client, path, body)
+func callAdmin[T any](client *admin.Client, path string, body []byte) (T, error) {
+	answer, err := admin.Call[T](client, path, body)
 	refusal, isRefusal := errors.AsType[*decision.Refusal](err)
 	if !isRefusal {
 		return answer, err
@@ -100,7 +96,12 @@ func post[B, T any](f *adminFlags, path string, body B, show func(T)) error {
 }
 
 func printItem[T any](f *adminFlags, path string, body []byte, show func(T)) error {
-	item, err := callAdmin[T](f, path, body)
+	client, closeClient, err := f.open()
+	if err != nil {
+		return err
+	}
+	defer closeClient()
+	item, err := callAdmin[T](client, path, body)
 	if err != nil {
 		return err
 	}
@@ -109,67 +110,4 @@ func printItem[T any](f *adminFlags, path string, body []byte, show func(T)) err
 	}
 	show(item)
 	return nil
-}
-
-// eachItem visits the items of a list a page at a time, since all their arguments may not fit in memory.
-func eachItem[T any](f *adminFlags, kind string, state decision.State, visit func(T) error) error {
-	query := url.Values{"state": {string(state)}}
-	for {
-		page, err := callAdmin[decision.Page[T]](f, kind+"?"+query.Encode(), nil)
-		if err != nil {
-			return err
-		}
-		for _, item := range page.Items {
-			if err := visit(item); err != nil {
-				return err
-			}
-		}
-		if page.Next == "" {
-			return nil
-		}
-		query.Set("cursor", page.Next)
-	}
-}
-
-func printList[T any](f *adminFlags, kind string, state decision.State, show func(T)) error {
-	if f.JSON {
-		return printListAsJSON[T](f, kind, state)
-	}
-	count := 0
-	err := eachItem(f, kind, state, func(item T) error {
-		if count > 0 {
-			fmt.Println()
-		}
-		count++
-		show(item)
-		return nil
-	})
-	if err == nil && count == 0 {
-		fmt.Printf("no %s %s\n", state, kind)
-	}
-	return err
-}
-
-// printListAsJSON prints all pages as one. After an error the JSON is left
-// unfinished, so that no program takes it for the whole list.
-func printListAsJSON[T any](f *adminFlags, kind string, state decision.State) error {
-	const opening = `{"items":[`
-	before := opening
-	err := eachItem(f, kind, state, func(item T) error {
-		text, err := escapedJSON(item)
-		if err != nil {
-			return err
-		}
-		_, err = fmt.Print(before + text)
-		before = ","
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	if before == opening {
-		fmt.Print(opening)
-	}
-	_, err = fmt.Println("]}")
-	return err
 }

@@ -57,6 +57,15 @@ func printField(label, text string) {
 	}
 }
 
+// printLines is printField for a person's text. Each further line is marked, so that none can pass for a field.
+func printLines(label, text string) {
+	lines := strings.Split(text, "\n")
+	printField(label, lines[0])
+	for _, line := range lines[1:] {
+		fmt.Printf("  %11s| %s\n", "", escaped(line))
+	}
+}
+
 func printSubject(s decision.Subject) {
 	printField("tool", s.Tool)
 	printField("caller", cmp.Or(s.Caller, "(anonymous)"))

@@ -19,11 +19,15 @@ import (
 const guardedVariable = "UNDER_TOOLGATE_RUN"
 
 // openLocalClient serves the admin API to this process alone, on the store of the
-// user's run and stdio. It asks for a person at a terminal, so that an agent
-// does not answer for its own call.
-func openLocalClient() (client *admin.Client, closeClient func(), err error) {
-	if os.Getenv(guardedVariable) != "" || !term.IsTerminal(int(os.Stdin.Fd())) {
+// user's run and stdio. A command that can answer needs a person at a terminal,
+// so that an agent does not answer for its own call.
+func openLocalClient(canAnswer bool) (client *admin.Client, closeClient func(), err error) {
+	isGuarded := os.Getenv(guardedVariable) != ""
+	if canAnswer && (isGuarded || !term.IsTerminal(int(os.Stdin.Fd()))) {
 		return nil, nil, errors.New("missing flags: --admin=ADDRESS|URL; only a person, at a terminal outside toolgate run, may leave it out")
+	}
+	if isGuarded {
+		return nil, nil, errors.New("the history is not for an agent to read; run this outside toolgate run")
 	}
 	// An engine needs a pack, though this one judges nothing.
 	l, err := openLocal(localConfig{Packs: []string{"preset:coding-agent"}, IsQuiet: true, OnlyAnswers: true})

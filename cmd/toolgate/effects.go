@@ -20,11 +20,12 @@ type effectsCommand struct {
 }
 
 type listEffects struct {
+	listFilter
 	State decision.State `default:"unknown" help:"Which to list: unknown (the default) or in_flight."`
 }
 
 func (c *listEffects) Run(parent *effectsCommand) error {
-	return printList(&parent.adminFlags, "effects", c.State, printAttempt)
+	return printList(&parent.adminFlags, "effects", c.State, &c.listFilter, printAttempt)
 }
 
 type showEffect struct {
@@ -39,6 +40,7 @@ type resolveEffect struct {
 	ID     string                    `arg:"" help:"The id of the decision that let the call through."`
 	Effect decision.Effect           `arg:"" enum:"committed,impossible" help:"committed if it acted; impossible if not, so that it may run again."`
 	Result kong.NamedFileContentFlag `placeholder:"FILE" help:"The call's result as JSON, for replays."`
+	Reason string                    `placeholder:"TEXT" help:"How you know."`
 }
 
 func (c *resolveEffect) Run(parent *effectsCommand) error {
@@ -46,7 +48,7 @@ func (c *resolveEffect) Run(parent *effectsCommand) error {
 	if c.Result.Filename != "" && !json.Valid(result) {
 		return errors.New("--result: the file must hold one JSON value, in UTF-8")
 	}
-	resolution := admin.Resolution{Effect: c.Effect, Result: result}
+	resolution := admin.Resolution{Effect: c.Effect, Result: result, Reason: c.Reason}
 	return post(&parent.adminFlags, "effects/"+url.PathEscape(c.ID)+"/resolve", resolution, printAttempt)
 }
 
@@ -58,5 +60,6 @@ func printAttempt(a decision.Attempt) {
 	printField("cause", a.Cause)
 	printField("approval", a.ApprovalID)
 	printField("resolved by", a.ResolvedBy)
+	printLines("reason", a.Reason)
 	printArguments(a.Arguments)
 }

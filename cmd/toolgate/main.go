@@ -44,6 +44,7 @@ type commands struct {
 	Doctor     doctorCommand     `cmd:"" help:"Test, through a proxy, that it shows toolgate all that it must."`
 	Approvals  approvalsCommand  `cmd:"" help:"See and answer calls that wait for a person."`
 	Effects    effectsCommand    `cmd:"" help:"See and resolve calls whose effect is unknown."`
+	History    historyCommand    `cmd:"" help:"Show who did what, and why."`
 	Completion completionCommand `cmd:"" help:"Print a script that completes commands and flags in a shell."`
 	Candidates candidatesCommand `cmd:"" hidden:""`
 	Version    versionCommand    `cmd:"" help:"Print the version."`

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
 
 	strict "github.com/go-json-experiment/json"
@@ -18,10 +17,9 @@ import (
 const (
 	maxAnswerBody  = 16 << 10
 	maxResolveBody = 1<<20 + maxAnswerBody // the largest result that the ledger keeps
-	maxPageSize    = 1000
 )
 
-// An Answer is the body of an approve or a deny.
+// An Answer is the body of an approve, a deny or a withdraw.
 type Answer struct {
 	Reason string `json:"reason"`
 }
@@ -51,15 +49,21 @@ type endpoint[T any] func(*approvals.Desk, *http.Request) (T, error)
 func (h *handler) routeAPI(routes *http.ServeMux) {
 	approve := serveJSON(h, answer((*approvals.Desk).Approve))
 	deny := serveJSON(h, answer((*approvals.Desk).Deny))
-	routes.Handle("GET /api/approvals", serveJSON(h, list((*approvals.Desk).Approvals)))
+	withdraw := serveJSON(h, answer((*approvals.Desk).Withdraw))
+	routes.Handle("GET /api/approvals", serveJSON(h, list((*approvals.Desk).ListApprovals)))
 	routes.Handle("GET /api/approvals/{id}", serveJSON(h, get((*approvals.Desk).Approval)))
 	routes.Handle("POST /api/approvals/{id}/approve", http.MaxBytesHandler(approve, maxAnswerBody))
 	routes.Handle("POST /api/approvals/{id}/deny", http.MaxBytesHandler(deny, maxAnswerBody))
-	routes.Handle("GET /api/effects", serveJSON(h, list((*approvals.Desk).Attempts)))
+	routes.Handle("POST /api/approvals/{id}/withdraw", http.MaxBytesHandler(withdraw, maxAnswerBody))
+	routes.Handle("GET /api/effects", serveJSON(h, list((*approvals.Desk).ListAttempts)))
 	routes.Handle("GET /api/effects/{id}", serveJSON(h, get((*approvals.Desk).Attempt)))
 	routes.Handle("POST /api/effects/{id}/resolve", http.MaxBytesHandler(serveJSON(h, resolve), maxResolveBody))
+	routes.Handle("GET /api/history", serveJSON(h, historyPage))
+	routes.Handle("GET /api/history/{id}", serveJSON(h, historyStory))
+	routes.Handle("GET /api/overview", serveJSON(h, historyOverview))
 	routes.HandleFunc("/api/", func(w http.ResponseWriter, _ *http.Request) {
-		writeError(w, refuse(http.StatusNotFound, "no such route: GET /api/approvals or /api/effects, or POST to an item's approve, deny or resolve"))
+		writeError(w, refuse(http.StatusNotFound, "no such route: GET /api/approvals, /api/effects, /api/history or /api/overview, "+
+			"or POST to an item's approve, deny, withdraw or resolve"))
 	})
 }
 
@@ -87,21 +91,23 @@ func serveJSON[T any](h *handler, serve endpoint[T]) http.HandlerFunc {
 	}
 }
 
-func list[T any](read lister[T]) endpoint[decision.Page[T]] {
-	return func(desk *approvals.Desk, r *http.Request) (page decision.Page[T], err error) {
+func list[T any](read func(*approvals.Desk, context.Context, approvals.Filter) (approvals.Listing[T], error)) endpoint[decision.Page[T]] {
+	return func(desk *approvals.Desk, r *http.Request) (decision.Page[T], error) {
 		query := r.URL.Query()
-		limit := 0
-		if query.Has("limit") {
-			limit, err = strconv.Atoi(query.Get("limit"))
-			if err != nil || limit < 1 || limit > maxPageSize {
-				return page, refuse(http.StatusBadRequest, "limit must be a number from 1 to %d", maxPageSize)
-			}
+		limit, err := approvals.ParseLimit(query)
+		if err != nil {
+			return decision.Page[T]{}, err
 		}
-		page, err = read(desk, r.Context(), decision.State(query.Get("state")), query.Get("cursor"), limit)
-		if page.Items == nil {
-			page.Items = []T{}
-		}
-		return page, err
+		listing, err := read(desk, r.Context(), approvals.Filter{
+			State:  decision.State(query.Get("state")),
+			Caller: query.Get("caller"),
+			Tool:   query.Get("tool"),
+			Pack:   query.Get("pack"),
+			Cursor: query.Get("cursor"),
+			Limit:  limit,
+			MayEnd: true,
+		})
+		return listing.Page, err
 	}
 }
 

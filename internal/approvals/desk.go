@@ -2,7 +2,6 @@
 package approvals
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"toolgate.example/toolgate/internal/audit"
+	"toolgate.example/toolgate/internal/history"
 	"toolgate.example/toolgate/internal/ledger"
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/store"
@@ -20,10 +20,11 @@ import (
 
 // A Service is what approvals need of the engine.
 type Service struct {
-	Packs  func() []*pack.Pack
-	Ledger func() *ledger.Ledger
-	Now    func() time.Time
-	Audit  audit.Sink // may be nil
+	Packs   func() []*pack.Pack
+	Ledger  func() *ledger.Ledger
+	History func() history.Reader
+	Now     func() time.Time
+	Audit   audit.Sink // may be nil
 	// CheckResult returns the finding that refuses a result which a person gives, or nil.
 	CheckResult func(context.Context, *decision.Subject, tool.Result) *decision.Finding
 }
@@ -48,6 +49,9 @@ func (s *Service) AsOperator() *Desk { return &Desk{service: s, name: "admin-tok
 func (s *Service) VerifiesTokens() bool {
 	return slices.ContainsFunc(s.Packs(), func(p *pack.Pack) bool { return p.Identifier().VerifiesTokens() })
 }
+
+// Now is the time by the engine's clock.
+func (d *Desk) Now() time.Time { return d.service.Now() }
 
 // Name is the person as the log names them.
 func (d *Desk) Name() string { return d.name }
@@ -111,34 +115,4 @@ func statusOf(err error) int {
 
 func badRequest(message string) error {
 	return &decision.Refusal{Status: http.StatusBadRequest, Message: message}
-}
-
-// log audits a person's action. It writes to the error log too, since the decision log may be off.
-func (d *Desk) log(action string, call *decision.Subject, about decision.Decision) {
-	slog.Info("admin action", "action", action, "actor", d.name, "id", cmp.Or(about.ID, about.ApprovalID), "effect", about.Effect)
-	if d.service.Audit == nil {
-		return
-	}
-	about.Stage = decision.StageAdmin
-	about.Pack = call.Pack
-	about.Caller = call.Caller
-	about.Calls = []decision.Call{{Name: call.Tool}}
-	about.Findings = []decision.Finding{}
-	about.Details = decision.Details{RequestedTools: []string{}, UndeclaredTools: []string{}}
-	if p := pack.Named(d.service.Packs(), call.Pack); p != nil {
-		about.Pack = p.Label()
-	}
-	about.Verdict = decision.Allow
-	if action == decision.ActionDeny || action == decision.ActionWithdraw {
-		about.Verdict = decision.Block
-		about.Code = decision.ApprovalDenied
-	}
-	observation := decision.Observation{
-		Time:     d.service.Now(),
-		Host:     call.Host,
-		Path:     call.Path,
-		Decision: about,
-		Action:   &decision.Action{Name: action, Actor: d.name},
-	}
-	d.service.Audit(&audit.Event{Observation: observation})
 }

@@ -111,9 +111,10 @@ func (d *Desk) answer(ctx context.Context, act ledger.Act) (decision.Approval, e
 	}
 	ctx, cancel := writeContext(ctx)
 	defer cancel()
+	event := d.witness(&act)
 	answered, isNew, err := d.service.Ledger().Answer(ctx, &act)
 	if err == nil && isNew {
-		d.log(ledger.LastAction(&answered), &answered.Subject, decision.Decision{ApprovalID: act.ID})
+		d.log(event)
 	}
 	return refusalOf(answered, err)
 }
@@ -151,9 +152,10 @@ func (d *Desk) resolve(ctx context.Context, act ledger.Act, effect decision.Effe
 	}
 	ctx, cancel := writeContext(ctx)
 	defer cancel()
+	event := d.witness(&act)
 	attempt, isNew, err := d.service.Ledger().Resolve(ctx, &act, decision.State(effect), stored)
 	if err == nil && isNew {
-		d.log(decision.ActionResolve, &attempt.Subject, decision.Decision{ID: attempt.ID, Effect: effect})
+		d.log(event)
 	}
 	return refusalOf(attempt, err)
 }

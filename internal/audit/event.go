@@ -3,6 +3,8 @@
 package audit
 
 import (
+	"time"
+
 	"toolgate.example/toolgate/internal/recording"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -23,6 +25,8 @@ type Event struct {
 	Unredacted *decision.Decision
 	// IsRecorded says that a ledger's transaction has taken its row, so no batch need.
 	IsRecorded bool
+	// Began is when the check did, if the Observation has the later time of that transaction.
+	Began time.Time
 }
 
 // A Sink takes events from many goroutines. It must not change or keep them,

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"toolgate.example/toolgate/internal/audit"
+	"toolgate.example/toolgate/internal/ledger"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -14,18 +15,10 @@ func (e *Engine) auditRequest(ctx context.Context, c *check, a *Answer, judged *
 		return
 	}
 	event := &c.event
-	event.Observation = decision.Observation{
-		Time:      c.input.Now,
-		Host:      strings.Clone(c.request.Host),
-		Path:      strings.Clone(c.target.Sent),
-		RequestID: strings.Clone(c.request.Header.Get("X-Request-Id")),
-		Trace:     strings.Clone(c.request.trace()),
-		Took:      e.options.Now().Sub(c.input.Now),
-		Decision:  a.Decision,
-	}
-	if c.pack != nil {
-		event.PackDigest = c.pack.Digest()
-	}
+	event.Observation = c.observe(a.Decision)
+	event.Trace = strings.Clone(c.request.trace())
+	event.Took = e.options.Now().Sub(c.input.Now)
+	noteReceipt(event, judged.reservation.Receipt)
 	if e.options.AuditEntries {
 		event.Entry = requestEntry(ctx, c, a)
 		event.Entry.Editable = c.canEdit() && !judged.editFailed
@@ -54,16 +47,50 @@ func (r *Response) audit() {
 	if options.Audit == nil || heldNothing {
 		return
 	}
-	event := audit.Event{Observation: decision.Observation{
-		Time:      options.Now(),
+	event := audit.Event{Observation: r.observe(d)}
+	if r.recorded.covers(&d) {
+		noteReceipt(&event, r.recorded.receipt)
+	}
+	r.engine.emit(r.pack, &event)
+}
+
+// observe gives a decision on the request its circumstances.
+func (c *check) observe(d decision.Decision) decision.Observation {
+	seen := decision.Observation{
+		Time:      c.input.Now,
+		Host:      strings.Clone(c.request.Host),
+		Path:      strings.Clone(c.target.Sent),
+		RequestID: strings.Clone(c.request.Header.Get("X-Request-Id")),
+		Decision:  d,
+	}
+	if c.pack != nil {
+		seen.PackDigest = c.pack.Digest()
+	}
+	return seen
+}
+
+// observe gives a decision on the response its circumstances.
+func (r *Response) observe(d decision.Decision) decision.Observation {
+	seen := decision.Observation{
+		Time:      r.engine.options.Now(),
 		Host:      r.exchange.Host,
 		Path:      r.exchange.Path,
 		RequestID: r.exchange.RequestID,
 		Trace:     r.exchange.Trace,
 		Decision:  d,
-	}}
-	if r.pack != nil {
-		event.PackDigest = r.pack.Digest()
 	}
-	r.engine.emit(r.pack, &event)
+	if r.pack != nil {
+		seen.PackDigest = r.pack.Digest()
+	}
+	return seen
+}
+
+// noteReceipt keeps an event that the ledger has recorded out of the batch, and
+// gives it its row's time, so that the log's line and the history's item are the same.
+func noteReceipt(event *audit.Event, receipt ledger.Receipt) {
+	event.IsRecorded = receipt.IsRecorded
+	if !receipt.Time.IsZero() {
+		event.Began = event.Time
+		event.Time = receipt.Time
+	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/httpbody"
+	"toolgate.example/toolgate/internal/ledger"
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/protocol"
 	"toolgate.example/toolgate/internal/tool"
@@ -62,6 +63,7 @@ func (e *Engine) Check(ctx context.Context, request *Request) Answer {
 // prepare routes a request, reads it and identifies its caller. What fails is
 // left in the check, for evaluate to refuse.
 func (e *Engine) prepare(ctx context.Context, c *check, request *Request, reader *protocol.Reader) {
+	c.check = c
 	c.request = request
 	c.read = &noRequest
 	c.workspace = httpbody.NewWorkspace(ctx, e.decoding.Reserve())
@@ -217,7 +219,10 @@ func (e *Engine) answer(ctx context.Context, c *check, judged *judgement) Answer
 			a.Effect = decision.Impossible
 		}
 		if a.Verdict != decision.Replay && judged.reservation.Effect == "" {
-			a.Effect = cmp.Or(e.lookupPriorEffect(ctx, c), a.Effect)
+			if prior := e.lookupPriorEffect(ctx, c); prior != "" {
+				a.Effect = prior
+				judged.reservation.Receipt = ledger.Receipt{} // its row lacks that
+			}
 		}
 		a.Reply = e.reply(c, &a.Decision, judged)
 	case !c.wasJudged():

@@ -79,18 +79,24 @@ func (c *concealer) names(names []string) []string {
 
 // emit is the one way to the audit sink.
 func (e *Engine) emit(p *pack.Pack, event *audit.Event) {
-	if c, redacts := concealerOf(p); redacts {
-		concealDecision(p, &event.Decision)
-		if event.Unredacted != nil {
-			concealDecision(p, event.Unredacted)
-		}
-		event.Path = c.Path(event.Path)
-		event.RequestID = c.Text(event.RequestID)
-		if event.Entry != nil {
-			c.entry(event.Entry)
-		}
-	}
+	concealEvent(p, event)
 	e.options.Audit(event)
+}
+
+func concealEvent(p *pack.Pack, event *audit.Event) {
+	c, redacts := concealerOf(p)
+	if !redacts {
+		return
+	}
+	concealDecision(p, &event.Decision)
+	if event.Unredacted != nil {
+		concealDecision(p, event.Unredacted)
+	}
+	event.Path = c.Path(event.Path)
+	event.RequestID = c.Text(event.RequestID)
+	if event.Entry != nil {
+		c.entry(event.Entry)
+	}
 }
 
 // entry also marks an entry whose calls are no longer what the rules saw.

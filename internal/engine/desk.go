@@ -14,6 +14,7 @@ func (e *Engine) Approvals() *approvals.Service {
 	return &approvals.Service{
 		Packs:       e.Packs,
 		Ledger:      e.state.ledger,
+		History:     e.state.history,
 		Now:         e.options.Now,
 		Audit:       e.options.Audit,
 		CheckResult: e.checkGivenResult,

@@ -29,6 +29,8 @@ type subject struct {
 	onHold      func()           // may be nil
 	client      *protocol.Client // nil unless it is a live request
 
+	// check is the one whose request the message is, or nil.
+	check *check
 	// response is the one that the message is a part of, or nil.
 	response *Response
 
@@ -75,6 +77,8 @@ type judgement struct {
 	editFailed bool
 	// runsOnce says that state was spent on the call, so it must not be retried.
 	runsOnce bool
+	// isOverShadowBudget is what the history has been told of budgets in shadow.
+	isOverShadowBudget bool
 }
 
 func (j *judgement) passes() bool { return tool.Deciding(j.Findings) == nil }

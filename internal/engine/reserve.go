@@ -36,18 +36,32 @@ func (e *Engine) reserve(ctx context.Context, s *subject, j *judgement) {
 	e.cancelCalls(ctx, s)
 	if !needs.IsEmpty() && !isOnlyWatched {
 		e.reserveDurable(ctx, s, j)
+		if s.response != nil {
+			defer s.response.noteRecorded(j)
+		}
 		if j.reservation.Verdict != decision.Allow {
 			return
 		}
 	}
-	// A budget in shadow reads no results, so it takes a continuation at its word.
-	if len(needs.ShadowBudgets) > 0 && !s.input.Continues {
-		claim := newClaim(s, &s.input.Calls[0], tool.State{Budgets: needs.ShadowBudgets})
+	if claim := shadowClaim(s, j); claim != nil {
 		reserved, err := e.state.shadow.Reserve(ctx, claim, ctx.Err)
-		if err == nil && reserved.Verdict != decision.Allow {
+		isOver := err == nil && reserved.Verdict != decision.Allow
+		if isOver {
 			j.Findings = append(j.Findings, reserved.Finding)
 		}
+		if isOver && !j.isOverShadowBudget { // another call took the last of it meanwhile
+			j.reservation.Receipt = ledger.Receipt{}
+		}
 	}
+}
+
+// shadowClaim returns nil unless a budget in shadow counts the call. Such a
+// budget reads no results, so it takes a continuation at its word.
+func shadowClaim(s *subject, j *judgement) *ledger.Claim {
+	if len(j.Needs.ShadowBudgets) == 0 || s.input.Continues {
+		return nil
+	}
+	return newClaim(s, &s.input.Calls[0], tool.State{Budgets: j.Needs.ShadowBudgets})
 }
 
 // reserveDurable reserves a call's keys, budgets and approval in the store.
@@ -58,6 +72,9 @@ func (e *Engine) reserveDurable(ctx context.Context, s *subject, j *judgement) {
 	if s.response != nil {
 		s.response.describeProposal(s, claim, s.response.nextNumber())
 	}
+	w := e.newWitness(ctx, s, j, claim)
+	claim.Witness = w
+	j.isOverShadowBudget = w.overShadowBudget != nil
 	reserved, err := e.reserveOrWait(ctx, s, claim)
 	if err != nil {
 		if !errors.Is(ctx.Err(), context.Canceled) { // a client that leaves is no fault of the store's
@@ -77,6 +94,11 @@ func (e *Engine) reserveDurable(ctx context.Context, s *subject, j *judgement) {
 	if j.runsOnce && s.response != nil {
 		s.response.noteSpent(claim, &reserved)
 	}
+	e.addReservation(j, &reserved)
+}
+
+// addReservation puts the ledger's answer into a judgement's findings and details.
+func (e *Engine) addReservation(j *judgement, reserved *ledger.Reservation) {
 	if reserved.Verdict != decision.Allow && reserved.Verdict != decision.Replay {
 		j.Findings = append(j.Findings, reserved.Finding)
 	} else if j.Needs.Approval != nil {
@@ -148,6 +170,9 @@ func (e *Engine) reserveOrWait(ctx context.Context, s *subject, claim *ledger.Cl
 		mayBeCancelled := again.Verdict == decision.Pending && again.Watch == nil
 		if err != nil || mayBeCancelled {
 			break
+		}
+		if again.Receipt.Time.IsZero() {
+			again.Receipt = reserved.Receipt
 		}
 		reserved = again
 	}

@@ -36,6 +36,7 @@ type Response struct {
 	filter *resultFilter // nil unless the body is redacted
 
 	proposals proposalState
+	recorded  recorded
 
 	session *sseSession // if the body is the stream of an HTTP+SSE session
 

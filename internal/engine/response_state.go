@@ -80,6 +80,15 @@ func (r *Response) noteSpent(claim *ledger.Claim, reserved *ledger.Reservation) 
 	r.proposals.unsent = append(r.proposals.unsent, spent{claim: claim, reserved: *reserved, releases: r.events.gate.Releases()})
 }
 
+// noteRecorded counts a proposed call that the history has.
+func (r *Response) noteRecorded(j *judgement) {
+	if j.reservation.Receipt.IsRecorded {
+		r.recorded.receipt = j.reservation.Receipt
+		r.recorded.tools++
+		r.recorded.findings += len(j.Findings)
+	}
+}
+
 func (r *Response) forgetSent() {
 	wasSent := func(s spent) bool { return s.releases != r.events.gate.Releases() }
 	r.proposals.unsent = slices.DeleteFunc(r.proposals.unsent, wasSent)

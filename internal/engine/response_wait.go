@@ -55,6 +55,7 @@ func (r *Response) askAhead(ctx context.Context, subjects []subject, judgements 
 		claim := newClaim(s, &s.input.Calls[0], needs)
 		claim.OnlyAsks = true
 		r.describeProposal(s, claim, "ahead")
+		claim.Witness = r.engine.newWitness(ctx, s, &judgements[i], claim)
 		reserved, err := r.engine.reserveOnce(ctx, s.pack, claim)
 		if err != nil {
 			return // the call meets the same failure in its turn, and reports it

@@ -85,10 +85,12 @@ func (r *Response) closeCall(ctx context.Context, outcome *ledger.Outcome) (mayP
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 	defer cancel()
-	effect, err := r.engine.state.ledger().CloseCall(ctx, d.ID, r.exchange.Store, outcome)
+	closing := &ledger.Closing{ID: d.ID, StoreID: r.exchange.Store, Outcome: outcome, Row: r.resultRow()}
+	effect, receipt, err := r.engine.state.ledger().CloseCall(ctx, closing)
 	switch {
 	case err == nil:
 		d.Effect = effect
+		r.recorded = recorded{receipt: receipt, tools: len(d.Details.RequestedTools), findings: len(d.Findings), edits: len(r.Decision().Edits)}
 		return true
 	case errors.Is(err, ledger.ErrNoAttempt) && isProxied: // it was resolved long ago
 		return true
@@ -103,7 +105,7 @@ func (r *Response) closeCall(ctx context.Context, outcome *ledger.Outcome) (mayP
 	}
 
 	slog.Error("the store failed", "decision_id", d.ID, "error", err)
-	r.closeCallLater(outcome)
+	r.closeCallLater(closing)
 	if outcome.Effect != decision.Committed {
 		d.Effect = decision.Unknown
 		if isProxied { // an error promises no replay
@@ -116,12 +118,10 @@ func (r *Response) closeCall(ctx context.Context, outcome *ledger.Outcome) (mayP
 }
 
 // closeCallLater retries in the background. If that fails too, the call becomes unknown at its deadline.
-func (r *Response) closeCallLater(outcome *ledger.Outcome) {
+func (r *Response) closeCallLater(closing *ledger.Closing) {
 	state := r.engine.state
-	id := r.decision.ID
-	storeID := r.exchange.Store
-	state.retries.Go(id, func(ctx context.Context) error {
-		_, err := state.ledger().CloseCall(ctx, id, storeID, outcome)
+	state.retries.Go(closing.ID, func(ctx context.Context) error {
+		_, _, err := state.ledger().CloseCall(ctx, closing)
 		return err
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"toolgate.example/toolgate/internal/history"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -20,6 +21,26 @@ type Act struct {
 	MayRepeat bool
 	// MayWithdraw lets a denial withdraw an approval.
 	MayWithdraw bool
+	// Row, if set, makes the history's row of what was done.
+	Row func(*Deed) history.Row
+}
+
+// A Deed is an act that has changed an approval or an attempt.
+type Deed struct {
+	Name string // a denial that withdraws an approval is a withdrawal
+	Call *decision.Subject
+
+	ApprovalID string
+	Askers     tool.Askers
+
+	AttemptID string
+	Effect    decision.Effect
+}
+
+func (act *Act) record(tx *txn, deed *Deed) {
+	if act.Row != nil {
+		tx.Record(act.Row(deed))
+	}
 }
 
 // Answer approves or denies a pending approval, or withdraws one that is not
@@ -42,8 +63,8 @@ func (l *Ledger) Answer(ctx context.Context, act *Act) (answered decision.Approv
 	return answered, isNew, err
 }
 
-// LastAction names what a person last did about an approval. It is empty for one that is pending.
-func LastAction(a *decision.Approval) string {
+// lastAction names what a person last did about an approval. It is empty for one that is pending.
+func (a *approval) lastAction() string {
 	switch {
 	case a.State == decision.StatePending:
 		return ""
@@ -57,7 +78,7 @@ func LastAction(a *decision.Approval) string {
 }
 
 func (a *approval) hasAnswer(act *Act) bool {
-	return a.AnsweredBy == act.Actor && LastAction(&a.Approval) == act.Name
+	return a.AnsweredBy == act.Actor && a.lastAction() == act.Name
 }
 
 func (a *approval) answer(tx *txn, act *Act) error {
@@ -75,6 +96,7 @@ func (a *approval) answer(tx *txn, act *Act) error {
 	a.Answered = tx.Now()
 	a.Reason = act.Reason
 	a.setState(tx, state, tx.Now().Add(a.Lasts))
+	act.record(tx, &Deed{Name: a.lastAction(), Call: &a.Subject, ApprovalID: a.ID, Askers: a.Askers})
 	return nil
 }
 
@@ -129,6 +151,7 @@ func (a *attempt) resolve(tx *txn, act *Act, state decision.State, stored *tool.
 	a.Reason = act.Reason
 	a.Stored = stored
 	a.setState(tx, state)
+	act.record(tx, &Deed{Name: act.Name, Call: &a.Subject, AttemptID: a.ID, Effect: a.Effect})
 	return nil
 }
 

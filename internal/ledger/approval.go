@@ -82,7 +82,7 @@ func (c *Claim) spendApproval(tx *txn) Reservation {
 	case a.State == decision.StateDenied:
 		return c.denied(a)
 	default:
-		return c.pending(a.ID)
+		return c.pending(a)
 	}
 }
 
@@ -93,7 +93,7 @@ func (c *Claim) askOnly(tx *txn) Reservation {
 	case a == nil:
 		return c.askApproval(tx)
 	case a.State == decision.StatePending:
-		return c.pending(a.ID)
+		return c.pending(a)
 	default:
 		return Reservation{}
 	}
@@ -114,18 +114,18 @@ func (c *Claim) askApproval(tx *txn) Reservation {
 	if c.Announces {
 		tx.putPost(&a.Approval, post{Due: time.Now()})
 	}
-	reserved := c.pending(a.ID)
+	reserved := c.pending(a)
 	reserved.Asked = &a.Approval
 	return reserved
 }
 
-func (c *Claim) pending(id string) Reservation {
+func (c *Claim) pending(a *approval) Reservation {
 	finding := c.Approval.Source(decision.ApprovalRequired,
-		"the call to %s has not run, and waits for a person's approval (%s); once they have given it, repeat the identical call", tool.Quoted(c.Tool), id)
+		"the call to %s has not run, and waits for a person's approval (%s); once they have given it, repeat the identical call", tool.Quoted(c.Tool), a.ID)
 	if reasons := c.Approval.Reasons; len(reasons) > 0 {
 		finding.Message += ". The reason: " + reasons[0].Finding.Message
 	}
-	return Reservation{Verdict: decision.Pending, Finding: finding, Effect: decision.Impossible, ApprovalID: id}
+	return Reservation{Verdict: decision.Pending, Finding: finding, Effect: decision.Impossible, ApprovalID: a.ID, askedBy: a.DecisionID}
 }
 
 func (c *Claim) denied(a *approval) Reservation {

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"time"
@@ -61,6 +62,18 @@ func (c *Claim) overBudget(tx *txn) (refused Reservation, isSpent bool) {
 		refused.RetryAfter = wait
 	}
 	return refused, refused.RetryAfter > 0
+}
+
+// PeekBudgets returns the finding with which its budgets would refuse a claim now, or nil.
+func (l *Ledger) PeekBudgets(ctx context.Context, claim *Claim) (*decision.Finding, error) {
+	var finding *decision.Finding
+	err := l.view(ctx, func(tx *txn) error {
+		if refused, isSpent := claim.overBudget(tx); isSpent {
+			finding = &refused.Finding
+		}
+		return nil
+	})
+	return finding, err
 }
 
 // waitFor is the time until a budget has room, rounded up to a second. It is zero if it has room now.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"toolgate.example/toolgate/internal/history"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -34,23 +35,49 @@ var (
 	ErrOtherStore = errors.New("the call was entered in another store; give every replica the same --store")
 )
 
-// CloseCall enters how the run with a decision's id ended, and returns the
-// effect that now stands. storeID may be empty.
-func (l *Ledger) CloseCall(ctx context.Context, id, storeID string, outcome *Outcome) (decision.Effect, error) {
-	var effect decision.Effect
-	err := l.update(ctx, id, func(tx *txn) error {
-		a := tx.attempt(id)
-		if storeID != "" && storeID != tx.StoreID() {
+// A Closing says how one run ended.
+type Closing struct {
+	ID      string // of the decision that let it through
+	StoreID string // may be empty
+	Outcome *Outcome
+	// Row, if set, makes the history's row from the effect that then stands.
+	Row func(decision.Effect) history.Row
+}
+
+// CloseCall enters how a run ended, and returns the effect that now stands.
+// The history gets a row only if the attempt has changed, so a retry adds none.
+func (l *Ledger) CloseCall(ctx context.Context, closing *Closing) (effect decision.Effect, receipt Receipt, err error) {
+	err = l.update(ctx, closing.ID, func(tx *txn) error {
+		receipt = Receipt{}
+		a := tx.attempt(closing.ID)
+		if closing.StoreID != "" && closing.StoreID != tx.StoreID() {
 			return ErrOtherStore
 		}
 		if a == nil {
 			return ErrNoAttempt
 		}
-		a.close(tx, id, outcome)
+		before := a.progress()
+		a.close(tx, closing.ID, closing.Outcome)
 		effect = a.Effect
+		if closing.Row != nil && a.progress() != before {
+			row := closing.Row(effect)
+			tx.Record(row)
+			receipt = Receipt{IsRecorded: true, Time: row.Time}
+		}
 		return nil
 	})
-	return effect, err
+	return effect, receipt, err
+}
+
+// progress is what an outcome can change about an attempt.
+type progress struct {
+	state                 decision.State
+	cause                 string
+	needsInput, hasResult bool
+}
+
+func (a *attempt) progress() progress {
+	return progress{state: a.State, cause: a.Cause, needsInput: a.NeedsInput, hasResult: a.Stored != nil}
 }
 
 // close believes a success however late it is. Any other outcome counts only

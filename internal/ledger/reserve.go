@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -38,6 +39,9 @@ type Claim struct {
 	// Waiting is the Watch of the last Reservation, while the call waits for a person.
 	Waiting *Watch
 
+	// Witness is nil for a claim that leaves nothing in the history.
+	Witness Witness
+
 	hasOldRecords bool // the store has records with no pack-wide slots
 }
 
@@ -56,6 +60,10 @@ type Reservation struct {
 	Round string
 	// Watch is nil if a pending call must not wait, because it may have been cancelled.
 	Watch *Watch
+
+	Receipt Receipt
+	priorID string // of the attempt that the call repeats
+	askedBy string // the decision that asked for a pending approval
 
 	// What Undo needs.
 	spentAt  time.Time // zero if neither budget nor approval was spent
@@ -79,15 +87,24 @@ func (l *Ledger) Reserve(ctx context.Context, claim *Claim, checkErr func() erro
 		store.Prefetch(tx.Tx, c.firstReads()...)
 		reserved = c.reserveUnlessCancelled(tx)
 		reserved.StoreID = tx.StoreID()
+		c.record(tx, &reserved)
 		return checkErr()
 	})
 	return reserved, err
 }
 
-// decisionID is the id that the caller is told. That of a proposed call's claim also has its number.
+// decisionID is the id that the caller is told. A claim's may go on with the
+// number of a proposed call, or with what an allowed dispatch is told.
 func (c *Claim) decisionID() string {
-	id, _, _ := strings.Cut(c.ID, "/")
-	return id
+	if end := strings.IndexAny(c.ID, "/."); end >= 0 {
+		return c.ID[:end]
+	}
+	return c.ID
+}
+
+// EffectBefore is the effect that stands once an allowed call is undone.
+func (r *Reservation) EffectBefore() decision.Effect {
+	return cmp.Or(r.before.Effect, decision.Impossible)
 }
 
 // scope names the claims that share this one's limits. Their transactions run one at a time.
@@ -119,7 +136,9 @@ func (c *Claim) reserve(tx *txn) Reservation {
 	}
 	prior, dropped := c.findPrior(tx)
 	if prior != nil {
-		return c.answerRepeat(tx, prior)
+		reserved := c.answerRepeat(tx, prior)
+		reserved.priorID = prior.ID
+		return reserved
 	}
 	if reserved, isFree := c.continueRound(tx); isFree {
 		return reserved
@@ -175,6 +194,9 @@ func (l *Ledger) Undo(ctx context.Context, claim *Claim, reserved *Reservation) 
 			claim.unmarkPaid(tx)
 			claim.refundBudgets(tx, reserved.spentAt)
 			claim.refundApproval(tx, reserved.ApprovalID)
+		}
+		if claim.Witness != nil {
+			tx.Record(claim.Witness.Undone(reserved))
 		}
 		return nil
 	})

@@ -43,7 +43,7 @@ func TestUndoLeavesACallWhereItWas(t *testing.T) {
 				must(l.Undo(ctx, claim, &reserved))
 			}
 		}
-		_, err := l.CloseCall(ctx, id, "", outcome)
+		_, _, err := l.CloseCall(ctx, &Closing{ID: id, Outcome: outcome})
 		must(err)
 	}
 

@@ -73,8 +73,9 @@ func (t *traces) record(event *audit.Event) {
 	carrier := propagation.MapCarrier{"traceparent": event.Trace}
 	parent := propagation.TraceContext{}.Extract(context.Background(), carrier)
 	name := "toolgate " + string(event.Stage)
-	_, span := t.tracer.Start(parent, name, trace.WithTimestamp(event.Time), trace.WithSpanKind(trace.SpanKindServer))
-	defer span.End(trace.WithTimestamp(event.Time.Add(event.Took)))
+	began := cmp.Or(event.Began, event.Time)
+	_, span := t.tracer.Start(parent, name, trace.WithTimestamp(began), trace.WithSpanKind(trace.SpanKindServer))
+	defer span.End(trace.WithTimestamp(began.Add(event.Took)))
 	if !span.IsRecording() {
 		return
 	}

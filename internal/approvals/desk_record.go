@@ -1,0 +1,77 @@
+package approvals
+
+import (
+	"cmp"
+	"log/slog"
+	"slices"
+
+	"toolgate.example/toolgate/internal/audit"
+	"toolgate.example/toolgate/internal/history"
+	"toolgate.example/toolgate/internal/ledger"
+	"toolgate.example/toolgate/internal/pack"
+	"toolgate.example/toolgate/internal/tool"
+	"toolgate.example/toolgate/policy/decision"
+)
+
+// witness makes an act leave a row in the history. The event that it returns
+// is that of the row, once the ledger has taken the act.
+func (d *Desk) witness(act *ledger.Act) *audit.Event {
+	event := new(audit.Event)
+	act.Row = func(deed *ledger.Deed) history.Row {
+		*event = d.eventOf(deed)
+		if deed.ApprovalID == "" {
+			return event.Row(nil, act.Reason)
+		}
+		row := event.Row(deed.Call.Arguments, act.Reason)
+		row.Tools = WithAskers(row.Tools, deed.Askers)
+		return row
+	}
+	return event
+}
+
+// WithAskers adds to a row's tools those that asked for its approval, such as
+// the ones in a script. So only their approvers are shown its arguments.
+func WithAskers(tools []string, askers tool.Askers) []string {
+	tools = append(tools, tool.DisplayAll(askers.Tools)...)
+	slices.Sort(tools)
+	return slices.Compact(tools)
+}
+
+func (d *Desk) eventOf(deed *ledger.Deed) audit.Event {
+	call := deed.Call
+	about := decision.Decision{
+		Verdict:    decision.Allow,
+		Pack:       call.Pack,
+		Stage:      decision.StageAdmin,
+		ID:         deed.AttemptID,
+		Findings:   []decision.Finding{},
+		Details:    decision.Details{RequestedTools: []string{}, UndeclaredTools: []string{}},
+		Caller:     call.Caller,
+		Calls:      []decision.Call{{Name: call.Tool}},
+		Effect:     deed.Effect,
+		ApprovalID: deed.ApprovalID,
+	}
+	if p := pack.Named(d.service.Packs(), call.Pack); p != nil {
+		about.Pack = p.Label()
+	}
+	if deed.Name == decision.ActionDeny || deed.Name == decision.ActionWithdraw {
+		about.Verdict = decision.Block
+		about.Code = decision.ApprovalDenied
+	}
+	observation := decision.Observation{
+		Time:     d.service.Now(),
+		Host:     call.Host,
+		Path:     call.Path,
+		Decision: about,
+		Action:   &decision.Action{Name: deed.Name, Actor: d.name},
+	}
+	return audit.Event{Observation: observation, IsRecorded: true}
+}
+
+// log audits a person's action. It writes to the error log too, since the decision log may be off.
+func (d *Desk) log(event *audit.Event) {
+	slog.Info("admin action", "action", event.Action.Name, "actor", d.name, "id", cmp.Or(event.ID, event.ApprovalID), "effect", event.Effect)
+	if d.service.Audit != nil {
+		d.service.Audit(event)
+	}
+}
