@@ -28,15 +28,18 @@ func (u unfitError) Error() string { return string(u) }
 
 const errForeign = unfitError("it is not a toolgate store, and is left as it is: name another")
 
-// Open returns the store in a file, whose clock is now, or the Valkey at a
-// redis:// or rediss:// URL, which has its own. It fails only for what cannot
+// Open returns the store in a file, whose clock is now, or the PostgreSQL or
+// Valkey at a URL, which has its own. It fails only for what cannot
 // heal: a store that is down, full or locked opens once it can.
 func Open(ctx context.Context, address string, now func() time.Time) (Store, error) {
 	var s Store
 	var err error
-	if strings.Contains(address, ":/") {
+	switch {
+	case isPostgres(address):
+		s, err = openPostgres(address)
+	case isURL(address):
 		s, err = openValkey(address)
-	} else {
+	default:
 		s, err = openFile(address, now)
 	}
 	if err != nil {
@@ -59,8 +62,12 @@ func Open(ctx context.Context, address string, now func() time.Time) (Store, err
 	return s, nil
 }
 
+func isURL(address string) bool { return strings.Contains(address, ":/") }
+
 // A header marks a store as toolgate's, and gives its format and its id.
-func newHeader() string { return "toolgate " + format + " " + rand.Text() }
+func newHeader() string { return headerOf(rand.Text()) }
+
+func headerOf(id string) string { return "toolgate " + format + " " + id }
 
 func storeID(header string) (string, error) {
 	fields := strings.Fields(header)

@@ -1,13 +1,16 @@
 package store
 
-// Prefetch says that tx is about to get some keys, so that Valkey can be asked
+// Prefetch says that tx is about to get some keys, so that a server can be asked
 // for all of them in one round trip. The keys count as read.
 func Prefetch(tx Tx, keys ...string) {
+	if diverted, isDiverted := tx.(*divertingTx); isDiverted {
+		tx = diverted.Tx
+	}
 	t, isUpdate := tx.(*transaction)
 	if !isUpdate {
 		return
 	}
-	if s, isValkey := t.source.(*session); isValkey {
+	if s, isRemote := t.source.(interface{ prefetch(keys []string) }); isRemote {
 		s.prefetch(keys)
 	}
 }

@@ -19,6 +19,9 @@ var ErrScanForbidden = errors.New("the store's user may not run SCAN; add +scan 
 // once. It may miss what is written meanwhile. It is slow, and meant for upgrades.
 // The prefix must be free of glob characters.
 func Scan(ctx context.Context, s Store, prefix string, visit func(Item)) error {
+	if diverted, isDiverted := s.(diverting); isDiverted {
+		s = diverted.Store
+	}
 	if v, isValkey := s.(*valkey); isValkey {
 		return v.scan(ctx, prefix, visit)
 	}

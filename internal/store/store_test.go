@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"toolgate.example/toolgate/internal/testutil/postgrestest"
 	"toolgate.example/toolgate/internal/testutil/valkeytest"
 )
 
@@ -35,6 +36,7 @@ func onEveryStore(t *testing.T, test func(*testing.T, Store)) {
 	t.Parallel()
 	t.Run("memory", func(t *testing.T) { test(t, Memory(time.Now)) })
 	t.Run("file", func(t *testing.T) { test(t, open(t, tempFile(t))) })
+	t.Run("postgres", func(t *testing.T) { test(t, open(t, postgrestest.URL(t))) })
 	t.Run("valkey", func(t *testing.T) { test(t, open(t, valkeytest.Start(t).URL)) })
 }
 

@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"hash/maphash"
-	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,16 +17,11 @@ const (
 	entryPrefix = prefix + "entry:"
 )
 
-// A valkey store is optimistic: a transaction commits if all that it read is
-// unchanged, and otherwise runs again.
+// A valkey store keeps each entry under a key of Valkey's.
 type valkey struct {
-	client *redis.Client
-	// Transactions of one scope would only undo each other's work, so they take turns.
-	turns [1024]chan struct{}
-	seed  maphash.Seed
-
-	id      atomic.Pointer[string] // of the store, once it has been seen
-	problem atomic.Pointer[error]  // what the last look at the server's settings found
+	*optimistic
+	client  *redis.Client
+	problem atomic.Pointer[error] // what the last look at the server's settings found
 
 	stop       context.CancelFunc
 	background sync.WaitGroup
@@ -40,39 +33,23 @@ func openValkey(address string) (Store, error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	v := &valkey{client: client, seed: maphash.MakeSeed(), stop: stop}
-	for i := range v.turns {
-		v.turns[i] = make(chan struct{}, 1)
-	}
+	v := &valkey{optimistic: newOptimistic(), client: client, stop: stop}
 	v.background.Go(func() { v.sweep(ctx) })
 	v.background.Go(func() { v.watch(ctx) })
 	return v, nil
 }
 
 func (v *valkey) Update(ctx context.Context, scope string, change func(Tx) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, transactionTimeout, errSlow)
-	defer cancel()
-	turn := v.turns[maphash.String(v.seed, scope)%uint64(len(v.turns))]
-	select {
-	case turn <- struct{}{}:
-		defer func() { <-turn }()
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-	for pause := 200 * time.Microsecond; ctx.Err() == nil; pause = min(2*pause, 5*time.Millisecond) {
+	return v.retry(ctx, scope, func(ctx context.Context) (bool, error) {
 		s := v.session(ctx)
 		writes, outcome := run(s, change)
 		// An error of change's own is an outcome too, and may rest on reads of different moments.
 		held, err := s.commit(writes)
-		if err != nil {
-			return err
+		if !held || err != nil {
+			return false, err
 		}
-		if held {
-			return outcome
-		}
-		time.Sleep(rand.N(pause)) //nolint:gosec // jitter
-	}
-	return context.Cause(ctx)
+		return true, outcome
+	})
 }
 
 func (v *valkey) View(ctx context.Context, read func(Tx) error) error {

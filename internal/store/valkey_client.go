@@ -22,7 +22,7 @@ func newClient(address string) (*redis.Client, error) {
 	// The parser's error may quote the password, and a # in one would cut the URL short.
 	if err != nil || options.Network != "tcp" || strings.Contains(address, "#") || !strings.Contains(address, "://") {
 		return nil, errors.New("the store's URL is not valid: write redis://USER:PASSWORD@HOST:PORT/DB, " +
-			"or rediss:// for TLS, with the password percent-encoded")
+			"rediss:// for TLS, or postgres://USER:PASSWORD@HOST:PORT/DATABASE, with the password percent-encoded")
 	}
 	silenceClient()
 	options.MaxRetries = -1 // a commit whose answer was lost must not be sent again

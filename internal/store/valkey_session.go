@@ -85,24 +85,8 @@ func (s *session) begin(names ...string) {
 		options := s.client.Options()
 		slog.Info("created a new store", "valkey", options.Addr, "database", options.DB)
 	}
-	s.id, err = s.store.identify(s.reads[headerName])
+	s.id, err = s.store.identify(s.reads[headerName], errFlushed)
 	s.fail(err)
-}
-
-// identify returns the id in a header, which must be the one that was seen first.
-func (v *valkey) identify(header string) (string, error) {
-	if header == "" {
-		return "", errFlushed
-	}
-	id, err := storeID(header)
-	if err != nil {
-		return "", err
-	}
-	v.id.CompareAndSwap(nil, &id)
-	if *v.id.Load() != id {
-		return "", errFlushed
-	}
-	return id, nil
 }
 
 func (s *session) head() (time.Time, string, error) {
