@@ -5,6 +5,7 @@
 #
 # The three share Envoy's network namespace, as in a pod. toolgate and the
 # upstream listen on its loopback, so the only way to them is through Envoy.
+# deploy/compose-postgres.yaml adds PostgreSQL as the store.
 name: toolgate
 
 x-beside-envoy: &beside-envoy

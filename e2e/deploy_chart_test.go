@@ -68,6 +68,10 @@ func TestDeployChartVariants(t *testing.T) {
 			{"PersistentVolumeClaim", "spec", ""},
 			{"NetworkPolicy", "spec.ingress", "null"},
 		}},
+		"postgres": {[]string{"existingConfigMap=mine,replicas=3,store.kind=postgres,store.postgres.secret=database,store.postgres.key=uri"}, []expected{
+			{"Deployment", containerPath + "env.#.valueFrom.secretKeyRef.name", `["database"]`},
+			{"Deployment", containerPath + "env.#.valueFrom.secretKeyRef.key", `["uri"]`},
+		}},
 		"everything": {[]string{
 			"existingConfigMap=mine,replicas=3,store.kind=valkey,store.valkey.secret=valkey,admin.enabled=true,admin.secret=admin",
 			"admin.url=https://toolgate.example.org,tls.secret=tls,tls.listeners={grpc,http},serviceMonitor.enabled=true,serviceMonitor.labels.release=p",
@@ -103,15 +107,17 @@ func TestDeployChartVariants(t *testing.T) {
 func TestDeployChartRefuses(t *testing.T) {
 	t.Parallel()
 	for setting, cure := range map[string]string{
-		"store.kind=file":            "Set replicas=1, or store.kind=valkey",
-		"store.kind=valkey":          "store.valkey.secret",
-		"store.valkey.secret=valkey": "store.kind=valkey",
-		"image.repository=":          "Build the Dockerfile",
-		"existingConfigMap=":         "either packs or existingConfigMap",
-		"packs.a=b":                  "and not both",
-		"tls.verifyClients=true":     "needs tls.secret",
-		"env[0].name=TOOLGATE_STORE": "store.kind",
-		"replicaCount=3":             "replicaCount",
+		"store.kind=file":                "Set replicas=1, or store.kind=postgres or valkey",
+		"store.kind=postgres":            "store.postgres.secret",
+		"store.postgres.secret=database": "store.kind=postgres",
+		"store.kind=valkey":              "store.valkey.secret",
+		"store.valkey.secret=valkey":     "store.kind=valkey",
+		"image.repository=":              "Build the Dockerfile",
+		"existingConfigMap=":             "either packs or existingConfigMap",
+		"packs.a=b":                      "and not both",
+		"tls.verifyClients=true":         "needs tls.secret",
+		"env[0].name=TOOLGATE_STORE":     "store.kind",
+		"replicaCount=3":                 "replicaCount",
 	} {
 		process := helm(t, "template toolgate", "existingConfigMap=mine", setting).Start(t)
 		if process.Wait() == 0 {

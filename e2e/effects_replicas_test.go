@@ -10,14 +10,14 @@ import (
 
 const copies = 200
 
-// A pair is two replicas on one Valkey. Each has an Envoy, which sends its
+// A pair is two replicas on one store. Each has an Envoy, which sends its
 // responses to the other.
 type pair [2]shop
 
-func openPair(t *testing.T) (shops pair) {
+func openPair(t *testing.T, store string) (shops pair) {
 	t.Helper()
 	harness.Program(t, "envoy")
-	serve := shopServe(t, "--store", harness.StartValkey(t))
+	serve := shopServe(t, "--store", store)
 	till := newTill()
 	upstream := harness.StartUpstream(t, till)
 	replicas := [2]*harness.Toolgate{harness.StartToolgate(t, serve), harness.StartToolgate(t, serve)}
@@ -59,7 +59,11 @@ func (shops pair) rush(p payment, runs int, others ...string) []harness.Response
 
 // Not parallel: 200 calls at once would slow the other tests down, and they these.
 func TestEffectsOverTwoReplicas(t *testing.T) {
-	shops := openPair(t)
+	t.Run("postgres", func(t *testing.T) { rushEveryRule(t, openPair(t, harness.Postgres(t))) })
+	t.Run("valkey", func(t *testing.T) { rushEveryRule(t, openPair(t, harness.StartValkey(t))) })
+}
+
+func rushEveryRule(t *testing.T, shops pair) {
 	t.Run("a key runs once", func(t *testing.T) {
 		shops.rush(shops[0].payment(t, "mcp", "pay"), 1, "in_flight", "replay")
 		for _, s := range shops {

@@ -15,12 +15,16 @@ packs: {}
 existingConfigMap: ""
 
 store:
-  # none: for packs that keep no state. file: one replica. valkey: any number.
+  # none: for packs that keep no state. file: one replica. postgres or valkey: any number.
   kind: none
   file:
     size: 1Gi
     storageClass: ""
     existingClaim: ""
+  postgres:
+    # Holds the postgres:// URL.
+    secret: ""
+    key: url
   valkey:
     # Holds the redis:// or rediss:// URL.
     secret: ""

@@ -6,10 +6,12 @@
 {{- fail "Set either packs or existingConfigMap, and not both." }}
 {{- end }}
 {{- if and (eq .store.kind "file") (gt (int .replicas) 1) }}
-{{- fail "Replicas cannot share a file store, so each would let the same call through. Set replicas=1, or store.kind=valkey." }}
+{{- fail "Replicas cannot share a file store, so each would let the same call through. Set replicas=1, or store.kind=postgres or valkey." }}
 {{- end }}
-{{- if ne (eq .store.kind "valkey") (not (empty .store.valkey.secret)) }}
-{{- fail "Set store.kind=valkey and store.valkey.secret together. The Secret holds the URL." }}
+{{- range $kind := list "postgres" "valkey" }}
+{{- if ne (eq $.Values.store.kind $kind) (not (empty (get (get $.Values.store $kind | default dict) "secret"))) }}
+{{- fail (printf "Set store.kind=%s and store.%s.secret together. The Secret holds the URL." $kind $kind) }}
+{{- end }}
 {{- end }}
 {{- if and .tls.verifyClients (not .tls.secret) }}
 {{- fail "tls.verifyClients needs tls.secret, or else clients would not be verified." }}

@@ -77,9 +77,10 @@ spec:
             - name: TOOLGATE_STORE
               {{- if $file }}
               value: /data/toolgate.db
-              {{- else if eq .Values.store.kind "valkey" }}
+              {{- else if ne .Values.store.kind "none" }}
+              {{- $url := get .Values.store .Values.store.kind }}
               valueFrom:
-                secretKeyRef: {name: {{ quote .Values.store.valkey.secret }}, key: {{ quote .Values.store.valkey.key }}}
+                secretKeyRef: {name: {{ quote $url.secret }}, key: {{ quote $url.key }}}
               {{- else }}
               # No such folder exists, so a pack that keeps state fails closed
               # rather than keeping a file in each replica.
