@@ -99,12 +99,8 @@ func TestADenialHoldsAtEveryAddress(t *testing.T) {
 }
 
 func TestWhatTheFirstReleaseStoredHoldsAtEveryAddress(t *testing.T) {
-	onDurableStores(t, func(t *testing.T, address string, server *valkeytest.Server) {
-		if server == nil {
-			restoreFile(t, address)
-		} else {
-			restoreValkey(t, server)
-		}
+	onDurableStores(t, func(t *testing.T, address string, server storeServer) {
+		restoreFormat1(t, address, server)
 		for range 2 { // the second engine finds the store scanned
 			app := lastingApplication(t, address)
 			for _, c := range [][3]string{

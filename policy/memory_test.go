@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"toolgate.example/toolgate/internal/testutil/valkeytest"
 	"toolgate.example/toolgate/policy"
 )
 
@@ -143,7 +142,7 @@ func TestMemoryNeedsAnIdentity(t *testing.T) {
 }
 
 func TestMemoryOutlastsAProcessAndItsPack(t *testing.T) {
-	onDurableStores(t, func(t *testing.T, address string, _ *valkeytest.Server) {
+	onDurableStores(t, func(t *testing.T, address string, _ storeServer) {
 		reader := agentWith(t, policy.Options{Store: address}, "pack: {name: mail}"+rememberingPack)
 		reader.readMail()
 		reader.engine.Close()

@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"toolgate.example/toolgate/internal/testutil/valkeytest"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -21,7 +20,7 @@ func TestKillsLoseNothingAndRunNothingTwice(t *testing.T) {
 	if round, address, isChild := strings.Cut(os.Getenv(childVariable), " "); isChild {
 		workUntilKilled(t, round, address)
 	}
-	onDurableStores(t, func(t *testing.T, address string, server *valkeytest.Server) {
+	onDurableStores(t, func(t *testing.T, address string, server storeServer) {
 		random := rand.New(rand.NewPCG(5, 9))
 		var journal []string
 		for round := range *crashRounds {
@@ -54,7 +53,7 @@ func TestKillsLoseNothingAndRunNothingTwice(t *testing.T) {
 }
 
 // crashOnce returns what a child was told before it was killed.
-func crashOnce(t *testing.T, random *rand.Rand, round int, address string, server *valkeytest.Server) (told []string) {
+func crashOnce(t *testing.T, random *rand.Rand, round int, address string, server storeServer) (told []string) {
 	moment := func() { time.Sleep(time.Duration(random.IntN(20_000)) * time.Microsecond) }
 	child := childProcess(t, "TestKillsLoseNothingAndRunNothingTwice", fmt.Sprint(round, " ", address))
 	child.Stderr = os.Stderr

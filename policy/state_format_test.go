@@ -13,6 +13,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"toolgate.example/toolgate/internal/store"
 	"toolgate.example/toolgate/internal/testutil/valkeytest"
 	"toolgate.example/toolgate/policy"
 	"toolgate.example/toolgate/policy/decision"
@@ -54,12 +55,8 @@ func leaveEveryRecord(t *testing.T, address string) {
 
 func TestAStoreOfFormat1OpensWhole(t *testing.T) {
 	silenceLog(t)
-	onDurableStores(t, func(t *testing.T, address string, server *valkeytest.Server) {
-		if server == nil {
-			restoreFile(t, address)
-		} else {
-			restoreValkey(t, server)
-		}
+	onDurableStores(t, func(t *testing.T, address string, server storeServer) {
+		restoreFormat1(t, address, server)
 		app := lastingApplication(t, address)
 		pending, pendingErr := app.AsOperator().Approvals(t.Context(), decision.StatePending, "", 10)
 		unknown, unknownErr := app.AsOperator().Attempts(t.Context(), decision.StateUnknown, "", 10)
@@ -85,6 +82,26 @@ func check(t *testing.T, errs ...error) {
 	t.Helper()
 	if err := errors.Join(errs...); err != nil {
 		t.Fatal(err)
+	}
+}
+
+// restoreFormat1 fills a store with what the first release wrote. That had no PostgreSQL, so there it is a copy.
+func restoreFormat1(t *testing.T, address string, server storeServer) {
+	switch server := server.(type) {
+	case nil:
+		restoreFile(t, address)
+	case *valkeytest.Server:
+		restoreValkey(t, server)
+	default:
+		path := filepath.Join(t.TempDir(), "state.db")
+		restoreFile(t, path)
+		before, beforeErr := os.ReadFile(path)
+		_, err := store.Copy(t.Context(), path, address, "")
+		after, afterErr := os.ReadFile(path)
+		check(t, beforeErr, err, afterErr)
+		if !bytes.Equal(before, after) {
+			t.Error("the copy changed its source")
+		}
 	}
 }
 

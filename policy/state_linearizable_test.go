@@ -11,7 +11,6 @@ import (
 
 	"github.com/anishathalye/porcupine"
 
-	"toolgate.example/toolgate/internal/testutil/valkeytest"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -142,7 +141,7 @@ func TestConcurrentHistoriesAreLinearizable(t *testing.T) {
 			return right, next
 		},
 	}
-	onDurableStores(t, func(t *testing.T, address string, server *valkeytest.Server) {
+	onDurableStores(t, func(t *testing.T, address string, server storeServer) {
 		replicas := []application{applicationOn(t, address)}
 		if server != nil {
 			replicas = append(replicas, applicationOn(t, address))

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"toolgate.example/toolgate/internal/testutil/postgrestest"
 	"toolgate.example/toolgate/internal/testutil/valkeytest"
 	"toolgate.example/toolgate/policy"
 )
@@ -36,11 +37,22 @@ policy:
       gated: {key: key, deadline: 1h}
 `, meteredBudget, gatedBudget)
 
+// A storeServer runs a store. Kill crashes it, and Restart waits until it is back.
+type storeServer interface {
+	Kill()
+	Restart(settings ...string)
+}
+
 // onDurableStores gives no server with a file.
-func onDurableStores(t *testing.T, test func(t *testing.T, address string, server *valkeytest.Server)) {
+func onDurableStores(t *testing.T, test func(t *testing.T, address string, server storeServer)) {
 	t.Run("file", func(t *testing.T) {
 		t.Parallel()
 		test(t, filepath.Join(t.TempDir(), "state.db"), nil)
+	})
+	t.Run("postgres", func(t *testing.T) {
+		t.Parallel()
+		server := postgrestest.Start(t)
+		test(t, server.URL, server)
 	})
 	t.Run("valkey", func(t *testing.T) {
 		t.Parallel()

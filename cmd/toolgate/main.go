@@ -45,6 +45,7 @@ type commands struct {
 	Approvals  approvalsCommand  `cmd:"" help:"See and answer calls that wait for a person."`
 	Effects    effectsCommand    `cmd:"" help:"See and resolve calls whose effect is unknown."`
 	History    historyCommand    `cmd:"" help:"Show who did what, and why."`
+	Store      storeCommand      `cmd:"" help:"Move a store between a file, PostgreSQL and Valkey."`
 	Completion completionCommand `cmd:"" help:"Print a script that completes commands and flags in a shell."`
 	Candidates candidatesCommand `cmd:"" hidden:""`
 	Version    versionCommand    `cmd:"" help:"Print the version."`

@@ -100,7 +100,7 @@ func (f *file) View(ctx context.Context, read func(Tx) error) error {
 		return err
 	}
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true)) // see attempt
-	_, err = run(sqliteEntries{from: db.reads, now: f.now(), id: db.guard.storeID()}, readOnly(read))
+	_, err = run(sqliteEntries{from: db.reads, now: f.now(), id: db.guard.id}, readOnly(read))
 	if codeOf(err) != 0 {
 		return f.explain(err)
 	}

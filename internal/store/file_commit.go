@@ -92,7 +92,7 @@ func (f *file) waiting(taken int) *job {
 func (f *file) commit(batch []*job) {
 	waiting := batch
 	err := f.attempt(func(db *sqliteFile) error {
-		id := db.guard.storeID()
+		id := db.guard.id
 		return f.update(db, func(w *sqliteWriter) (wrote bool, err error) {
 			var recorded []history.Row
 			for _, j := range batch {

@@ -74,6 +74,8 @@ func storeID(header string) (string, error) {
 	switch {
 	case len(fields) < 2 || fields[0] != "toolgate":
 		return "", errForeign
+	case fields[1] == copying:
+		return "", errCopying
 	case fields[1] != format:
 		return "", unfitError(fmt.Sprintf(
 			"it has format %.20q and this toolgate knows only format %s, so it is left as it is: run the toolgate that wrote it",

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -43,8 +42,6 @@ const (
 	putSQL        = `INSERT INTO toolgate_entries (key, value, expires) SELECT * FROM unnest($1::bytea[], $2::bytea[], $3::timestamptz[])
 		ON CONFLICT (substr(key, 1, 1024), sha256(key)) DO UPDATE SET value = excluded.value, expires = excluded.expires`
 )
-
-var errExists = errors.New("there is a store already")
 
 // createSchema makes a store with a header, which appears when tx commits.
 func createSchema(ctx context.Context, tx pgx.Tx, header string) error {

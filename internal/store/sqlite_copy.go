@@ -25,31 +25,3 @@ func (f *file) each(ctx context.Context, visit func(key string, e entry) error) 
 		})
 	})
 }
-
-// adopt gives the file another store's id. Other processes then find it replaced.
-func (f *file) adopt(ctx context.Context, id string) error {
-	return f.submit(ctx, &job{alone: func(db *sqliteFile) error {
-		err := db.update(ctx, func(w *sqliteWriter) (bool, error) {
-			return true, w.exec(`UPDATE toolgate SET id = ?`, id)
-		})
-		if err != nil {
-			return err
-		}
-		return db.guard.adopt(id, func() error {
-			// The guard looks for the id in the main file.
-			return poll(ctx, func() (bool, error) {
-				var busy, pages, copied int
-				err := db.writer.scan(`PRAGMA wal_checkpoint(TRUNCATE)`, nil, &busy, &pages, &copied)
-				return busy == 0, err
-			})
-		})
-	}})
-}
-
-// adopt holds back all checks while write changes the id.
-func (g *guard) adopt(id string, write func() error) error {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.id = id
-	return write()
-}
