@@ -17,7 +17,7 @@ const (
 // Options configure an [Engine]. The zero value is fine.
 type Options struct {
 	// Store is where keys, budgets and approvals are kept: a file, or a
-	// redis:// or rediss:// URL. It is opened only if a pack keeps state. If
+	// postgres://, redis:// or rediss:// URL. It is opened only if a pack keeps state. If
 	// it is empty they are kept in memory, and lost with the engine.
 	Store string
 	// ConsoleURL is where people reach the console, for the link in a webhook.

@@ -22,7 +22,7 @@ type serveCommand struct {
 	HTTP        string   `name:"http" placeholder:"ADDRESS" help:"Where to serve forward-auth, the dispatch API, probes and metrics (off)."`
 	Admin       string   `placeholder:"ADDRESS" help:"Where to serve the console and the admin API (off). Its token is read from TOOLGATE_ADMIN_TOKEN."`
 	AdminURL    string   `name:"admin-url" placeholder:"URL" help:"Where people reach the console, for links to it (the --admin address)."`
-	Store       string   `default:"toolgate.db" placeholder:"FILE|URL" help:"Where to keep approvals, effects and budgets: a file (${default}), or a redis:// or rediss:// URL."`
+	Store       string   `default:"toolgate.db" placeholder:"FILE|URL" help:"Where to keep approvals, effects and budgets: a file (${default}), or a postgres://, redis:// or rediss:// URL."`
 	MaxInFlight byteSize `default:"128MiB" placeholder:"SIZE" help:"The most bytes of large bodies to hold at once (${default})."`
 	DecisionLog string   `default:"-" placeholder:"FILE|-|off" help:"Where to write decisions, as JSON lines (standard output)."`
 
@@ -89,7 +89,7 @@ func (c *serveCommand) Run() error {
 
 func (c *serveCommand) checkFlags() error {
 	if c.Store == "" { // to the engine that means memory, which a restart would lose
-		return errors.New("--store is empty; give a file or a redis:// URL, or unset TOOLGATE_STORE")
+		return errors.New("--store is empty; give a file, or a postgres:// or redis:// URL, or unset TOOLGATE_STORE")
 	}
 	if min(c.ReloadInterval, c.DrainDelay, c.DrainTimeout) < 0 {
 		return errors.New("--reload-interval, --drain-delay and --drain-timeout cannot be negative")

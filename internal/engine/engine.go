@@ -29,7 +29,7 @@ const (
 
 // Options configure an [Engine]. The zero value is fine.
 type Options struct {
-	// Store is a file, or a redis:// or rediss:// URL. If it is empty, state is kept in memory.
+	// Store is a file, or a postgres://, redis:// or rediss:// URL. If it is empty, state is kept in memory.
 	Store string
 	// OpensStore opens it even if no pack keeps state, to answer for other processes.
 	OpensStore bool
