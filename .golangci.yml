@@ -82,6 +82,7 @@ linters:
             - toolgate.example/toolgate/internal/glob
             - toolgate.example/toolgate/internal/headers
             - toolgate.example/toolgate/internal/httpbody
+            - toolgate.example/toolgate/internal/identity
             - toolgate.example/toolgate/internal/pack
             - toolgate.example/toolgate/internal/probe
             - toolgate.example/toolgate/internal/stream

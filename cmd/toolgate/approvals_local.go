@@ -18,19 +18,27 @@ import (
 // guardedVariable is set for the command of a run, and so for all that an agent starts.
 const guardedVariable = "UNDER_TOOLGATE_RUN"
 
+func isPersonAtTerminal() bool {
+	return os.Getenv(guardedVariable) == "" && term.IsTerminal(int(os.Stdin.Fd()))
+}
+
+// openLocalStore opens the store of the user's run and stdio, to answer what they have asked.
+func openLocalStore() (*local, error) {
+	// An engine needs a pack, though this one judges nothing.
+	return openLocal(localConfig{Packs: []string{"preset:coding-agent"}, IsQuiet: true, OnlyAnswers: true})
+}
+
 // openLocalClient serves the admin API to this process alone, on the store of the
 // user's run and stdio. A command that can answer needs a person at a terminal,
 // so that an agent does not answer for its own call.
 func openLocalClient(canAnswer bool) (client *admin.Client, closeClient func(), err error) {
-	isGuarded := os.Getenv(guardedVariable) != ""
-	if canAnswer && (isGuarded || !term.IsTerminal(int(os.Stdin.Fd()))) {
+	if canAnswer && !isPersonAtTerminal() {
 		return nil, nil, errors.New("missing flags: --admin=ADDRESS|URL; only a person, at a terminal outside toolgate run, may leave it out")
 	}
-	if isGuarded {
+	if os.Getenv(guardedVariable) != "" {
 		return nil, nil, errors.New("the history is not for an agent to read; run this outside toolgate run")
 	}
-	// An engine needs a pack, though this one judges nothing.
-	l, err := openLocal(localConfig{Packs: []string{"preset:coding-agent"}, IsQuiet: true, OnlyAnswers: true})
+	l, err := openLocalStore()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -55,7 +63,7 @@ func (l *local) whereToAnswer() string {
 	if l.ConsoleURL != "" {
 		return "at " + l.ConsoleURL
 	}
-	return "in another terminal, with: toolgate approvals"
+	return "in another terminal, with: toolgate approvals, or toolgate console"
 }
 
 // announceWait tells the user why the agent stands still.

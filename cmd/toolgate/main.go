@@ -46,6 +46,7 @@ type commands struct {
 	Effects    effectsCommand    `cmd:"" help:"See and resolve calls whose effect is unknown."`
 	History    historyCommand    `cmd:"" help:"Show who did what, and why."`
 	Store      storeCommand      `cmd:"" help:"Move a store between a file, PostgreSQL and Valkey."`
+	Console    consoleCommand    `cmd:"" help:"Open the console for the calls of run and stdio, with a one-time link."`
 	Completion completionCommand `cmd:"" help:"Print a script that completes commands and flags in a shell."`
 	Candidates candidatesCommand `cmd:"" hidden:""`
 	Version    versionCommand    `cmd:"" help:"Print the version."`

@@ -31,6 +31,7 @@ type serveCommand struct {
 	DrainTimeout   time.Duration `default:"10s" placeholder:"DURATION" help:"How long checks and streams then get to finish (${default})."`
 	proxyFlags
 	tlsFlags
+	openIDFlags
 
 	Record    string   `placeholder:"FILE" help:"Append what replay and learn need to this file: tools, calls with their arguments, and callers (off)."`
 	RecordMax byteSize `default:"256MiB" placeholder:"SIZE" help:"The size at which the recording stops (${default})."`
@@ -154,6 +155,7 @@ func (s *serving) serve(packs []*pack.Pack) (err error) {
 		MaxBody:      int(s.MaxBody),
 		MaxInFlight:  int(s.MaxInFlight),
 		Store:        s.Store,
+		OpensStore:   s.OIDCIssuer != "", // for the sessions
 		ConsoleURL:   s.config.Console.URL.String(),
 		Audit:        s.sinks.Record,
 		AuditEntries: s.Record != "",

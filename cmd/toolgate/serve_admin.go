@@ -30,6 +30,10 @@ func (c *serveCommand) openAdmin(config *server.Config) (err error) {
 		address = cmp.Or(address, listenerURL(config.Admin, config.TLS.Covers("admin")))
 	}
 	config.Console.URL, err = consoleURL(address)
+	if err != nil || c.Admin == "" {
+		return err
+	}
+	config.Console.OpenID, err = c.openID(config.Console.URL)
 	return err
 }
 
@@ -81,10 +85,13 @@ func (s *serving) followBacklog() {
 // no --admin is only a warning, since another replica may serve the console.
 func (c *serveCommand) checkAdmin(warnings io.Writer, e *engine.Engine) error {
 	if c.Admin != "" {
-		if adminToken() == "" && !e.Approvals().VerifiesTokens() {
-			return errors.New("--admin: nobody could sign in; set TOOLGATE_ADMIN_TOKEN, or give a pack an identity.jwt")
+		if adminToken() == "" && c.OIDCIssuer == "" && !e.Approvals().VerifiesTokens() {
+			return errors.New("--admin: nobody could sign in; set TOOLGATE_ADMIN_TOKEN, or give a pack an identity.jwt, or give --oidc-issuer")
 		}
 		return nil
+	}
+	if c.OIDCIssuer != "" {
+		return errors.New("--oidc-issuer is for the console; give --admin too")
 	}
 	for _, p := range e.Packs() {
 		if p.NeedsAdmin() {

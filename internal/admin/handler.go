@@ -16,7 +16,12 @@ import (
 type Config struct {
 	Token  string   // the operator's; if empty, only JWTs sign in
 	URL    *url.URL // where people reach the console, with no slash at the end
-	Recent *Recent
+	OpenID *OpenID  // nil if nobody signs in that way
+	// Operator names the holder of Token in the history, in place of admin-token.
+	Operator string
+	Recent   *Recent
+
+	opensByLink bool // it is a [Local]
 }
 
 // A handler serves the API and the console.

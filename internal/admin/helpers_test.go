@@ -55,7 +55,7 @@ type fixture struct {
 func newFixture(t *testing.T) fixture {
 	t.Helper()
 	f := fixture{T: t, issuer: identitytest.New(t)}
-	f.config = Config{adminToken, &url.URL{Scheme: "http", Host: "example.com"}, new(Recent)}
+	f.config = Config{Token: adminToken, URL: &url.URL{Scheme: "http", Host: "example.com"}, Recent: new(Recent)}
 	dir := t.TempDir()
 	f.check(os.WriteFile(filepath.Join(dir, "keys.json"), []byte(f.issuer.JWKS()), 0o600))
 	f.check(os.WriteFile(filepath.Join(dir, "pack.yaml"), []byte(testPack), 0o600))

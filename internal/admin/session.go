@@ -4,6 +4,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
+	"log/slog"
 	"net/http"
 	"strconv"
 	"strings"
@@ -12,13 +13,15 @@ import (
 	"toolgate.example/toolgate/internal/approvals"
 )
 
-// A session lives in its cookie alone, so it holds on every replica. The cookie
-// is an approver's JWT, which is verified on each request, or the operator's pass.
+// A session holds on every replica. Its cookie is an approver's JWT, which is
+// verified on each request; the operator's pass; or, after a sign-in with
+// OpenID, the secret under which the store keeps the person.
 const (
-	cookieName  = "toolgate_session"
-	passPrefix  = "operator:"
-	sessionTime = 12 * time.Hour
-	maxCookie   = 4000 // browsers silently drop one over 4096 bytes
+	cookieName   = "toolgate_session"
+	passPrefix   = "operator:"
+	personPrefix = "person:"
+	sessionTime  = 12 * time.Hour
+	maxCookie    = 4000 // browsers silently drop one over 4096 bytes
 )
 
 // The trace outlasts a session, so that the page can say how that ended.
@@ -32,7 +35,7 @@ const (
 // Why a request has no desk.
 var (
 	errNotSignedIn = refuse(http.StatusUnauthorized, "sign in to go on")
-	errExpired     = refuse(http.StatusUnauthorized, "your sign-in has expired; sign in again")
+	errExpired     = approvals.ErrExpired
 	errSignedOut   = refuse(http.StatusUnauthorized, "you have signed out")
 )
 
@@ -61,7 +64,12 @@ func (h *handler) pass(expires int64) string {
 	return claim + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 
+func (h *handler) newPass() string { return h.pass(time.Now().Add(sessionTime).Unix()) }
+
 func (h *handler) deskOfSession(r *http.Request, session string) (*approvals.Desk, error) {
+	if secret, isPerson := strings.CutPrefix(session, personPrefix); isPerson && h.OpenID != nil {
+		return h.engine.Approvals().AsSession(r.Context(), h.OpenID.Issuer, secret)
+	}
 	rest, isPass := strings.CutPrefix(session, passPrefix)
 	if !isPass {
 		return h.engine.Approvals().AsBearer(r.Context(), session)
@@ -76,20 +84,25 @@ func (h *handler) deskOfSession(r *http.Request, session string) (*approvals.Des
 	if err := h.throttle.attempt(r, isSigned, errExpired); err != nil {
 		return nil, err
 	}
-	return h.engine.Approvals().AsOperator(), nil
+	return h.operatorsDesk(), nil
 }
 
 // startSession signs the browser in, and sends it on.
-func (h *handler) startSession(w http.ResponseWriter, session, next string) {
-	h.setCookie(w, cookieName, session, sessionTime)
+func (h *handler) startSession(w http.ResponseWriter, session string, lasts time.Duration, next string) {
+	h.setCookie(w, cookieName, session, lasts)
 	h.setCookie(w, traceCookie, traceIn, traceTime)
 	h.redirect(w, ownPage(next))
 }
 
-func (h *handler) signOut(w http.ResponseWriter, _ *http.Request) {
+func (h *handler) signOut(w http.ResponseWriter, r *http.Request) {
+	if secret, isPerson := strings.CutPrefix(cookieValue(r, cookieName), personPrefix); isPerson {
+		if err := h.engine.Approvals().EndSession(r.Context(), secret); err != nil {
+			slog.Warn("a browser has signed out, but the store keeps its session until that expires", "error", err)
+		}
+	}
 	h.clearCookie(w, cookieName)
 	h.clearCookie(w, draftCookie)
-	h.setCookie(w, traceCookie, traceOut, time.Minute)
+	h.setCookie(w, traceCookie, traceOut, traceTime)
 	h.redirect(w, firstPage)
 }
 

@@ -3,9 +3,9 @@ package admin
 import (
 	"errors"
 	"net/http"
+	"net/url"
 	"regexp"
 	"strings"
-	"time"
 )
 
 const firstPage = "/approvals"
@@ -23,9 +23,13 @@ func ownPage(next string) string {
 // A signInView is what the sign-in page shows.
 type signInView struct {
 	view
-	Page    string // where the sign-in leads
-	Notice  string
-	Unsaved string // what was typed, if it is too long to keep
+	Page        string // where the sign-in leads
+	IsSignedOut bool
+	HasDraft    bool
+	Unsaved     string // what was typed, if it is too long to keep
+
+	OpenID, Provider    string // where that sign-in begins, and the provider's host
+	TakesTokens, ByLink bool
 }
 
 func (h *handler) routeSignIn(routes *http.ServeMux) {
@@ -33,22 +37,42 @@ func (h *handler) routeSignIn(routes *http.ServeMux) {
 	routes.Handle("POST /signin", http.MaxBytesHandler(http.HandlerFunc(h.signIn), maxAnswerBody))
 	routes.HandleFunc("GET /signout", func(w http.ResponseWriter, _ *http.Request) { h.redirect(w, firstPage) })
 	routes.HandleFunc("POST /signout", h.signOut)
+	if h.OpenID != nil {
+		routes.HandleFunc("GET "+beginPath, h.beginOpenID)
+		routes.HandleFunc("GET "+callbackPath, h.finishOpenID)
+	}
+}
+
+func (h *handler) newSignInView(page string) signInView {
+	v := signInView{
+		view:        view{Title: "Sign in", Base: h.URL.EscapedPath(), status: http.StatusUnauthorized},
+		Page:        page,
+		TakesTokens: h.Token != "" || h.engine.Approvals().VerifiesTokens(),
+		ByLink:      h.opensByLink,
+	}
+	if h.OpenID == nil {
+		return v
+	}
+	v.OpenID = h.beginURL(page)
+	if issuer, err := url.Parse(h.OpenID.Issuer); err == nil {
+		v.Provider = issuer.Host
+	}
+	return v
 }
 
 // askToSignIn answers a request that has no desk. The sign-in leads back to
 // page, for which [handler.takeDraft] then returns what was typed.
 func (h *handler) askToSignIn(w http.ResponseWriter, page, typed string, cause error) {
-	v := signInView{view: view{Title: "Sign in", Base: h.URL.EscapedPath(), status: http.StatusUnauthorized}, Page: page}
+	v := h.newSignInView(page)
 	switch {
 	case errors.Is(cause, errSignedOut):
-		v.Notice = "You have signed out."
+		v.IsSignedOut = true
 	case !errors.Is(cause, errNotSignedIn):
 		v.view = v.withError(cause)
 	}
 	if typed != "" {
-		if h.keepDraft(w, page, typed) {
-			v.Notice = "Your answer was not sent. What you typed will be there when you have signed in."
-		} else {
+		v.HasDraft = h.keepDraft(w, page, typed)
+		if !v.HasDraft {
 			v.Unsaved = typed
 		}
 	}
@@ -63,7 +87,7 @@ func (h *handler) signIn(w http.ResponseWriter, r *http.Request) {
 		h.askToSignIn(w, next, "", err)
 		return
 	}
-	h.startSession(w, session, next)
+	h.startSession(w, session, sessionTime, next)
 }
 
 // newSession returns the cookie for the token in a sign-in form.
@@ -76,8 +100,7 @@ func (h *handler) newSession(r *http.Request) (string, error) {
 		return "", err
 	}
 	if h.isAdminToken(token) {
-		expires := time.Now().Add(sessionTime)
-		return h.pass(expires.Unix()), nil
+		return h.newPass(), nil
 	}
 	if len(token) > maxCookie {
 		return "", refuse(http.StatusBadRequest, "a browser cannot keep a token over %d bytes; get one with fewer claims, or use the command line", maxCookie)

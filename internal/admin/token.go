@@ -45,5 +45,12 @@ func (h *handler) deskOfToken(r *http.Request, token string) (*approvals.Desk, e
 	if err := h.throttle.attempt(r, h.isAdminToken(token), wrong); err != nil {
 		return nil, err
 	}
-	return service.AsOperator(), nil
+	return h.operatorsDesk(), nil
+}
+
+func (h *handler) operatorsDesk() *approvals.Desk {
+	if h.Operator != "" {
+		return h.engine.Approvals().AsUser(h.Operator)
+	}
+	return h.engine.Approvals().AsOperator()
 }

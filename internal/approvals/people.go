@@ -145,6 +145,9 @@ func isNamedIn(person *Person, call *decision.Subject) bool {
 func (d *Desk) canTellApart(call *decision.Subject) bool {
 	p := pack.Named(d.service.Packs(), call.Pack)
 	sharesIssuer := p != nil && p.Identifier().HasIssuer(d.person.Issuer)
-	isKnownByMail := strings.Contains(call.Caller, "@") || call.CallerEmail != ""
-	return sharesIssuer || !isKnownByMail || d.person.Email != ""
+	isMailID := strings.Contains(call.Caller, "@")
+	// Okta's subject is a mail address in an access token, and opaque in an ID token.
+	areSubjectsAlike := sharesIssuer && isMailID == strings.Contains(d.person.Subject, "@")
+	isKnownByMail := isMailID || call.CallerEmail != ""
+	return areSubjectsAlike || !isKnownByMail || d.person.Email != ""
 }
