@@ -118,7 +118,8 @@ func TestPeopleSignInAtARealProvider(t *testing.T) {
 	s.shows("ann@example.org", "Oslo")
 	s.submitApproval(others)
 	_, session, _ := strings.Cut(*s.cookie.Load(), "toolgate_session=")
-	if session, _, _ = strings.Cut(session, ";"); session == "" || len(session) > 64 {
+	session, _, _ = strings.Cut(session, ";")
+	if session == "" || len(session) > 64 {
 		t.Errorf("with 2,001 groups the session's cookie is %q", session)
 	}
 	var answered struct {
