@@ -92,6 +92,7 @@ func (l *local) start(packs []*pack.Pack, config localConfig) error {
 		MaxBody:     config.MaxBody,
 		Store:       filepath.Join(l.Folder, localStore),
 		OpensStore:  config.OnlyAnswers,
+		History:     engine.HistoryOptions{IsAlwaysKept: true},
 		ConsoleURL:  l.ConsoleURL,
 		Audit:       l.Sinks.Record,
 		HowToAnswer: "Tell the user, who alone may answer, " + l.whereToAnswer(),

@@ -29,6 +29,7 @@ type serveCommand struct {
 	ReloadInterval time.Duration `default:"1s" placeholder:"DURATION" help:"How often to look for changed packs and certificates, and how long they must have been at rest (${default}). With 0, only SIGHUP reloads."`
 	DrainDelay     time.Duration `default:"0s" placeholder:"DURATION" help:"How long to go on serving after SIGTERM, while not ready (${default})."`
 	DrainTimeout   time.Duration `default:"10s" placeholder:"DURATION" help:"How long checks and streams then get to finish (${default})."`
+	keptHistoryFlags
 	proxyFlags
 	tlsFlags
 	openIDFlags
@@ -156,6 +157,7 @@ func (s *serving) serve(packs []*pack.Pack) (err error) {
 		MaxInFlight:  int(s.MaxInFlight),
 		Store:        s.Store,
 		OpensStore:   s.OIDCIssuer != "", // for the sessions
+		History:      s.historyOptions(s.Admin != ""),
 		ConsoleURL:   s.config.Console.URL.String(),
 		Audit:        s.sinks.Record,
 		AuditEntries: s.Record != "",

@@ -11,7 +11,7 @@ import (
 
 // auditRequest reports the decision on a request.
 func (e *Engine) auditRequest(ctx context.Context, c *check, a *Answer, judged *judgement) {
-	if e.options.Audit == nil {
+	if !e.isAudited() {
 		return
 	}
 	event := &c.event
@@ -41,10 +41,9 @@ func (r *Response) auditPart(s *subject, findings []decision.Finding) {
 
 // audit reports the decision on a response, unless that held nothing to judge.
 func (r *Response) audit() {
-	options := &r.engine.options
 	d := r.Decision()
 	heldNothing := len(d.Findings) == 0 && len(d.Edits) == 0 && len(d.Details.RequestedTools) == 0 && d.Effect == ""
-	if options.Audit == nil || heldNothing {
+	if !r.engine.isAudited() || heldNothing {
 		return
 	}
 	event := audit.Event{Observation: r.observe(d)}

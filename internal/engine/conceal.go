@@ -77,11 +77,16 @@ func (c *concealer) names(names []string) []string {
 	return names
 }
 
-// emit is the one way to the audit sink.
+// emit is the one way to the history's batches and the audit sink.
 func (e *Engine) emit(p *pack.Pack, event *audit.Event) {
 	concealEvent(p, event)
-	e.options.Audit(event)
+	e.state.record(event)
+	if e.options.Audit != nil {
+		e.options.Audit(event)
+	}
 }
+
+func (e *Engine) isAudited() bool { return e.options.Audit != nil || e.state.keepsHistory() }
 
 func concealEvent(p *pack.Pack, event *audit.Event) {
 	c, redacts := concealerOf(p)

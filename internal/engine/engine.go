@@ -33,6 +33,8 @@ type Options struct {
 	Store string
 	// OpensStore opens it even if no pack keeps state, to answer for other processes.
 	OpensStore bool
+	// History says how the history is kept.
+	History HistoryOptions
 	// ConsoleURL is where people reach the console, for the link in a webhook.
 	ConsoleURL string
 	// HowToAnswer, if set, ends the message of a pending call, for a caller whose user is its approver.
@@ -98,6 +100,9 @@ func New(packs []*pack.Pack, options Options) (*Engine, error) {
 	e.packs.Store(&packSet{})
 	e.state.webhooks = approvals.NewWebhooks(e.Approvals(), options.ConsoleURL)
 	if err := e.Reload(packs); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	if err := e.state.startHistory(); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil

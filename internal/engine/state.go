@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,6 +24,10 @@ type state struct {
 	durable atomic.Pointer[ledger.Ledger] // nil until a pack keeps state
 	shadow  *ledger.Ledger                // for rules in shadow, in this replica's memory
 
+	historyOptions HistoryOptions
+	opened         atomic.Pointer[openHistory] // nil until the store is open
+	noHistory      error                       // why the store did not open for the history
+
 	writes sync.WaitGroup // that go on if their check is given up
 
 	// Each kind of work has its own queue, so that none can crowd out another.
@@ -33,11 +38,12 @@ type state struct {
 
 func newState(options *Options) *state {
 	return &state{
-		address: options.Store,
-		now:     options.Now,
-		shadow:  ledger.New(store.Memory(options.Now)),
-		retries: retry.NewQueue("ledger write"),
-		cancels: retry.NewQueue("cancellation"),
+		address:        options.Store,
+		now:            options.Now,
+		shadow:         ledger.New(store.Memory(options.Now)),
+		retries:        retry.NewQueue("ledger write"),
+		cancels:        retry.NewQueue("cancellation"),
+		historyOptions: options.History,
 	}
 }
 
@@ -48,18 +54,25 @@ func (s *state) open() error {
 	if s.durable.Load() != nil {
 		return nil
 	}
-	if s.address == "" {
-		s.durable.Store(ledger.New(store.Memory(s.now)))
-		return nil
-	}
 	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 	defer cancel()
-	opened, err := store.Open(ctx, s.address, s.now)
+	opened, err := s.openStore(ctx)
 	if err != nil {
 		return err
 	}
-	s.durable.Store(ledger.New(opened))
+	recording, err := s.attachHistory(ctx, opened)
+	if err != nil {
+		return errors.Join(err, opened.Close())
+	}
+	s.durable.Store(ledger.New(recording))
 	return nil
+}
+
+func (s *state) openStore(ctx context.Context) (store.Store, error) {
+	if s.address == "" {
+		return store.Memory(s.now), nil
+	}
+	return store.Open(ctx, s.address, s.now)
 }
 
 // ledger returns the durable one or, if no pack keeps state, one with no approvals or attempts.
@@ -90,7 +103,7 @@ func (s *state) close() error {
 	s.webhooks.Close()
 	_ = s.shadow.Close() // it is in memory
 	if durable := s.durable.Load(); durable != nil {
-		return durable.Close()
+		return errors.Join(s.closeHistory(), durable.Close())
 	}
 	return nil
 }

@@ -1,5 +1,114 @@
 package engine
 
-import "toolgate.example/toolgate/internal/history"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
 
-func (s *state) history() history.Reader { return history.None{} }
+	"toolgate.example/toolgate/internal/audit"
+	"toolgate.example/toolgate/internal/history"
+	"toolgate.example/toolgate/internal/store"
+)
+
+// HistoryOptions configure the history, which is kept whenever the store is open.
+type HistoryOptions struct {
+	history.Limits
+	// Address is a file or a PostgreSQL URL, for a store that holds no history itself.
+	Address string
+	// IsAlwaysKept opens the store even if no pack keeps state. If that fails, the engine does without.
+	IsAlwaysKept bool
+}
+
+// An openHistory is where rows go, and where they are read.
+type openHistory struct {
+	history.Reader
+	add   func(history.Row)
+	close func() error
+}
+
+// startHistory opens the store at the start, if the history alone asks for that.
+func (s *state) startHistory() error {
+	if s.historyOptions.Address != "" {
+		return s.open()
+	}
+	if !s.historyOptions.IsAlwaysKept {
+		return nil
+	}
+	if err := s.open(); err != nil {
+		s.noHistory = fmt.Errorf("no history is kept, since the store cannot be opened: %w", err)
+		slog.Warn(s.noHistory.Error())
+	}
+	return nil
+}
+
+// attachHistory starts the history of a store, and returns the store as the ledger is to use it.
+func (s *state) attachHistory(ctx context.Context, opened store.Store) (store.Store, error) {
+	own := store.History(opened)
+	address := s.historyOptions.Address
+	switch {
+	case own != nil && address != "":
+		return nil, errors.New("--history is only for a Valkey store, and this store holds its own history; leave the flag out")
+	case own != nil:
+		s.keepHistory(own, func() error { return nil })
+		return opened, nil
+	case address == "":
+		s.opened.Store(&openHistory{Reader: history.None{}})
+		return opened, nil
+	}
+	apart, err := store.Open(ctx, address, s.now)
+	if err != nil {
+		return nil, fmt.Errorf("--history: %w", err)
+	}
+	log := store.History(apart)
+	if log == nil {
+		return nil, errors.Join(errors.New("--history takes a file or a postgres:// URL, since Valkey cannot hold a history"), apart.Close())
+	}
+	s.keepHistory(log, apart.Close)
+	return store.RecordingTo(opened, s.opened.Load().add), nil
+}
+
+func (s *state) keepHistory(log history.Log, closeLog func() error) {
+	if memory, isInMemory := log.(*history.Memory); isInMemory {
+		s.opened.Store(&openHistory{Reader: memory, add: memory.Add, close: closeLog})
+		return
+	}
+	writer := history.NewWriter(log, s.historyOptions.Limits, s.now)
+	s.opened.Store(&openHistory{Reader: writer, add: writer.Add, close: func() error {
+		writer.Close()
+		return closeLog()
+	}})
+}
+
+func (s *state) keepsHistory() bool {
+	opened := s.opened.Load()
+	return opened != nil && opened.add != nil
+}
+
+// record batches an event's row, unless the history has no use for it or has it already.
+func (s *state) record(event *audit.Event) {
+	if !s.keepsHistory() || event.IsRecorded || !event.IsHistoric() {
+		return
+	}
+	row := event.Row(nil, "")
+	row.IsBatched = true
+	s.opened.Load().add(row)
+}
+
+// history returns the reader, which is empty while the store is not open.
+func (s *state) history() history.Reader {
+	if opened := s.opened.Load(); opened != nil {
+		return opened.Reader
+	}
+	if s.noHistory != nil {
+		return history.None{Cause: s.noHistory}
+	}
+	return &history.Memory{}
+}
+
+func (s *state) closeHistory() error {
+	if !s.keepsHistory() {
+		return nil
+	}
+	return s.opened.Load().close()
+}

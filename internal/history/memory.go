@@ -19,21 +19,29 @@ type Memory struct {
 	serial int64
 }
 
-// Append implements [Log].
-func (m *Memory) Append(_ context.Context, rows []Row) error {
+// Add adds one row.
+func (m *Memory) Add(row Row) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, row := range rows {
-		m.serial++
-		row.serial = m.serial
-		m.rows = append(m.rows, row)
-		m.size += int64(len(row.Item))
-	}
+	m.serial++
+	row.serial = m.serial
+	m.rows = append(m.rows, row)
+	m.size += int64(len(row.Item))
 	if m.size > maxInMemory {
 		m.shrinkTo(maxInMemory * 3 / 4)
 	}
+}
+
+// Append implements [Log].
+func (m *Memory) Append(_ context.Context, rows []Row) error {
+	for _, row := range rows {
+		m.Add(row)
+	}
 	return nil
 }
+
+// Deliver implements [Log]. It never fails, so no batch comes twice.
+func (m *Memory) Deliver(ctx context.Context, batch Batch) error { return m.Append(ctx, batch.Rows) }
 
 // Maintain implements [Log].
 func (m *Memory) Maintain(_ context.Context, now time.Time, limits Limits) (bool, error) {

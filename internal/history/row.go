@@ -3,6 +3,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -74,6 +75,8 @@ type Log interface {
 	Reader
 	// Append adds all of the rows, or none.
 	Append(ctx context.Context, rows []Row) error
+	// Deliver is Append for a [Writer]. It adds a batch once, however often that is sent.
+	Deliver(ctx context.Context, batch Batch) error
 	// Maintain takes one short step of indexing and pruning, and reports whether more is due.
 	Maintain(ctx context.Context, now time.Time, limits Limits) (bool, error)
 }
@@ -97,14 +100,21 @@ var (
 	ErrCursor = errors.New("the cursor is not one that the history gave: start again from the first page")
 )
 
-// None is the reader where no history is kept.
-type None struct{}
+// None is the reader where no history is kept. Each of its answers is an [ErrNotKept].
+type None struct {
+	Cause error // if it is another than Valkey
+}
 
-// Page returns [ErrNotKept].
-func (None) Page(context.Context, Filter) (Page, error) { return Page{}, ErrNotKept }
+func (n None) Error() string { return cmp.Or(n.Cause, ErrNotKept).Error() }
 
-// Story returns [ErrNotKept].
-func (None) Story(context.Context, string, Guard) ([]Row, error) { return nil, ErrNotKept }
+// Is makes it an [ErrNotKept].
+func (None) Is(target error) bool { return target == ErrNotKept }
 
-// Overview returns [ErrNotKept].
-func (None) Overview(context.Context, Period) (Overview, error) { return Overview{}, ErrNotKept }
+// Page implements [Reader].
+func (n None) Page(context.Context, Filter) (Page, error) { return Page{}, n }
+
+// Story implements [Reader].
+func (n None) Story(context.Context, string, Guard) ([]Row, error) { return nil, n }
+
+// Overview implements [Reader].
+func (n None) Overview(context.Context, Period) (Overview, error) { return Overview{}, n }

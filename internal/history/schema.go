@@ -48,7 +48,7 @@ CREATE INDEX IF NOT EXISTS history_blocks_batched ON history_blocks (batched, ne
 CREATE TABLE IF NOT EXISTS history_terms (term BIGINT NOT NULL, block BIGINT NOT NULL, PRIMARY KEY (term, block)) {clustered};
 CREATE TABLE IF NOT EXISTS history_counts (
 	step BIGINT NOT NULL, start BIGINT NOT NULL, part BIGINT NOT NULL, data {bytes} NOT NULL, PRIMARY KEY (step, start, part));
-CREATE TABLE IF NOT EXISTS history_writers (id BIGINT PRIMARY KEY, seen BIGINT NOT NULL)`
+CREATE TABLE IF NOT EXISTS history_writers (id BIGINT PRIMARY KEY, batch BIGINT NOT NULL, seen BIGINT NOT NULL)`
 
 // Schema returns the statements that create the history's tables, unless they exist.
 func (d Dialect) Schema() []string {

@@ -18,9 +18,13 @@ const (
 // first, and in a transaction of its own, since that is what a full disk needs.
 func (l *sqlLog) Maintain(ctx context.Context, now time.Time, limits Limits) (bool, error) {
 	u := upkeep{now: now, keep: cmp.Or(limits.Keep, DefaultKeep), max: cmp.Or(limits.Max, DefaultMax)}
-	var mustPrune, mustSeal bool
+	var mustPrune, mustSeal, hasCrashes bool
 	err := l.read(ctx, func(s *session) (err error) {
 		mustPrune, err = u.mustPrune(s)
+		if err != nil {
+			return err
+		}
+		hasCrashes, err = s.hasCrashes()
 		if err != nil {
 			return err
 		}
@@ -29,6 +33,9 @@ func (l *sqlLog) Maintain(ctx context.Context, now time.Time, limits Limits) (bo
 	})
 	if err == nil && mustPrune {
 		err = l.write(ctx, u.prune)
+	}
+	if err == nil && hasCrashes {
+		err = l.write(ctx, (*session).recordCrashes)
 	}
 	hasMore := false
 	if err == nil && mustSeal {
