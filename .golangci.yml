@@ -86,6 +86,7 @@ linters:
             - toolgate.example/toolgate/internal/pack
             - toolgate.example/toolgate/internal/probe
             - toolgate.example/toolgate/internal/stream
+            - toolgate.example/toolgate/internal/history
         stdio: # a front end that writes denials too, since no HTTP response ties one to its request
           list-mode: lax
           files:
@@ -143,6 +144,7 @@ linters:
             - toolgate.example/toolgate/internal/redact
             - toolgate.example/toolgate/internal/store
             - toolgate.example/toolgate/internal/stream
+            - toolgate.example/toolgate/internal/history
         approvals:
           list-mode: lax
           files:
@@ -160,6 +162,7 @@ linters:
             - toolgate.example/toolgate/internal/pack
             - toolgate.example/toolgate/internal/retry
             - toolgate.example/toolgate/internal/store
+            - toolgate.example/toolgate/internal/history
         pack:
           list-mode: lax
           files:
@@ -257,6 +260,7 @@ linters:
             - toolgate.example/toolgate/internal/tool
             - toolgate.example/toolgate/internal/strictjson
             - toolgate.example/toolgate/internal/store
+            - toolgate.example/toolgate/internal/history
         protocol-table:
           list-mode: lax
           files:
@@ -297,6 +301,22 @@ linters:
             - toolgate.example/toolgate/policy/decision
             - toolgate.example/toolgate/internal/tool
             - toolgate.example/toolgate/internal/strictjson
+        store:
+          list-mode: lax
+          files:
+            - "**/internal/store/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/internal/history
+        history:
+          list-mode: lax
+          files:
+            - "**/internal/history/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - toolgate.example/toolgate/policy/decision
         audit:
           list-mode: lax
           files:
@@ -311,6 +331,7 @@ linters:
             - toolgate.example/toolgate/internal/tool
             - toolgate.example/toolgate/internal/strictjson
             - toolgate.example/toolgate/internal/recording
+            - toolgate.example/toolgate/internal/history
         authoring:
           list-mode: lax
           files:
@@ -400,7 +421,6 @@ linters:
             - "**/internal/shell/**"
             - "**/internal/script/**"
             - "**/internal/standin/**"
-            - "**/internal/store/**"
             - "**/internal/strictjson/**"
             - "!$test"
           deny: *project
