@@ -1,9 +1,11 @@
 package e2e_test
 
 import (
+	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -72,4 +74,44 @@ func TestEffectsFromATerminalAfterARestart(t *testing.T) {
 		t.Errorf("the replay is %s", result)
 	}
 	o.call("refund", `{"order":2}`, "allow")
+}
+
+func TestTheHistoryFromATerminal(t *testing.T) {
+	t.Parallel()
+	o := openOffice(t)
+	id := o.call("send_briefing", `{"text":"\u001b[2J"}`, "pending").ApprovalID
+	o.command(0, "approvals", "approve", id)
+	harness.WantMentions(t, o.command(0, "approvals", "withdraw", id, "--reason", "=1+1\r\nsecond line"), "denied "+id, "| second line")
+	o.post("@mallory\x1b[2J", "/v1/calls", `{"name":"-drop","arguments":{}}`)
+	o.Stop()
+	o.Restart()
+
+	table := o.command(0, "history", "--since", "7d")
+	harness.WantMentions(t, table, "TIME", "withdraw by admin-token", "block undeclared_tool", `@mallory\u001b[2J`, id)
+	story := o.command(0, "history", id)
+	harness.WantMentions(t, story, "call: pending", "waits for a person", "approve by", "=1+1", `"text": "\u001b[2J"`)
+	sheet := o.command(0, "history", "--csv")
+	if strings.ContainsAny(table+story+sheet, "\x1b\r") {
+		t.Errorf("a control character is in %q", table+story+sheet)
+	}
+	records, err := csv.NewReader(strings.NewReader(sheet)).ReadAll()
+	if err != nil || len(records) != 5 {
+		t.Fatalf("%v in %s", err, sheet)
+	}
+	harness.WantMentions(t, strings.Join(slices.Concat(records...), "|"), "|'@mallory", "|'-drop|", "|'=1+1\nsecond line|")
+
+	const many = 1100 // more than a page
+	for range many {
+		o.post("busy", "/v1/calls", `{"name":"drop","arguments":{}}`)
+	}
+	for limit, want := range map[string]int{"0": many, "3": 3, "1050": 1050} {
+		var list struct{ Items []struct{ Caller string } }
+		out := o.command(0, "history", "--json", "--caller", "busy", "--verdict", "block", "--limit", limit)
+		if err := json.Unmarshal([]byte(out), &list); err != nil || len(list.Items) != want {
+			t.Errorf("listed %d of %d: %v", len(list.Items), want, err)
+		}
+	}
+	o.command(1, "history", "none")
+	o.command(2, "history", "--since", "tuesday")
+	o.command(2, "history", id, "--tool", "drop")
 }

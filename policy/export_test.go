@@ -3,6 +3,7 @@ package policy
 import (
 	"context"
 
+	"toolgate.example/toolgate/internal/approvals"
 	"toolgate.example/toolgate/internal/engine"
 )
 
@@ -12,3 +13,6 @@ func (e *Engine) Answer(ctx context.Context, request Request) engine.Answer {
 	answer.Ticket = answer.Exchange.Ticket()
 	return answer
 }
+
+// Inner is the desk that toolgate's own console uses.
+func (d *Desk) Inner() *approvals.Desk { return d.inner() }
