@@ -143,7 +143,7 @@ func wantNoFoundValue(t *testing.T, settings string, throughProxy bool) {
 			"--http", "127.0.0.1:0", "--record", recording, "--store", store,
 			"--listen", "127.0.0.1:0", "--upstream", upstream.URL,
 		},
-	}, answer)
+	}.WithAdmin(), answer)
 	client := gate.Proxy.Client
 	if throughProxy {
 		client = listenerOf(gate.Toolgate.Process, "proxy")
@@ -169,6 +169,13 @@ func wantNoFoundValue(t *testing.T, settings string, throughProxy bool) {
 		}
 		return came
 	})
+	approver := gate.Toolgate.Approver()
+	for _, approval := range approver.List(t, "pending") {
+		approver.Answer(t, approval, "approve")
+	}
+	history := wholeHistory(t, gate.Toolgate)
+	wantNone("the history", history)
+	harness.WantMentions(t, history, `"arguments":`, "[redacted:")
 	gate.Toolgate.Stop()
 	for body := range hooks.Range {
 		wantNone("a webhook", fmt.Sprint(body))

@@ -139,6 +139,15 @@ func canaryCases() []canaryCase {
 	}
 }
 
+// wholeHistory needs [harness.Serve.WithAdmin].
+func wholeHistory(t *testing.T, gate *harness.Toolgate) string {
+	t.Helper()
+	return harness.Command{
+		Args: []string{harness.Binary(t), "history", "--json", "--admin", gate.Address("admin")},
+		Env:  []string{"TOOLGATE_ADMIN_TOKEN=" + harness.ApproverToken},
+	}.Run(t, 0)
+}
+
 func TestACanaryIsNeverRepeated(t *testing.T) {
 	t.Parallel()
 	var spans collector
@@ -152,7 +161,7 @@ func TestACanaryIsNeverRepeated(t *testing.T) {
 	gate := harness.StartGate(t, harness.Serve{
 		Pack: filepath.Join(dir, "pack.yaml"), Flags: []string{"--http", "127.0.0.1:0", "--record", recording},
 		Env: []string{"JUDGE_KEY=k4n4ry-judge", "HOOK_KEY=k4n4ry-hook", "OTEL_EXPORTER_OTLP_ENDPOINT=" + traces.URL},
-	}, http.HandlerFunc(chattyModel))
+	}.WithAdmin(), http.HandlerFunc(chattyModel))
 	direct := harness.Client{Address: gate.Toolgate.Address("http")}
 
 	claims := harness.Claims{"sub": "ann", "note": "k4n4ry-claim"}
@@ -198,12 +207,21 @@ func TestACanaryIsNeverRepeated(t *testing.T) {
 		}
 	}
 
+	for tool, code := range map[string]string{"get_any": "allow", "get_keyed": "allow", "get_root": "denied_tool", "get_approved": "approval_required"} {
+		body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":{"key":"argument-of-%[1]s"}}}`, tool)
+		send(canaryCase{code, request{Path: "/mcp", Body: body}}, valid)
+	}
+	history := wholeHistory(t, gate.Toolgate)
+	if strings.Count(history, "argument-of-") != 1 || !strings.Contains(history, "argument-of-get_approved") {
+		t.Errorf("the history must have arguments only where a person was asked: %s", history)
+	}
+
 	metrics := direct.Send(t, request{Method: http.MethodGet, Path: "/metrics"}).Body
 	gate.Toolgate.Stop() // flushes the logs and the spans, and gives the webhook up
 	spans.mu.Lock()
 	defer spans.mu.Unlock()
 	for place, text := range map[string]string{
-		"the decision log": gate.Toolgate.Stdout(), "the metrics": metrics,
+		"the decision log": gate.Toolgate.Stdout(), "the metrics": metrics, "the history": history,
 		"the traces": fmt.Sprint(spans.spans), "the recording": harness.ReadFile(t, recording),
 	} {
 		for _, c := range canaryCases() {
