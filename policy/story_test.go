@@ -204,7 +204,7 @@ func TestAnItemIsItsLineInTheLog(t *testing.T) {
 			shadowBudget: {"budget_exceeded shadow", waitsForPerson},
 		} {
 			var log lineLog
-			a := agentWith(t, policy.Options{Now: time.Now, Observe: log.observe}, guarded("")+budget)
+			a := agentWith(t, policy.Options{Now: time.Now, Observe: log.observe}, keyedWith("")+"  approval: {tools: {send: {}}}\n"+budget)
 			a.way = way
 			approved := func(arguments, want string) policy.Decision {
 				a.approve(a.call(arguments, waitsForPerson).ApprovalID)

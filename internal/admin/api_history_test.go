@@ -109,7 +109,7 @@ func TestAnAnswerNeverReplacesAnotherWithoutAWord(t *testing.T) {
 	outcomes, err := bob.AnswerAll(ctx, []string{id, f.call("pay", "{}").ApprovalID, other}, decision.ActionDeny, "no")
 	f.check(err)
 	wantError(outcomes[0].Err, "already approved by ann at 20", "withdraw the approval")
-	wantError(outcomes[1].Err, "lacks")
+	wantError(outcomes[1].Err, "this tool's approvers")
 	f.check(outcomes[2].Err)
 
 	f.api(f.jwt("bob", "toolgate:approve"), "POST /api/approvals/"+id+"/withdraw", "").is(http.StatusOK, `"denied"`, `"answered_by":"bob"`, `"withdrawn_from":"ann"`)
