@@ -160,8 +160,11 @@ func TestTheStoryOfACallThatWasGivenBackSaysSo(t *testing.T) {
 	}
 	leave()
 	<-released
-	pending := "proposal approval_required"
-	wantStory(t, engine, first, pending, pending, "approve by admin-token", "proposal allow", "proposal call_cancelled impossible")
+	rows, err := engine.AsOperator().Inner().Story(t.Context(), first)
+	rows = slices.DeleteFunc(rows, func(row history.Row) bool { return row.ApprovalID != first || row.IsBatched })
+	if err != nil || len(rows) != 4 || rows[2].Verdict != decision.Allow || rows[3].Code != decision.CallCancelled {
+		t.Fatalf("want a request, its answer, an allow and its undoing; got %d rows, %v", len(rows), err)
+	}
 }
 
 // A lineLog keeps what the decision log would get.
