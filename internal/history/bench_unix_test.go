@@ -37,7 +37,7 @@ func BenchmarkCall(b *testing.B) {
 			w.Add(event.Row(nil, ""))
 		}
 		if n%1000 == 0 { // a read waits for the queue, so no row is dropped
-			must(w.Story(b.Context(), "none", nil))
+			_, _ = w.Overview(b.Context(), history.Period{}) // the empty period spares the query
 			maintain(b, log, time.Now(), history.Limits{})
 		}
 	}

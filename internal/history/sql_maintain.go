@@ -10,6 +10,7 @@ import (
 const (
 	// sealAfter is how long a few rows may wait in the inbox for more to fill their block.
 	sealAfter     = 10 * time.Minute
+	minSealed     = 1 << 10 // bytes, which emptied appends do not reach
 	blocksAtOnce  = 8
 	talliesAtOnce = 64
 )
@@ -54,18 +55,22 @@ type upkeep struct {
 	max  int64
 }
 
+// mustSeal goes by sizes first, so that a busy inbox is not decoded twice.
 func (u upkeep) mustSeal(s *session) (bool, error) {
+	sizes, err := s.column(`SELECT CAST(length(data) AS BIGINT) FROM history_inbox ORDER BY id LIMIT $1`, int64(blockRows))
+	var total int64
+	for _, size := range sizes {
+		total += size
+	}
+	if err != nil || total >= min(blockBytes/2, max(u.max/8, minSealed)) {
+		return true, err
+	}
 	due := u.now.Add(-min(sealAfter, u.keep))
 	isDue := false
 	count := 0
-	size := int64(0)
-	err := s.inbox(func(_ int64, rows []Row) bool {
-		for i := range rows {
-			size += int64(len(rows[i].Item))
-			isDue = isDue || rows[i].Time.Before(due)
-		}
+	err = s.inbox(func(_ int64, rows []Row) bool {
 		count += len(rows)
-		isDue = isDue || count >= blockRows || size >= min(blockBytes, u.max/8)
+		isDue = count >= blockRows || (len(rows) > 0 && rows[0].Time.Before(due))
 		return !isDue
 	})
 	return isDue, err
