@@ -23,7 +23,7 @@ func TestAPostgresThatIsOutStopsOnlyCallsThatKeepState(t *testing.T) {
 		"crashed": func(t *testing.T, server *postgrestest.Server, mend func()) {
 			expectOutageMidCall(t, applicationOn(t, server.URL), server.Kill, mend)
 		},
-		"read-only, as hosted services make a full one": func(t *testing.T, server *postgrestest.Server, mend func()) {
+		"read-only": func(t *testing.T, server *postgrestest.Server, mend func()) {
 			fill := func() { server.Restart("default_transaction_read_only=on") }
 			expectOutageMidCall(t, applicationOn(t, server.URL), fill, mend)
 		},

@@ -1,10 +1,13 @@
 package postgrestest
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 )
@@ -44,7 +47,7 @@ func newFolder() (string, error) {
 	if !isRoot() {
 		return os.MkdirTemp("", "postgrestest")
 	}
-	folder, err := os.MkdirTemp("/tmp", "postgrestest") // root's TMPDIR may be closed to others
+	folder, err := os.MkdirTemp("/tmp", "pg") // root's TMPDIR may be closed to others
 	if err != nil {
 		return "", err
 	}
@@ -58,13 +61,32 @@ func (c *cluster) reachPrograms() error {
 	if !isRoot() || c.command("postgres", "--version").Run() == nil {
 		return nil
 	}
-	prefix := filepath.Join(c.folder, "installation")
-	said, err := exec.Command("cp", "-R", filepath.Dir(c.programs), prefix).CombinedOutput() //nolint:gosec // the test's own server
+	original := filepath.Dir(c.programs)
+	moved := filepath.Join(c.folder, "pg")
+	said, err := exec.Command("cp", "-R", original, moved).CombinedOutput() //nolint:gosec // the test's own server
 	if err != nil {
 		return fmt.Errorf("copying PostgreSQL: %w\n%s", err, said)
 	}
-	c.programs = filepath.Join(prefix, "bin")
-	return nil
+	c.programs = filepath.Join(moved, "bin")
+	return errors.Join(
+		relocate(filepath.Join(c.programs, "postgres"), original, moved),
+		relocate(filepath.Join(c.programs, "initdb"), original, moved))
+}
+
+// relocate rewrites the folder that is compiled into a program. Slashes keep its length.
+func relocate(program, original, moved string) error {
+	if len(moved) > len(original) {
+		return fmt.Errorf("user %d cannot read %s: install PostgreSQL elsewhere", nobody, original)
+	}
+	code, err := os.ReadFile(program)
+	if err != nil {
+		return err
+	}
+	padded := strings.Repeat("/", len(original)-len(moved)) + moved
+	// A process that another test forked meanwhile would keep the file open, and so from running.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return os.WriteFile(program, bytes.ReplaceAll(code, []byte(original), []byte(padded)), 0o755) //nolint:gosec // a program
 }
 
 func (c *cluster) command(program string, args ...string) *exec.Cmd {
