@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"time"
 )
 
@@ -34,6 +35,10 @@ func fileOriginal(ctx context.Context, path string) (*original, error) {
 
 // copyToFile fills a draft, which gets the store's name last.
 func copyToFile(ctx context.Context, o *original, path string) error {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
 	if err := requireAbsent(path); err != nil {
 		return err
 	}
