@@ -22,10 +22,15 @@ identity:
   jwt: {issuer: https://id.example.org, audience: briefings, jwks: keys.json}
 policy:
   tool-validation:
-    declared_tools: [send_briefing, refund]
+    declared_tools: [send_briefing, refund, delete_report]
     schemas:
       refund: {type: object, required: [order]}
   argument-validation: {}
+  tool-access:
+    mode: shadow
+    tools:
+      delete_report:
+        paths: {fields: [path], under: [/reports/drafts]}
   approval:
     tools:
       send_briefing: {expires: 15m}
@@ -43,6 +48,7 @@ type office struct {
 	t      *testing.T
 	issuer harness.Issuer
 	links  chan string // of the first webhook
+	pack   string
 }
 
 type officeAnswer struct {
@@ -52,7 +58,7 @@ type officeAnswer struct {
 	Result        json.RawMessage
 }
 
-func openOffice(t *testing.T) office {
+func openOffice(t *testing.T, flags ...string) office {
 	t.Helper()
 	o := office{t: t, issuer: harness.NewIssuer(t), links: make(chan string, 1)}
 	chat := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
@@ -65,8 +71,15 @@ func openOffice(t *testing.T) office {
 	}))
 	t.Cleanup(chat.Close)
 	dir := harness.WriteFiles(t, map[string]string{"pack.yaml": fmt.Sprintf(consolePack, chat.URL), "keys.json": o.issuer.JWKS})
-	o.Toolgate = harness.StartToolgate(t, harness.Serve{
-		Pack: filepath.Join(dir, "pack.yaml"), Flags: []string{"--http", "127.0.0.1:0", "--admin", "127.0.0.1:0"},
+	o.pack = filepath.Join(dir, "pack.yaml")
+	return o.replica(flags...)
+}
+
+// replica is another toolgate with the same pack.
+func (o office) replica(flags ...string) office {
+	o.t.Helper()
+	o.Toolgate = harness.StartToolgate(o.t, harness.Serve{
+		Pack: o.pack, Flags: append([]string{"--http", "127.0.0.1:0", "--admin", "127.0.0.1:0"}, flags...),
 		Env: []string{"TOOLGATE_ADMIN_TOKEN=" + consoleToken + "\n", "HOOK_KEY=a-key-for-the-webhook"},
 	})
 	return o
@@ -100,8 +113,37 @@ func (o office) run(tool, arguments, report string) string {
 	return id
 }
 
-func TestAPersonAnswersInTheConsole(t *testing.T) {
+func TestTheConsoleInABrowser(t *testing.T) {
 	t.Parallel()
+	harness.Binary(t) // before the windows' time starts
+	chromium := startBrowser(t)
+	chromium.do(chromedp.Navigate("about:blank"))
+	for name, scenario := range map[string]func(*testing.T, browser){
+		"a day's work":    aDaysWork,
+		"sixty pending":   sixtyPending,
+		"a later page":    aLaterPage,
+		"live updates":    liveUpdates,
+		"two approvers":   twoApprovers,
+		"without scripts": withoutScripts,
+		"own call":        ownCall,
+		"expired sign-in": expiredSignIn,
+		"effects":         unknownEffects,
+		"stories":         stories,
+		"overview":        theOverview,
+		"two replicas":    twoReplicas,
+		"store outage":    storeOutage,
+		"behind a proxy":  behindAProxy,
+	} {
+		for _, s := range []screen{desktop, phone} {
+			t.Run(name+"/"+s.name, func(t *testing.T) {
+				t.Parallel()
+				scenario(t, chromium.newWindow(t, s))
+			})
+		}
+	}
+}
+
+func aDaysWork(t *testing.T, b browser) {
 	const (
 		briefing = `{"recipients":["board@example.org","finance@example.org"],"subject":"Third-quarter briefing",` +
 			`"body":"Revenue is up 12% on the quarter.\nThe full report is attached.","attachment":{"id":9007199254740993,"confidential":true}}`
@@ -109,7 +151,6 @@ func TestAPersonAnswersInTheConsole(t *testing.T) {
 		refund = `{"order":"A-1042","cents":12900}`
 	)
 	odd := fmt.Sprintf(`{"recipients":["press@example.org\u200b"],"subject":%q,"file":"report\u202efdp.exe","urgent":"true","cc":[]}`, markup)
-	b := startBrowser(t)
 	o := openOffice(t)
 	yes := o.call("send_briefing", briefing, "pending").ApprovalID
 	harness.Eventually(t, "the webhook", func() bool { return len(o.links) > 0 })
@@ -118,7 +159,7 @@ func TestAPersonAnswersInTheConsole(t *testing.T) {
 	b.load(chromedp.Navigate(<-o.links))
 	b.load(typeIn("#token", "wrong"+kb.Enter))
 	b.shows("neither the admin token")
-	b.fits("signin")
+	b.fitsScreen("signin")
 	b.load(typeIn("#token", o.issuer.Token(t, harness.Claims{"sub": "on-call", "scope": "toolgate:approve"})+kb.Enter))
 	console := "http://" + o.Address("admin")
 	if at := inBrowser(b, chromedp.Location()); at != console+"/approvals/"+yes {
@@ -126,7 +167,7 @@ func TestAPersonAnswersInTheConsole(t *testing.T) {
 	}
 	b.shows("finance@example.org", "9007199254740993")
 	b.load(press(".back"))
-	b.fits("console")
+	b.fitsScreen("console")
 
 	no := o.call("send_briefing", odd, "pending").ApprovalID
 	b.load(chromedp.Reload())
@@ -134,32 +175,35 @@ func TestAPersonAnswersInTheConsole(t *testing.T) {
 	if inBrowser(b, chromedp.Evaluate[bool](`document.querySelector(".arguments img, .arguments b") != null || document.cookie != ""`)) {
 		t.Error("the arguments became elements, or a script can read the session")
 	}
-	b.fits("approvals")
-	b.load(press(`[id="` + yes + `"] .approve`))
-	b.shows("Approved by on-call")
+	b.fitsScreen("approvals")
+	b.do(press(card(yes, ".approve")))
+	b.awaits(card(yes, ".answer"), "Approved by on-call")
+	b.hasInView(card(yes, ".notice"))
 	o.run("send_briefing", briefing, `{"result":{"sent":2}}`)
 	o.call("send_briefing", briefing, "replay")
 
 	// By keyboard, Deny comes straight after the reason.
 	b.load(chromedp.Navigate(console + "/approvals/" + no))
-	b.load(typeIn("[name=reason]", "Not to the press"), chromedp.KeyEvent(kb.Tab+kb.Enter))
-	b.shows("Denied by on-call", "Not to the press")
-	b.fits("denied")
+	b.do(typeIn("[name=reason]", "Not to the press"+kb.Enter+"Ask legal"), chromedp.KeyEvent(kb.Tab+kb.Enter))
+	b.awaits(".answer", "Denied by on-call: “Not to the press\nAsk legal”")
+	b.hasInView(".answer .notice")
+	b.fitsScreen("denied")
 	o.call("send_briefing", odd, "approval_denied")
 
 	o.call("refund", `{}`, "invalid_arguments")
 	o.run("refund", refund, `{"error":"timeout"}`)
 	b.load(press(`nav [href="/effects"]`))
-	b.fits("effects")
-	b.load(typeIn("[name=result]", `{"refund":7}`), press("[value=committed]"))
-	b.shows("Resolved by on-call")
+	b.fitsScreen("effects")
+	b.do(typeIn("[name=result]", `{"refund":7}`), press("[value=committed]"))
+	b.awaits(".answer", "Resolved by on-call")
 	if result := o.call("refund", refund, "replay").Result; string(result) != `{"refund":7}` {
 		t.Errorf("the replay is %s", result)
 	}
 
 	b.load(press("#signout"))
+	b.shows("signed out")
 	b.load(chromedp.Navigate(console + "/decisions"))
 	b.load(typeIn("#token", consoleToken+kb.Enter))
-	b.shows("Recent decisions", "invalid_arguments", "replayed", "by on-call")
-	b.fits("decisions")
+	b.shows("History", "invalid_arguments", "replayed", "by on-call")
+	b.fitsScreen("history")
 }

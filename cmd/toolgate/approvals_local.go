@@ -46,7 +46,7 @@ func openLocalClient(canAnswer bool) (client *admin.Client, closeClient func(), 
 	if err != nil {
 		return nil, nil, errors.Join(err, l.Close())
 	}
-	config := admin.Config{Token: rand.Text() + rand.Text(), URL: &url.URL{Scheme: "http", Host: listener.Addr().String()}, Recent: new(admin.Recent)}
+	config := admin.Config{Token: rand.Text() + rand.Text(), URL: &url.URL{Scheme: "http", Host: listener.Addr().String()}}
 	server := &http.Server{Handler: admin.NewHandler(l.Engine, config), ReadHeaderTimeout: time.Minute}
 	go func() { _ = server.Serve(listener) }() // the client's call reports a failure
 	closeClient = func() {

@@ -35,7 +35,7 @@ func (c *consoleCommand) Run() (err error) {
 	if err != nil {
 		return fmt.Errorf("%w; give another --port, or none", err)
 	}
-	console := admin.NewLocal(l.Engine, listener.Addr().String(), admin.Config{Operator: l.Caller.ID, Recent: new(admin.Recent)})
+	console := admin.NewLocal(l.Engine, listener.Addr().String(), admin.Config{Operator: l.Caller.ID})
 	server := &http.Server{Handler: console, ReadHeaderTimeout: time.Minute}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

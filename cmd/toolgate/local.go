@@ -85,7 +85,7 @@ func (l *local) start(packs []*pack.Pack, config localConfig) error {
 		l.stopAdmin = console.close
 		l.ConsoleURL = console.config.URL.String()
 	}
-	if err := l.openSinks(console, config.Audit); err != nil {
+	if err := l.openSinks(config.Audit); err != nil {
 		return err
 	}
 	l.Engine, err = engine.New(packs, engine.Options{
@@ -110,7 +110,7 @@ func (l *local) start(packs []*pack.Pack, config localConfig) error {
 	return nil
 }
 
-func (l *local) openSinks(console *localConsole, extra audit.Sink) error {
+func (l *local) openSinks(extra audit.Sink) error {
 	decisions, err := openBoundedLog(filepath.Join(l.Folder, localDecisionLog))
 	if err != nil {
 		return err
@@ -119,15 +119,7 @@ func (l *local) openSinks(console *localConsole, extra audit.Sink) error {
 	if err != nil {
 		return err
 	}
-	listeners := func(event *audit.Event) {
-		if console != nil {
-			console.config.Recent.Record(event)
-		}
-		if extra != nil {
-			extra(event)
-		}
-	}
-	l.Sinks, err = sinks.Open(sinks.Config{Stdout: decisions, Stderr: errorLog, DecisionLog: "-", Console: listeners})
+	l.Sinks, err = sinks.Open(sinks.Config{Stdout: decisions, Stderr: errorLog, DecisionLog: "-", Console: extra})
 	if err != nil {
 		return err
 	}

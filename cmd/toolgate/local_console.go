@@ -45,7 +45,7 @@ func openLocalConsole(address, folder string) (*localConsole, error) {
 	c := &localConsole{
 		address: address,
 		marker:  filepath.Join(folder, "admin-"+url.QueryEscape(address)),
-		config:  admin.Config{Token: adminToken(), Recent: new(admin.Recent)},
+		config:  admin.Config{Token: adminToken()},
 		stop:    func() {},
 	}
 	link, err := c.listenOrShare()

@@ -123,10 +123,6 @@ func (s *serving) openSinks() error {
 		RecordMax:   int64(s.RecordMax),
 		Metrics:     s.HTTP != "",
 	}
-	if s.Admin != "" {
-		s.config.Console.Recent = new(admin.Recent)
-		config.Console = s.config.Console.Recent.Record
-	}
 	outputs, err := sinks.Open(config)
 	if err != nil {
 		return err

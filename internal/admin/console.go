@@ -4,68 +4,106 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"toolgate.example/toolgate/internal/approvals"
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// cardsPerPage is small, since each card has a call's arguments.
-const cardsPerPage = 20
+// maxSeveralBody holds a reason and the ids of the most calls that are answered at once.
+const maxSeveralBody = 256 << 10
+
+// A section is a part of the console, with an entry in its navigation.
+type section struct{ name, title string }
+
+var (
+	approvalsSection = section{"approvals", "Approvals"}
+	effectsSection   = section{"effects", "Unknown effects"}
+	historySection   = section{"history", "History"}
+	overviewSection  = section{"overview", "Overview"}
+)
 
 // A pageFunc does what a request asks, and fills in the page that answers it.
 type pageFunc func(*approvals.Desk, *http.Request, *view) error
 
 func (h *handler) routeConsole(routes *http.ServeMux) {
-	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { h.redirect(w, "/approvals") })
-	for _, name := range []string{"console.css", "icon.svg"} {
+	for _, name := range []string{"console.css", "console.js", "icon.svg"} {
 		routes.HandleFunc("GET /"+name, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, web, "web/"+name) })
 	}
 	h.routeSignIn(routes)
+	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { h.redirect(w, "/approvals") })
+	routes.Handle("/", h.page(section{title: "No such page"}, noSuchPage))
 
-	// A form's encoding takes up to three bytes for one.
-	approvalsPage := func(fill pageFunc) http.Handler {
-		return http.MaxBytesHandler(h.page("approvals", "Approvals", fill), 3*maxAnswerBody)
+	routes.Handle("GET /approvals", h.page(approvalsSection, listApprovals))
+	routes.Handle("GET /approvals/{id}", h.page(approvalsSection, showApproval))
+	routes.Handle("POST /approvals", http.MaxBytesHandler(h.page(approvalsSection, answerSeveral), maxSeveralBody))
+	for _, action := range []string{decision.ActionApprove, decision.ActionDeny, decision.ActionWithdraw} {
+		h.routeForm(routes, approvalsSection, action, answerForm(action), maxAnswerBody)
 	}
-	effectsPage := func(fill pageFunc) http.Handler {
-		return http.MaxBytesHandler(h.page("effects", "Unknown effects", fill), 3*maxResolveBody)
-	}
-	routes.Handle("GET /approvals", approvalsPage(listApprovals))
-	routes.Handle("GET /approvals/{id}", approvalsPage(showApproval))
-	routes.Handle("POST /approvals/{id}/approve", approvalsPage(answerForm((*approvals.Desk).Approve)))
-	routes.Handle("POST /approvals/{id}/deny", approvalsPage(answerForm((*approvals.Desk).Deny)))
-	routes.Handle("GET /effects", effectsPage(listEffects))
-	routes.Handle("GET /effects/{id}", effectsPage(showEffect))
-	routes.Handle("POST /effects/{id}/resolve", effectsPage(resolveForm))
-	routes.Handle("GET /decisions", h.page("decisions", "Recent decisions", h.listDecisions))
+
+	routes.Handle("GET /effects", h.page(effectsSection, listEffects))
+	routes.Handle("GET /effects/{id}", h.page(effectsSection, showEffect))
+	h.routeForm(routes, effectsSection, decision.ActionResolve, resolveForm, maxResolveBody)
+
+	routes.Handle("GET /history", h.page(historySection, listHistory))
+	routes.Handle("GET /history/{id}", h.page(historySection, showStory))
+	routes.Handle("GET /decisions", h.page(historySection, listHistory))
+	routes.HandleFunc("GET /search", h.search)
+	routes.Handle("GET /overview", h.page(overviewSection, showOverview))
 }
 
-// page serves a section to someone who is signed in. A form that succeeds
-// redirects to its item.
-func (h *handler) page(section, title string, fill pageFunc) http.HandlerFunc {
+// routeForm serves an action on an item. An error leaves the action's address
+// in the browser, so a GET of it leads to the item.
+func (h *handler) routeForm(routes *http.ServeMux, s section, action string, fill pageFunc, maxBody int64) {
+	path := "/" + s.name + "/{id}/" + action
+	// A form's encoding takes up to three bytes for one.
+	routes.Handle("POST "+path, http.MaxBytesHandler(h.page(s, fill), 3*maxBody))
+	routes.HandleFunc("GET "+path, func(w http.ResponseWriter, r *http.Request) { h.redirect(w, s.address(r)) })
+}
+
+// address is the page that a request is for, or that its form was on.
+func (s section) address(r *http.Request) string {
+	if id := r.PathValue("id"); id != "" {
+		return "/" + s.name + "/" + url.PathEscape(id)
+	}
+	return withQuery("/"+s.name, r.URL.Query())
+}
+
+// page serves a section to someone who is signed in. An item's form that
+// succeeds redirects to the item.
+func (h *handler) page(s section, fill pageFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		v := view{Section: section, Title: title, status: http.StatusOK}
-		here := "/" + section
-		if id := r.PathValue("id"); id != "" {
-			v.Single = true
-			here += "/" + url.PathEscape(id)
-		}
+		here := s.address(r)
+		formErr := r.ParseForm()
+		typed := r.PostForm.Get("reason") + r.PostForm.Get("result")
 		desk, err := h.deskOf(r)
 		if err != nil {
-			h.askToSignIn(w, here, r.PostFormValue("reason")+r.PostFormValue("result"), err)
+			h.askToSignIn(w, here, typed, err)
 			return
 		}
-		v.Typed = h.takeDraft(w, r, here)
-		v.Person = desk.Name()
-		err = r.ParseForm()
+		v := view{
+			Base:    h.URL.EscapedPath(),
+			Section: s.name,
+			Title:   s.title,
+			Person:  desk.Name(),
+			Single:  r.PathValue("id") != "",
+			Query:   r.URL.Query(),
+			Typed:   typed,
+			status:  http.StatusOK,
+		}
+		isForm := r.Method == http.MethodPost
+		if isForm {
+			v.Address = here
+		} else {
+			v.Typed = h.takeDraft(w, r, here)
+		}
+		err = formErr
 		if err == nil {
 			err = fill(desk, r, &v)
 		}
-		if err == nil && r.Method == http.MethodPost {
+		if err == nil && isForm && v.Single {
 			h.redirect(w, here)
 			return
 		}
-		h.render(w, section, v.withError(err))
+		render(w, v.withError(err))
 	}
 }
 
@@ -74,77 +112,6 @@ func (h *handler) redirect(w http.ResponseWriter, page string) {
 	w.WriteHeader(http.StatusSeeOther)
 }
 
-// firstItems returns the first page that holds something for this person, and the cursor of the next.
-func firstItems[T any](read lister[T], desk *approvals.Desk, r *http.Request) ([]T, string, error) {
-	cursor := r.Form.Get("cursor")
-	for {
-		page, err := read(desk, r.Context(), "", cursor, cardsPerPage)
-		if err != nil || len(page.Items) > 0 || page.Next == "" {
-			return page.Items, page.Next, err
-		}
-		cursor = page.Next
-	}
-}
-
-func oneItem[T any](read getter[T], desk *approvals.Desk, r *http.Request) ([]T, error) {
-	item, err := read(desk, r.Context(), r.PathValue("id"))
-	if err != nil {
-		return nil, err
-	}
-	return []T{item}, nil
-}
-
-func (h *handler) listDecisions(desk *approvals.Desk, _ *http.Request, v *view) error {
-	v.Decisions = h.Recent.rows(desk.MaySee)
-	return nil
-}
-
-func listApprovals(desk *approvals.Desk, r *http.Request, v *view) (err error) {
-	v.Approvals, v.Next, err = firstItems((*approvals.Desk).Approvals, desk, r)
-	return err
-}
-
-func listEffects(desk *approvals.Desk, r *http.Request, v *view) (err error) {
-	v.Attempts, v.Next, err = firstItems((*approvals.Desk).Attempts, desk, r)
-	return err
-}
-
-func showApproval(desk *approvals.Desk, r *http.Request, v *view) (err error) {
-	v.Approvals, err = oneItem((*approvals.Desk).Approval, desk, r)
-	return err
-}
-
-func showEffect(desk *approvals.Desk, r *http.Request, v *view) (err error) {
-	v.Attempts, err = oneItem((*approvals.Desk).Attempt, desk, r)
-	return err
-}
-
-func answerForm(give answerer) pageFunc {
-	return func(desk *approvals.Desk, r *http.Request, v *view) error {
-		v.Typed = r.PostForm.Get("reason")
-		_, err := give(desk, r.Context(), r.PathValue("id"), v.Typed)
-		if err != nil {
-			_ = showApproval(desk, r, v) // the first error is the one to show
-		}
-		return err
-	}
-}
-
-func resolveForm(desk *approvals.Desk, r *http.Request, v *view) error {
-	v.Typed = r.PostForm.Get("result")
-	err := resolveAsTyped(desk, r, v.Typed)
-	if err != nil {
-		_ = showEffect(desk, r, v) // the first error is the one to show
-	}
-	return err
-}
-
-func resolveAsTyped(desk *approvals.Desk, r *http.Request, typed string) error {
-	result := TrimJSON([]byte(typed))
-	if len(result) > 0 && !jsontext.Value(result).IsValid() {
-		return refuse(http.StatusBadRequest, "the result is not valid JSON; mend it, or leave it empty")
-	}
-	effect := decision.Effect(r.PostForm.Get("effect"))
-	_, err := desk.Resolve(r.Context(), r.PathValue("id"), effect, result, "")
-	return err
+func noSuchPage(*approvals.Desk, *http.Request, *view) error {
+	return refuse(http.StatusNotFound, "the console has no page at this address; choose a section above, or search for an id")
 }

@@ -80,3 +80,44 @@ func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
 	f.send(resolve, "effect=impossible&result=", "Cookie", cookie).is(http.StatusSeeOther)
 	f.send(resolve, "effect=committed", "Cookie", cookie).is(http.StatusConflict, "did not happen")
 }
+
+func TestAnErrorsAddressCanBeLoadedAgain(t *testing.T) {
+	f := newFixture(t)
+	cookie := f.signIn(adminToken)
+	for path, want := range map[string]string{
+		"/approvals/a/approve":  "/approvals/a",
+		"/approvals/a/deny":     "/approvals/a",
+		"/approvals/a/withdraw": "/approvals/a",
+		"/effects/e/resolve":    "/effects/e",
+	} {
+		if got := f.send("GET "+path, "", "Cookie", cookie).is(http.StatusSeeOther).Header().Get("Location"); got != want {
+			t.Errorf("%s leads to %s", path, got)
+		}
+	}
+	f.send("GET /nowhere", "", "Cookie", cookie).is(http.StatusNotFound, "choose a section")
+	f.send("GET /approvals/gone", "", "Cookie", cookie).is(http.StatusNotFound, `href="/history/gone"`)
+	f.send("POST /approvals/gone/deny", "reason=my+words", "Cookie", cookie).is(http.StatusNotFound, "my words</textarea>")
+}
+
+func TestSeveralAnswersHaveAnOutcomeEach(t *testing.T) {
+	f := newFixture(t)
+	cookie := f.signIn(adminToken)
+	waiting := f.call("send", `{"n":1}`).ApprovalID
+	approved := f.call("send", `{"n":2}`).ApprovalID
+	f.api(f.jwt("ann", "toolgate:approve"), "POST /api/approvals/"+approved+"/approve", "").is(http.StatusOK)
+
+	f.send("POST /approvals", "action=deny", "Cookie", cookie).is(http.StatusBadRequest, "Tick the calls", waiting)
+	f.send("POST /approvals", "action=withdraw&id="+approved, "Cookie", cookie).is(http.StatusBadRequest)
+	f.send("POST /approvals", "action=deny&reason=no&id="+waiting+"&id="+approved+"&id=gone", "Cookie", cookie).
+		is(http.StatusConflict, "Denied 1 of 3 selected", "Denied by <bdi>admin-token", "<bdi>ann</bdi> approved this call")
+	f.api(adminToken, "GET /api/approvals/"+approved, "").is(http.StatusOK, `"state":"approved"`)
+}
+
+func TestOnlyAWholeCallOfAnotherCanBeTicked(t *testing.T) {
+	f := newFixture(t)
+	f.call("send", `{"a":"`+strings.Repeat("x", maxListed)+`"}`)
+	f.send("GET /approvals", "", "Cookie", f.signIn(adminToken)).is(http.StatusOK).lacks(`class="tick"`)
+	f.call("send", `{}`)
+	f.send("GET /approvals", "", "Cookie", f.signIn(adminToken)).is(http.StatusOK, `class="tick"`)
+	f.send("GET /approvals", "", "Cookie", f.signIn(f.jwt("agent", "toolgate:approve"))).is(http.StatusOK, "your own").lacks(`class="tick"`)
+}

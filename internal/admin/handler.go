@@ -19,7 +19,6 @@ type Config struct {
 	OpenID *OpenID  // nil if nobody signs in that way
 	// Operator names the holder of Token in the history, in place of admin-token.
 	Operator string
-	Recent   *Recent
 
 	opensByLink bool // it is a [Local]
 }
@@ -32,7 +31,7 @@ type handler struct {
 }
 
 var securityHeaders = map[string]string{
-	"Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+	"Content-Security-Policy": "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
 	"X-Frame-Options":         "DENY",
 	"X-Content-Type-Options":  "nosniff",
 	"Cache-Control":           "no-store",

@@ -6,12 +6,6 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// A row is a decision in the console. Only a call has steps.
-type row struct {
-	entry
-	Steps *steps
-}
-
 // steps show how far a call got.
 type steps struct{ Schema, Policy, Handler, Result step }
 
@@ -32,26 +26,15 @@ var schemaCodes = []decision.Code{
 }
 
 // isOutcome tells a judged result from a report that was itself turned away.
-func (e entry) isOutcome() bool { return e.Stage == decision.StageResult && e.Effect != "" }
+func (e *entry) isOutcome() bool { return e.Stage == decision.StageResult && e.Effect != "" }
 
-func newRow(e entry) row {
-	r := row{entry: e}
-	if e.Stage == decision.StageCall {
-		r.Steps = callSteps(e)
-	} else if e.isOutcome() { // another replica let the call through, or it has left the ring
-		r.Steps = &steps{Schema: passed, Policy: passed}
-		r.addOutcome(e)
-	}
-	return r
-}
-
-func callSteps(e entry) *steps {
+func callSteps(e *entry) *steps {
 	s := &steps{Schema: passed, Policy: passed, Handler: notReached, Result: notReached}
 	wrongForm := slices.Contains(schemaCodes, e.Code)
 	switch {
 	case e.Verdict == decision.Allow:
 		s.Handler = step{"good", "let through"}
-		s.Result = step{"idle", "not seen"}
+		s.Result = step{"idle", "not shown"}
 		if e.ShadowVerdict != "" && wrongForm {
 			s.Schema = shadowed
 		} else if e.ShadowVerdict != "" {
@@ -77,10 +60,8 @@ func callSteps(e entry) *steps {
 	return s
 }
 
-// addOutcome completes a call's row from the decision on its result.
-func (r *row) addOutcome(e entry) {
-	s := r.Steps
-	r.Effect = e.Effect
+// addOutcome completes a call's steps from the decision on its result.
+func (s *steps) addOutcome(e *entry) {
 	switch e.Effect {
 	case decision.Committed:
 		s.Handler = step{"good", "ran"}
@@ -95,11 +76,6 @@ func (r *row) addOutcome(e entry) {
 	if e.Code == "" {
 		return
 	}
-	r.Verdict = e.Verdict
-	r.ShadowVerdict = e.ShadowVerdict
-	r.Code = e.Code
-	r.Policy = e.Policy
-	r.Rule = e.Rule
 	s.Result = shadowed
 	if e.Verdict != decision.Allow {
 		s.Result = step{"bad", "withheld"}

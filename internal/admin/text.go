@@ -46,3 +46,24 @@ func runs(text string) iter.Seq[run] {
 		}
 	}
 }
+
+// spelled names the invisible characters of a text, for a place that takes no markup.
+func spelled(text string) string {
+	var out strings.Builder
+	for part := range runs(text) {
+		out.WriteString(part.Text)
+		if part.Mark != "" {
+			out.WriteString("<" + part.Mark + ">")
+		}
+	}
+	return out.String()
+}
+
+// sentence gives an error's message a capital letter and a full stop.
+func sentence(message string) string {
+	if message == "" {
+		return ""
+	}
+	first, size := utf8.DecodeRuneInString(message)
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(message[size:], ".") + "."
+}
