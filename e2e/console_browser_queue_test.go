@@ -167,7 +167,8 @@ func twoApprovers(t *testing.T, b browser) {
 	b.do(press(card(raced, ".withdraw button")))
 	b.awaits(card(raced, ".answer"), "who withdrew the approval of ann: “Wrong list”")
 
-	b.do(chromedp.DoubleClick(chromedp.CSS(card(tapped, ".approve"))))
+	// Both taps come before the answer does.
+	inBrowser(b, chromedp.Evaluate[int](fmt.Sprintf(`(e => { e.click(); e.click(); return 0 })(document.querySelector(%q))`, card(tapped, ".approve"))))
 	b.awaits(card(tapped, ".answer"), "Approved by on-call")
 	b.has(0, ".problem")
 	b.load(press(card(tapped, "h2 a")))
