@@ -71,8 +71,13 @@ vet:
 	go -C e2e vet ./...
 
 # BENCH holds the flags: make bench BENCH=-help
-bench:
+bench: .tools/toolgate-230948e
 	@scripts/need-envoy >&2
 	@CGO_ENABLED=0 go build -trimpath -o .tools/toolgate ./cmd/toolgate
 	@go -C e2e build -o "$(CURDIR)/.tools/" ./checkload ./bench
 	@.tools/bench $(BENCH)
+
+# An earlier release, built from its commit.
+.tools/toolgate-%:
+	@source=$$(mktemp -d) && trap 'rm -rf "$$source"' EXIT && git archive $* | tar -x -C "$$source" && \
+		CGO_ENABLED=0 go -C "$$source" build -trimpath -o "$(CURDIR)/$@" ./cmd/toolgate

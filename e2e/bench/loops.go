@@ -9,11 +9,15 @@ import (
 
 // closedLoop keeps inFlight requests open for a while, and counts them.
 func closedLoop(d time.Duration, send func() error) (int64, error) {
+	return closedLoopOf(inFlight, d, send)
+}
+
+func closedLoopOf(open int, d time.Duration, send func() error) (int64, error) {
 	var workers sync.WaitGroup
 	var sent atomic.Int64
-	errs := make([]error, inFlight)
+	errs := make([]error, open)
 	end := time.Now().Add(d)
-	for i := range inFlight {
+	for i := range open {
 		workers.Go(func() {
 			for more := true; more; more = errs[i] == nil && time.Now().Before(end) {
 				errs[i] = send()

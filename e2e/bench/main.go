@@ -22,18 +22,19 @@ const inFlight = 16
 // bench is one run's settings.
 type bench struct {
 	parts, workloads, fields []string
-	rounds, rate             int
+	rounds, rate, entries    int
 	duration                 time.Duration
 	chart                    string
 
 	toolgateBinary, checkloadBinary, peerBinary string
+	baselineBinary                              string // an earlier release
 	rulesDir                                    string // holds pack.yaml and peer.rego
 	dir                                         string // scratch
 }
 
 var parts = map[string]func(*bench, context.Context) error{
 	"checks": (*bench).checks, "packs": (*bench).packs, "scaling": (*bench).scaling, "envoy": (*bench).envoy,
-	"redaction": (*bench).redaction,
+	"redaction": (*bench).redaction, "store": (*bench).store,
 }
 
 func main() {
@@ -75,7 +76,7 @@ func run() error {
 
 func parseFlags() (*bench, error) {
 	b := &bench{peerBinary: os.Getenv("OPA_ENVOY")}
-	listFlag(&b.parts, "only", "parts to run", "checks", "packs", "scaling", "redaction", "envoy")
+	listFlag(&b.parts, "only", "parts to run", "checks", "packs", "scaling", "redaction", "store", "envoy")
 	listFlag(&b.workloads, "workloads", "workloads for checks, the large pack and envoy", "small", "call", "agent", "large")
 	listFlag(&b.fields, "fields", "how a check carries the body; packs, scaling and the chart use the first", "text", "raw")
 	flag.IntVar(&b.rounds, "rounds", 3, "times to measure each server")
@@ -83,6 +84,8 @@ func parseFlags() (*bench, error) {
 	flag.IntVar(&b.rate, "rate", 250, "requests a second while latency is measured through Envoy")
 	flag.StringVar(&b.chart, "chart", "", "SVG `file` for a chart of the checks part")
 	flag.StringVar(&b.toolgateBinary, "toolgate", ".tools/toolgate", "the toolgate `binary`")
+	flag.StringVar(&b.baselineBinary, "baseline", ".tools/toolgate-230948e", "the `binary` that the store part compares with")
+	flag.IntVar(&b.entries, "entries", 1_000_000, "entries in the full store")
 	flag.StringVar(&b.checkloadBinary, "checkload", ".tools/checkload", "the checkload `binary`")
 	flag.StringVar(&b.rulesDir, "rules", "e2e/checkload", "`folder` of checkload's pack.yaml and peer.rego")
 	flag.Parse()
