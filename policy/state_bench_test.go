@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
-	bolt "go.etcd.io/bbolt"
 
 	"toolgate.example/toolgate/internal/store"
 	"toolgate.example/toolgate/internal/testutil/valkeytest"
@@ -23,18 +22,17 @@ var benchRecord = make([]byte, 400) // about the size of a finished attempt
 
 func BenchmarkDurableCall(b *testing.B) {
 	b.Run("file", func(b *testing.B) {
-		db := openBareFile(b, filepath.Join(b.TempDir(), "bare.db"))
-		defer db.Close()
+		s, err := store.Open(b.Context(), filepath.Join(b.TempDir(), "bare.db"), time.Now)
+		if err != nil {
+			b.Fatal(err)
+		}
+		defer s.Close()
+		put := func(tx store.Tx) error {
+			tx.Put(rand.Text(), benchRecord, time.Time{})
+			return nil
+		}
 		b.Run("bare", func(b *testing.B) {
-			perSecond(b, 1, func(int) error {
-				return db.Update(func(tx *bolt.Tx) error {
-					bucket, err := tx.CreateBucketIfNotExists([]byte("bare"))
-					if err != nil {
-						return err
-					}
-					return bucket.Put([]byte(rand.Text()), benchRecord)
-				})
-			})
+			perSecond(b, 1, func(int) error { return s.Update(b.Context(), "", put) })
 		})
 		benchCalls(b, func() string { return filepath.Join(b.TempDir(), "state.db") })
 	})
@@ -62,11 +60,6 @@ func benchCalls(b *testing.B, newStore func() string) {
 }
 
 func benchLoad(b *testing.B, address string, inFlight, callers int) {
-	isFile := filepath.IsAbs(address)
-	before := 0
-	if isFile {
-		before = commitsTo(b, address)
-	}
 	engine := applicationOn(b, address).Engine
 	perSecond(b, inFlight, func(worker int) error {
 		app := application{engine, fmt.Sprint("agent-", worker%callers)}
@@ -80,9 +73,6 @@ func benchLoad(b *testing.B, address string, inFlight, callers int) {
 		return nil
 	})
 	engine.Close()
-	if isFile {
-		b.ReportMetric(float64(commitsTo(b, address)-before)/float64(b.N), "commits/op")
-	}
 }
 
 func perSecond(b *testing.B, workers int, work func(worker int) error) {
@@ -102,23 +92,6 @@ func perSecond(b *testing.B, workers int, work func(worker int) error) {
 	all.Wait()
 	b.StopTimer()
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "op/s")
-}
-
-func openBareFile(b *testing.B, path string) *bolt.DB {
-	db, err := bolt.Open(path, 0o600, &bolt.Options{NoFreelistSync: true})
-	if err != nil {
-		b.Fatal(err)
-	}
-	return db
-}
-
-func commitsTo(b *testing.B, path string) (n int) {
-	db := openBareFile(b, path)
-	defer db.Close()
-	if err := db.View(func(tx *bolt.Tx) error { n = tx.ID(); return nil }); err != nil {
-		b.Fatal(err)
-	}
-	return n
 }
 
 // fillStore spreads entries evenly over the ranges where the ledger puts its own.
