@@ -17,8 +17,8 @@ import (
 )
 
 const storePack = `
+identity: {anonymous_state: true}
 policy:
-  identity: {anonymous_state: true}
   idempotency: {tools: {charge: {key: key}}}
 `
 
