@@ -3,13 +3,13 @@ package main
 import (
 	"context"
 	"crypto/rand"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,14 +27,21 @@ policy:
 func (b *bench) store(ctx context.Context) error {
 	pack := filepath.Join(b.dir, "store-pack.yaml")
 	full := filepath.Join(b.dir, "full.db")
-	fmt.Fprintln(os.Stderr, "filling a store with", b.entries, "entries")
-	if err := errors.Join(os.WriteFile(pack, []byte(storePack), 0o600), fill(ctx, full, b.entries)); err != nil {
+	if err := os.WriteFile(pack, []byte(storePack), 0o600); err != nil {
 		return err
 	}
 	servers := []server{
 		storeServer("baseline", b.baselineBinary, pack, ""),
 		storeServer("toolgate", b.toolgateBinary, pack, ""),
 		storeServer("toolgate, full", b.toolgateBinary, pack, full),
+	}
+	// The ledger scans a store that it has never used, so it gets this one while it is empty.
+	if _, err := servers[2].with(ctx, func(p process) (sample, error) { return b.guardCalls(ctx, p, 1) }); err != nil {
+		return err
+	}
+	fmt.Fprintln(os.Stderr, "filling a store with", b.entries, "entries")
+	if err := fill(ctx, full, b.entries); err != nil {
+		return err
 	}
 	columns := []string{"In flight", "Baseline", "Empty", "To baseline", fmt.Sprint(b.entries, " entries"), "To baseline", "To empty"}
 	rates := newTable("Guarded calls a second on a file", columns...)
@@ -78,7 +85,7 @@ func (b *bench) guardCalls(ctx context.Context, p process, workers int) (sample,
 	defer client.CloseIdleConnections()
 	calls := "http://" + p.address + "/v1/calls"
 	call := func() error {
-		id, err := dispatch(ctx, client, calls, `{"name":"charge","arguments":{"key":"`+rand.Text()+`","cents":1200}}`)
+		id, err := dispatch(ctx, client, calls, fmt.Sprintf(`{"name":"charge","arguments":{"key":%q,"order":%[1]q}}`, rand.Text()))
 		if err != nil {
 			return err
 		}
@@ -109,9 +116,9 @@ func dispatch(ctx context.Context, client *http.Client, url, body string) (strin
 	}
 	defer response.Body.Close()
 	var answer struct {
-		ID      string `json:"decision_id"`
-		Verdict string `json:"verdict"`
-		Code    string `json:"code"`
+		ID       string                     `json:"decision_id"`
+		Verdict  string                     `json:"verdict"`
+		Findings []struct{ Message string } `json:"findings"`
 	}
 	if err := json.NewDecoder(response.Body).Decode(&answer); err != nil {
 		return "", err
@@ -122,26 +129,34 @@ func dispatch(ctx context.Context, client *http.Client, url, body string) (strin
 	return answer.ID, nil
 }
 
-// fill stores what finished calls leave, at random places in the ledger's own ranges.
+// fill stores what finished calls leave, spread evenly over the ledger's own ranges of keys.
 func fill(ctx context.Context, path string, entries int) error {
 	s, err := store.Open(ctx, path, time.Now)
 	if err != nil {
 		return err
 	}
-	const step = 4000
+	ids := make([]string, entries/3)
+	for i := range ids {
+		ids[i] = rand.Text() + rand.Text()
+	}
+	slices.Sort(ids) // which fills the store several times faster
 	record := make([]byte, 600)
-	for done := 0; done < entries && err == nil; done += step {
-		err = s.Update(ctx, "", func(tx store.Tx) error {
+	done := 0
+	for step := range slices.Chunk(ids, 2000) {
+		err := s.Update(ctx, "", func(tx store.Tx) error {
 			expires := tx.Now().Add(24 * time.Hour)
-			for range step / 2 {
-				id := rand.Text() + rand.Text()
-				digest := make([]byte, 20)
-				_, _ = rand.Read(digest) // it never fails
-				tx.Put("key/"+hex.EncodeToString(digest), []byte(id), expires)
+			for i, id := range step {
+				digest := fmt.Sprintf("%08x%032x", int64(done+i)<<32/int64(len(ids)), 0)
+				tx.Put("key/"+digest, []byte(id), expires)
+				tx.Put("pack-key/"+digest, []byte(id), expires)
 				tx.Put("attempt/"+id, record, expires)
 			}
 			return nil
 		})
+		if err != nil {
+			return errors.Join(err, s.Close())
+		}
+		done += len(step)
 	}
-	return errors.Join(err, s.Close())
+	return s.Close()
 }
