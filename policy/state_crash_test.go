@@ -27,29 +27,36 @@ func TestKillsLoseNothingAndRunNothingTwice(t *testing.T) {
 			journal = append(journal, crashOnce(t, random, round, address, server)...)
 		}
 		app := applicationOn(t, address)
-		kinds := map[string]int{}
-		seen := map[string]bool{}
-		for _, line := range journal {
-			fields := strings.Fields(line)
-			kind := fields[0]
-			subject := fields[1]
-			kinds[kind]++
-			if seen[kind+subject] && (kind == "ran" || kind == "spent") {
-				t.Errorf("twice: %s", line)
-			}
-			seen[kind+subject] = true
-			if !stillHolds(t, app, kind, subject, fields[2]) {
-				t.Errorf("lost: %s", line)
-			}
-		}
-		t.Log(kinds)
-		if kinds["metered"] > meteredBudget {
-			t.Errorf("a budget of %d admitted %d", meteredBudget, kinds["metered"])
-		}
-		if len(kinds) != 6 || kinds["ran"] <= kinds["committed"] {
-			t.Errorf("the rounds missed a step, or never cut a call short: %v", kinds)
+		expectNothingLost(t, app, journal)
+		if !strings.HasPrefix(address, "redis") { // which holds no history
+			expectActionsRecorded(t, app, journal)
 		}
 	})
+}
+
+func expectNothingLost(t *testing.T, app application, journal []string) {
+	kinds := map[string]int{}
+	seen := map[string]bool{}
+	for _, line := range journal {
+		fields := strings.Fields(line)
+		kind := fields[0]
+		subject := fields[1]
+		kinds[kind]++
+		if seen[kind+subject] && (kind == "ran" || kind == "spent") {
+			t.Errorf("twice: %s", line)
+		}
+		seen[kind+subject] = true
+		if !stillHolds(t, app, kind, subject, fields[2]) {
+			t.Errorf("lost: %s", line)
+		}
+	}
+	t.Log(kinds)
+	if kinds["metered"] > meteredBudget {
+		t.Errorf("a budget of %d admitted %d", meteredBudget, kinds["metered"])
+	}
+	if len(kinds) != 7 || kinds["ran"] <= kinds["committed"] {
+		t.Errorf("the rounds missed a step, or never cut a call short: %v", kinds)
+	}
 }
 
 // crashOnce returns what a child was told before it was killed.
@@ -97,8 +104,8 @@ func stillHolds(t *testing.T, app application, kind, subject, detail string) boo
 	case "committed":
 		d := app.ask("keyed", subject)
 		return d.Verdict == decision.Replay && string(d.Result) == resultOfRun(detail)
-	case "metered":
-		return true // counted by the caller
+	case "metered", "resolved":
+		return true // checked elsewhere
 	}
 	approval, err := app.AsOperator().Approval(t.Context(), subject)
 	reached := map[decision.State]string{"pending": "asked", "approved": "asked approved", "spent": "asked approved spent"}
@@ -142,6 +149,7 @@ func runKeyed(t *testing.T, app application, key string, timesOut bool) {
 		if _, err := app.AsOperator().Resolve(t.Context(), d.ID, decision.Committed, []byte(resultOfRun(d.ID))); err != nil {
 			return
 		}
+		fmt.Println("resolved", d.ID, key)
 	} else if app.succeed(d.ID).Verdict != decision.Allow {
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"toolgate.example/toolgate/internal/approvals"
 	"toolgate.example/toolgate/internal/history"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -27,7 +28,10 @@ func TestKillsOfFourProcessesOnOneFile(t *testing.T) {
 		})
 	}
 	running.Wait()
-	expectNothingLost(t, applicationOn(t, path), slices.Concat(journals...))
+	app := applicationOn(t, path)
+	journal := slices.Concat(journals...)
+	expectNothingLost(t, app, journal)
+	expectActionsRecorded(t, app, journal)
 }
 
 // expectActionsRecorded looks in the history for each thing that a person was told they had done.
@@ -38,7 +42,7 @@ func expectActionsRecorded(t *testing.T, app application, journal []string) {
 		if fields[0] != "approved" && fields[0] != "resolved" {
 			continue
 		}
-		story, err := app.AsOperator().Story(t.Context(), fields[1])
+		story, err := (*approvals.Desk)(app.AsOperator()).Story(t.Context(), fields[1])
 		if err != nil || !slices.ContainsFunc(story, isAction) {
 			t.Errorf("not in the history: %s (%v)", line, err)
 		}

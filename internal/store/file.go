@@ -26,10 +26,10 @@ type file struct {
 	now  func() time.Time
 	jobs chan *job
 
-	db        atomic.Pointer[sqliteFile] // nil until it could be opened
-	openErr   error
-	nextOpen  time.Time
-	hasCommit atomic.Bool // since the last checkpoint
+	db       atomic.Pointer[sqliteFile] // nil until it could be opened
+	openErr  error
+	nextOpen time.Time
+	wasUsed  atomic.Bool // since the last checkpoint
 
 	life     context.Context
 	stop     context.CancelFunc

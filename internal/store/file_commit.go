@@ -155,11 +155,6 @@ func (f *file) attempt(work func(*sqliteFile) error) error {
 func (f *file) update(db *sqliteFile, work func(*sqliteWriter) (wrote bool, err error)) error {
 	ctx, cancel := context.WithTimeoutCause(f.life, transactionTimeout*9/10, errLocked)
 	defer cancel()
-	return db.update(ctx, func(w *sqliteWriter) (bool, error) {
-		wrote, err := work(w)
-		if wrote {
-			f.hasCommit.Store(true)
-		}
-		return wrote, err
-	})
+	defer f.wasUsed.Store(true) // only once a commit is in the log
+	return db.update(ctx, work)
 }

@@ -19,7 +19,7 @@ func (f *file) checkpoints() {
 	for {
 		select {
 		case <-ticker.C:
-			if f.hasCommit.Swap(false) {
+			if f.wasUsed.Swap(false) {
 				_ = f.attempt((*sqliteFile).checkpoint)
 			}
 		case <-f.life.Done():
