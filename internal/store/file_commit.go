@@ -96,7 +96,7 @@ func (f *file) commit(batch []*job) {
 		return f.update(db, func(w *sqliteWriter) (wrote bool, err error) {
 			var recorded []history.Row
 			for _, j := range batch {
-				writes, rows := j.run(sqliteEntries{from: &w.statements, now: f.now(), id: id})
+				writes, rows := j.run(writerEntries{sqliteEntries{from: &w.statements, now: f.now(), id: id}, w})
 				if codeOf(j.err) != 0 { // SQLite may have ended the transaction
 					return false, j.err
 				}

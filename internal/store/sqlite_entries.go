@@ -56,15 +56,6 @@ func nanos(at time.Time) int64 {
 	return int64(binary.BigEndian.Uint64(stamp(at))) //nolint:gosec // a stamp is a positive int64
 }
 
-func (w *sqliteWriter) apply(writes map[string]entry) error {
-	for key, e := range writes {
-		if err := w.put(key, e); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (w *sqliteWriter) put(key string, e entry) error {
 	if e.value == nil {
 		return w.exec(`DELETE FROM entries WHERE key = ?`, []byte(key))

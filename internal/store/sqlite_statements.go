@@ -51,6 +51,9 @@ type sqliteWriter struct {
 	statements
 
 	conn *sql.Conn
+
+	recent      map[string]entry
+	dataVersion int64 // at which recent is true
 }
 
 func newWriter(db *sql.DB) (*sqliteWriter, error) {
@@ -58,7 +61,7 @@ func newWriter(db *sql.DB) (*sqliteWriter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &sqliteWriter{statements: statements{prepare: conn.PrepareContext}, conn: conn}, nil
+	return &sqliteWriter{statements: statements{prepare: conn.PrepareContext}, conn: conn, recent: map[string]entry{}}, nil
 }
 
 func (w *sqliteWriter) exec(query string, args ...any) error {

@@ -23,14 +23,24 @@ func (db *sqliteFile) update(ctx context.Context, work func(*sqliteWriter) (wrot
 	if err := db.begin(ctx); err != nil {
 		return err
 	}
-	wrote, err := work(db.writer)
-	if wrote && err == nil {
-		err = db.commit()
-	}
-	if !wrote || err != nil {
-		_ = db.writer.exec(`ROLLBACK`) // after some errors SQLite has done it
+	isCommitted := false
+	defer func() {
+		if !isCommitted {
+			clear(db.writer.recent)
+			_ = db.writer.exec(`ROLLBACK`) // after some errors SQLite has done it
+		}
+	}()
+	if err := db.writer.refresh(); err != nil {
 		return err
 	}
+	wrote, err := work(db.writer)
+	if err != nil || !wrote {
+		return err
+	}
+	if err := db.commit(); err != nil {
+		return err
+	}
+	isCommitted = true
 	return db.guard.check()
 }
 
