@@ -28,9 +28,7 @@ func TestKillsLoseNothingAndRunNothingTwice(t *testing.T) {
 		}
 		app := applicationOn(t, address)
 		expectNothingLost(t, app, journal)
-		if !strings.HasPrefix(address, "redis") { // which holds no history
-			expectActionsRecorded(t, app, journal)
-		}
+		expectActionsRecorded(t, address, journal)
 	})
 }
 

@@ -7,9 +7,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
-	"toolgate.example/toolgate/internal/approvals"
 	"toolgate.example/toolgate/internal/history"
+	"toolgate.example/toolgate/internal/store"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -31,18 +32,29 @@ func TestKillsOfFourProcessesOnOneFile(t *testing.T) {
 	app := applicationOn(t, path)
 	journal := slices.Concat(journals...)
 	expectNothingLost(t, app, journal)
-	expectActionsRecorded(t, app, journal)
+	expectActionsRecorded(t, path, journal)
 }
 
 // expectActionsRecorded looks in the history for each thing that a person was told they had done.
-func expectActionsRecorded(t *testing.T, app application, journal []string) {
+func expectActionsRecorded(t *testing.T, address string, journal []string) {
+	s, err := store.Open(t.Context(), address, time.Now)
+	check(t, err)
+	defer s.Close()
+	log := store.History(s)
+	if log == nil { // Valkey holds none
+		return
+	}
+	for hasMore := true; hasMore; {
+		hasMore, err = log.Maintain(t.Context(), time.Now(), history.Limits{})
+		check(t, err)
+	}
 	isAction := func(row history.Row) bool { return row.Stage == decision.StageAdmin }
 	for _, line := range journal {
 		fields := strings.Fields(line)
 		if fields[0] != "approved" && fields[0] != "resolved" {
 			continue
 		}
-		story, err := (*approvals.Desk)(app.AsOperator()).Story(t.Context(), fields[1])
+		story, err := log.Story(t.Context(), fields[1], nil)
 		if err != nil || !slices.ContainsFunc(story, isAction) {
 			t.Errorf("not in the history: %s (%v)", line, err)
 		}
