@@ -81,6 +81,7 @@ func storeOutage(t *testing.T, b browser) {
 
 	valkey.Kill()
 	b.awaits("#toast", "Updates are paused")
+	inBrowser(b, chromedp.Evaluate[int](`scrollTo(0, document.body.scrollHeight), 0`)) // the button comes out from under the message
 	b.do(press(card(id, ".approve")))
 	b.awaits("#toast", "not confirmed")
 	b.holds(card(id, "textarea"), "Fine by me")

@@ -188,7 +188,9 @@ async function refresh() {
   }
   const hasExpired = status === 404 && list?.matches(":not(.list)");
   if (status !== 200 && !hasExpired) {
-    say(`Updates are paused, and resume by themselves. ${problemOf(page)}`, "warn paused");
+    if (!toast.matches(".bad")) {
+      say(`Updates are paused, and resume by themselves. ${problemOf(page)}`, "warn paused");
+    }
     return;
   }
   if (toast.matches(".paused")) {
