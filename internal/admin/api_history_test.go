@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -54,7 +55,7 @@ func TestTheHistoryIsFilteredAndPaged(t *testing.T) {
 func TestAWrongParameterOfTheHistoryIsRefused(t *testing.T) {
 	f := newFixture(t)
 	for _, query := range []string{
-		"history?colour=red", "history?verdict=deny", "history?since=tuesday", "history?since=-1h", "history?until=999999d",
+		"history?colour=red", "history?code=undeclared", "history?verdict=deny", "history?since=tuesday", "history?since=-1h", "history?until=999999d",
 		"history?since=1h&until=2h", "history?limit=0", "history?limit=1001", "history?cursor=x", "history?tool=a&tool=b",
 		"history?tool=%zz", "history?shadow=perhaps", "history/x?tool=a", "overview?tool=a", "overview?since=1990-01-01",
 	} {
@@ -81,6 +82,38 @@ func TestAnApproverSeesOnlyTheHistoryOfTheirTools(t *testing.T) {
 		overview := decoded[history.Overview](f.api(token, "GET /api/overview", "").is(http.StatusOK))
 		if overview.Total.Pending != want || int64(len(overview.Tools)) != want {
 			t.Errorf("got %+v and %+v, want %d of each", overview.Total, overview.Tools, want)
+		}
+	}
+}
+
+func TestTheRowsOfAnApprovalAreForThoseWhoMayReadIt(t *testing.T) {
+	// The entry names pay's approvers, but asks only about large sums.
+	asking := strings.Replace(testPack, "{approvers: finance}", "{approvers: finance, when: 'args.sum > 100'}", 1) +
+		"  tool-security: {action: ask, rules: [{pattern: offshore}]}\n"
+	f := fixtureOf(t, asking, filepath.Join(t.TempDir(), "toolgate.db"))
+	for arguments, readers := range map[string]string{
+		`{"sum":1,"to":"offshore"}`:   "bob both",
+		`{"sum":500,"to":"inland"}`:   "fay both",
+		`{"sum":500,"to":"offshore"}`: "both",
+	} {
+		id := f.call("pay", arguments).ApprovalID
+		f.api(adminToken, "POST /api/approvals/"+id+"/deny", `{"reason":"why-`+id+`"}`).is(http.StatusOK)
+		f.call("pay", arguments)
+		for name, scope := range map[string]string{"bob": "toolgate:approve", "fay": "finance", "both": "finance toolgate:approve"} {
+			token := f.jwt(name, scope)
+			approval := f.api(token, "GET /api/approvals/"+id, "")
+			story := f.api(token, "GET /api/history/"+id, "")
+			page := f.api(token, "GET /api/history?tool=pay", "").is(http.StatusOK)
+			if strings.Contains(readers, name) {
+				approval.is(http.StatusOK)
+				story.is(http.StatusOK, arguments, "why-"+id)
+				page.is(http.StatusOK, arguments, "why-"+id)
+				continue
+			}
+			approval.is(http.StatusForbidden)
+			story.is(http.StatusNotFound)
+			page.lacks(arguments)
+			page.lacks("why-" + id)
 		}
 	}
 }

@@ -54,14 +54,19 @@ type fixture struct {
 
 func newFixture(t *testing.T) fixture {
 	t.Helper()
+	return fixtureOf(t, testPack, "")
+}
+
+func fixtureOf(t *testing.T, packText, store string) fixture {
+	t.Helper()
 	f := fixture{T: t, issuer: identitytest.New(t)}
 	f.config = Config{Token: adminToken, URL: &url.URL{Scheme: "http", Host: "example.com"}}
 	dir := t.TempDir()
 	f.check(os.WriteFile(filepath.Join(dir, "keys.json"), []byte(f.issuer.JWKS()), 0o600))
-	f.check(os.WriteFile(filepath.Join(dir, "pack.yaml"), []byte(testPack), 0o600))
+	f.check(os.WriteFile(filepath.Join(dir, "pack.yaml"), []byte(packText), 0o600))
 	packs, err := pack.Load(filepath.Join(dir, "pack.yaml"))
 	f.check(err)
-	f.engine, err = engine.New(packs, engine.Options{})
+	f.engine, err = engine.New(packs, engine.Options{Store: store})
 	f.check(err)
 	t.Cleanup(func() { f.check(f.engine.Close()) })
 	return f

@@ -56,11 +56,6 @@ func (d *Desk) Now() time.Time { return d.service.Now() }
 // Name is the person as the log names them.
 func (d *Desk) Name() string { return d.name }
 
-// MaySee reports whether the person is an approver of a tool.
-func (d *Desk) MaySee(packName, toolName string) bool {
-	return d.mayAnswer(packName, tool.Askers{Tools: []string{toolName}})
-}
-
 func (d *Desk) mayAnswer(packName string, askers tool.Askers) bool {
 	if d.isOperator {
 		return true

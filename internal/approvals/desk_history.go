@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"toolgate.example/toolgate/internal/history"
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -24,7 +25,7 @@ func (d *Desk) guard() history.Guard {
 	if d.isOperator {
 		return nil
 	}
-	return d.MaySee
+	return func(packName string, askers history.Askers) bool { return d.mayAnswer(packName, tool.Askers(askers)) }
 }
 
 // History returns a page of what this person may see, newest first.

@@ -65,6 +65,9 @@ func ParseHistoryFilter(query url.Values, now time.Time) (history.Filter, error)
 		Until:   period.Until,
 		Cursor:  query.Get("cursor"),
 	}
+	if filter.Code != "" && !slices.Contains(decision.Codes(), filter.Code) {
+		return filter, badRequest("code is not one that toolgate gives; take one from a decision, such as undeclared_tool")
+	}
 	if filter.Verdict != "" && !slices.Contains(verdicts, filter.Verdict) {
 		return filter, badRequest("verdict must be allow, block, pending or replay")
 	}

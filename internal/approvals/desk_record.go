@@ -23,18 +23,21 @@ func (d *Desk) witness(act *ledger.Act) *audit.Event {
 			return event.Row(nil, act.Reason)
 		}
 		row := event.Row(deed.Call.Arguments, act.Reason)
-		row.Tools = WithAskers(row.Tools, deed.Askers)
+		SetAskers(&row, deed.Askers)
 		return row
 	}
 	return event
 }
 
-// WithAskers adds to a row's tools those that asked for its approval, such as
-// the ones in a script. So only their approvers are shown its arguments.
-func WithAskers(tools []string, askers tool.Askers) []string {
-	tools = append(tools, tool.DisplayAll(askers.Tools)...)
-	slices.Sort(tools)
-	return slices.Compact(tools)
+// SetAskers shows a row of an approval to just those who may read that approval.
+// It also files the row under the tools that asked, such as the ones in a script.
+func SetAskers(row *history.Row, askers tool.Askers) {
+	row.Tools = append(row.Tools, tool.DisplayAll(askers.Tools)...)
+	slices.Sort(row.Tools)
+	row.Tools = slices.Compact(row.Tools)
+	if row.ApprovalID != "" {
+		row.Askers = history.Askers(askers)
+	}
 }
 
 func (d *Desk) eventOf(deed *ledger.Deed) audit.Event {

@@ -90,6 +90,9 @@ func New(packs []*pack.Pack, options Options) (*Engine, error) {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
+	if err := options.History.check(options.Store); err != nil {
+		return nil, err
+	}
 	e := &Engine{
 		options:  options,
 		bodies:   httpbody.NewLimiter(options.MaxInFlight),

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 
 	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/history"
 	"toolgate.example/toolgate/internal/store"
+	"toolgate.example/toolgate/policy/decision"
 )
 
 // HistoryOptions configure the history, which is kept whenever the store is open.
@@ -18,6 +20,20 @@ type HistoryOptions struct {
 	Address string
 	// IsAlwaysKept opens the store even if no pack keeps state. If that fails, the engine does without.
 	IsAlwaysKept bool
+}
+
+// check needs no store, so that a start which is refused creates none.
+func (o *HistoryOptions) check(storeAddress string) error {
+	switch {
+	case o.Address == "":
+		return nil
+	case !store.IsValkey(storeAddress):
+		return errors.New("--history is only for a Valkey store, and this store holds its own history; leave the flag out")
+	case store.IsValkey(o.Address):
+		return errors.New("--history takes a file or a postgres:// URL, since Valkey cannot hold a history")
+	default:
+		return nil
+	}
 }
 
 // An openHistory is where rows go, and where they are read.
@@ -47,8 +63,6 @@ func (s *state) attachHistory(ctx context.Context, opened store.Store) (store.St
 	own := store.History(opened)
 	address := s.historyOptions.Address
 	switch {
-	case own != nil && address != "":
-		return nil, errors.New("--history is only for a Valkey store, and this store holds its own history; leave the flag out")
 	case own != nil:
 		s.keepHistory(own, func() error { return nil })
 		return opened, nil
@@ -56,15 +70,11 @@ func (s *state) attachHistory(ctx context.Context, opened store.Store) (store.St
 		s.opened.Store(&openHistory{Reader: history.None{}})
 		return opened, nil
 	}
-	apart, err := store.Open(ctx, address, s.now)
+	apart, err := store.OpenForHistory(ctx, address, s.now)
 	if err != nil {
 		return nil, fmt.Errorf("--history: %w", err)
 	}
-	log := store.History(apart)
-	if log == nil {
-		return nil, errors.Join(errors.New("--history takes a file or a postgres:// URL, since Valkey cannot hold a history"), apart.Close())
-	}
-	s.keepHistory(log, apart.Close)
+	s.keepHistory(store.History(apart), apart.Close)
 	return store.RecordingTo(opened, s.opened.Load().add), nil
 }
 
@@ -90,9 +100,23 @@ func (s *state) record(event *audit.Event) {
 	if !s.keepsHistory() || event.IsRecorded || !event.IsHistoric() {
 		return
 	}
-	row := event.Row(nil, "")
+	public := *event
+	public.Findings = withoutReasons(event.Findings)
+	row := public.Row(nil, "")
 	row.IsBatched = true
 	s.opened.Load().add(row)
+}
+
+// withoutReasons drops a person's reason from each denial. The row of a whole
+// turn is shown by its tools, so also to people who may not read the approval.
+func withoutReasons(findings []decision.Finding) []decision.Finding {
+	findings = slices.Clone(findings)
+	for i := range findings {
+		if findings[i].Code == decision.ApprovalDenied {
+			findings[i].Message = "a person has refused this call; the story of its approval says why"
+		}
+	}
+	return findings
 }
 
 // history returns the reader, which is empty while the store is not open.

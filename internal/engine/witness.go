@@ -132,7 +132,7 @@ func (w *witness) row(seen *decision.Observation, arguments json.RawMessage) his
 	concealEvent(w.pack, &event)
 	row := event.Row(arguments, "")
 	if w.claim.Approval != nil {
-		row.Tools = approvals.WithAskers(row.Tools, w.claim.Approval.Askers)
+		approvals.SetAskers(&row, w.claim.Approval.Askers)
 	}
 	return row
 }

@@ -31,19 +31,22 @@ func Encode(rows []Row) []byte {
 }
 
 func appendRow(out []byte, r *Row) []byte {
-	var batched int64
-	if r.IsBatched {
-		batched = 1
-	}
-	out = appendNumbers(out, nanos(r.Time), r.serial, batched)
+	out = appendNumbers(out, nanos(r.Time), r.serial, bit(r.IsBatched))
 	out = appendTexts(out, r.ID, r.ApprovalID, r.Pack, r.Caller)
 	out = appendTexts(out, string(r.Stage), string(r.Verdict), string(r.Code), string(r.ShadowVerdict))
-	for _, list := range [...][]string{r.Links, r.Tools, r.Rules, r.ShadowRules} {
+	for _, list := range [...][]string{r.Links, r.Tools, r.Rules, r.ShadowRules, r.Askers.Tools} {
 		out = appendNumbers(out, int64(len(list)))
 		out = appendTexts(out, list...)
 	}
-	out = appendNumbers(out, int64(len(r.Item)))
+	out = appendNumbers(out, bit(r.Askers.Rules), int64(len(r.Item)))
 	return append(out, r.Item...)
+}
+
+func bit(isSet bool) int64 {
+	if isSet {
+		return 1
+	}
+	return 0
 }
 
 func appendNumbers(out []byte, numbers ...int64) []byte {
@@ -82,6 +85,7 @@ func decodeRows(data []byte) ([]Row, error) {
 			Tools:         d.list(),
 			Rules:         d.list(),
 			ShadowRules:   d.list(),
+			Askers:        Askers{Tools: d.list(), Rules: d.number() == 1},
 			Item:          d.bytes(),
 		})
 	}

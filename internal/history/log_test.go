@@ -111,7 +111,9 @@ func TestSQLAnswersAsThePlainModelDoes(t *testing.T) {
 			}
 		}
 		for range 50 {
-			guard := pick[history.Guard](r, nil, func(pack, tool string) bool { return pack == "pay" && tool != "c" })
+			guard := pick[history.Guard](r, nil, func(pack string, askers history.Askers) bool {
+				return pack == "pay" && !slices.Contains(askers.Tools, "c")
+			})
 			since := start.Add(time.Duration(r.IntN(300)) * 3 * time.Second)
 			until := since.Add(time.Duration(1+r.IntN(400)) * 3 * time.Second)
 			filter := history.Filter{
@@ -159,7 +161,7 @@ func TestAStoryFollowsLinksAndAnOverviewCounts(t *testing.T) {
 			t.Errorf("the story of %s is %v", id, got)
 		}
 	}
-	nothing := func(string, string) bool { return false }
+	nothing := func(string, history.Askers) bool { return false }
 	if rows := must(log.Story(t.Context(), "a", nothing)); len(rows) > 0 {
 		t.Errorf("a guard let %v through", items(rows))
 	}

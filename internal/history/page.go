@@ -47,7 +47,7 @@ func (f *Filter) matches(r *Row) bool {
 		(f.Tool == "" || slices.Contains(r.Tools, f.Tool)) &&
 		(f.Rule == "" || slices.Contains(r.Rules, f.Rule) || slices.Contains(r.ShadowRules, f.Rule)) &&
 		(!f.Shadow || r.ShadowVerdict != "") &&
-		(r.Stage == StageGap || f.MaySee.allows(r.Pack, r.Tools))
+		(r.Stage == StageGap || f.MaySee.shows(r))
 }
 
 func isUnsetOr[T ~string](wanted, value T) bool { return wanted == "" || wanted == value }

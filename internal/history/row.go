@@ -25,6 +25,7 @@ type Row struct {
 	Pack       string   // the name, without a version
 	Caller     string
 	Tools      []string
+	Askers     Askers // of its approval, if it has one
 	Stage      decision.Stage
 	Verdict    decision.Verdict
 	Code       decision.Code
@@ -45,18 +46,29 @@ func (r *Row) ids() []string {
 	return slices.DeleteFunc(ids, func(id string) bool { return id == "" })
 }
 
-// A Guard reports whether a person may see a tool of a pack. A nil Guard allows all.
-// A row is shown if each of its tools is, and one with no tool is asked about as "".
-type Guard func(pack, tool string) bool
+// Askers are what asked for an approval, and so say who may read it.
+type Askers struct {
+	Tools []string
+	Rules bool // some rule with action: ask
+}
 
+// A Guard reports whether a person may answer what these ask in a pack. A nil Guard allows all.
+type Guard func(pack string, askers Askers) bool
+
+// shows goes by the row's approval, which may be for others than the approvers of its tools.
+func (g Guard) shows(r *Row) bool {
+	if !r.Askers.Rules && len(r.Askers.Tools) == 0 {
+		return g.allows(r.Pack, r.Tools)
+	}
+	return g == nil || g(r.Pack, r.Askers)
+}
+
+// allows reports whether the person approves each of the tools. No tool is asked about as "".
 func (g Guard) allows(pack string, tools []string) bool {
-	if g == nil {
-		return true
-	}
 	if len(tools) == 0 {
-		return g(pack, "")
+		tools = []string{""}
 	}
-	return !slices.ContainsFunc(tools, func(tool string) bool { return !g(pack, tool) })
+	return g == nil || g(pack, Askers{Tools: tools})
 }
 
 // A Reader answers questions about the history.

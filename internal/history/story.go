@@ -25,7 +25,7 @@ func story(id string, maySee Guard, find func(ids []string) ([]Row, error)) ([]R
 				others = append(others, row)
 				continue
 			}
-			if !maySee.allows(row.Pack, row.Tools) {
+			if !maySee.shows(&row) {
 				continue
 			}
 			told = append(told, row)

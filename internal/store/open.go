@@ -32,6 +32,18 @@ const errForeign = unfitError("it is not a toolgate store, and is left as it is:
 // Valkey at a URL, which has its own. It fails only for what cannot
 // heal: a store that is down, full or locked opens once it can.
 func Open(ctx context.Context, address string, now func() time.Time) (Store, error) {
+	return openOrWarn(ctx, address, now, "the store is unavailable, and calls that keep state are blocked until it is back")
+}
+
+// OpenForHistory is [Open] for a store that holds only the history of another.
+func OpenForHistory(ctx context.Context, address string, now func() time.Time) (Store, error) {
+	return openOrWarn(ctx, address, now, "--history is unavailable; calls go on, and their rows wait in memory until it is back")
+}
+
+// IsValkey reports whether [Open] takes an address for a Valkey's, which holds no history.
+func IsValkey(address string) bool { return isURL(address) && !isPostgres(address) }
+
+func openOrWarn(ctx context.Context, address string, now func() time.Time, warning string) (Store, error) {
 	var s Store
 	var err error
 	switch {
@@ -57,7 +69,7 @@ func Open(ctx context.Context, address string, now func() time.Time) (Store, err
 		return nil, err
 	}
 	if err != nil {
-		slog.Warn("the store is unavailable, and calls that keep state are blocked until it is back", "error", err)
+		slog.Warn(warning, "error", err)
 	}
 	return s, nil
 }

@@ -57,6 +57,19 @@ const (
 	UpstreamUnavailable   Code = "upstream_unavailable"
 )
 
+// Codes returns every code.
+func Codes() []Code {
+	return []Code{
+		MalformedBody, AmbiguousBody, InvalidArguments, Unauthenticated, UndeclaredTool, DeniedTool, UndeclaredResource,
+		DeniedResource, UndeclaredPrompt, DeniedPrompt, SemanticRejected, MissingSchema, BlockedPattern, MissingScope,
+		RecipientNotAllowed, PathNotAllowed, URLNotAllowed, CommandNotAllowed, UnreadableCall, ConditionFailed, UntrustedSource,
+		SensitiveData, RedactedValue, NoPack, TooLarge, UnsupportedBody, BodyUnavailable, InternalError, SemanticError,
+		IdentityUnavailable, ResponseUnavailable, InvalidResult, UnreadableResponse, MissingIdempotencyKey, ApprovalRequired,
+		ApprovalDenied, KeyReused, InFlight, EffectUnknown, BudgetExceeded, StoreUnavailable, UnknownCall, CallCancelled,
+		PinMismatch, Overloaded, HostNotAllowed, NoUpstream, UpstreamUnavailable,
+	}
+}
+
 var statuses = map[Code]int{
 	MalformedBody:         http.StatusBadRequest,
 	AmbiguousBody:         http.StatusBadRequest,

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,6 +26,9 @@ func TestEveryCodeIsInTheManual(t *testing.T) {
 	}
 	for _, match := range codes {
 		code := decision.Code(match[1])
+		if !slices.Contains(decision.Codes(), code) {
+			t.Errorf("Codes lacks %s", code)
+		}
 		row := fmt.Sprintf("\n| `%s` | %d", code, code.Status())
 		if code == decision.UnknownCall { // neither sets a response's status
 			row = fmt.Sprintf("\n| `%s` | none", code)
