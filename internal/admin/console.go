@@ -73,7 +73,7 @@ func (h *handler) page(s section, fill pageFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		here := s.address(r)
 		formErr := r.ParseForm()
-		typed := r.PostForm.Get("reason") + r.PostForm.Get("result")
+		typed := mainField(r.PostForm)
 		desk, err := h.deskOf(r)
 		if err != nil {
 			h.askToSignIn(w, here, typed, err)
@@ -105,6 +105,14 @@ func (h *handler) page(s section, fill pageFunc) http.HandlerFunc {
 		}
 		render(w, v.withError(err))
 	}
+}
+
+// mainField is what was typed as a resolution's result or, in any other form, as the reason.
+func mainField(form url.Values) string {
+	if form.Has("result") {
+		return form.Get("result")
+	}
+	return form.Get("reason")
 }
 
 func (h *handler) redirect(w http.ResponseWriter, page string) {

@@ -77,7 +77,9 @@ func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
 	cookie := f.signIn(adminToken)
 	f.send(resolve, "effect=committed&result={parcel", "Cookie", cookie).is(http.StatusBadRequest, "not valid JSON", "{parcel</textarea>")
 	f.send(resolve, "effect=committed&result=[7]", "Cookie", cookie).is(http.StatusBadRequest, "schema", "[7]</textarea>")
-	f.send(resolve, "effect=impossible&result=", "Cookie", cookie).is(http.StatusSeeOther)
+	f.send(resolve, "effect=committed&result={&reason=Seen", "Cookie", cookie).is(http.StatusBadRequest, ">{</textarea>", ">Seen</textarea>")
+	settled := f.send(resolve, "effect=impossible&result=&reason=Not+in+the+books", "Cookie", cookie).is(http.StatusSeeOther)
+	f.send("GET "+settled.Header().Get("Location"), "", "Cookie", cookie).is(http.StatusOK, "Not in the books", "arguments were dropped")
 	f.send(resolve, "effect=committed", "Cookie", cookie).is(http.StatusConflict, "did not happen")
 }
 

@@ -14,10 +14,11 @@ var attemptStates = []decision.State{decision.StateUnknown, decision.StateInFlig
 type attemptCard struct {
 	decision.Attempt
 	card
+	TypedReason string
 }
 
 func (v *view) addAttempt(desk *approvals.Desk, attempt decision.Attempt) {
-	v.Attempts = append(v.Attempts, attemptCard{attempt, newCard(desk, v, attempt.Subject)})
+	v.Attempts = append(v.Attempts, attemptCard{Attempt: attempt, card: newCard(desk, v, attempt.Subject)})
 }
 
 func listEffects(desk *approvals.Desk, r *http.Request, v *view) error {
@@ -44,23 +45,24 @@ func showEffect(desk *approvals.Desk, r *http.Request, v *view) error {
 }
 
 func resolveForm(desk *approvals.Desk, r *http.Request, v *view) error {
-	err := resolveAsTyped(desk, r, v.Typed)
+	err := resolveAsTyped(desk, r)
 	if err == nil {
 		return nil
 	}
 	v.OnCard = showEffect(desk, r, v) == nil
 	if v.OnCard {
 		v.Attempts[0].Problem = refusalOf(err).Message
+		v.Attempts[0].TypedReason = r.PostForm.Get("reason")
 	}
 	return err
 }
 
-func resolveAsTyped(desk *approvals.Desk, r *http.Request, typed string) error {
-	result := TrimJSON([]byte(typed))
+func resolveAsTyped(desk *approvals.Desk, r *http.Request) error {
+	result := TrimJSON([]byte(r.PostForm.Get("result")))
 	if len(result) > 0 && !jsontext.Value(result).IsValid() {
 		return refuse(http.StatusBadRequest, "the result is not valid JSON; mend it, or leave it empty")
 	}
 	effect := decision.Effect(r.PostForm.Get("effect"))
-	_, err := desk.Settle(r.Context(), r.PathValue("id"), effect, result, "")
+	_, err := desk.Settle(r.Context(), r.PathValue("id"), effect, result, r.PostForm.Get("reason"))
 	return err
 }
