@@ -119,7 +119,7 @@ func (l *local) openSinks(extra audit.Sink) error {
 	if err != nil {
 		return err
 	}
-	l.Sinks, err = sinks.Open(sinks.Config{Stdout: decisions, Stderr: errorLog, DecisionLog: "-", Console: extra})
+	l.Sinks, err = sinks.Open(sinks.Config{Stdout: decisions, Stderr: errorLog, DecisionLog: "-", Extra: extra})
 	if err != nil {
 		return err
 	}

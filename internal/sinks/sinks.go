@@ -27,7 +27,7 @@ type Config struct {
 	Recording   string     // a file, or empty
 	RecordMax   int64      // the size in bytes at which the recording stops
 	Metrics     bool       // whether anyone can scrape them
-	Console     audit.Sink // the console's list of recent decisions, or nil
+	Extra       audit.Sink // the caller's own sink for whole decisions, or nil
 }
 
 // Sinks is all that a server reports to.
@@ -72,8 +72,8 @@ func Open(config Config) (*Sinks, error) {
 		s.traces = exporter
 		s.addDecisionSink(exporter.record)
 	}
-	if config.Console != nil {
-		s.addDecisionSink(config.Console)
+	if config.Extra != nil {
+		s.addDecisionSink(config.Extra)
 	}
 
 	s.Metrics.followLogs(&s.monitor)

@@ -126,7 +126,7 @@ func TestOnlyTheRecordingGetsInterimEvents(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "recording")
 	outputs, err := sinks.Open(sinks.Config{
 		Stdout: &stdout, Stderr: io.Discard, DecisionLog: "-", Recording: path, RecordMax: 1 << 20,
-		Metrics: true, Console: func(*audit.Event) { shown++ },
+		Metrics: true, Extra: func(*audit.Event) { shown++ },
 	})
 	if err != nil {
 		t.Fatal(err)
