@@ -62,6 +62,10 @@ func (e *Event) Row(arguments json.RawMessage, reason string) history.Row {
 	}
 	row.Rules = distinct(row.Rules)
 	row.ShadowRules = distinct(row.ShadowRules)
+	row.Shares = e.shares(&row)
+	if short, _, isLong := strings.Cut(e.ID, "."); isLong { // an allowed dispatch, which may have waited under the short id
+		row.Links = []string{short}
+	}
 	return row
 }
 

@@ -49,6 +49,8 @@ func (r *Response) audit() {
 	event := audit.Event{Observation: r.observe(d)}
 	if r.recorded.covers(&d) {
 		noteReceipt(&event, r.recorded.receipt)
+	} else {
+		r.recordRest(&event)
 	}
 	r.engine.emit(r.pack, &event)
 }

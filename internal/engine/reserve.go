@@ -37,7 +37,7 @@ func (e *Engine) reserve(ctx context.Context, s *subject, j *judgement) {
 	if !needs.IsEmpty() && !isOnlyWatched {
 		e.reserveDurable(ctx, s, j)
 		if s.response != nil {
-			defer s.response.noteRecorded(j)
+			defer s.response.noteRecorded(s.input.Calls[0].Name, j)
 		}
 		if j.reservation.Verdict != decision.Allow {
 			return

@@ -13,8 +13,9 @@ import (
 
 // proposalState is what a response's calls have to do with the ledger.
 type proposalState struct {
-	claims int     // made so far
-	unsent []spent // whose calls the front end has not been given
+	claims   int     // made so far
+	unsent   []spent // whose calls the front end has not been given
+	recorded ledgerCalls
 	// send is nil if bytes can leave only in answer to a chunk.
 	send    func(*stream.Spool) error
 	sendErr error // the client has gone
@@ -78,15 +79,6 @@ func (r *Response) describeProposal(s *subject, claim *ledger.Claim, number stri
 // noteSpent remembers a claim for as long as its call could still be dropped.
 func (r *Response) noteSpent(claim *ledger.Claim, reserved *ledger.Reservation) {
 	r.proposals.unsent = append(r.proposals.unsent, spent{claim: claim, reserved: *reserved, releases: r.events.gate.Releases()})
-}
-
-// noteRecorded counts a proposed call that the history has.
-func (r *Response) noteRecorded(j *judgement) {
-	if j.reservation.Receipt.IsRecorded {
-		r.recorded.receipt = j.reservation.Receipt
-		r.recorded.tools++
-		r.recorded.findings += len(j.Findings)
-	}
 }
 
 func (r *Response) forgetSent() {

@@ -60,6 +60,7 @@ func (r *Response) askAhead(ctx context.Context, subjects []subject, judgements 
 		if err != nil {
 			return // the call meets the same failure in its turn, and reports it
 		}
+		r.proposals.recorded.noteAhead(s.input.Calls[0].Name, &reserved)
 		if reserved.Verdict == decision.Pending && needs.Approval.Wait > 0 {
 			r.announce(reserved.ApprovalID)
 		}

@@ -48,7 +48,8 @@ func (s *state) startHistory() error {
 	if s.historyOptions.Address != "" {
 		return s.open()
 	}
-	if !s.historyOptions.IsAlwaysKept {
+	// Other replicas show what this one writes to PostgreSQL.
+	if !s.historyOptions.IsAlwaysKept && !store.IsPostgres(s.address) {
 		return nil
 	}
 	if err := s.open(); err != nil {
@@ -64,7 +65,7 @@ func (s *state) attachHistory(ctx context.Context, opened store.Store) (store.St
 	address := s.historyOptions.Address
 	switch {
 	case own != nil:
-		s.keepHistory(own, func() error { return nil })
+		s.keepHistory(own)
 		return opened, nil
 	case address == "":
 		s.opened.Store(&openHistory{Reader: history.None{}})
@@ -74,16 +75,21 @@ func (s *state) attachHistory(ctx context.Context, opened store.Store) (store.St
 	if err != nil {
 		return nil, fmt.Errorf("--history: %w", err)
 	}
-	s.keepHistory(store.History(apart), apart.Close)
-	return store.RecordingTo(opened, s.opened.Load().add), nil
+	writer := history.NewSpoolingWriter(store.History(apart), store.Spool(opened), s.historyOptions.Limits, s.now)
+	s.useWriter(writer, apart.Close)
+	return store.RecordingTo(opened, writer), nil
 }
 
-func (s *state) keepHistory(log history.Log, closeLog func() error) {
+func (s *state) keepHistory(log history.Log) {
+	leaveOpen := func() error { return nil } // it closes with the store
 	if memory, isInMemory := log.(*history.Memory); isInMemory {
-		s.opened.Store(&openHistory{Reader: memory, add: memory.Add, close: closeLog})
+		s.opened.Store(&openHistory{Reader: memory, add: memory.Add, close: leaveOpen})
 		return
 	}
-	writer := history.NewWriter(log, s.historyOptions.Limits, s.now)
+	s.useWriter(history.NewWriter(log, s.historyOptions.Limits, s.now), leaveOpen)
+}
+
+func (s *state) useWriter(writer *history.Writer, closeLog func() error) {
 	s.opened.Store(&openHistory{Reader: writer, add: writer.Add, close: func() error {
 		writer.Close()
 		return closeLog()

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,6 +30,7 @@ type witness struct {
 	seen   decision.Observation
 	// overShadowBudget is the finding that the call gets if it is allowed, or nil.
 	overShadowBudget *decision.Finding
+	askedAhead       map[string]bool // approvals whose rows have counted their calls
 }
 
 // newWitness is for a call that has passed the rules.
@@ -38,6 +40,7 @@ func (e *Engine) newWitness(ctx context.Context, s *subject, j *judgement, claim
 	w := &witness{engine: e, pack: s.pack, claim: claim}
 	if s.response != nil {
 		w.seen = s.response.observe(s.response.proposalDecision(&s.input.Calls[0], &judged))
+		w.askedAhead = maps.Clone(s.response.proposals.recorded.ahead)
 	} else {
 		w.seen = s.check.observe(s.check.decision(&judged))
 	}
@@ -96,7 +99,11 @@ func (w *witness) Reserved(reserved *ledger.Reservation) history.Row {
 	if reserved.Asked != nil || (reserved.ApprovalID != "" && isSmall) {
 		arguments = w.claim.Arguments
 	}
-	return w.row(&seen, arguments)
+	row := w.row(&seen, arguments)
+	if w.claim.Waiting != nil || w.askedAhead[reserved.ApprovalID] {
+		row.CountAsSequel()
+	}
+	return row
 }
 
 // Undone implements [ledger.Witness].
@@ -105,7 +112,9 @@ func (w *witness) Undone(reserved *ledger.Reservation) history.Row {
 		"what it had spent of its key, budget or approval was given back"}
 	seen := w.observation(reserved, []decision.Finding{finding})
 	seen.Effect = reserved.EffectBefore()
-	return w.row(&seen, nil)
+	row := w.row(&seen, nil)
+	row.CountNothing()
+	return row
 }
 
 // observation has the time of the transaction, so that a call comes after the approval that it waited for.

@@ -38,7 +38,9 @@ func appendRow(out []byte, r *Row) []byte {
 		out = appendNumbers(out, int64(len(list)))
 		out = appendTexts(out, list...)
 	}
-	out = appendNumbers(out, bit(r.Askers.Rules), int64(len(r.Item)))
+	out = appendNumbers(out, bit(r.Askers.Rules))
+	out = appendShares(out, r.Shares)
+	out = appendNumbers(out, int64(len(r.Item)))
 	return append(out, r.Item...)
 }
 
@@ -86,6 +88,7 @@ func decodeRows(data []byte) ([]Row, error) {
 			Rules:         d.list(),
 			ShadowRules:   d.list(),
 			Askers:        Askers{Tools: d.list(), Rules: d.number() == 1},
+			Shares:        d.shares(),
 			Item:          d.bytes(),
 		})
 	}

@@ -25,6 +25,16 @@ func (g *Gap) add(at time.Time) {
 	g.Lost++
 }
 
+// addRow counts a row or, if that is a gap, the rows that it stands for.
+func (g *Gap) addRow(row *Row) {
+	var item struct{ Gap Gap }
+	if row.Stage == StageGap && json.Unmarshal(row.Item, &item) == nil {
+		g.add(item.Gap.From)
+		g.Lost += item.Gap.Lost - 2 // its first and last are added
+	}
+	g.add(row.Time)
+}
+
 func (g Gap) row() Row {
 	item, _ := json.Marshal(struct { //nolint:errchkjson // times of the present always encode
 		Time  time.Time      `json:"time"`

@@ -61,3 +61,16 @@ func (q *queue) count() int64 {
 	defer q.mu.Unlock()
 	return int64(len(q.rows)) + q.gap.Lost
 }
+
+// asGap returns the gap that would stand for all that is not written, with the rows that were taken.
+func (q *queue) asGap(taken []Row) Gap {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	gap := q.gap
+	for _, rows := range [][]Row{taken, q.rows} {
+		for i := range rows {
+			gap.addRow(&rows[i])
+		}
+	}
+	return gap
+}

@@ -32,6 +32,8 @@ type Row struct {
 	// Rules are those that refused, and ShadowRules those that would have.
 	Rules, ShadowRules []string
 	ShadowVerdict      decision.Verdict
+	// Shares are what the row counts for, if that is not one decision with its verdict.
+	Shares []Share
 	// IsBatched marks a row that no ledger's transaction wrote. Those are pruned first.
 	IsBatched bool
 	// Item is a line of the decision log, with arguments and reason where they apply.

@@ -47,8 +47,7 @@ func (r *Row) counts() Counts {
 	if r.Stage == decision.StageAdmin || r.Stage == StageGap {
 		return c
 	}
-	isCall := r.Stage == decision.StageCall || r.Stage == decision.StageProposal
-	if isCall && len(r.Tools) > 0 {
+	if r.IsCall() && len(r.Tools) > 0 {
 		c.Calls = 1
 	}
 	switch {
@@ -67,17 +66,30 @@ func tallies(rows []Row, step time.Duration) map[int64]tally {
 	byStart := map[int64]tally{}
 	for i := range rows {
 		r := &rows[i]
-		counts := r.counts()
-		if counts == (Counts{}) {
-			continue
+		shares := r.Shares
+		if len(shares) == 0 {
+			shares = []Share{r.whole()}
 		}
 		start := startOf(nanos(r.Time), step)
-		if byStart[start] == nil {
-			byStart[start] = tally{}
+		for _, share := range shares {
+			if share.Counts == (Counts{}) {
+				continue
+			}
+			if byStart[start] == nil {
+				byStart[start] = tally{}
+			}
+			byStart[start].add(r.kindOf(&share), share.Counts)
 		}
-		byStart[start].add(kind{r.Pack, r.Caller, joinNames(r.Tools), joinNames(r.Rules), joinNames(r.ShadowRules)}, counts)
 	}
 	return byStart
+}
+
+func (r *Row) kindOf(share *Share) kind {
+	tools := r.Tools
+	if share.Tool != "" {
+		tools = []string{share.Tool}
+	}
+	return kind{r.Pack, r.Caller, joinNames(tools), joinNames(share.Rules), joinNames(share.ShadowRules)}
 }
 
 func startOf(at int64, step time.Duration) int64 { return at - at%int64(step) }

@@ -2,9 +2,12 @@ package history
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"math/rand/v2"
+	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -13,16 +16,21 @@ const (
 	maintainEvery = time.Second
 	// maintainPause lets the ledger's transactions in between two steps of maintenance.
 	maintainPause = time.Millisecond
-	signOffAfter  = 5 * time.Second
+	// reportEvery is how often an idle writer tells the log that it is alive.
+	reportEvery = 5 * time.Second
 	// flushTimeout is how long a reader, or the end of the process, waits for the queue.
 	flushTimeout = 3 * time.Second
 	stepTimeout  = 10 * time.Second
 )
 
-// A Batch is what a [Writer] sends. One with no rows says that the writer has none left.
+// noteNumber is the Number of a batch that brings a [Note]. Its Writer is the note's id.
+const noteNumber = 0
+
+// A Batch is what a [Writer] sends. One with no rows says that the writer is alive.
 type Batch struct {
 	Writer, Number int64
 	Rows           []Row
+	IsLast         bool // the writer signs off, with no rows left
 }
 
 // A Writer adds rows to a log in batches, and maintains it. As a [Reader] it
@@ -33,9 +41,16 @@ type Writer struct {
 	limits Limits
 	queue  queue
 
+	spool       Spool    // nil if the history is in the store
+	notes       sync.Map // by key, those that this process has spooled and not written
+	gapKey      string   // of this writer's gap in the spool
+	gapSpooled  time.Time
+	started     time.Time
+	hasSignedOn atomic.Bool
+
 	turn     chan struct{} // guards batch and lastSent
 	batch    Batch         // has rows until the log has taken them
-	lastSent time.Time     // zero once the writer has signed off
+	lastSent time.Time
 
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -43,9 +58,15 @@ type Writer struct {
 
 // NewWriter starts a writer, which the caller must close before the log.
 func NewWriter(log Log, limits Limits, now func() time.Time) *Writer {
+	return NewSpoolingWriter(log, nil, limits, now)
+}
+
+// NewSpoolingWriter is [NewWriter] for a history that is kept apart from the store.
+func NewSpoolingWriter(log Log, spool Spool, limits Limits, now func() time.Time) *Writer {
 	ctx, stop := context.WithCancel(context.Background())
-	w := &Writer{log: log, now: now, limits: limits, turn: make(chan struct{}, 1), stop: stop}
+	w := &Writer{log: log, spool: spool, started: now(), now: now, limits: limits, turn: make(chan struct{}, 1), stop: stop}
 	w.batch.Writer = rand.Int64() //nolint:gosec // it only tells processes apart
+	w.gapKey = "gap-" + strconv.FormatInt(w.batch.Writer, 10)
 	w.running.Go(func() { w.run(ctx) })
 	return w
 }
@@ -60,12 +81,16 @@ func (w *Writer) run(ctx context.Context) {
 	defer upkeep.Stop()
 	writing := trouble{what: "written"}
 	maintaining := trouble{what: "indexed or pruned"}
+	spooling := trouble{what: "given what waits in the store"}
+	_ = w.flush(ctx, stepTimeout) // from here on, the log would notice a crash
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-flushes.C:
-			writing.note(ctx, w.flush(ctx, stepTimeout, signOffAfter))
+			flushErr := w.flush(ctx, stepTimeout)
+			writing.note(ctx, flushErr)
+			spooling.note(ctx, w.tendSpool(ctx, flushErr))
 		case <-upkeep.C:
 			hasMore, err := w.maintain(ctx)
 			maintaining.note(ctx, err)
@@ -83,8 +108,8 @@ func (w *Writer) maintain(ctx context.Context) (bool, error) {
 	return w.log.Maintain(ctx, w.now(), w.limits)
 }
 
-// flush sends what is queued, and signs off if nothing has been sent for idle.
-func (w *Writer) flush(ctx context.Context, timeout, idle time.Duration) error {
+// flush sends what is queued, or else now and then a sign of life.
+func (w *Writer) flush(ctx context.Context, timeout time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	select {
@@ -92,6 +117,15 @@ func (w *Writer) flush(ctx context.Context, timeout, idle time.Duration) error {
 		defer func() { <-w.turn }()
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+	if !w.hasSignedOn.Load() {
+		w.batch.Number++
+		if err := w.deliver(ctx); err != nil {
+			return err
+		}
+	}
+	if err := w.sendNotes(ctx); err != nil {
+		return err
 	}
 	if err := w.send(ctx); err != nil {
 		return err
@@ -103,14 +137,10 @@ func (w *Writer) flush(ctx context.Context, timeout, idle time.Duration) error {
 			return err
 		}
 	}
-	if w.lastSent.IsZero() || time.Since(w.lastSent) < idle {
+	if time.Since(w.lastSent) < reportEvery {
 		return nil
 	}
-	err := w.log.Deliver(ctx, w.batch)
-	if err == nil {
-		w.lastSent = time.Time{}
-	}
-	return err
+	return w.deliver(ctx)
 }
 
 // send keeps a batch that fails as it is, since the log may have taken it all the same.
@@ -118,29 +148,48 @@ func (w *Writer) send(ctx context.Context) error {
 	if len(w.batch.Rows) == 0 {
 		return nil
 	}
+	return w.deliver(ctx)
+}
+
+func (w *Writer) deliver(ctx context.Context) error {
 	if err := w.log.Deliver(ctx, w.batch); err != nil {
 		return err
 	}
 	w.batch.Rows = nil
 	w.lastSent = time.Now()
+	w.hasSignedOn.Store(true)
 	return nil
 }
 
-// Close writes what is queued, and logs what it could not.
+// Close writes what is queued and signs off. If rows are left, it leaves their gap
+// in the spool. Without one, the log takes the missing sign-off for a gap.
 func (w *Writer) Close() {
 	w.stop()
 	w.running.Wait()
-	err := w.flush(context.Background(), flushTimeout, 0)
+	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
+	defer cancel()
+	err := w.flush(ctx, flushTimeout)
 	w.turn <- struct{}{}
 	defer func() { <-w.turn }()
-	lost := int64(len(w.batch.Rows)) + w.queue.count()
-	if err != nil && lost > 0 {
-		slog.Error("the last rows of the history are lost", "rows", lost, "error", err)
+	gap := w.queue.asGap(w.batch.Rows)
+	if gap.Lost == 0 {
+		_ = w.log.Deliver(ctx, Batch{Writer: w.batch.Writer, IsLast: true}) // at worst, a gap too many
+		return
 	}
+	if w.spool != nil {
+		err = errors.Join(err, w.spoolGap(context.Background(), gap, w.batch.Writer))
+	}
+	slog.Error("the last rows of the history are lost", "rows", gap.Lost, "error", err)
 }
 
 // catchUp leaves a failure to the next flush, since a full disk can still be read.
-func (w *Writer) catchUp(ctx context.Context) { _ = w.flush(ctx, flushTimeout, signOffAfter) }
+func (w *Writer) catchUp(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, flushTimeout)
+	defer cancel()
+	if w.flush(ctx, flushTimeout) == nil && w.spool != nil {
+		_ = w.drain(ctx)
+	}
+}
 
 // Page implements [Reader].
 func (w *Writer) Page(ctx context.Context, filter Filter) (Page, error) {

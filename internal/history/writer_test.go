@@ -75,3 +75,34 @@ func TestACrashLeavesAGapAndAShutdownDoesNot(t *testing.T) {
 		}
 	})
 }
+
+func TestAStopDuringAnOutageLeavesAGap(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		log := &cutOffLog{Log: openLog(t, newFile(t))}
+		w := history.NewWriter(log, history.Limits{}, time.Now)
+		time.Sleep(time.Minute)
+		log.isDown.Store(true)
+		time.Sleep(20 * time.Second)
+		lostAt := time.Now()
+		w.Add(history.Row{Time: lostAt, Item: []byte("1")})
+		w.Close()
+		time.Sleep(time.Minute)
+		maintain(t, log, time.Now(), history.Limits{})
+		rows := must(log.Page(t.Context(), history.Filter{})).Rows
+		if len(rows) != 1 || rows[0].Stage != history.StageGap || rows[0].Time.Before(lostAt) {
+			t.Errorf("got %v", items(rows))
+		}
+	})
+}
+
+type cutOffLog struct {
+	history.Log
+	isDown atomic.Bool
+}
+
+func (l *cutOffLog) Deliver(ctx context.Context, batch history.Batch) error {
+	if l.isDown.Load() {
+		return errors.New("down")
+	}
+	return l.Log.Deliver(ctx, batch)
+}
