@@ -24,6 +24,7 @@ const (
 func fill(b *testing.B, count int) history.Log {
 	path := newFile(b)
 	log := openLog(b, path)
+	filler := history.NewFiller(log)
 	var rows []history.Row
 	for n := range count / 2 {
 		row := history.Row{
@@ -38,17 +39,18 @@ func fill(b *testing.B, count int) history.Log {
 		}
 		for _, stage := range []decision.Stage{decision.StageCall, decision.StageResult} {
 			row.Stage = stage
-			row.Item = fmt.Appendf(nil, `{"time":%q,"host":"tools.example.org","path":"/mcp","verdict":%q,"pack":"agents@1","stage":%q,`+
-				`"decision_id":%q,"findings":[],"details":{"requested_tools":%q,"undeclared_tools":[],"semantic_validated":false},"caller":%q}`,
-				row.Time.Format(time.RFC3339Nano), row.Verdict, stage, row.ID, row.Tools, row.Caller)
+			row.Item = fmt.Appendf(nil, `{"time":"%s","host":"tools.example.org","path":"/mcp","verdict":"%s","pack":"agents@1","stage":"%s",`+
+				`"decision_id":"%s","findings":[],"details":{"requested_tools":["%s"],"undeclared_tools":[],"semantic_validated":false},"caller":"%s"}`,
+				row.Time.Format(time.RFC3339Nano), row.Verdict, stage, row.ID, row.Tools[0], row.Caller)
 			rows = append(rows, row)
 		}
 		if len(rows) >= 20_000 {
-			check(b, log.Append(b.Context(), rows))
-			maintain(b, log, start, history.Limits{Max: 1 << 40})
-			rows = nil
+			check(b, filler.Add(b.Context(), rows))
+			rows = rows[:0]
 		}
 	}
+	check(b, filler.Add(b.Context(), rows))
+	check(b, filler.Finish(b.Context()))
 	b.Logf("%d rows take %d MiB", count, must(os.Stat(path)).Size()>>20)
 	return log
 }

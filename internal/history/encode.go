@@ -11,6 +11,9 @@ import (
 // format is the version of the tables, and the first byte of each encoded value.
 const format = 1
 
+// usualRowSize is a little under what an allowed call's row takes when encoded.
+const usualRowSize = 320
+
 var (
 	errDamaged = errors.New("a part of the history is damaged")
 	// ErrNewer means that this toolgate must leave the history as it is.
@@ -68,7 +71,7 @@ func appendTexts(out []byte, texts ...string) []byte {
 
 // decodeRows returns rows whose items point into data.
 func decodeRows(data []byte) ([]Row, error) {
-	var rows []Row
+	rows := make([]Row, 0, min(len(data)/usualRowSize+1, sealRows))
 	d := newDecoder(data)
 	for d.hasMore() {
 		rows = append(rows, Row{
@@ -170,8 +173,11 @@ func (d *decoder) text() string { return string(d.bytes()) }
 // name is text, for one that is likely to come again.
 func (d *decoder) name() string {
 	raw := d.bytes()
+	if len(raw) == 0 {
+		return ""
+	}
 	name, isKnown := d.names[string(raw)]
-	if !isKnown && len(raw) > 0 {
+	if !isKnown {
 		name = string(raw)
 		d.names[name] = name
 	}

@@ -74,3 +74,12 @@ func (d Dialect) isAmong(column string) string {
 	}
 	return column + ` IN (` + d.numbers() + `)`
 }
+
+// addTerms is the statement that enters [Dialect.numbers] in the index, for the block in its second argument.
+func (d Dialect) addTerms() string {
+	insert := `INSERT OR FAIL` // with a plain one, SQLite first copies each page, to be able to undo the statement alone
+	if d == PostgreSQL {
+		insert = `INSERT`
+	}
+	return `WITH terms AS (` + d.numbers() + `) ` + insert + ` INTO history_terms SELECT n, $2 FROM terms`
+}

@@ -27,7 +27,7 @@ type intake struct {
 func (in *intake) isFull() bool { return len(in.rows) >= sealRows || in.bytes >= sealBytes }
 
 func (s *session) intake() (*intake, error) {
-	in := &intake{}
+	in := &intake{rows: make([]Row, 0, sealRows)}
 	err := s.inbox(func(id int64, rows []Row) bool {
 		in.ids = append(in.ids, id)
 		in.rows = append(in.rows, rows...)
@@ -56,17 +56,16 @@ func (s *session) seal() (bool, error) {
 	return in.isFull(), s.Exec(`UPDATE history_inbox SET data = $1 WHERE id = $2`, Encode(nil), in.ids[last])
 }
 
-// addBlocks stores, indexes and counts rows. Batched rows get blocks of their own, to be pruned first.
+// addBlocks stores, indexes and counts rows, and reorders them. Batched rows get blocks of their own, to be pruned first.
 func (s *session) addBlocks(rows []Row) error {
-	var batched, others []Row
+	batched := 0
 	for i := range rows {
 		if rows[i].IsBatched {
-			batched = append(batched, rows[i])
-		} else {
-			others = append(others, rows[i])
+			rows[batched], rows[i] = rows[i], rows[batched]
+			batched++
 		}
 	}
-	for _, rest := range [][]Row{batched, others} {
+	for _, rest := range [][]Row{rows[:batched], rows[batched:]} {
 		slices.SortFunc(rest, oldestFirst)
 		for len(rest) > 0 {
 			length := blockLength(rest)
@@ -115,7 +114,7 @@ func (s *session) addBlock(rows []Row) error {
 	if err := s.Exec(`INSERT INTO history_blocks VALUES ($1, $2, $3, $4, $5)`, key, nanos(rows[0].Time), batched, size, data); err != nil {
 		return err
 	}
-	return s.Exec(`WITH terms AS (`+s.dialect.numbers()+`) INSERT INTO history_terms SELECT n, $2 FROM terms`, jsonArray(terms), key)
+	return s.Exec(s.dialect.addTerms(), jsonArray(terms), key)
 }
 
 // freeKey returns the first key from newest on that no block has.
