@@ -29,7 +29,7 @@ type file struct {
 	db       atomic.Pointer[sqliteFile] // nil until it could be opened
 	openErr  error
 	nextOpen time.Time
-	wasUsed  atomic.Bool // since the last checkpoint
+	used     atomic.Int64 // commits and their transactions, since the last checkpoint
 
 	life     context.Context
 	stop     context.CancelFunc

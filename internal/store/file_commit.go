@@ -113,6 +113,7 @@ func (f *file) commit(batch []*job) {
 			return wrote, w.record(recorded)
 		})
 	})
+	f.used.Add(int64(len(waiting)))
 	finish(waiting, err)
 }
 
@@ -155,6 +156,6 @@ func (f *file) attempt(work func(*sqliteFile) error) error {
 func (f *file) update(db *sqliteFile, work func(*sqliteWriter) (wrote bool, err error)) error {
 	ctx, cancel := context.WithTimeoutCause(f.life, transactionTimeout*9/10, errLocked)
 	defer cancel()
-	defer f.wasUsed.Store(true) // only once a commit is in the log
+	defer f.used.Add(1) // only once a commit is in the log
 	return db.update(ctx, work)
 }

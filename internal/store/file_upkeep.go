@@ -8,22 +8,34 @@ import (
 
 const (
 	checkpointEvery = 500 * time.Millisecond
+	// After busyUses a checkpoint comes early. That leaves little to the commit that
+	// finishes it, which it can do only in the pause between two checkpoints.
+	busyUses        = 512
+	checkpointPause = 50 * time.Millisecond
 	// vacuumStep is the most pages that one step gives back, and the most that stay free.
 	vacuumStep = 256
 )
 
 // checkpoints leaves its failures to the commits, which meet them too.
 func (f *file) checkpoints() {
-	ticker := time.NewTicker(checkpointEvery)
-	defer ticker.Stop()
+	last := time.Now()
+	pause := checkpointPause
 	for {
 		select {
-		case <-ticker.C:
-			if f.wasUsed.Swap(false) {
-				_ = f.attempt((*sqliteFile).checkpoint)
-			}
+		case <-time.After(pause):
 		case <-f.life.Done():
 			return
+		}
+		used := f.used.Load()
+		if used == 0 {
+			pause = checkpointEvery
+			continue
+		}
+		pause = checkpointPause
+		if used >= busyUses || time.Since(last) >= checkpointEvery {
+			f.used.Store(0)
+			last = time.Now()
+			_ = f.attempt((*sqliteFile).checkpoint)
 		}
 	}
 }

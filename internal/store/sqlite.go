@@ -20,7 +20,7 @@ const (
 	// writerCacheKiB holds the index of about a million keys. It is filled only as pages are used.
 	writerCacheKiB = 64 << 10
 	// maxLogPages is where a commit itself finishes a checkpoint, so that the log starts over.
-	maxLogPages = 8192
+	maxLogPages = 16384
 	// keptLogBytes is what a log that grew past its usual size is cut back to.
 	keptLogBytes = 40 << 20
 )

@@ -18,7 +18,8 @@ const (
 	fileFormat = 2
 	// applicationID marks an SQLite file as toolgate's. It spells "tlgt".
 	applicationID = 0x746c6774
-	pageSize      = 4096
+	// pageSize is half the usual, since a commit writes about ten pages and changes little in each.
+	pageSize = 2048
 )
 
 // The files beside a store are named for it.
