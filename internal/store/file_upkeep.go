@@ -10,7 +10,7 @@ const (
 	checkpointEvery = 500 * time.Millisecond
 	// After busyUses a checkpoint comes early. That leaves little to the commit that
 	// finishes it, which it can do only in the pause between two checkpoints.
-	busyUses        = 512
+	busyUses        = 1024
 	checkpointPause = 50 * time.Millisecond
 	// vacuumStep is the most pages that one step gives back, and the most that stay free.
 	vacuumStep = 256
@@ -32,10 +32,15 @@ func (f *file) checkpoints() {
 			continue
 		}
 		pause = checkpointPause
-		if used >= busyUses || time.Since(last) >= checkpointEvery {
-			f.used.Store(0)
-			last = time.Now()
-			_ = f.attempt((*sqliteFile).checkpoint)
+		isBusy := used >= busyUses
+		if !isBusy && time.Since(last) < checkpointEvery {
+			continue
+		}
+		f.used.Store(0)
+		last = time.Now()
+		err := f.attempt((*sqliteFile).checkpoint)
+		if err == nil && !isBusy && f.used.Load() > 0 {
+			_ = f.submit(f.life, &job{alone: (*sqliteFile).finishCheckpoint})
 		}
 	}
 }

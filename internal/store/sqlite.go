@@ -150,6 +150,15 @@ func (db *sqliteFile) checkpoint() error {
 	return db.guard.flush()
 }
 
+// finishCheckpoint is for the writer. It copies what was committed during a checkpoint,
+// so that the log starts over: one that grows is slower to flush than one that is written again.
+func (db *sqliteFile) finishCheckpoint() error {
+	if err := db.guard.check(); err != nil {
+		return err
+	}
+	return db.writer.exec(`PRAGMA wal_checkpoint(PASSIVE)`)
+}
+
 // codeOf is SQLite's primary result code, or 0 for any other error.
 func codeOf(err error) int {
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
