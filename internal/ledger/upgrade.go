@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -99,10 +100,29 @@ func (r *scannedRecord) isOld() bool {
 	return r.SameAs == "" && r.DeniedSlot == "" && !slices.ContainsFunc(r.KeySlots, isPackWide)
 }
 
+// subjectText is the part of a record from its pack to its tool, with its address and caller
+// in between, or nil. Most records repeat that of an earlier one, and then need no decoding.
+func subjectText(record []byte) []byte {
+	// A quote inside a string is escaped, so these find only names of members.
+	before, rest, _ := bytes.Cut(record, []byte(`,"pack":"`))
+	_, tool, hasTool := bytes.Cut(rest, []byte(`,"tool":"`))
+	end := bytes.IndexByte(tool, '"')
+	isNested := bytes.LastIndexByte(before, '{') > 0
+	if !hasTool || isNested || end < 0 || bytes.IndexByte(tool[:end], '\\') >= 0 {
+		return nil
+	}
+	return rest[:len(rest)-len(tool)+end]
+}
+
 func (l *Ledger) scanOldAddresses(ctx context.Context) (map[string][]address, error) {
 	byGroup := map[string][]address{}
 	leftOut := 0
+	noted := map[string]bool{} // by subjectText
 	visit := func(item store.Item) {
+		subject := subjectText(item.Value)
+		if noted[string(subject)] {
+			return
+		}
 		var record scannedRecord
 		// A damaged record fails the calls that read it, and should not fail all others.
 		if err := json.Unmarshal(item.Value, &record); err != nil || !record.isOld() {
@@ -114,8 +134,12 @@ func (l *Ledger) scanOldAddresses(ctx context.Context) (map[string][]address, er
 		case slices.Contains(byGroup[group], at):
 		case len(byGroup[group]) == maxOldAddresses:
 			leftOut++
+			return
 		default:
 			byGroup[group] = append(byGroup[group], at)
+		}
+		if subject != nil {
+			noted[string(subject)] = true
 		}
 	}
 	for _, prefix := range []string{attemptPrefix, approvalPrefix} {

@@ -25,6 +25,9 @@ func Scan(ctx context.Context, s Store, prefix string, visit func(Item)) error {
 	if v, isValkey := s.(*valkey); isValkey {
 		return v.scan(ctx, prefix, visit)
 	}
+	if f, isFile := s.(*file); isFile {
+		return f.scan(ctx, prefix, visit)
+	}
 	from := prefix
 	for {
 		var items []Item
@@ -41,6 +44,30 @@ func Scan(ctx context.Context, s Store, prefix string, visit func(Item)) error {
 		}
 		from = items[len(items)-1].Key + "\x00"
 	}
+}
+
+// scan reads one snapshot, and holds up no writer.
+func (f *file) scan(ctx context.Context, prefix string, visit func(Item)) error {
+	db, err := f.forReading(ctx)
+	if err != nil {
+		return err
+	}
+	return f.attempt(func(*sqliteFile) error {
+		const query = `SELECT key, value FROM entries WHERE key >= ? AND key < ? AND (expires IS NULL OR expires > ?)`
+		rows, err := db.readers.QueryContext(ctx, query, []byte(prefix), []byte(prefix+"\xff"), nanos(f.now()))
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		for rows.Next() {
+			var item Item
+			if err := rows.Scan(&item.Key, &item.Value); err != nil {
+				return err
+			}
+			visit(item)
+		}
+		return rows.Err()
+	})
 }
 
 func (v *valkey) scan(ctx context.Context, prefix string, visit func(Item)) error {
