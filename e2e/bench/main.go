@@ -28,13 +28,14 @@ type bench struct {
 
 	toolgateBinary, checkloadBinary, peerBinary string
 	baselineBinary                              string // an earlier release
+	fullStore                                   string // kept between runs
 	rulesDir                                    string // holds pack.yaml and peer.rego
 	dir                                         string // scratch
 }
 
 var parts = map[string]func(*bench, context.Context) error{
 	"checks": (*bench).checks, "packs": (*bench).packs, "scaling": (*bench).scaling, "envoy": (*bench).envoy,
-	"redaction": (*bench).redaction, "store": (*bench).store,
+	"redaction": (*bench).redaction, "store": (*bench).store, "history": (*bench).history,
 }
 
 func main() {
@@ -76,7 +77,7 @@ func run() error {
 
 func parseFlags() (*bench, error) {
 	b := &bench{peerBinary: os.Getenv("OPA_ENVOY")}
-	listFlag(&b.parts, "only", "parts to run", "checks", "packs", "scaling", "redaction", "store", "envoy")
+	listFlag(&b.parts, "only", "parts to run", "checks", "packs", "scaling", "redaction", "store", "history", "envoy")
 	listFlag(&b.workloads, "workloads", "workloads for checks, the large pack and envoy", "small", "call", "agent", "large")
 	listFlag(&b.fields, "fields", "how a check carries the body; packs, scaling and the chart use the first", "text", "raw")
 	flag.IntVar(&b.rounds, "rounds", 3, "times to measure each server")
@@ -86,6 +87,7 @@ func parseFlags() (*bench, error) {
 	flag.StringVar(&b.toolgateBinary, "toolgate", ".tools/toolgate", "the toolgate `binary`")
 	flag.StringVar(&b.baselineBinary, "baseline", ".tools/toolgate-230948e", "the `binary` that the store part compares with")
 	flag.IntVar(&b.entries, "entries", 1_000_000, "entries in the full store")
+	flag.StringVar(&b.fullStore, "full", "", "`file` in which to keep the full store for later runs")
 	flag.StringVar(&b.checkloadBinary, "checkload", ".tools/checkload", "the checkload `binary`")
 	flag.StringVar(&b.rulesDir, "rules", "e2e/checkload", "`folder` of checkload's pack.yaml and peer.rego")
 	flag.Parse()

@@ -1,15 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/sha512"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -26,7 +28,7 @@ policy:
 // and with those on a file that has many entries.
 func (b *bench) store(ctx context.Context) error {
 	pack := filepath.Join(b.dir, "store-pack.yaml")
-	full := filepath.Join(b.dir, "full.db")
+	full := cmp.Or(b.fullStore, filepath.Join(b.dir, "full.db"))
 	if err := os.WriteFile(pack, []byte(storePack), 0o600); err != nil {
 		return err
 	}
@@ -35,12 +37,7 @@ func (b *bench) store(ctx context.Context) error {
 		storeServer("toolgate", b.toolgateBinary, pack, ""),
 		storeServer("toolgate, full", b.toolgateBinary, pack, full),
 	}
-	// The ledger scans a store that it has never used, so it gets this one while it is empty.
-	if _, err := servers[2].with(ctx, func(p process) (sample, error) { return b.guardCalls(ctx, p, 1) }); err != nil {
-		return err
-	}
-	fmt.Fprintln(os.Stderr, "filling a store with", b.entries, "entries")
-	if err := fill(ctx, full, b.entries); err != nil {
+	if err := b.prepareFull(ctx, servers[2], full); err != nil {
 		return err
 	}
 	columns := []string{"In flight", "Baseline", "Empty", "To baseline", fmt.Sprint(b.entries, " entries"), "To baseline", "To empty"}
@@ -63,6 +60,19 @@ func (b *bench) store(ctx context.Context) error {
 	rates.print()
 	costs.print()
 	return nil
+}
+
+// prepareFull fills the server's store, unless an earlier run has left it.
+func (b *bench) prepareFull(ctx context.Context, s server, path string) error {
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	// The ledger scans a store that it has never used, so it gets this one while it is empty.
+	if _, err := s.with(ctx, func(p process) (sample, error) { return b.guardCalls(ctx, p, 1) }); err != nil {
+		return err
+	}
+	fmt.Fprintln(os.Stderr, "filling a store with", b.entries, "entries")
+	return fill(ctx, path, b.entries)
 }
 
 // storeServer serves the dispatch API, with a new store unless path names one.
@@ -92,7 +102,8 @@ func (b *bench) guardCalls(ctx context.Context, p process, workers int) (sample,
 		_, err = dispatch(ctx, client, calls+"/"+id+"/result", `{"result":{"charged":true}}`)
 		return err
 	}
-	if _, err := closedLoopOf(workers, b.warmup(), call); err != nil {
+	// A new store's files and caches take longer to settle than a check does.
+	if _, err := closedLoopOf(workers, b.duration, call); err != nil {
 		return nil, err
 	}
 	before, errBefore := p.cpuTime()
@@ -129,26 +140,23 @@ func dispatch(ctx context.Context, client *http.Client, url, body string) (strin
 	return answer.ID, nil
 }
 
-// fill stores what finished calls leave, spread evenly over the ledger's own ranges of keys.
+// fill stores what finished calls leave. Their keys come in no order, as real
+// ones do: sorted keys would pack each page, and the next write would have to split it.
 func fill(ctx context.Context, path string, entries int) error {
 	s, err := store.Open(ctx, path, time.Now)
 	if err != nil {
 		return err
 	}
-	ids := make([]string, entries/3)
-	for i := range ids {
-		ids[i] = rand.Text() + rand.Text()
-	}
-	slices.Sort(ids) // which fills the store several times faster
-	record := make([]byte, 600)
-	done := 0
-	for step := range slices.Chunk(ids, 2000) {
+	const step = 4000
+	record := make([]byte, 660)
+	for left := entries / 3; left > 0; left -= step {
 		err := s.Update(ctx, "", func(tx store.Tx) error {
 			expires := tx.Now().Add(24 * time.Hour)
-			for i, id := range step {
-				digest := fmt.Sprintf("%08x%032x", int64(done+i)<<32/int64(len(ids)), 0)
-				tx.Put("key/"+digest, []byte(id), expires)
-				tx.Put("pack-key/"+digest, []byte(id), expires)
+			for range min(left, step) {
+				id := rand.Text() + rand.Text()
+				digest := sha512.Sum512([]byte(id))
+				tx.Put("key/"+hex.EncodeToString(digest[:20]), []byte(id), expires)
+				tx.Put("pack-key/"+hex.EncodeToString(digest[20:40]), []byte(id), expires)
 				tx.Put("attempt/"+id, record, expires)
 			}
 			return nil
@@ -156,7 +164,6 @@ func fill(ctx context.Context, path string, entries int) error {
 		if err != nil {
 			return errors.Join(err, s.Close())
 		}
-		done += len(step)
 	}
 	return s.Close()
 }
