@@ -11,6 +11,7 @@ const (
 	// maxBlocksRead bounds the search for one page, where a guard hides what the index finds.
 	maxBlocksRead = 4096
 	keysAtOnce    = 16
+	sampledBlocks = 256
 	// keySlack is the most that a block's key can lie past the end of its step.
 	keySlack = int64(time.Second)
 )
@@ -35,9 +36,13 @@ func (s *session) page(filter Filter) (Page, error) {
 	if err := s.unsealed(p.add); err != nil {
 		return Page{}, err
 	}
-	query := blocksQuery(filter.terms())
 	// No block spans two steps, so those of later steps hold only later rows.
 	below := startOf(p.before.nanos, shortStep) + int64(shortStep) + keySlack
+	terms := filter.terms()
+	if err := s.putRarestFirst(terms, below); err != nil {
+		return Page{}, err
+	}
+	query := blocksQuery(terms)
 	for read := 0; ; read += keysAtOnce {
 		keys, err := s.column(query, below, p.since, p.before.nanos)
 		if err != nil {
@@ -61,6 +66,30 @@ func (s *session) page(filter Filter) (Page, error) {
 			return p.page(), nil
 		}
 	}
+}
+
+// putRarestFirst chooses the term that a search walks along: the one whose next sampledBlocks reach back furthest.
+func (s *session) putRarestFirst(terms []term, below int64) error {
+	if len(terms) < 2 {
+		return nil
+	}
+	const query = `SELECT block FROM history_terms WHERE term = $1 AND block < $2 ORDER BY block DESC LIMIT 1 OFFSET $3`
+	furthest := below
+	for i := range terms {
+		keys, err := s.column(query, terms[i], below, int64(sampledBlocks))
+		if err != nil {
+			return err
+		}
+		if len(keys) == 0 {
+			terms[0], terms[i] = terms[i], terms[0]
+			return nil
+		}
+		if keys[0] < furthest {
+			furthest = keys[0]
+			terms[0], terms[i] = terms[i], terms[0]
+		}
+	}
+	return nil
 }
 
 // blocksQuery selects the keys of the next blocks that have all the terms:
