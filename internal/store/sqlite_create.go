@@ -55,6 +55,7 @@ func writeDraft(path, id string, entries entrySource) error {
 		return err
 	}
 	defer draft.Close()
+	inheritOwner(draft, path)
 	db, err := sql.Open("sqlite", sqliteURI(draft.Name(), "rw", "temp_store(FILE)"))
 	if err != nil {
 		return err

@@ -30,6 +30,7 @@ func openSQLite(ctx context.Context, path string) (*sqliteFile, error) {
 		return nil, err
 	}
 	defer lock.Close()
+	inheritOwner(lock, path)
 	if err := awaitLock(ctx, lock); err != nil {
 		return nil, err
 	}
