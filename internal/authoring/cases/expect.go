@@ -14,14 +14,16 @@ const none = "none"
 
 var (
 	verdicts = []string{"allow", "block", "pending", "replay"}
-	codes    = strings.Fields(`malformed_body ambiguous_body invalid_arguments unauthenticated undeclared_tool denied_tool
-		semantic_rejected missing_schema blocked_pattern missing_scope recipient_not_allowed condition_failed no_pack too_large
-		unsupported_body body_unavailable internal_error semantic_error identity_unavailable response_unavailable invalid_result
-		unreadable_response missing_idempotency_key approval_required approval_denied key_reused in_flight effect_unknown
-		budget_exceeded store_unavailable unknown_call pin_mismatch overloaded call_cancelled
-		host_not_allowed no_upstream upstream_unavailable undeclared_resource denied_resource undeclared_prompt denied_prompt
-		path_not_allowed url_not_allowed command_not_allowed unreadable_call untrusted_source sensitive_data redacted_value`)
+	codes    = codeNames()
 )
+
+func codeNames() []string {
+	var names []string
+	for _, code := range decision.Codes() {
+		names = append(names, string(code))
+	}
+	return names
+}
 
 // An expectation is what a step says of its decision.
 type expectation struct {
