@@ -22,6 +22,7 @@ type adminFlags struct {
 	JSON      bool   `name:"json" help:"Print JSON, as the API gives it."`
 
 	onlyReadsHistory bool
+	historyStore     string // to read in place of a server, or of the user's own store
 }
 
 // adminToken reads the token from the environment. It has no flag, since every
@@ -30,6 +31,9 @@ func adminToken() string { return strings.TrimSpace(os.Getenv("TOOLGATE_ADMIN_TO
 
 // open returns a client, and what to call once it has been used.
 func (f *adminFlags) open() (client *admin.Client, closeClient func(), err error) {
+	if f.historyStore != "" {
+		return openHistoryClient(f.historyStore)
+	}
 	if f.Admin == "" {
 		return openLocalClient(!f.onlyReadsHistory)
 	}

@@ -13,10 +13,16 @@ import (
 	"golang.org/x/term"
 
 	"toolgate.example/toolgate/internal/admin"
+	"toolgate.example/toolgate/internal/engine"
 )
 
 // guardedVariable is set for the command of a run, and so for all that an agent starts.
 const guardedVariable = "UNDER_TOOLGATE_RUN"
+
+// idlePack is for an engine that judges nothing, since each needs a pack.
+const idlePack = "preset:coding-agent"
+
+var errHistoryUnderRun = errors.New("the history is not for an agent to read; run this outside toolgate run")
 
 func isPersonAtTerminal() bool {
 	return os.Getenv(guardedVariable) == "" && term.IsTerminal(int(os.Stdin.Fd()))
@@ -24,8 +30,7 @@ func isPersonAtTerminal() bool {
 
 // openLocalStore opens the store of the user's run and stdio, to answer what they have asked.
 func openLocalStore() (*local, error) {
-	// An engine needs a pack, though this one judges nothing.
-	return openLocal(localConfig{Packs: []string{"preset:coding-agent"}, IsQuiet: true, OnlyAnswers: true})
+	return openLocal(localConfig{Packs: []string{idlePack}, IsQuiet: true, OnlyAnswers: true})
 }
 
 // openLocalClient serves the admin API to this process alone, on the store of the
@@ -36,21 +41,26 @@ func openLocalClient(canAnswer bool) (client *admin.Client, closeClient func(), 
 		return nil, nil, errors.New("missing flags: --admin=ADDRESS|URL; only a person, at a terminal outside toolgate run, may leave it out")
 	}
 	if os.Getenv(guardedVariable) != "" {
-		return nil, nil, errors.New("the history is not for an agent to read; run this outside toolgate run")
+		return nil, nil, errHistoryUnderRun
 	}
 	l, err := openLocalStore()
 	if err != nil {
 		return nil, nil, err
 	}
+	return privateClient(l.Engine, l.Close)
+}
+
+// privateClient serves an engine's admin API under a token that only the client has.
+func privateClient(e *engine.Engine, closeEngine func() error) (client *admin.Client, closeClient func(), err error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return nil, nil, errors.Join(err, l.Close())
+		return nil, nil, errors.Join(err, closeEngine())
 	}
 	config := admin.Config{Token: rand.Text() + rand.Text(), URL: &url.URL{Scheme: "http", Host: listener.Addr().String()}}
-	server := &http.Server{Handler: admin.NewHandler(l.Engine, config), ReadHeaderTimeout: time.Minute}
+	server := &http.Server{Handler: admin.NewHandler(e, config), ReadHeaderTimeout: time.Minute}
 	go func() { _ = server.Serve(listener) }() // the client's call reports a failure
 	closeClient = func() {
-		if err := errors.Join(server.Close(), l.Close()); err != nil {
+		if err := errors.Join(server.Close(), closeEngine()); err != nil {
 			fmt.Fprintln(os.Stderr, "toolgate:", err)
 		}
 	}

@@ -20,6 +20,7 @@ type historyCommand struct {
 	adminFlags
 	listFilter
 	ID      string `arg:"" optional:"" help:"A decision's or an approval's id, for all that happened under it."`
+	Store   string `placeholder:"FILE|URL" help:"Read this file or postgres:// URL, and ask no server. By default, the store of your own run and stdio."`
 	Verdict string `env:"-" placeholder:"VERDICT" help:"Only allow, block, pending or replay."`
 	Code    string `env:"-" placeholder:"CODE" help:"Only decisions with this code."`
 	Rule    string `env:"-" placeholder:"FILE:LINE" help:"Only what this rule stopped, or would have."`
@@ -33,6 +34,9 @@ type historyCommand struct {
 func (c *historyCommand) Run() error {
 	if c.JSON && c.CSV {
 		return errors.New("give --json or --csv, and not both")
+	}
+	if err := c.chooseSource(); err != nil {
+		return err
 	}
 	list, err := c.list()
 	switch {

@@ -45,7 +45,7 @@ func printHistoryAsTable(list adminList) error {
 		return table.Flush()
 	})
 	if err == nil && isEmpty {
-		fmt.Println("nothing in the history matches")
+		fmt.Println("nothing in the history matches; read from", escaped(list.flags.historySource()))
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"toolgate.example/toolgate/internal/approvals"
+	"toolgate.example/toolgate/internal/history"
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
@@ -14,7 +15,7 @@ func (e *Engine) Approvals() *approvals.Service {
 	return &approvals.Service{
 		Packs:       e.Packs,
 		Ledger:      e.state.ledger,
-		History:     e.state.history,
+		History:     e.shownHistory,
 		Now:         e.options.Now,
 		Audit:       e.options.Audit,
 		CheckResult: e.checkGivenResult,
@@ -33,4 +34,11 @@ func (e *Engine) checkGivenResult(ctx context.Context, call *decision.Subject, r
 	}
 	judged := e.evaluate(ctx, s)
 	return tool.Deciding(judged.Findings)
+}
+
+func (e *Engine) shownHistory() history.Reader {
+	if reader := e.options.History.Reader; reader != nil {
+		return reader
+	}
+	return e.state.history()
 }

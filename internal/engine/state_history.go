@@ -15,6 +15,8 @@ import (
 
 // HistoryOptions configure the history, which is kept whenever the store is open.
 type HistoryOptions struct {
+	// Reader, if it is set, is the history that people are shown, in place of the engine's own.
+	Reader history.Reader
 	history.Limits
 	// Address is a file or a PostgreSQL URL, for a store that holds no history itself.
 	Address string
