@@ -65,11 +65,28 @@ func (d *Desk) mayAnswer(packName string, askers tool.Askers) bool {
 	return verified && p != nil && p.Chain().MayAnswer(askers, &caller)
 }
 
-func (d *Desk) mayRead(call *decision.Subject, askers tool.Askers) error {
-	if !askers.Rules && len(askers.Tools) == 0 {
-		askers.Tools = []string{call.Tool}
+// mayApprove goes by the tools alone, for what nobody was asked about.
+func (d *Desk) mayApprove(packName string, tools ...string) bool {
+	if d.isOperator {
+		return true
 	}
-	if !d.mayAnswer(call.Pack, askers) {
+	p := pack.Named(d.service.Packs(), packName)
+	caller, verified := d.identities[packName]
+	if !verified || p == nil {
+		return false
+	}
+	return !slices.ContainsFunc(tools, func(name string) bool { return !p.Chain().MayApprove(name, &caller) })
+}
+
+func (d *Desk) isApprover(call *decision.Subject, askers tool.Askers) bool {
+	if askers.IsZero() {
+		return d.mayApprove(call.Pack, call.Tool)
+	}
+	return d.mayAnswer(call.Pack, askers)
+}
+
+func (d *Desk) mayRead(call *decision.Subject, askers tool.Askers) error {
+	if !d.isApprover(call, askers) {
 		return &decision.Refusal{Status: http.StatusForbidden, Message: "you have no scope or group of this tool's approvers, or its pack does not verify your token"}
 	}
 	return nil

@@ -2,6 +2,7 @@ package approvals
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"slices"
@@ -25,7 +26,14 @@ func (d *Desk) guard() history.Guard {
 	if d.isOperator {
 		return nil
 	}
-	return func(packName string, askers history.Askers) bool { return d.mayAnswer(packName, tool.Askers(askers)) }
+	return func(packName string, askers history.Askers) bool {
+		if askers.Entries == "" {
+			return d.mayApprove(packName, askers.Tools...)
+		}
+		asked := tool.Askers{Tools: askers.Tools, Rules: askers.Rules}
+		err := json.Unmarshal([]byte(askers.Entries), &asked.Entries)
+		return err == nil && d.mayAnswer(packName, asked)
+	}
 }
 
 // History returns a page of what this person may see, newest first.

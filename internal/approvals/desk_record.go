@@ -2,6 +2,7 @@ package approvals
 
 import (
 	"cmp"
+	"encoding/json"
 	"log/slog"
 	"slices"
 
@@ -20,7 +21,9 @@ func (d *Desk) witness(act *ledger.Act) *audit.Event {
 	act.Row = func(deed *ledger.Deed) history.Row {
 		*event = d.eventOf(deed)
 		if deed.ApprovalID == "" {
-			return event.Row(nil, act.Reason)
+			row := event.Row(nil, act.Reason)
+			keepAskers(&row, deed.Askers)
+			return row
 		}
 		row := event.Row(deed.Call.Arguments, act.Reason)
 		SetAskers(&row, deed.Askers)
@@ -36,8 +39,13 @@ func SetAskers(row *history.Row, askers tool.Askers) {
 	slices.Sort(row.Tools)
 	row.Tools = slices.Compact(row.Tools)
 	if row.ApprovalID != "" {
-		row.Askers = history.Askers(askers)
+		keepAskers(row, askers)
 	}
+}
+
+func keepAskers(row *history.Row, askers tool.Askers) {
+	entries, _ := json.Marshal(askers.Entries) // they hold only text
+	row.Askers = history.Askers{Tools: askers.Tools, Rules: askers.Rules, Entries: string(entries)}
 }
 
 func (d *Desk) eventOf(deed *ledger.Deed) audit.Event {

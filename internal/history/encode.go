@@ -41,6 +41,7 @@ func appendRow(out []byte, r *Row) []byte {
 		out = appendNumbers(out, int64(len(list)))
 		out = appendTexts(out, list...)
 	}
+	out = appendTexts(out, r.Askers.Entries)
 	out = appendNumbers(out, bit(r.Askers.Rules))
 	out = appendShares(out, r.Shares)
 	out = appendNumbers(out, int64(len(r.Item)))
@@ -90,7 +91,7 @@ func decodeRows(data []byte) ([]Row, error) {
 			Tools:         d.list(),
 			Rules:         d.list(),
 			ShadowRules:   d.list(),
-			Askers:        Askers{Tools: d.list(), Rules: d.number() == 1},
+			Askers:        Askers{Tools: d.list(), Entries: d.name(), Rules: d.number() == 1},
 			Shares:        d.shares(),
 			Item:          d.bytes(),
 		})

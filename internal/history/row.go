@@ -52,6 +52,8 @@ func (r *Row) ids() []string {
 type Askers struct {
 	Tools []string
 	Rules bool // some rule with action: ask
+	// Entries say who could answer at the time, in a form that the [Guard] reads. Only an approval has them.
+	Entries string
 }
 
 // A Guard reports whether a person may answer what these ask in a pack. A nil Guard allows all.

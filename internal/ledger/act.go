@@ -151,7 +151,7 @@ func (a *attempt) resolve(tx *txn, act *Act, state decision.State, stored *tool.
 	a.Reason = act.Reason
 	a.Stored = stored
 	a.setState(tx, state)
-	act.record(tx, &Deed{Name: act.Name, Call: &a.Subject, AttemptID: a.ID, Effect: a.Effect})
+	act.record(tx, &Deed{Name: act.Name, Call: &a.Subject, AttemptID: a.ID, Effect: a.Effect, Askers: a.Askers})
 	return nil
 }
 

@@ -9,7 +9,7 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// A Guard refuses a person what is not theirs to see or do. The askers are zero but for an approval.
+// A Guard refuses a person what is not theirs to see or do. The askers are zero where nobody was asked.
 type Guard func(*decision.Subject, tool.Askers) error
 
 func refusal(status int, format string, args ...any) error {
@@ -29,7 +29,7 @@ func (tx *txn) guardedAttempt(id string, guard Guard) (*attempt, error) {
 	if a == nil {
 		return nil, refusal(http.StatusNotFound, "there is no such effect; its id is the decision_id that let the call through")
 	}
-	return a, guard(&a.Subject, tool.Askers{})
+	return a, guard(&a.Subject, a.Askers)
 }
 
 // Approval returns one by its id.

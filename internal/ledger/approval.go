@@ -28,7 +28,13 @@ type approval struct {
 }
 
 // approval returns nil if there is none.
-func (tx *txn) approval(id string) *approval { return load[approval](tx, approvalPrefix+id) }
+func (tx *txn) approval(id string) *approval {
+	a := load[approval](tx, approvalPrefix+id)
+	if a != nil && a.Askers.IsZero() {
+		a.Askers.Tools = []string{a.Tool}
+	}
+	return a
+}
 
 // approvalIn returns the approval that holds a slot, or nil.
 func (tx *txn) approvalIn(slot string) *approval {

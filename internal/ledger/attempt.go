@@ -27,6 +27,9 @@ type attempt struct {
 	Keep          time.Duration `json:"keep"`
 	LatestRun     string        `json:"latest"` // the id of its decision
 
+	// Askers are the entries that asked for its approval, whose approvers settle it.
+	Askers tool.Askers `json:"askers,omitzero"`
+
 	// MayHaveRun says that no later answer can prove the effect impossible.
 	MayHaveRun bool `json:"may_have_run,omitempty"`
 	// NeedsInput says that the latest run asked for input, so one continuation may run.
@@ -80,6 +83,10 @@ func (c *Claim) startAttempt(tx *txn, approvalID string) {
 		LatestRun: c.ID,
 	}
 	a.Arguments = argumentsToKeep(tx, &c.Subject)
+	if c.Approval != nil {
+		a.Askers = c.Approval.Askers
+		a.Askers.Rules = false
+	}
 	for i := range c.Keys {
 		key := &c.Keys[i]
 		a.KeySlots = append(a.KeySlots, c.slots(byKey, key)...)

@@ -64,7 +64,7 @@ func (l *Ledger) Attempts(ctx context.Context, query Query) (Listing[decision.At
 		if a == nil {
 			return nil, outline{}
 		}
-		return &a.Attempt, outline{subject: a.Subject, state: a.State, deadline: a.Deadline}
+		return &a.Attempt, outline{subject: a.Subject, askers: a.Askers, state: a.State, deadline: a.Deadline}
 	}
 	return readListing(ctx, l, openPrefix, &query, find)
 }

@@ -3,7 +3,6 @@ package rules
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"toolgate.example/toolgate/internal/packfile"
 	"toolgate.example/toolgate/internal/tool"
@@ -35,9 +34,9 @@ type approvalEntrySettings struct {
 type approval struct {
 	info      Info
 	tools     toolTable[*approvalEntry]
-	defaults  terms       // for its entries, and for the rules that ask
-	approvers []approvers // of any tool
-	waits     Waits       // of its entries
+	defaults  terms // for its entries, and for the rules that ask
+	entries   []*approvalEntry
+	waits     Waits // of its entries
 	coverages []Coverage
 	webhook   *Webhook
 	history   historyKeeper
@@ -48,7 +47,8 @@ type approval struct {
 type approvalEntry struct {
 	proposalEntry
 	terms
-	when *condition // nil for always
+	pattern string
+	when    *condition // nil for always
 }
 
 func newApproval(l *Loader, settings *approvalSettings) Rule {
@@ -64,10 +64,11 @@ func newApproval(l *Loader, settings *approvalSettings) Rule {
 func (a *approval) add(l *Loader, pattern packfile.At[string], written *approvalEntrySettings) {
 	entry := &approvalEntry{
 		proposalEntry: l.proposalEntry("approval of "+pattern.Value, written.Entry, written.proposalSettings, &a.info),
+		pattern:       pattern.Value,
 		when:          l.condition(written.When),
 		terms:         l.terms(&written.termSettings, a.defaults),
 	}
-	a.approvers = append(a.approvers, entry.approvers)
+	a.entries = append(a.entries, entry)
 	a.tools.add(l.calledPattern(pattern), entry)
 	a.coverages = append(a.coverages, entry.describe())
 
@@ -135,7 +136,7 @@ func (a *approval) judge(ctx context.Context, in *tool.Input, call *tool.Call, e
 // need is the approval that one entry asks for. A call in a script is a reason to approve the whole script.
 func (a *approval) need(entry *approvalEntry, call *tool.Call) *tool.Approval {
 	needed := entry.approval(entry.forLedger(call.Name))
-	needed.Askers.Tools = []string{strings.Clone(call.Name)}
+	needed.Askers = a.askers(call)
 	if call.InScript {
 		reason := entry.finding(decision.ApprovalRequired, call.Name, "", "the script calls %s", tool.Quoted(call.Name))
 		needed.Reasons = []tool.Reason{{Finding: reason}}

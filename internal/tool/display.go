@@ -20,6 +20,9 @@ func Display(name string) string {
 	return name
 }
 
+// IsShortened reports whether a name may be one that [Display] has cut.
+func IsShortened(name string) bool { return strings.HasSuffix(name, "…") }
+
 // DisplayAll is [Display] for a list, which is never nil.
 func DisplayAll(names []string) []string {
 	shown := make([]string, len(names))

@@ -73,6 +73,18 @@ type Approval struct {
 type Askers struct {
 	Tools []string `json:"tools,omitempty"` // that have an entry under approval
 	Rules bool     `json:"rules,omitempty"` // some rule with action: ask
+	// Entries are those that named the tools. Approvals of earlier releases have none.
+	Entries []AskingEntry `json:"entries,omitempty"`
+}
+
+// IsZero reports whether nothing asked.
+func (a Askers) IsZero() bool { return !a.Rules && len(a.Tools) == 0 }
+
+// An AskingEntry is an entry under approval as it was when it asked, since the pack may lose it.
+type AskingEntry struct {
+	Pattern string   `json:"pattern"`
+	Scopes  []string `json:"scopes,omitempty"`
+	Groups  []string `json:"groups,omitempty"`
 }
 
 // A Reason is why one rule wants a person to see a call.
@@ -98,6 +110,11 @@ func (a *Approval) Join(later *Approval) *Approval {
 	for _, name := range later.Askers.Tools {
 		if !slices.Contains(a.Askers.Tools, name) {
 			a.Askers.Tools = append(a.Askers.Tools, name)
+		}
+	}
+	for _, entry := range later.Askers.Entries {
+		if !slices.ContainsFunc(a.Askers.Entries, func(known AskingEntry) bool { return known.Pattern == entry.Pattern }) {
+			a.Askers.Entries = append(a.Askers.Entries, entry)
 		}
 	}
 	a.Reasons = append(a.Reasons, later.Reasons...)
