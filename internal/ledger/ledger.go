@@ -34,7 +34,7 @@ package ledger
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
+	"strconv"
 	"time"
 
 	"toolgate.example/toolgate/internal/store"
@@ -56,11 +56,14 @@ func (l *Ledger) Close() error { return l.store.Close() }
 
 // hash joins parts so that no two lists give the same text.
 func hash(parts ...string) string {
-	digest := sha256.New()
+	joined := make([]byte, 0, 256)
 	for _, part := range parts {
-		fmt.Fprintf(digest, "%d:%s", len(part), part)
+		joined = strconv.AppendInt(joined, int64(len(part)), 10)
+		joined = append(joined, ':')
+		joined = append(joined, part...)
 	}
-	return hex.EncodeToString(digest.Sum(nil)[:20])
+	sum := sha256.Sum256(joined)
+	return hex.EncodeToString(sum[:20])
 }
 
 // callerOf names a caller within a pack.
