@@ -308,6 +308,7 @@ linters:
             - "!$test"
           deny: *project
           allow:
+            - toolgate.example/toolgate/policy/decision
             - toolgate.example/toolgate/internal/history
         history:
           list-mode: lax

@@ -74,7 +74,7 @@ func TestLimitsOnAToken(t *testing.T) {
 		}
 		wantStatus(t, signIn(4000), http.StatusSeeOther)
 		wantStatus(t, signIn(4100), http.StatusBadRequest, "4000 bytes")
-		wantStatus(t, signIn(40_000), http.StatusRequestEntityTooLarge, "the body is over")
+		wantStatus(t, signIn(40_000), http.StatusRequestEntityTooLarge, "The body is over")
 	})
 	t.Run("Envoy", func(t *testing.T) {
 		upstream := harness.StartUpstream(t, nil)

@@ -90,7 +90,7 @@ policy:
 	}
 	expect(t, login(password+"b"), "allow")
 
-	check(t, engine.Close()) // which moves the log into the file
+	check(t, engine.Close())          // which moves the log into the file
 	stored, err := os.ReadFile(store) //nolint:gosec // The test's own file.
 	if err != nil {
 		t.Fatal(err)
@@ -103,7 +103,7 @@ policy:
 func TestAnObserverSeesNoSecretThatAToolMayCarry(t *testing.T) {
 	var seen []byte
 	observe := func(o policy.Observation) {
-		for _, call := range o.Decision.Calls {
+		for _, call := range o.Calls {
 			seen = append(seen, call.Arguments...)
 		}
 	}

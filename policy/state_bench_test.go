@@ -27,7 +27,7 @@ func BenchmarkDurableCall(b *testing.B) {
 			b.Fatal(err)
 		}
 		defer s.Close()
-		put := func(tx store.Tx) error {
+		put := func(tx store.Tx) error { //nolint:unparam // a transaction has this shape
 			tx.Put(rand.Text(), benchRecord, time.Time{})
 			return nil
 		}

@@ -38,7 +38,6 @@ type Failure struct {
 
 // The shapes of a Desk's methods.
 type (
-	lister[T any] func(*approvals.Desk, context.Context, decision.State, string, int) (decision.Page[T], error)
 	getter[T any] func(*approvals.Desk, context.Context, string) (T, error)
 	answerer      func(*approvals.Desk, context.Context, string, string) (decision.Approval, error)
 )

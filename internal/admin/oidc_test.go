@@ -137,7 +137,7 @@ func TestNobodyAnswersForTheirOwnCallUnderAnotherName(t *testing.T) {
 	} {
 		request := fromAgent(fmt.Sprintf(`{"name":"send","arguments":{"n":%d}}`, n))
 		request.Caller = &c.caller
-		id := p.engine.Check(t.Context(), request).Decision.ApprovalID
+		id := p.engine.Check(t.Context(), request).ApprovalID
 		browser := httptest.NewRequest(http.MethodGet, "/", nil)
 		browser.Header.Set("Cookie", cookiesOf(p.signInWith("toolgate:approve", c.claims)))
 		desk, err := (&handler{Config: p.config, engine: p.engine}).deskOf(browser)

@@ -14,11 +14,11 @@ func (e *Event) shares(row *history.Row) []history.Share {
 	if len(e.Calls) < 2 || !row.IsCall() {
 		return nil
 	}
-	shares := make([]history.Share, len(e.Calls))
+	shares := make([]history.Share, 0, len(e.Calls)+1)
 	places := map[string][]int{}
 	for i, call := range e.Calls {
 		name := strings.Clone(tool.Display(call.Name))
-		shares[i] = history.Share{Tool: name, Counts: history.Counts{Calls: 1}}
+		shares = append(shares, history.Share{Tool: name, Counts: history.Counts{Calls: 1}})
 		places[name] = append(places[name], i)
 	}
 	var turn history.Share // for what is about no one call

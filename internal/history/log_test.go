@@ -130,7 +130,7 @@ func TestSQLAnswersAsThePlainModelDoes(t *testing.T) {
 			if want := items(must(model.Story(t.Context(), id, guard))); !slices.Equal(got, want) {
 				t.Fatalf("the story of %s:\ngot  %v\nwant %v", id, got, want)
 			}
-			period := history.Period{Since: since, Until: until.Add(pick[time.Duration](r, 0, 24, 720) * time.Hour), MaySee: guard}
+			period := history.Period{Since: since, Until: until.Add(pick(r, 0, 24*time.Hour, 720*time.Hour)), MaySee: guard}
 			if got, want := must(log.Overview(t.Context(), period)), must(model.Overview(t.Context(), period)); !reflect.DeepEqual(got, want) {
 				t.Fatalf("%+v:\ngot  %+v\nwant %+v", period, got, want)
 			}

@@ -107,7 +107,7 @@ func (s *session) addBlock(rows []Row) error {
 	if rows[0].IsBatched {
 		batched = 1
 	}
-	data := s2.Encode(nil, Encode(rows))
+	data := s2.Encode(nil, Encode(rows)) //nolint:staticcheck // its successor would be one more dependency
 	terms := termsOf(rows)
 	size := int64(len(data) + termSize*len(terms))
 	s.size += size

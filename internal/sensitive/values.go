@@ -57,6 +57,11 @@ func isSecretValue(value string, r role, f form) bool {
 	if r == login {
 		return isBasicPair(value) || isSecretValue(value, maybeSecret, f)
 	}
+	return isSecretWord(value, r, f)
+}
+
+// isSecretWord judges a value that has no spaces, and is no reference.
+func isSecretWord(value string, r role, f form) bool {
 	isDottedToken := f == inConfig && dotted.all(value) && numbersIn(value) >= 4
 	if isVersion(value) || (f <= inConfig && !isDottedToken && isExpression(value)) {
 		return false

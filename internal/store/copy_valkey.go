@@ -134,7 +134,7 @@ func claimValkey(ctx context.Context, client *redis.Client, mark string) error {
 		return errCopying
 	}
 	names := client.Scan(ctx, 0, prefix+"*", 1000).Iterator()
-	if names.Next(ctx) {
+	for range names.Vals(ctx) {
 		return errExists
 	}
 	if err := names.Err(); err != nil {

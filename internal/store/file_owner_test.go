@@ -17,7 +17,7 @@ func TestTheFilesOfAStoreKeepItsOwner(t *testing.T) {
 	path := tempFile(t)
 	writeFormat1(t, path)
 	succeeds(t, os.Chown(path, user, group))
-	succeeds(t, os.Chmod(path, 0o660))
+	succeeds(t, os.Chmod(path, 0o660)) //nolint:gosec // the group is to share it
 	for _, occasion := range []string{"a migration", "a restore with no lock file"} {
 		s, err := Open(t.Context(), path, time.Now)
 		succeeds(t, err)

@@ -74,7 +74,7 @@ func TestAbsentKeysAreGuardedAcrossReplicas(t *testing.T) {
 		haveRead.Add(2)
 		for i, replica := range replicas {
 			arrive := sync.OnceFunc(haveRead.Done)
-			change := func(tx Tx) error {
+			change := func(tx Tx) error { //nolint:unparam // a transaction has this shape
 				for n := range (round % 2) * i * maxLocks { // so many that the whole store is locked
 					tx.Delete(fmt.Sprint(n))
 				}
