@@ -22,7 +22,7 @@ func expiredSignIn(t *testing.T, b browser) {
 	o := openOffice(t)
 	answered := o.ask("research-agent", 1).ApprovalID
 	begun := o.ask("research-agent", 2).ApprovalID
-	o.enter(b, "on-call", "/approvals?caller=research-agent")
+	o.enter(b, "/approvals?caller=research-agent")
 	b.do(typeIn(card(begun, "textarea"), "Not sure"), typeIn(card(answered, "textarea"), "Wrong quarter"))
 
 	// The browser's token becomes what it will be once its time is up.
@@ -48,7 +48,7 @@ func twoReplicas(t *testing.T, b browser) {
 	store := []string{"--store", filepath.Join(t.TempDir(), "shared.db")}
 	one := openOffice(t, store...)
 	other := one.replica(store...)
-	one.enter(b, "on-call", "/approvals")
+	one.enter(b, "/approvals")
 	asked := other.ask("research-agent", 1)
 	b.awaits(card(asked.ApprovalID, ".badge"), "pending")
 	b.do(press(card(asked.ApprovalID, ".approve")))
@@ -76,7 +76,7 @@ func storeOutage(t *testing.T, b browser) {
 	valkey := harness.StartValkeyAt(t, address, data)
 	o := openOffice(t, "--store", "redis://"+address)
 	id := o.ask("research-agent", 1).ApprovalID
-	o.enter(b, "on-call", "/approvals")
+	o.enter(b, "/approvals")
 	b.do(typeIn(card(id, "textarea"), "Fine by me"))
 
 	valkey.Kill()

@@ -23,9 +23,9 @@ func (o office) approver(name string) string {
 }
 
 // enter opens a page of the console, and signs in as an approver.
-func (o office) enter(b browser, name, page string) {
+func (o office) enter(b browser, page string) {
 	o.t.Helper()
-	b.signInAt(o.console()+page, o.approver(name))
+	b.signInAt(o.console()+page, o.approver("on-call"))
 }
 
 func (b browser) signInAt(address, token string) {
@@ -79,7 +79,7 @@ func sixtyPending(t *testing.T, b browser) {
 	for n := range 60 {
 		o.ask(callers[n%len(callers)], n)
 	}
-	o.enter(b, "on-call", "/approvals")
+	o.enter(b, "/approvals")
 	b.awaits("#totals", "60 pending")
 	b.fitsScreen("sixty")
 
@@ -113,7 +113,7 @@ func aLaterPage(t *testing.T, b browser) {
 	for n := range 51 {
 		last = o.ask("research-agent", n).ApprovalID
 	}
-	o.enter(b, "on-call", "/approvals")
+	o.enter(b, "/approvals")
 	b.load(press("#more"))
 	b.has(1, "article")
 	b.do(press(card(last, ".deny")))
@@ -125,7 +125,7 @@ func aLaterPage(t *testing.T, b browser) {
 
 func liveUpdates(t *testing.T, b browser) {
 	o := openOffice(t)
-	o.enter(b, "on-call", "/approvals")
+	o.enter(b, "/approvals")
 	b.shows("No call is waiting")
 	var ids []string
 	for n := range 4 {
@@ -156,7 +156,7 @@ func twoApprovers(t *testing.T, b browser) {
 	o := openOffice(t)
 	raced := o.ask("research-agent", 0).ApprovalID
 	tapped := o.ask("research-agent", 1).ApprovalID
-	o.enter(b, "on-call", "/approvals")
+	o.enter(b, "/approvals")
 	// With no live updates, the denial is sure to come before the news of the approval.
 	inBrowser(b, chromedp.Evaluate[int](`changes = NaN, 0`))
 	o.answer("ann", "/approvals/"+raced+"/approve", "")
@@ -187,7 +187,7 @@ func withoutScripts(t *testing.T, b browser) {
 	first := o.ask("research-agent", 1).ApprovalID
 	second := o.ask("research-agent", 2).ApprovalID
 	raced := o.ask("research-agent", 3).ApprovalID
-	o.enter(b, "on-call", "/approvals")
+	o.enter(b, "/approvals")
 	b.load(press(card(first, ".tick")), press(card(second, ".tick")), press("#several [value=deny]"))
 	b.shows("Denied 2 of 2")
 
@@ -207,7 +207,7 @@ func withoutScripts(t *testing.T, b browser) {
 func ownCall(t *testing.T, b browser) {
 	o := openOffice(t)
 	id := o.ask("on-call", 0).ApprovalID
-	o.enter(b, "on-call", "/approvals")
+	o.enter(b, "/approvals")
 	b.awaits(card(id, ".answer"), "your own")
 	b.has(0, "article :is(button, input)")
 	b.fitsScreen("own")
@@ -219,7 +219,7 @@ func unknownEffects(t *testing.T, b browser) {
 	mine := o.run("refund", `{"order":"A-2"}`, `{"error":"timeout"}`)
 	other := o.post("billing-agent", "/v1/calls", `{"name":"refund","arguments":{"order":"A-3"}}`).ID
 	o.post("billing-agent", "/v1/calls/"+other+"/result", `{"error":"timeout"}`)
-	o.enter(b, "on-call", "/effects?caller=research-agent")
+	o.enter(b, "/effects?caller=research-agent")
 	b.awaits("#totals", "2 unknown of 3")
 
 	b.do(typeIn(card(mine, "textarea"), "{refund"), press(card(mine, "[value=committed]")))
