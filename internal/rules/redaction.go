@@ -37,8 +37,8 @@ type redaction struct {
 
 func newRedaction(l *Loader, settings *redactionSettings) Rule {
 	r := &redaction{source: l.block, detector: l.detector(settings)}
-	r.loadRequests(l, settings)
-	r.loadResults(l, settings)
+	r.loadRequests(settings)
+	r.loadResults(settings)
 	r.loadCalls(l, settings)
 	l.chain.redaction = r
 	return r

@@ -19,7 +19,7 @@ const (
 	formNotEdited = "a form is not edited; take the value out, or list it under allow"
 )
 
-func (r *redaction) loadRequests(_ *Loader, settings *redactionSettings) {
+func (r *redaction) loadRequests(settings *redactionSettings) {
 	const about = "values in prompts"
 	r.reportsUnedited = settings.WhereNoEdit.Value == "report"
 	isOutsideCalls := func(f *decision.Finding) bool { return f.Tool == "" }

@@ -10,7 +10,7 @@ import (
 )
 
 // loadResults asks for results with no mode, since the engine edits them after the rules have judged them.
-func (r *redaction) loadResults(_ *Loader, settings *redactionSettings) {
+func (r *redaction) loadResults(settings *redactionSettings) {
 	r.results = ResultRedaction{rule: r, Shadow: r.shadow, Reports: r.shadow || settings.WhereNoEdit.Value == "report"}
 	isSecrets := func(class packfile.At[string]) bool { return class.Value == "secrets" }
 	r.results.FindsSecrets = !settings.Detect.IsSet() || slices.ContainsFunc(settings.Detect.Value, isSecrets)

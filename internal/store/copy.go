@@ -59,7 +59,7 @@ func Copy(ctx context.Context, from, to, historyFrom string) (Copied, error) {
 		o.history = apart.history
 	}
 	switch {
-	case isPostgres(to):
+	case IsPostgres(to):
 		err = copyToPostgres(ctx, o, to)
 	case isURL(to):
 		err = copyToValkey(ctx, o, to)
@@ -75,7 +75,7 @@ func Copy(ctx context.Context, from, to, historyFrom string) (Copied, error) {
 // openOriginal creates no store, and migrates none.
 func openOriginal(ctx context.Context, address string) (*original, error) {
 	switch {
-	case isPostgres(address):
+	case IsPostgres(address):
 		return postgresOriginal(ctx, address)
 	case isURL(address):
 		return valkeyOriginal(ctx, address)

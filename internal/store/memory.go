@@ -3,18 +3,15 @@ package store
 import (
 	"context"
 	"crypto/rand"
-	"iter"
 	"sync"
 	"time"
-
-	"github.com/tidwall/btree"
 
 	"toolgate.example/toolgate/internal/history"
 )
 
 // Memory returns a store that lasts as long as the process.
 func Memory(now func() time.Time) Store {
-	return &memory{now: now, table: table{entries: &memoryTree{}, expiries: &memoryTree{}, id: rand.Text()}}
+	return &memory{now: now, table: table{entries: &tree{}, expiries: &tree{}, id: rand.Text()}}
 }
 
 type memory struct {
@@ -37,16 +34,12 @@ func (m *memory) Update(ctx context.Context, _ string, change func(Tx) error) er
 		return context.Cause(ctx)
 	}
 	m.table.now = m.now()
-	if err := m.table.apply(m.table.expired()); err != nil {
-		return err
-	}
+	m.table.apply(m.table.expired())
 	writes, rows, err := runRecording(m.table, change)
 	if err != nil {
 		return err
 	}
-	if err := m.table.apply(writes); err != nil {
-		return err
-	}
+	m.table.apply(writes)
 	return m.history.Append(ctx, rows)
 }
 
@@ -61,27 +54,4 @@ func (m *memory) Close() error {
 	defer m.mu.Unlock()
 	m.closed = true
 	return nil
-}
-
-type memoryTree struct{ sorted btree.Map[string, []byte] }
-
-func (t *memoryTree) Get(key []byte) []byte {
-	value, _ := t.sorted.Get(string(key))
-	return value
-}
-
-func (t *memoryTree) Put(key, value []byte) error {
-	t.sorted.Set(string(key), value)
-	return nil
-}
-
-func (t *memoryTree) Delete(key []byte) error {
-	t.sorted.Delete(string(key))
-	return nil
-}
-
-func (t *memoryTree) From(key []byte) iter.Seq2[[]byte, []byte] {
-	return func(yield func(key, value []byte) bool) {
-		t.sorted.Ascend(string(key), func(key string, value []byte) bool { return yield([]byte(key), value) })
-	}
 }

@@ -41,16 +41,13 @@ func OpenForHistory(ctx context.Context, address string, now func() time.Time) (
 }
 
 // IsValkey reports whether [Open] takes an address for a Valkey's, which holds no history.
-func IsValkey(address string) bool { return isURL(address) && !isPostgres(address) }
-
-// IsPostgres reports whether [Open] takes an address for a PostgreSQL's.
-func IsPostgres(address string) bool { return isPostgres(address) }
+func IsValkey(address string) bool { return isURL(address) && !IsPostgres(address) }
 
 func openOrWarn(ctx context.Context, address string, now func() time.Time, warning string) (Store, error) {
 	var s Store
 	var err error
 	switch {
-	case isPostgres(address):
+	case IsPostgres(address):
 		s, err = openPostgres(address)
 	case isURL(address):
 		s, err = openValkey(address)

@@ -32,7 +32,8 @@ const (
 var errPostgresURL = errors.New("the store's URL is not valid: write postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
 	"with the password percent-encoded, and any options such as ?sslmode=verify-full")
 
-func isPostgres(address string) bool {
+// IsPostgres reports whether [Open] takes an address for a PostgreSQL's.
+func IsPostgres(address string) bool {
 	return strings.HasPrefix(address, "postgres:/") || strings.HasPrefix(address, "postgresql:/")
 }
 

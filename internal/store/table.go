@@ -4,24 +4,36 @@ import (
 	"encoding/binary"
 	"iter"
 	"time"
+
+	"github.com/tidwall/btree"
 )
 
 // sweepStep is the most keys that one step of a sweep removes.
 const sweepStep = 500
 
 // A tree is a sorted map in memory.
-type tree interface {
-	Get(key []byte) []byte
-	Put(key, value []byte) error
-	Delete(key []byte) error
-	From(key []byte) iter.Seq2[[]byte, []byte]
+type tree struct{ sorted btree.Map[string, []byte] }
+
+func (t *tree) Get(key []byte) []byte {
+	value, _ := t.sorted.Get(string(key))
+	return value
+}
+
+func (t *tree) Put(key, value []byte) { t.sorted.Set(string(key), value) }
+
+func (t *tree) Delete(key []byte) { t.sorted.Delete(string(key)) }
+
+func (t *tree) From(key []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, value []byte) bool) {
+		t.sorted.Ascend(string(key), func(key string, value []byte) bool { return yield([]byte(key), value) })
+	}
 }
 
 // A table lays entries out in two trees. A stamp is a time in eight bytes
 // that sort as times do, or zeros for never.
 type table struct {
-	entries  tree // key: stamp, value
-	expiries tree // stamp, key: nothing
+	entries  *tree // key: stamp, value
+	expiries *tree // stamp, key: nothing
 	now      time.Time
 	id       string
 }
@@ -78,31 +90,25 @@ func (t table) count(from, to string, limit int) (int, error) {
 	return n, nil
 }
 
-func (t table) apply(writes map[string]entry) error {
+func (t table) apply(writes map[string]entry) {
 	for key, e := range writes {
-		if err := t.write([]byte(key), e); err != nil {
-			return err
-		}
+		t.write([]byte(key), e)
 	}
-	return nil
 }
 
-func (t table) write(key []byte, e entry) error {
+func (t table) write(key []byte, e entry) {
 	if old := unstamp(t.entries.Get(key)); !old.expires.IsZero() {
-		if err := t.expiries.Delete(append(stamp(old.expires), key...)); err != nil {
-			return err
-		}
+		t.expiries.Delete(append(stamp(old.expires), key...))
 	}
 	if e.value == nil {
-		return t.entries.Delete(key)
+		t.entries.Delete(key)
+		return
 	}
 	stamped := append(stamp(e.expires), e.value...)
 	if !unstamp(stamped).expires.IsZero() {
-		if err := t.expiries.Put(append(stamp(e.expires), key...), nil); err != nil {
-			return err
-		}
+		t.expiries.Put(append(stamp(e.expires), key...), nil)
 	}
-	return t.entries.Put(key, stamped)
+	t.entries.Put(key, stamped)
 }
 
 // expired returns the deletions that make up one step of a sweep.
