@@ -107,7 +107,7 @@ func (e *Engine) route(s *subject, request *Request) pack.Route {
 	s.transport = request.Transport
 	s.input.OwnTools = request.Transport.OwnTools
 	s.onHold = request.OnHold
-	s.pack, s.packErr = choosePack(e.Packs(), request, &s.target)
+	s.pack, s.packErr = choosePack(e.inForce(), request, &s.target)
 	if s.pack == nil {
 		return pack.Route{}
 	}

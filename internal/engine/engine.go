@@ -8,7 +8,6 @@ package engine
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -100,7 +99,7 @@ func New(packs []*pack.Pack, options Options) (*Engine, error) {
 		state:    newState(&options),
 	}
 	e.responses = httpbody.NewResponseLimits(e.bodies, e.decoding)
-	e.packs.Store(&packSet{})
+	e.packs.Store(&packSet{inForce: &pack.Set{}})
 	e.state.webhooks = approvals.NewWebhooks(e.Approvals(), options.ConsoleURL)
 	if err := e.Reload(packs); err != nil {
 		return nil, errors.Join(err, e.Close())
@@ -118,10 +117,9 @@ func (e *Engine) Reload(packs []*pack.Pack) error {
 	if len(packs) == 0 {
 		return errors.New("an engine needs at least one pack")
 	}
-	for i, p := range packs {
-		if pack.Named(packs[:i], p.Name()) != nil {
-			return fmt.Errorf("two packs are named %q; rename one", p.Name())
-		}
+	set, err := pack.NewSet(packs)
+	if err != nil {
+		return err
 	}
 	e.reloading.Lock()
 	defer e.reloading.Unlock()
@@ -130,13 +128,20 @@ func (e *Engine) Reload(packs []*pack.Pack) error {
 			return err
 		}
 	}
-	e.packs.Store(e.packs.Load().replacedBy(packs, e.options.Now()))
+	e.packs.Store(e.packs.Load().replacedBy(set, e.options.Now()))
 	if !e.options.Offline {
 		for _, p := range packs {
 			e.state.webhooks.Wake(p) // for the posts that an earlier process left
 		}
 	}
 	return nil
+}
+
+// OpenStore opens the store, unless it is open, ahead of a reload that will need it.
+func (e *Engine) OpenStore() error {
+	e.reloading.Lock()
+	defer e.reloading.Unlock()
+	return e.state.open()
 }
 
 // FailedPosts is the number of webhook posts that have failed in this process.
@@ -146,7 +151,9 @@ func (e *Engine) FailedPosts() uint64 { return e.state.webhooks.Failures() }
 func (e *Engine) Close() error { return e.state.close() }
 
 // Packs are those in force. The caller must not change the list.
-func (e *Engine) Packs() []*pack.Pack { return e.packs.Load().inForce }
+func (e *Engine) Packs() []*pack.Pack { return e.inForce().All() }
+
+func (e *Engine) inForce() *pack.Set { return e.packs.Load().inForce }
 
 // Limiter is where a front end reserves memory before it reads a body.
 func (e *Engine) Limiter() *httpbody.Limiter { return e.bodies }

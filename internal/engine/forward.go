@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"net/http"
-	"slices"
 
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/protocol"
@@ -17,8 +16,7 @@ import (
 // SkipsBody reports whether a request passes unread, so that its body need not
 // be buffered. Check it as withheld: that is refused if a reload has come between.
 func (e *Engine) SkipsBody(request *Request) bool {
-	maySkip := func(p *pack.Pack) bool { return p.HasRoutes() || !p.Enabled() }
-	if !slices.ContainsFunc(e.Packs(), maySkip) {
+	if !e.inForce().MaySkip() {
 		return false
 	}
 	s := subject{target: pack.NewTarget(request.Host, request.Path)}

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"net/http"
 
-	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/rules"
 	"toolgate.example/toolgate/internal/stream"
 	"toolgate.example/toolgate/internal/tool"
@@ -107,7 +106,7 @@ func (r *Response) resultRule() *rules.ResultRedaction {
 // RedactUnasked redacts what an MCP server sends that answers no request, on a
 // transport where it is part of no response. session has what the session's requests have in common.
 func (e *Engine) RedactUnasked(ctx context.Context, session *Request, message []byte) []byte {
-	p := pack.Named(e.Packs(), session.Pack)
+	p := e.inForce().Named(session.Pack)
 	if p == nil || p.Chain().ResultRedaction() == nil {
 		return message
 	}

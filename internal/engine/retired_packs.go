@@ -15,7 +15,7 @@ const (
 
 // A packSet is what one reload put in force.
 type packSet struct {
-	inForce []*pack.Pack
+	inForce *pack.Set
 	retired []retiredPack // the latest first
 }
 
@@ -27,23 +27,23 @@ type retiredPack struct {
 }
 
 // replacedBy returns the set that follows s.
-func (s *packSet) replacedBy(packs []*pack.Pack, now time.Time) *packSet {
+func (s *packSet) replacedBy(packs *pack.Set, now time.Time) *packSet {
 	var retired []retiredPack
-	for _, p := range s.inForce {
+	for _, p := range s.inForce.All() {
 		retired = append(retired, retiredPack{pack: p, until: now.Add(retiredFor)})
 	}
 	retired = append(retired, s.retired...)
 	retired = slices.DeleteFunc(retired, func(r retiredPack) bool {
-		return now.After(r.until) || pack.Named(packs, r.pack.Name()) != nil
+		return now.After(r.until) || packs.Named(r.pack.Name()) != nil
 	})
 	kept := min(len(retired), maxRetired)
-	return &packSet{inForce: slices.Clone(packs), retired: slices.Clone(retired[:kept])}
+	return &packSet{inForce: packs, retired: slices.Clone(retired[:kept])}
 }
 
 // packForResponse finds the pack that allowed a request by its name, or returns nil.
 func (e *Engine) packForResponse(name string) *pack.Pack {
 	set := e.packs.Load()
-	if p := pack.Named(set.inForce, name); p != nil {
+	if p := set.inForce.Named(name); p != nil {
 		return p
 	}
 	for _, r := range set.retired {

@@ -78,15 +78,15 @@ func metadataOf(request *Request, target *pack.Target) (string, bool) {
 
 // choosePack gives a request for OAuth metadata to the pack of the resource that
 // it is about, since that pack's challenge led the client there.
-func choosePack(packs []*pack.Pack, request *Request, target *pack.Target) (*pack.Pack, error) {
+func choosePack(packs *pack.Set, request *Request, target *pack.Target) (*pack.Pack, error) {
 	anyHost := request.Transport.AnyHost
 	if path, isMetadata := metadataOf(request, target); isMetadata {
 		resource := pack.NewTarget(request.Host, path)
-		if chosen, err := pack.Choose(packs, request.Pack, &resource, anyHost); err == nil && chosen.SignInIssuer() != "" {
+		if chosen, err := packs.Choose(request.Pack, &resource, anyHost); err == nil && chosen.SignInIssuer() != "" {
 			return chosen, nil
 		}
 	}
-	return pack.Choose(packs, request.Pack, target, anyHost)
+	return packs.Choose(request.Pack, target, anyHost)
 }
 
 // resourceMetadata is the pack's own answer to a request for OAuth metadata, or "".

@@ -7,18 +7,27 @@ import (
 
 // Choose returns the pack for a request: the named one, or the most specific.
 // anyHost says that the proxy sends every host to the same upstream.
-func Choose(packs []*Pack, name string, t *Target, anyHost bool) (*Pack, error) {
+func (s *Set) Choose(name string, t *Target, anyHost bool) (*Pack, error) {
 	if name != "" {
-		if named := Named(packs, name); named != nil {
+		if named := s.Named(name); named != nil {
 			return named, nil
 		}
 		return nil, tool.Errorf(decision.NoPack, "the pack %.80q is asked for, and is not loaded; check the `pack` context extension or parameter", name)
 	}
+	if len(s.matching) == 1 {
+		return chooseAmong(s.matching, t, anyHost, false)
+	}
+	candidates := s.candidates(make([]*Pack, 0, usualCandidates), t, anyHost || t.malformedHost)
+	return chooseAmong(candidates, t, anyHost, true)
+}
+
+// chooseAmong tries each of packs. hasSeveral says whether the whole set has more than one.
+func chooseAmong(packs []*Pack, t *Target, anyHost, hasSeveral bool) (*Pack, error) {
 	if err := checkHostMayChoose(packs, t, anyHost); err != nil {
 		return nil, err
 	}
 	best, tie := mostSpecific(packs, t, (*match).literalFit)
-	if tie == nil && (len(packs) > 1 || t.Respelled) {
+	if tie == nil && (hasSeveral || t.Respelled) {
 		// A respelled path must not lead to a laxer pack than its handler's.
 		lenient, _ := mostSpecific(packs, t, (*match).lenientFit)
 		if lenient == nil {

@@ -47,7 +47,9 @@ func checkPath(file *packfile.File, path packfile.At[string]) {
 
 func (m *match) equals(other match) bool { return reflect.DeepEqual(*m, other) }
 
-func (m *match) hasHostsOf(other *match) bool { return reflect.DeepEqual(m.hosts, other.hosts) }
+func (m *match) hasHostsOf(other *match) bool {
+	return slices.EqualFunc(m.hosts, other.hosts, slices.Equal)
+}
 
 // hostFit takes a host with no port for one on either default port.
 func (m *match) hostFit(t *Target) int {

@@ -22,6 +22,7 @@ type Pack struct {
 	explains   bool
 	standsIn   bool
 	match      match
+	byNameOnly bool // another pack keeps the requests that match
 	routes     []route
 	callers    callers
 	chain      *rules.Chain
