@@ -1,4 +1,3 @@
-// Package approvals is a person's view of approvals and effects, and the webhooks that announce them.
 package approvals
 
 import (

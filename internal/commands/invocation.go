@@ -1,6 +1,3 @@
-// Package commands knows what common programs make of their arguments: which
-// words are flags, values and operands, and which name files that are read,
-// written or deleted. It matches commands against patterns such as "git push -f".
 package commands
 
 import (

@@ -1,5 +1,3 @@
-// Package flow tells where a value came from: whether a conversation's
-// trusted parts vouch for it, and which untrusted part first showed it.
 package flow
 
 import (

@@ -1,34 +1,3 @@
-// Package ledger keeps keys, budgets and approvals. All that one call needs is
-// reserved in one transaction, so nothing is spent unless it is let through.
-//
-// Start at [Ledger.Reserve], which admits a call, and [Ledger.CloseCall], which
-// enters how it ended.
-//
-// The store holds records, as JSON, and slots, each with the id of a record:
-//
-//	attempt/ID                      a call that was let through under a key, or a pointer to one
-//	key/HASH, arguments/HASH        slots: the attempt that has a key, or those arguments, at one address
-//	pack-key/…, pack-arguments/…    the same, at any address of the pack
-//	approval/ID                     an approval
-//	asked/HASH, denied/HASH         slots: a call's approval at one address, and its denial at any
-//	post/ID                         the webhook that a pending approval still needs
-//	session/HASH                    a person who has signed in to the console
-//	budget/HASH                     when the calls of the last period stop counting
-//	rounds/HASH                     the questions that a call with no key may still answer
-//	cancelled/CALLER                the last calls that a caller has given up
-//	undone/ID                       a call that has been given back what it spent
-//	untrusted/HASH                  that a caller has read something untrusted, under any pack
-//	addresses/GROUP                 where the records are that have no pack-wide slots
-//
-// Indexes serve lists and limits. A GROUP is one caller and tool in one pack.
-//
-//	i/open/GROUP/DEADLINE/ID        attempts with no answer
-//	i/open-of/CALLER/DEADLINE/ID    the same, across tools
-//	i/large-of/CALLER/ID            the sizes of the large ones
-//	i/approvals/STATE/TIME/ID       approvals
-//	i/pending/GROUP/EXPIRY/ID       the pending ones
-//	i/approvals-of/CALLER/ID        the sizes of those that are not spent
-//	i/outbox/PACK/DUE/ID            posts
 package ledger
 
 import (

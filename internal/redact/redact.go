@@ -1,5 +1,3 @@
-// Package redact puts placeholders in the place of what a detector finds, in
-// plain text and in JSON. Every other byte stays as it was written.
 package redact
 
 import (

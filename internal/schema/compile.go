@@ -1,10 +1,3 @@
-// Package schema compiles JSON Schemas, validates values against them, and
-// words each violation so that a model can mend its call.
-//
-// The jsonschema library reads a schema, resolves its references, and checks
-// the keywords that look at a single value. This package applies the
-// subschemas itself, because the library's time and memory grow exponentially
-// under a recursive anyOf, and it cannot be stopped.
 package schema
 
 import (

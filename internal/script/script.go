@@ -1,10 +1,3 @@
-// Package script finds the calls to tools in a JavaScript module, and never runs it.
-//
-// It walks the syntax with values that are constants or unknown, through every
-// branch and every function. Where it meets an assignment, or an object that
-// leaves its sight, it notes that fact about the declaration or the literal,
-// and walks again. Only a walk that learns nothing new is believed, so the
-// order in which the script would really run does not matter.
 package script
 
 import (

@@ -1,4 +1,3 @@
-// Package sensitive finds secrets and personal data in text.
 package sensitive
 
 import (

@@ -1,5 +1,3 @@
-// Package shell reads a command line as Bash would, and lists every simple
-// command that it could run. It runs nothing and looks at no file.
 package shell
 
 import (

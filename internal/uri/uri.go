@@ -1,7 +1,3 @@
-// Package uri matches the URIs of resources against patterns.
-//
-// Servers differ in how they read a URI. So a [Permit] equates only the
-// spellings that the standard does, and a [Denial] all that some server might.
 package uri
 
 import (

@@ -1,7 +1,3 @@
-// Package history reads the conversation in a request to a model.
-//
-// One reader serves every API, because routers take one vendor's blocks in
-// another's messages. It refuses nothing: what it does not recognise is untrusted.
 package history
 
 import (
