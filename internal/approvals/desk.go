@@ -1,6 +1,7 @@
 package approvals
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -46,7 +47,7 @@ func (s *Service) AsOperator() *Desk { return &Desk{service: s, name: "admin-tok
 
 // VerifiesTokens reports whether [Service.AsBearer] can ever succeed.
 func (s *Service) VerifiesTokens() bool {
-	return slices.ContainsFunc(s.Packs(), func(p *pack.Pack) bool { return p.Identifier().VerifiesTokens() })
+	return slices.ContainsFunc(s.Packs(), (*pack.Pack).VerifiesTokens)
 }
 
 // Now is the time by the engine's clock.
@@ -101,7 +102,7 @@ func (d *Desk) mayAct(call *decision.Subject, askers tool.Askers) error {
 	if ok, why := d.MayAnswer(*call); !ok {
 		return &decision.Refusal{Status: http.StatusForbidden, Message: why}
 	}
-	return d.mayRead(call, askers)
+	return cmp.Or(d.checkNotOwnToBaseline(call, askers), d.mayRead(call, askers))
 }
 
 // refusalOf turns the ledger's error into a refusal. The store's own words may

@@ -137,7 +137,10 @@ func (w *Webhooks) sendBatch(packName string) (count int, pause time.Duration) {
 
 // try posts once, and enters the outcome. It returns the endpoint's Retry-After.
 func (w *Webhooks) try(p *pack.Pack, lease *ledger.Lease) (retryAfter time.Duration) {
-	failure := w.post(p, &lease.Approval)
+	var failure error
+	for _, hook := range p.Chain().Webhooks(lease.Askers) {
+		failure = errors.Join(failure, w.post(hook, &lease.Approval))
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 	defer cancel()
 	if failure == nil {

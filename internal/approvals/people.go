@@ -36,16 +36,16 @@ func (s *Service) AsBearer(ctx context.Context, token string) (*Desk, error) {
 	desk := &Desk{service: s, identities: map[string]tool.Caller{}}
 	refused := &decision.Refusal{Status: http.StatusUnauthorized, Message: "the token is neither the admin token nor a valid JWT of a pack's issuer"}
 	for _, p := range s.Packs() {
-		caller, err := p.Identifier().FromToken(ctx, token, s.Now())
+		caller, err := s.holderOf(ctx, p, token)
 		switch {
 		case errors.Is(err, identity.ErrUnavailable):
 			refused = &decision.Refusal{Status: http.StatusServiceUnavailable, Message: err.Error()}
 		case errors.Is(err, identity.ErrExpired):
 			refused = errExpiredToken
-		case err != nil || caller.ID == "":
+		case err != nil || caller.KnownID() == "":
 			continue // another pack may verify it
 		case p.Chain().MayApproveSome(&caller):
-			desk.name = cmp.Or(desk.name, caller.ID)
+			desk.name = cmp.Or(desk.name, caller.KnownID())
 			desk.identities[p.Name()] = caller
 		default:
 			refused = &decision.Refusal{Status: http.StatusForbidden, Message: "the token has no approver's scope, such as toolgate:approve, and no approver's group"}
@@ -61,11 +61,7 @@ func (s *Service) AsBearer(ctx context.Context, token string) (*Desk, error) {
 func (s *Service) asPerson(person *Person) (*Desk, error) {
 	desk := &Desk{service: s, name: cmp.Or(person.Email, person.Subject), identities: map[string]tool.Caller{}, person: person}
 	for _, p := range s.Packs() {
-		caller := tool.Caller{ID: person.Subject, Scopes: person.Scopes, Groups: person.Groups}
-		// A pack's grants speak of its own issuer's subjects and groups.
-		if p.Identifier().HasIssuer(person.Issuer) {
-			caller = p.Identifier().Grant(caller)
-		}
+		caller := callerOf(p, person)
 		if p.Chain().MayApproveSome(&caller) {
 			desk.identities[p.Name()] = caller
 		}
@@ -115,14 +111,16 @@ func (s *Service) EndSession(ctx context.Context, secret string) error {
 	return s.Ledger().EndSession(ctx, secret)
 }
 
+const ownCall = "this call is your own; someone else must answer for it"
+
 // whyOwn says why a call is the person's own, or cannot be told from their own. It is empty for someone else's.
 func (d *Desk) whyOwn(call *decision.Subject) string {
 	self, isKnown := d.identities[call.Pack]
 	switch {
 	case !isKnown:
 		return ""
-	case self.ID == call.Caller, d.person != nil && isNamedIn(d.person, call):
-		return "this call is your own; someone else must answer for it"
+	case self.KnownID() == call.Caller, d.person != nil && isNamedIn(d.person, call):
+		return ownCall
 	case d.person != nil && !d.canTellApart(call):
 		return "this call may be your own: its caller is known by a mail address, and the provider has verified none for you; " +
 			"have yours verified and sign in again, or let someone else answer"

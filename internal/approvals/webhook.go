@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"toolgate.example/toolgate/internal/outbound"
-	"toolgate.example/toolgate/internal/pack"
+	"toolgate.example/toolgate/internal/rules"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -63,8 +63,7 @@ func (a *announcement) encode(isSlack bool) ([]byte, error) {
 }
 
 // post announces an approval once, signed if there is a secret. Its error never quotes the address.
-func (w *Webhooks) post(p *pack.Pack, asked *decision.Approval) error {
-	hook := p.Chain().Webhook()
+func (w *Webhooks) post(hook *rules.Webhook, asked *decision.Approval) error {
 	body, err := w.newAnnouncement(asked).encode(hook.IsSlack)
 	if err != nil {
 		return err

@@ -21,7 +21,8 @@ type Answer struct {
 	// TokenHeader, if set, must not reach the upstream, which may be a vendor.
 	TokenHeader string
 
-	probeHeaders []headers.Header
+	baselineTokenHeader string
+	probeHeaders        []headers.Header
 }
 
 // ClientHeaders are to be added to the response to an allowed request.
@@ -34,6 +35,9 @@ func (a *Answer) HeadersToRemove(sent http.Header) []string {
 	var names []string
 	if a.TokenHeader != "" {
 		names = append(names, a.TokenHeader)
+	}
+	if a.baselineTokenHeader != "" {
+		names = append(names, a.baselineTokenHeader)
 	}
 	if a.RunsOnce {
 		names = append(names, headers.Retry...)

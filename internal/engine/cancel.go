@@ -21,7 +21,7 @@ func (e *Engine) cancelCalls(ctx context.Context, s *subject) {
 	if len(in.Cancels) == 0 && !endsSession {
 		return
 	}
-	mayKeepState := in.Caller.ID != "" || in.AnonymousState
+	mayKeepState := in.Caller.ID != "" || in.AnonymousState || s.pack.Baseline() != nil
 	if !mayKeepState || !s.pack.KeepsState() {
 		return
 	}

@@ -111,11 +111,15 @@ func (e *Engine) route(s *subject, request *Request) pack.Route {
 	if s.pack == nil {
 		return pack.Route{}
 	}
-	s.shadow = s.pack.Shadow()
 	route := pack.Route{API: pack.Call}
 	if !request.Transport.Dispatch {
 		route = s.pack.Route(&s.target, request.isPreflight())
 	}
+	if baseline := s.pack.Baseline(); baseline != nil {
+		s.baselineTokenHeader = baseline.TokenHeader()
+	}
+	s.pack = s.pack.Layer(route.Layer)
+	s.shadow = s.pack.Shadow()
 	s.unread = !s.pack.Enabled() || route.API == pack.None
 	if route.IsCall() {
 		s.routeMethod = cmp.Or(request.Method, http.MethodPost)
@@ -211,7 +215,8 @@ func (c *check) needsNoIdentity() bool {
 func (e *Engine) answer(ctx context.Context, c *check, judged *judgement) Answer {
 	a := Answer{Decision: c.decision(judged), RunsOnce: judged.runsOnce}
 	if c.pack != nil {
-		a.TokenHeader = c.pack.TokenHeader()
+		a.TokenHeader = c.pack.Written().TokenHeader()
+		a.baselineTokenHeader = c.baselineTokenHeader
 	}
 	switch {
 	case !a.Allowed():
@@ -242,7 +247,7 @@ func (c *check) decision(judged *judgement) decision.Decision {
 	d := decision.Decision{
 		ID:         c.id,
 		Stage:      c.input.Stage,
-		Caller:     c.input.Caller.ID,
+		Caller:     c.input.Caller.KnownID(),
 		Findings:   judged.Findings,
 		Details:    judged.Details,
 		Edits:      judged.edits,

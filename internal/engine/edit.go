@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"toolgate.example/toolgate/internal/protocol"
+	"toolgate.example/toolgate/internal/rules"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -27,14 +28,14 @@ const maxEditRounds = 2
 
 // editRequest makes the edits that the rules ask for, so that they judge the
 // request as it will leave. What an edit fails to cure, they then refuse.
-func editRequest(ctx context.Context, s *subject, j *judgement) {
-	if s.editor == nil {
+func editRequest(ctx context.Context, s *subject, j *judgement, chain *rules.Chain) {
+	if s.editor == nil || !chain.HasEdits() {
 		return
 	}
 	sent := s.input.Tools
 	for round := range maxEditRounds {
 		var edits, shadowEdits []tool.Edit
-		for _, edit := range s.pack.Chain().Edits(ctx, &s.input) {
+		for _, edit := range chain.Edits(ctx, &s.input) {
 			edit.Cause.Shadow = edit.Cause.Shadow || s.shadow
 			if edit.Cause.Shadow {
 				shadowEdits = append(shadowEdits, edit)

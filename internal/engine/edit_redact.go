@@ -6,6 +6,7 @@ import (
 
 	"toolgate.example/toolgate/internal/httpbody"
 	"toolgate.example/toolgate/internal/protocol"
+	"toolgate.example/toolgate/internal/rules"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -44,17 +45,20 @@ func (c *check) bodyRewriter(source protocol.Source) rewriter {
 		source.Body = body
 		source.Header = withoutEncoding(source.Header)
 		reread, err := c.readAgain(&source)
+		if err == nil && c.editor != nil { // or a later edit would bring the values back
+			c.editor = c.bodyEditor(source, reread)
+		}
 		return reread.Message, err
 	}
 }
 
 // redactRequest puts placeholders in a request, and returns the edits. It is the
 // last edit, so the body is searched once, and without the tools that were removed.
-func redactRequest(ctx context.Context, s *subject, j *judgement) []decision.Edit {
-	if s.rewriter == nil || !j.passes() {
+func redactRequest(ctx context.Context, s *subject, j *judgement, chain *rules.Chain) []decision.Edit {
+	if s.rewriter == nil || !chain.Redacts() || !j.passes() {
 		return nil
 	}
-	redacted, isDone := s.pack.Chain().Redact(ctx, &s.input)
+	redacted, isDone := chain.Redact(ctx, &s.input)
 	s.input.Searched = isDone
 	if redacted == nil {
 		return nil
@@ -80,7 +84,7 @@ func redactRequest(ctx context.Context, s *subject, j *judgement) []decision.Edi
 	s.input.Message = message
 	if !isShadow {
 		j.body = redacted.Body
-		j.withheld = redacted.Fingerprints
+		j.withheld = append(j.withheld, redacted.Fingerprints...)
 	}
 	return redacted.Edits
 }

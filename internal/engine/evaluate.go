@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"runtime/debug"
 	"slices"
@@ -28,6 +29,9 @@ type subject struct {
 	transport   Transport
 	onHold      func()           // may be nil
 	client      *protocol.Client // nil unless it is a live request
+
+	// baselineTokenHeader is kept from the upstream even on a route that the baseline passes.
+	baselineTokenHeader string
 
 	// check is the one whose request the message is, or nil.
 	check *check
@@ -56,7 +60,11 @@ type subject struct {
 
 // wasJudged reports whether evaluate runs the rules on s.
 func (s *subject) wasJudged() bool {
-	return s.pack != nil && !s.unread && s.readErr == nil && (s.identityErr == nil || s.shadow)
+	return s.pack != nil && !s.unread && s.readErr == nil && !s.isCallerRefused()
+}
+
+func (s *subject) isCallerRefused() bool {
+	return s.identityErr != nil && !s.shadow && !onlyReports(s.identityErr)
 }
 
 // A judgement is what evaluate makes of a subject.
@@ -85,9 +93,15 @@ func (j *judgement) passes() bool { return tool.Deciding(j.Findings) == nil }
 
 // refuse adds a finding that is no policy's. It does nothing if err is nil.
 func (j *judgement) refuse(err error) {
-	if err != nil {
-		j.Findings = append(j.Findings, decision.Finding{Code: tool.CodeOf(err), Message: err.Error()})
+	if err == nil {
+		return
 	}
+	finding := decision.Finding{Code: tool.CodeOf(err), Message: err.Error()}
+	if refusal, isLayers := errors.AsType[*layerError](err); isLayers {
+		finding.Pack = refusal.pack.Label()
+		finding.Shadow = refusal.pack.Shadow()
+	}
+	j.Findings = append(j.Findings, finding)
 }
 
 // evaluate is the one way to a verdict. It refuses what could not be routed,
@@ -109,7 +123,7 @@ func (e *Engine) evaluate(ctx context.Context, s *subject) (j judgement) {
 		return j
 	}
 	j.refuse(s.identityErr)
-	if s.identityErr != nil && !s.shadow {
+	if s.isCallerRefused() {
 		return j
 	}
 	if s.readErr != nil {
@@ -117,8 +131,7 @@ func (e *Engine) evaluate(ctx context.Context, s *subject) (j judgement) {
 		return j
 	}
 
-	editRequest(ctx, s, &j)
-	redactions := redactRequest(ctx, s, &j)
+	redactions := editAndRedact(ctx, s, &j)
 	if j.passes() {
 		e.runRules(ctx, s, &j)
 	}
@@ -144,6 +157,19 @@ func (e *Engine) evaluate(ctx context.Context, s *subject) (j judgement) {
 	return j
 }
 
+// editAndRedact changes a request as the rules ask, and returns the edits of redaction.
+func editAndRedact(ctx context.Context, s *subject, j *judgement) []decision.Edit {
+	chain := s.pack.Chain()
+	if s.editor == nil && s.rewriter == nil {
+		return nil
+	}
+	if layers := chain.Layers(); layers != nil {
+		return editByLayers(ctx, s, j, layers)
+	}
+	editRequest(ctx, s, j, chain)
+	return redactRequest(ctx, s, j, chain)
+}
+
 var errOutOfTime = tool.Errorf(decision.Overloaded,
 	"the check was given up before the rules had decided; send less at once, or raise the proxy's timeout")
 
@@ -162,6 +188,9 @@ func (e *Engine) runRules(ctx context.Context, s *subject, j *judgement) {
 	if err != nil {
 		s.readErr = errOutOfTime
 		j.refuse(s.readErr)
+	}
+	if s.check != nil && s.check.route.Unrouted != "" && j.passes() {
+		e.judgeUnrouted(ctx, s.check, j)
 	}
 }
 
@@ -213,6 +242,7 @@ func checkResultIsDistinct(s *subject, needs *tool.Needs) error {
 // includes a stage of a response that only rules in shadow asked for: turning
 // one of those on must not make another rule refuse what it did not see before.
 func markShadow(s *subject, findings []decision.Finding) {
+	namePack(s.pack, findings)
 	isResponse := s.pack != nil && !s.input.IsRequest()
 	onlyWatched := isResponse && stageMode(s) != rules.Enforces
 	for i := range findings {

@@ -31,6 +31,8 @@ type Exchange struct {
 	Groups []string                   `json:"groups,omitempty"`
 	Claims map[string]strictjson.Tree `json:"claims,omitempty"`
 
+	Baseline BaselineExchange `json:"baseline,omitzero"`
+
 	// What to look for: a model's calls, a tool server's messages, or one tool's result.
 	Proposals bool   `json:"proposals,omitempty"`
 	Messages  bool   `json:"messages,omitempty"`
@@ -117,6 +119,7 @@ func planResponse(c *check, judged *judgement) Exchange {
 
 	x.ID = c.id
 	x.Pack = c.pack.Name()
+	x.Baseline.Judges = c.route.Layer
 	x.Host = tool.Display(c.request.Host)
 	x.Path = tool.Display(c.target.Sent)
 	x.RequestID = tool.Display(c.request.Header.Get("X-Request-Id"))
@@ -143,7 +146,7 @@ func (x *Exchange) planProposals(c *check, judged *judgement) {
 	x.OwnTools = c.transport.OwnTools
 	x.Fetches = c.request.Method == http.MethodGet && chain.KeepsState()
 	x.Holds = chain.ProposalMode(x.OwnTools) == rules.Enforces
-	x.StoredTools = reliesOnStoredTools(&c.input, &judged.Outcome)
+	x.StoredTools = judged.ReliesOnStoredTools(&c.input)
 }
 
 // planResults plans to read a tool server's messages, or a direct call's result.
@@ -234,13 +237,14 @@ func (x *Exchange) setCaller(caller *tool.Caller, withClaims bool) {
 	x.Caller = caller.ID
 	x.Scopes = caller.Scopes
 	x.Groups = caller.Groups
+	x.Baseline.setCaller(caller.ForBaseline(), withClaims)
 	if withClaims {
 		x.Claims = caller.Claims
 	}
 }
 
 func (x *Exchange) caller() tool.Caller {
-	return tool.Caller{ID: x.Caller, Scopes: x.Scopes, Groups: x.Groups, Claims: x.Claims}
+	return tool.Caller{ID: x.Caller, Scopes: x.Scopes, Groups: x.Groups, Claims: x.Claims, Baseline: x.Baseline.caller()}
 }
 
 // calledTool is that of the first call, if there is one.

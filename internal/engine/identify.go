@@ -16,6 +16,9 @@ var errNoIdentity = tool.Errorf(decision.Unauthenticated, "the caller has no ide
 
 // identify finds the caller of a request. Beside an error, it is anonymous.
 func identify(ctx context.Context, p *pack.Pack, request *Request, needsNone bool, now time.Time) (tool.Caller, error) {
+	if p.Baseline() != nil {
+		return identifyLayers(p, func(layer *pack.Pack) (tool.Caller, error) { return identify(ctx, layer, request, needsNone, now) })
+	}
 	identifier := p.Identifier()
 	if request.Caller != nil {
 		return identifier.Grant(*request.Caller), nil

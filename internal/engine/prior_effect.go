@@ -25,10 +25,10 @@ func (e *Engine) lookupPriorEffect(ctx context.Context, c *check) decision.Effec
 	defer cancel()
 	ctx, stop := context.WithTimeout(ctx, storeTimeout)
 	defer stop()
-	callerIsKnown := c.identityErr == nil || errors.Is(c.identityErr, errNoIdentity)
+	callerIsKnown := c.identityErr == nil || onlyReports(c.identityErr) || errors.Is(c.identityErr, errNoIdentity)
 	for i := range c.input.Calls {
 		call := &c.input.Calls[i]
-		keys := c.pack.Chain().Keys(call)
+		keys := c.pack.Chain().Keys(call, &c.input.Caller)
 		if len(keys) == 0 {
 			continue
 		}
@@ -54,7 +54,7 @@ func (c *check) mayHideKey() bool {
 		name = c.input.Calls[0].Name
 	}
 	if name != "" {
-		return len(chain.Keys(&tool.Call{Name: name})) > 0
+		return len(chain.Keys(&tool.Call{Name: name}, &c.input.Caller)) > 0
 	}
 	mayBeCall := c.input.Stage == decision.StageCall || c.read.IsRPC
 	return mayBeCall && chain.HasKeys()

@@ -139,7 +139,7 @@ func recordedCaller(ctx context.Context, c *check) recording.Caller {
 		Scopes:    own.Scopes,
 		Groups:    caller.Groups,
 		Peer:      c.request.Peer,
-		NoIssuer:  c.pack == nil || !c.pack.Identifier().VerifiesTokens(),
+		NoIssuer:  c.pack == nil || !c.pack.VerifiesTokens(),
 		NeedsNone: c.needsNoIdentity(),
 	}
 	if c.identityErr != nil && !errors.Is(c.identityErr, errNoIdentity) {

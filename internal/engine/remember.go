@@ -30,8 +30,6 @@ func memoryOf(s *subject) *rules.Memory {
 	return s.pack.Chain().Memory()
 }
 
-func hasState(in *tool.Input) bool { return in.Caller.ID != "" || in.AnonymousState }
-
 // recall tells the rules what the caller has read, if a call's verdict may
 // depend on that. Where it cannot be known, it returns the refusal.
 func (e *Engine) recall(ctx context.Context, s *subject) []decision.Finding {
@@ -39,7 +37,7 @@ func (e *Engine) recall(ctx context.Context, s *subject) []decision.Finding {
 	if memory == nil || !memory.Guards(&s.input) {
 		return nil
 	}
-	if !hasState(&s.input) {
+	if !memory.CanRemember(&s.input) {
 		return []decision.Finding{lacksIdentity(memory)}
 	}
 	ctx, cancel := storeContext(ctx)
@@ -47,7 +45,7 @@ func (e *Engine) recall(ctx context.Context, s *subject) []decision.Finding {
 	isShadow := s.shadow || memory.IsShadow()
 	marks, err := e.state.marks(isShadow)
 	if err == nil {
-		s.input.UntrustedRead, err = marks.Recall(ctx, s.input.Caller.ID, memory.Duration)
+		s.input.UntrustedRead, err = marks.Recall(ctx, memory.CallerOf(&s.input.Caller), memory.Duration)
 	}
 	if err != nil && !isShadow {
 		return []decision.Finding{cannotRemember(s.id, err)}
@@ -60,11 +58,11 @@ func readingOf(s *subject, memory *rules.Memory) *ledger.Reading {
 	in := &s.input
 	read, isUntrusted := untrustedIn(s, memory)
 	// A resumed stream brings the results of calls that have left a mark, or none.
-	onlyRenews := !isUntrusted && in.Resumes && hasState(in)
+	onlyRenews := !isUntrusted && in.Resumes && memory.CanRemember(in)
 	if !isUntrusted && !onlyRenews {
 		return nil
 	}
-	reading := &ledger.Reading{Caller: in.Caller.ID, UntrustedRead: read, Remember: memory.Duration, OnlyRenews: onlyRenews}
+	reading := &ledger.Reading{Caller: memory.CallerOf(&in.Caller), UntrustedRead: read, Remember: memory.Duration, OnlyRenews: onlyRenews}
 	if in.ResultUnavailable != "" {
 		reading.Delay = memory.Duration / unseenShare
 	}
@@ -87,7 +85,7 @@ func untrustedIn(s *subject, memory *rules.Memory) (tool.UntrustedRead, bool) {
 // checkCanRemember refuses to let a caller with no identity read what could not be remembered of it.
 func checkCanRemember(s *subject) []decision.Finding {
 	memory := memoryOf(s)
-	if memory == nil || hasState(&s.input) || memory.Guards(&s.input) { // recall has refused that one
+	if memory == nil || memory.CanRemember(&s.input) || memory.Guards(&s.input) { // recall has refused that one
 		return nil
 	}
 	if readingOf(s, memory) == nil {
@@ -99,7 +97,7 @@ func checkCanRemember(s *subject) []decision.Finding {
 // remember marks the caller of a request that is let through, or replayed. If that fails, it is refused after all.
 func (e *Engine) remember(ctx context.Context, s *subject, j *judgement) {
 	memory := memoryOf(s)
-	if memory == nil || !hasState(&s.input) {
+	if memory == nil || !memory.CanRemember(&s.input) {
 		return
 	}
 	reading := readingOf(s, memory)

@@ -67,7 +67,8 @@ func (r *Response) rememberReport(ctx context.Context, result *tool.Result) erro
 // writeMark marks the caller now or, if the store fails, in the background.
 func (r *Response) writeMark(ctx context.Context, read tool.UntrustedRead) error {
 	e := r.engine
-	reading := &ledger.Reading{Caller: r.exchange.Caller, UntrustedRead: read, Remember: r.pack.Chain().Memory().Duration}
+	memory := r.pack.Chain().Memory()
+	reading := &ledger.Reading{Caller: memory.CallerOf(new(r.exchange.caller())), UntrustedRead: read, Remember: memory.Duration}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 	defer cancel()
 	mark, err := e.writeMark(ctx, reading, false)

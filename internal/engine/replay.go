@@ -42,7 +42,7 @@ func (e *Engine) Replay(ctx context.Context, entry *recording.Entry) (recording.
 	}
 	if d.Allowed() {
 		replayed.Awaits = replayAwaits(s.pack, entry)
-		replayed.StoredTools = reliesOnStoredTools(&s.input, &judged.Outcome)
+		replayed.StoredTools = judged.ReliesOnStoredTools(&s.input)
 	}
 	if !replayed.Outcome.Equals(entry.Outcome) {
 		replayed.Open = explainingGap(s, &judged, entry, replayed.Outcome)
@@ -201,6 +201,11 @@ func restoreCall(recorded *recording.Call, budget *int) (tool.Call, error) {
 
 // restoreCaller applies a pack's peers and grants to the recorded caller.
 func restoreCaller(ctx context.Context, p *pack.Pack, entry *recording.Entry) (tool.Caller, error) {
+	if p.Baseline() != nil {
+		return identifyLayers(p, func(layer *pack.Pack) (tool.Caller, error) {
+			return restoreCaller(ctx, layer, entry)
+		})
+	}
 	was := &entry.Caller
 	identifier := p.Identifier()
 	var caller tool.Caller
@@ -236,7 +241,7 @@ var nameCodes = []decision.Code{decision.UndeclaredTool, decision.DeniedTool, de
 
 // explainingGap says why an outcome that differs from the recorded one may still be no change, or returns "".
 func explainingGap(s *subject, judged *judgement, entry *recording.Entry, now recording.Outcome) recording.Gap {
-	lacksToken := s.input.Caller.ID == "" && entry.Caller.NoIssuer && s.pack.Identifier().VerifiesTokens()
+	lacksToken := s.input.Caller.ID == "" && entry.Caller.NoIssuer && s.pack.VerifiesTokens()
 	if lacksToken && (now.Code == decision.Unauthenticated || now.Code == decision.ConditionFailed) {
 		return recording.Tokens
 	}

@@ -81,10 +81,10 @@ func (r *Response) judgeReport(ctx context.Context, id string, request *Request)
 	caller, err := identify(ctx, r.pack, request, false, r.engine.options.Now())
 	r.decision.ID = id
 	r.decision.Pack = r.pack.Label()
-	r.decision.Caller = caller.ID
+	r.decision.Caller = caller.KnownID()
 	r.exchange.setCaller(&caller, false)
 	r.shadow = r.pack.Shadow()
-	if err != nil {
+	if err != nil && !onlyReports(err) {
 		return "", err
 	}
 	toolName := r.exchange.Tool
@@ -97,7 +97,7 @@ func (r *Response) judgeReport(ctx context.Context, id string, request *Request)
 	if err != nil || !r.pack.Enabled() {
 		return "", err
 	}
-	r.inLedger = len(r.pack.Chain().Keys(&tool.Call{Name: toolName})) > 0
+	r.inLedger = len(r.pack.Chain().Keys(&tool.Call{Name: toolName}, &caller)) > 0
 	r.judgeResult(ctx, resultPart(toolName, result, &tool.StoredResult{Body: []byte(text)}))
 	return text, r.rememberReport(ctx, &result)
 }

@@ -117,7 +117,7 @@ func (e *Engine) explainPending(j *judgement) {
 	}
 	for _, reason := range j.Needs.Approval.Reasons {
 		isSameRule := func(f decision.Finding) bool {
-			return f.Rule == reason.Finding.Rule && f.Column == reason.Finding.Column
+			return f.Pack == reason.Finding.Pack && f.Rule == reason.Finding.Rule && f.Column == reason.Finding.Column
 		}
 		if !slices.ContainsFunc(j.Findings, isSameRule) {
 			j.Report(reason.Finding)

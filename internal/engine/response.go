@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -54,10 +55,13 @@ func (e *Engine) Resume(ticket string) *Response { return e.respond(parseTicket(
 
 func (e *Engine) respond(exchange Exchange, err error) *Response {
 	r := &Response{engine: e, exchange: exchange, exchangeErr: err, pack: e.packForResponse(exchange.Pack)}
+	if r.pack != nil {
+		r.pack = r.pack.Layer(exchange.Baseline.Judges)
+	}
 	if exchange.kept != nil {
 		r.pack = exchange.kept.pack
 	}
-	r.decision = decision.Decision{ID: exchange.ID, Stage: exchange.stage(), Caller: exchange.Caller}
+	r.decision = decision.Decision{ID: exchange.ID, Stage: exchange.stage(), Caller: cmp.Or(exchange.Caller, exchange.Baseline.Caller)}
 	switch {
 	case err != nil:
 		r.decision.ID = rand.Text()

@@ -130,6 +130,7 @@ func (r *Response) giveUp(code decision.Code, cause string) bool {
 		finding.Message = "the call may have run, so do not repeat it; " + finding.Message
 	}
 	r.decision.Findings = append(r.decision.Findings, finding)
+	namePack(r.pack, r.decision.Findings)
 	f.flows = f.reports
 	return f.reports
 }

@@ -40,7 +40,8 @@ func (x *Exchange) planRedaction(c *check) {
 	}
 	if c.pack.Chain().RedactsResultOf(in) {
 		x.Redacts = form
-		x.Optional = x.Optional && (form == formListened || c.pack.Chain().ResultRedaction().Reports)
+		x.Baseline.Redacts = c.pack.Chain().RedactingLayer(in)
+		x.Optional = x.Optional && (form == formListened || c.pack.Chain().ResultRedactionOf(x.Baseline.Redacts).Reports)
 	}
 }
 
@@ -51,7 +52,8 @@ func checkCanRedactResult(s *subject) []decision.Finding {
 	if !s.transport.HidesResponses || !asksForResult || !s.pack.Chain().RedactsResultOf(in) {
 		return nil
 	}
-	return []decision.Finding{s.pack.Chain().ResultRedaction().Unredacted(decision.ResponseUnavailable, "", in.ResultUnavailable)}
+	rule := s.pack.Chain().ResultRedactionOf(s.pack.Chain().RedactingLayer(in))
+	return []decision.Finding{rule.Unredacted(decision.ResponseUnavailable, "", in.ResultUnavailable)}
 }
 
 // redactStored returns a result as the store may keep it, which is redacted even in shadow. It returns nil if it cannot be.
@@ -86,6 +88,7 @@ func (r *Response) redactReport(ctx context.Context, result string) []byte {
 	if !r.pack.Chain().RedactsResultOf(&in) || tool.Deciding(r.decision.Findings) != nil {
 		return nil
 	}
+	r.exchange.Baseline.Redacts = r.pack.Chain().RedactingLayer(&in)
 	editor := resultEditor{rule: r.resultRule(), form: formBody}
 	redacted := editor.text(context.WithoutCancel(ctx), result)
 	shadow := editor.rule.Shadow || r.shadow
@@ -100,7 +103,7 @@ func (r *Response) resultRule() *rules.ResultRedaction {
 	if r.pack == nil || !r.pack.Enabled() {
 		return nil
 	}
-	return r.pack.Chain().ResultRedaction()
+	return r.pack.Chain().ResultRedactionOf(r.exchange.Baseline.Redacts)
 }
 
 // RedactUnasked redacts what an MCP server sends that answers no request, on a
@@ -111,10 +114,12 @@ func (e *Engine) RedactUnasked(ctx context.Context, session *Request, message []
 		return message
 	}
 	caller, _ := identify(ctx, p, session, false, e.options.Now()) // with none, no exception applies
-	if !p.Chain().RedactsResultOf(&tool.Input{Now: e.options.Now(), Caller: caller}) {
+	in := &tool.Input{Now: e.options.Now(), Caller: caller}
+	if !p.Chain().RedactsResultOf(in) {
 		return message
 	}
 	r := e.Respond(Exchange{ID: rand.Text(), Pack: p.Name(), Host: session.Host, Path: session.Path, Caller: caller.ID, Redacts: formMessages})
+	r.exchange.Baseline.Redacts = p.Chain().RedactingLayer(in)
 	if reading, _ := r.Headers(ctx, Head{Status: http.StatusOK, HasBody: true}); reading == Pass {
 		return message
 	}

@@ -8,23 +8,6 @@ import (
 	"toolgate.example/toolgate/internal/tool"
 )
 
-// reliesOnStoredTools reports whether the model may call tools that an allowed
-// request does not show, so that only denied_tools applies to their names.
-//
-// It is false if the request also offers an undeclared tool that is left to be
-// judged when it is called, because that call could not be told from theirs.
-func reliesOnStoredTools(request *tool.Input, outcome *tool.Outcome) bool {
-	isStored := func(offered tool.Tool) bool { return strings.HasPrefix(offered.Name, tool.StoredPrefix) }
-	if !slices.ContainsFunc(request.Tools, isStored) {
-		return false
-	}
-	judged := map[string]bool{}
-	for i := range outcome.Findings {
-		judged[outcome.Findings[i].Tool] = true
-	}
-	return !slices.ContainsFunc(outcome.Details.UndeclaredTools, func(name string) bool { return !judged[name] })
-}
-
 // describeProposals gives a model's calls what the response does not say of them.
 func describeProposals(s *subject) {
 	if sources := protocol.StoredSources(s.target.Normal); sources != nil {

@@ -126,6 +126,7 @@ func (w *witness) observation(reserved *ledger.Reservation, findings []decision.
 		seen.ID = w.claim.ID // a dispatch's is longer then
 	}
 	seen.Findings = findings
+	namePack(w.pack, findings)
 	seen.Code = ""
 	seen.Policy = ""
 	seen.ShadowVerdict = ""

@@ -35,6 +35,7 @@ func appendClientHeaders(headers []Header, d *decision.Decision) []Header {
 		{Prefix + "pack", list(d.Pack)},
 		{Prefix + "code", string(d.Code)},
 		{Prefix + "policy", d.Policy},
+		{Prefix + "objecting-pack", objectingPack(d)},
 		{Prefix + "tools", list(d.Details.RequestedTools...)},
 		{Prefix + "undeclared-tools", list(d.Details.UndeclaredTools...)},
 		{Prefix + "shadow-verdict", string(d.ShadowVerdict)},
@@ -46,6 +47,15 @@ func appendClientHeaders(headers []Header, d *decision.Decision) []Header {
 		}
 	}
 	return headers
+}
+
+// objectingPack is that of the finding behind the verdict. It is empty without a baseline.
+func objectingPack(d *decision.Decision) string {
+	cause := tool.Cause(d.Findings)
+	if cause == nil || cause.Pack == "" {
+		return ""
+	}
+	return list(cause.Pack)
 }
 
 // list joins as many whole names as fit in a header.

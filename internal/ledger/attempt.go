@@ -29,6 +29,8 @@ type attempt struct {
 
 	// Askers are the entries that asked for its approval, whose approvers settle it.
 	Askers tool.Askers `json:"askers,omitzero"`
+	// BaselineDigest stands for the call as a baseline's approver allowed it.
+	BaselineDigest string `json:"baseline_digest,omitempty"`
 
 	// MayHaveRun says that no later answer can prove the effect impossible.
 	MayHaveRun bool `json:"may_have_run,omitempty"`
@@ -86,6 +88,11 @@ func (c *Claim) startAttempt(tx *txn, approvalID string) {
 	if c.Approval != nil {
 		a.Askers = c.Approval.Askers
 		a.Askers.Rules = false
+		a.BaselineDigest = c.baselineDigest()
+	}
+	// A baseline's keys come first, and only its approvers may free one.
+	if owner := c.Keys[0].Owner; owner.Baseline != "" && !a.Askers.IsZero() {
+		a.Askers.Entries = append(slices.Clip(a.Askers.Entries), tool.AskingEntry{IsBaseline: true, IsKey: true, Caller: owner.Caller})
 	}
 	for i := range c.Keys {
 		key := &c.Keys[i]

@@ -23,13 +23,19 @@ type bucket struct {
 
 // A counter is the calls to one tool in one period. Budgets with the same period share it.
 type counter struct {
+	owner  tool.Owner
 	tool   string
 	period time.Duration
 }
 
-func counterOf(budget tool.Budget) counter { return counter{tool: budget.Tool, period: budget.Per} }
+func counterOf(budget tool.Budget) counter {
+	return counter{owner: budget.Owner, tool: budget.Tool, period: budget.Per}
+}
 
 func (c *Claim) budgetKey(of counter) string {
+	if of.owner.Baseline != "" {
+		return baselineWide + "budget/" + hash(of.owner.Baseline, of.owner.Caller, of.tool, of.period.String())
+	}
 	counted := c.Subject
 	counted.Tool = of.tool
 	return "budget/" + hash(groupOf(&counted), of.period.String())

@@ -19,6 +19,8 @@ const (
 	byArguments slotKind = "arguments/"
 
 	packWide = "pack-"
+	// baselineWide starts what a baseline keeps across packs, so that no pack's name can collide with it.
+	baselineWide = "baseline-"
 )
 
 // slotParts tell a call from the others of its group.
@@ -38,6 +40,10 @@ func (c *Claim) slotAt(at address, kind slotKind, key *tool.Key) string {
 }
 
 func (c *Claim) slotInPack(kind slotKind, key *tool.Key) string {
+	if key.Owner.Baseline != "" {
+		owned := decision.Subject{Pack: key.Owner.Baseline, Caller: key.Owner.Caller, Tool: c.Tool}
+		return baselineWide + string(kind) + hashInPack(&owned, c.slotParts(kind, key)...)
+	}
 	return packWide + string(kind) + hashInPack(&c.Subject, c.slotParts(kind, key)...)
 }
 
@@ -108,7 +114,7 @@ func (c *Claim) answerRepeat(tx *txn, prior *priorAttempt) Reservation {
 	isSameCall := prior.sameAddress && prior.sameArguments && prior.foundBy == byKey
 	mayHaveRun := prior.State == decision.StateUnknown
 	switch {
-	case isSameCall && prior.NeedsInput && c.Continues:
+	case isSameCall && prior.NeedsInput && c.Continues && c.continuesApproved(prior.attempt):
 		prior.runAgain(tx, c)
 		return Reservation{Verdict: decision.Allow, ApprovalID: prior.ApprovalID}
 	case isSameCall && mayHaveRun && c.isUpstreamIdempotent():
@@ -121,6 +127,19 @@ func (c *Claim) answerRepeat(tx *txn, prior *priorAttempt) Reservation {
 	default:
 		return blocked(prior.objection(tool.Quoted(c.Tool)), prior.effectSoFar())
 	}
+}
+
+// baselineDigest stands for what a baseline's approver is shown. It is empty if no baseline asks.
+func (c *Claim) baselineDigest() string {
+	if c.Approval == nil || !c.Approval.Askers.HasBaseline() {
+		return ""
+	}
+	return hash(c.Approval.Digest)
+}
+
+// continuesApproved is false if a key's ignore would let a later round change what a baseline's approver saw.
+func (c *Claim) continuesApproved(a *attempt) bool {
+	return c.baselineDigest() == "" || c.baselineDigest() == a.BaselineDigest
 }
 
 func (c *Claim) isUpstreamIdempotent() bool {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"toolgate.example/toolgate/internal/store"
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -25,6 +26,7 @@ type post struct {
 // A Lease is one process's turn to announce an approval.
 type Lease struct {
 	Approval decision.Approval
+	Askers   tool.Askers
 	Try      int // from 1
 }
 
@@ -72,7 +74,7 @@ func (l *Ledger) LeasePosts(ctx context.Context, packName string, limit int, las
 				tx.Delete(entry.Key)
 			case !p.Due.After(time.Now()): // or another process was faster
 				tx.putPost(&a.Approval, post{Due: time.Now().Add(lasts), Tries: p.Tries + 1})
-				leases = append(leases, Lease{Approval: a.Approval, Try: p.Tries + 1})
+				leases = append(leases, Lease{Approval: a.Approval, Askers: a.Askers, Try: p.Tries + 1})
 			}
 		}
 		return nil

@@ -36,7 +36,9 @@ type orderSettings struct {
 }
 
 // compile records its errors in file, and the pack is of use only if there are none.
-func compile(file *packfile.File) *Pack {
+func compile(file *packfile.File) *Pack { return compileAs(file, rules.OwnLayer) }
+
+func compileAs(file *packfile.File, layer rules.Layer) *Pack {
 	correctPoliciesKey(file)
 	var settings packSettings
 	packfile.Decode(file, file.Root, "a pack", &settings)
@@ -45,7 +47,7 @@ func compile(file *packfile.File) *Pack {
 	p.match = newMatch(file, settings.Match)
 	p.routes = newRoutes(file, settings.Routes)
 	p.callers = newCallers(file, settings.Identity)
-	p.compileChain(file, &settings)
+	p.compileChain(file, &settings, layer)
 	p.digest = file.Digest() // last, since it covers the files that the rules refer to
 	return p
 }
@@ -72,8 +74,8 @@ func newPack(file *packfile.File, header *headerSettings) *Pack {
 		enabled:    header.Enabled.Or(true),
 		shadow:     header.Mode == "shadow",
 		denyStatus: header.DenyStatus.Value,
-		explains:   header.OnBlockedProposal == "explain" || header.OnBlockedProposal == "tool_error",
-		standsIn:   header.OnBlockedProposal == "tool_error",
+
+		onBlockedProposal: header.OnBlockedProposal,
 	}
 	p.label = p.name
 	if header.Version != "" {
@@ -89,13 +91,16 @@ func newPack(file *packfile.File, header *headerSettings) *Pack {
 	return p
 }
 
-func (p *Pack) compileChain(file *packfile.File, settings *packSettings) {
+func (p *Pack) compileChain(file *packfile.File, settings *packSettings, layer rules.Layer) {
 	blocks := settings.Policy
 	order := settings.Policies.Chain
 	if blocks.IsSet() && len(blocks.Value) == 0 && len(order.Value) == 0 {
 		file.Errorf(blocks.Position, "policy is empty, which would allow every tool; indent a block such as tool-validation under it")
 	}
 	loader := rules.Loader{File: file, Shadow: p.shadow}
+	if layer == rules.BaselineLayer {
+		loader.Baseline = p.label
+	}
 	for _, grant := range settings.Identity.Grants {
 		loader.Granted = append(loader.Granted, grant.Value...)
 	}

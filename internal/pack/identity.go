@@ -34,6 +34,7 @@ type callers struct {
 	*identity.Identifier
 	required       bool
 	anonymousState bool
+	hasSources     bool   // it names an issuer or peers
 	tokenHeader    string // to keep from the upstream, which may be a vendor
 	signInIssuer   string
 }
@@ -44,6 +45,7 @@ func (p *Pack) SignInIssuer() string { return p.callers.signInIssuer }
 
 func newCallers(file *packfile.File, settings identitySettings) callers {
 	c := callers{required: settings.Required, anonymousState: settings.AnonymousState}
+	c.hasSources = settings.JWT != nil || len(settings.Peers) > 0
 	config := identity.Config{Peers: settings.Peers}
 	for _, grant := range settings.Grants {
 		config.Grants = append(config.Grants, identity.Grant{Who: grant.Key.Value, Scopes: packfile.Values(grant.Value)})

@@ -19,13 +19,14 @@ type Pack struct {
 	enabled    bool
 	shadow     bool
 	denyStatus int
-	explains   bool
-	standsIn   bool
 	match      match
 	byNameOnly bool // another pack keeps the requests that match
 	routes     []route
 	callers    callers
 	chain      *rules.Chain
+	layers     *layers // nil without a baseline
+
+	onBlockedProposal string
 
 	warnings     []packfile.Problem
 	unsetSecrets []packfile.Problem
@@ -61,10 +62,10 @@ func (p *Pack) DenyStatus() int { return p.denyStatus }
 
 // Explains reports whether a blocked proposal ends the turn with the reason as text,
 // where no stand-in takes its place.
-func (p *Pack) Explains() bool { return p.explains }
+func (p *Pack) Explains() bool { return p.onBlockedProposal == "explain" || p.StandsIn() }
 
 // StandsIn reports whether a blocked proposal is replaced by a call that fails, so that the model goes on.
-func (p *Pack) StandsIn() bool { return p.standsIn }
+func (p *Pack) StandsIn() bool { return p.onBlockedProposal == "tool_error" }
 
 // Chain is the pack's rules.
 func (p *Pack) Chain() *rules.Chain { return p.chain }

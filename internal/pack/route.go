@@ -7,6 +7,7 @@ import (
 
 	"toolgate.example/toolgate/internal/glob"
 	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/internal/rules"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -27,6 +28,10 @@ type Route struct {
 	Tool string // of a rest route
 	// Err, if set, refuses the request.
 	Err error
+
+	// Under a baseline, Layer is set if only one pack reads the request, and
+	// Unrouted names the one that lacks the other's route of calls.
+	Layer, Unrouted rules.Layer
 }
 
 // IsCall reports whether the request is a call, whatever its body holds.
@@ -46,6 +51,7 @@ type route struct {
 	tool        string
 	path        string
 	specificity int
+	position    packfile.Position
 
 	strict  glob.Pattern   // for None, which no respelled path may reach
 	lenient *regexp.Regexp // for the others, which no respelled path may dodge
@@ -94,6 +100,7 @@ func newRoute(settings routeSettings) route {
 		api:         API(settings.API),
 		tool:        settings.Tool.Value,
 		path:        path,
+		position:    settings.Path.Position,
 		specificity: glob.New(settings.wildcards()).Specificity(),
 		strict:      glob.New(path),
 		lenient:     regexp.MustCompile(expression + "/?$"),
@@ -102,11 +109,16 @@ func newRoute(settings routeSettings) route {
 }
 
 // HasRoutes reports whether the pack writes any.
-func (p *Pack) HasRoutes() bool { return len(p.routes) > 0 }
+func (p *Pack) HasRoutes() bool {
+	return len(p.routes) > 0 || (p.layers != nil && p.layers.baseline.HasRoutes())
+}
 
 // Route returns the most specific route for a request. Of two that are as
 // specific, the one that is inspected wins. A browser's preflight is no call.
 func (p *Pack) Route(t *Target, isPreflight bool) Route {
+	if p.layers != nil {
+		return p.layers.route(p, t, isPreflight)
+	}
 	found := p.bestRoute(t, isPreflight)
 	if found.Err == nil && t.Respelled && p.climbsOutOfCalls(t, isPreflight) {
 		found.Err = tool.Errorf(decision.AmbiguousBody, "the path enters a route of calls and leaves it by \"..\", "+

@@ -52,6 +52,9 @@ func satisfiesAll(entries iter.Seq[*approvalEntry], person *tool.Caller) bool {
 
 // MayApprove reports whether a person is an approver of a tool, for what no approval decides.
 func (c *Chain) MayApprove(toolName string, person *tool.Caller) bool {
+	if c.layers != nil {
+		return c.layers.mayApprove(toolName, person)
+	}
 	a := &c.approval
 	switch {
 	case tool.IsShortened(toolName): // any entry may name the whole of it, or none
@@ -66,7 +69,13 @@ func (c *Chain) MayApprove(toolName string, person *tool.Caller) bool {
 // MayAnswer reports whether a person satisfies all that asked for one approval.
 // What an entry asked for never falls to the default approvers.
 func (c *Chain) MayAnswer(askers tool.Askers, person *tool.Caller) bool {
+	if c.layers != nil {
+		return c.layers.mayAnswer(askers, person)
+	}
 	a := &c.approval
+	if askers.HasBaseline() { // which this process does not have
+		return false
+	}
 	if askers.Rules && !a.defaults.approvers.include(person) {
 		return false
 	}
@@ -86,6 +95,9 @@ func (c *Chain) MayAnswer(askers tool.Askers, person *tool.Caller) bool {
 
 // MayApproveSome reports whether a person is an approver of any tool.
 func (c *Chain) MayApproveSome(person *tool.Caller) bool {
+	if c.layers != nil {
+		return c.layers.Own.MayApproveSome(person) || c.layers.Baseline.MayApproveSome(new(person.ForBaseline()))
+	}
 	ofEntry := slices.ContainsFunc(c.approval.entries, func(e *approvalEntry) bool { return e.approvers.include(person) })
 	return ofEntry || c.approval.defaults.approvers.include(person)
 }

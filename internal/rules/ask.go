@@ -102,7 +102,7 @@ func isAboutCall(in *tool.Input, finding *decision.Finding) bool {
 // ask adds a finding to the reasons for an approval. It returns what is left
 // to report: the finding in shadow, or why the call cannot be approved.
 func (a *approval) ask(in *tool.Input, finding decision.Finding, forApprover string, outcome *tool.Outcome) []decision.Finding {
-	by := source{policy: finding.Policy, place: finding.Rule, column: finding.Column, shadow: finding.Shadow}
+	by := source{pack: finding.Pack, policy: finding.Policy, place: finding.Rule, column: finding.Column, shadow: finding.Shadow}
 	call := &in.Calls[0]
 	if objections := by.checkStateful(in, call); objections != nil {
 		objections[0].Message = finding.Message + "; a person cannot be asked, because " + objections[0].Message

@@ -40,6 +40,9 @@ type Chain struct {
 	listing     toolListing
 	shell       shellCommands
 	redaction   *redaction
+
+	// layers, if set, do the judging, and the fields above only sum them up.
+	layers *Layers
 }
 
 // A step is a rule, with the stages of a response that it judges.
@@ -51,6 +54,9 @@ type step struct {
 // Run returns the outcome of the rules, up to and including the first that
 // blocks. It fails if ctx ends before they have decided.
 func (c *Chain) Run(ctx context.Context, in *tool.Input) (tool.Outcome, error) {
+	if c.layers != nil {
+		return c.layers.run(ctx, in)
+	}
 	var all tool.Outcome
 	in, all.Findings = c.withInnerCalls(ctx, in)
 	if tool.Deciding(all.Findings) != nil {

@@ -190,7 +190,10 @@ func (p *idempotency) volatileFields(call *tool.Call) []field {
 }
 
 // Keys are those that a call would have had, if it had not been blocked.
-func (c *Chain) Keys(call *tool.Call) []tool.Key {
+func (c *Chain) Keys(call *tool.Call, caller *tool.Caller) []tool.Key {
+	if c.layers != nil {
+		return c.layers.keys(call, caller)
+	}
 	var keys []tool.Key
 	for entry := range c.idempotency.tools.forCall(call) {
 		if !entry.shadow {

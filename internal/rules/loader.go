@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"toolgate.example/toolgate/internal/packfile"
-	"toolgate.example/toolgate/internal/tool"
-	"toolgate.example/toolgate/policy/decision"
 )
 
 // A Loader compiles one pack's policies, and records their problems in File.
@@ -13,6 +11,9 @@ type Loader struct {
 	File    *packfile.File
 	Shadow  bool                  // the whole pack is in shadow mode
 	Granted []packfile.At[string] // the scopes in identity.grants
+	// Baseline is the pack's label if it is a baseline, whose findings carry that.
+	Baseline string
+
 	// UnsetSecrets are warnings to someone who edits the pack, and errors to a server.
 	UnsetSecrets []packfile.Problem
 
@@ -39,12 +40,7 @@ type Settings struct {
 
 // Load compiles a chain, which is of use only if File has no errors afterwards.
 func (l *Loader) Load(settings *Settings) *Chain {
-	l.chain = &Chain{
-		stageModes:   map[decision.Stage]StageMode{},
-		listingModes: map[tool.Kind]StageMode{},
-		required:     map[decision.Stage]bool{},
-	}
-	l.chain.approval = approval{defaults: defaultTerms, keys: &l.chain.idempotency}
+	l.chain = NewChain()
 	order := policyNames()
 	if settings.Order.IsSet() {
 		order = l.writtenOrder(settings.Order.Value)

@@ -29,6 +29,7 @@ type Memory struct {
 	source         source
 	trusts, guards func(*tool.Call) bool
 	scripts        *toolTable[*scriptTool]
+	layers         *Layers // nil unless it is a baseline's
 }
 
 // remember has the engine keep what callers read, and give it to the rules as [tool.Input.UntrustedRead].
@@ -54,9 +55,28 @@ func (m *Memory) IsShadow() bool { return m.source.shadow }
 
 // Guards reports whether the verdict on a request may depend on what its caller has read.
 func (m *Memory) Guards(in *tool.Input) bool {
-	return slices.ContainsFunc(in.Calls, func(call tool.Call) bool {
-		return m.guards(&call) || m.scripts.has(call.Name, call.OtherNames)
-	})
+	return slices.ContainsFunc(in.Calls, func(call tool.Call) bool { return m.guardsCall(&call) })
+}
+
+func (m *Memory) guardsCall(call *tool.Call) bool {
+	isOwnScript := m.layers != nil && m.layers.Own.scripts.has(call.Name, call.OtherNames)
+	return m.guards(call) || m.scripts.has(call.Name, call.OtherNames) || isOwnScript
+}
+
+// CallerOf returns the id under which a caller's reading is remembered.
+func (m *Memory) CallerOf(caller *tool.Caller) string {
+	if m.layers != nil {
+		return caller.ForBaseline().ID
+	}
+	return caller.ID
+}
+
+// CanRemember reports whether a message's caller has an identity, or needs none.
+func (m *Memory) CanRemember(in *tool.Input) bool {
+	if m.layers != nil {
+		return m.CallerOf(&in.Caller) != "" || m.layers.AnonymousState
+	}
+	return in.Caller.ID != "" || in.AnonymousState
 }
 
 // ModeFor says how closely the rules that need the memory look at a message. m may be nil.

@@ -59,6 +59,9 @@ func (n *notRunCondition) holds(ctx context.Context, status int, result tree) bo
 
 // DidNotRun reports whether every entry for a tool takes an error for proof that it did not act.
 func (c *Chain) DidNotRun(ctx context.Context, toolName string, status int, result tree) bool {
+	if c.layers != nil {
+		return c.layers.didNotRun(ctx, toolName, status, result)
+	}
 	isNamed := false
 	for entry := range c.idempotency.tools.matching(toolName, nil) {
 		if entry.shadow {

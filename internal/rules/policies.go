@@ -52,7 +52,7 @@ func blockOf[S interface{ entry() Entry }](compile func(*Loader, *S) Rule) block
 		compile: func(l *Loader, name string, block *packfile.Node) Rule {
 			var settings S
 			packfile.Decode(l.File, block, name, &settings)
-			l.block = source{policy: name, shadow: l.Shadow}
+			l.block = source{pack: l.Baseline, policy: name, shadow: l.Shadow}
 			l.block = l.source(settings.entry())
 			return compile(l, &settings)
 		},

@@ -38,6 +38,9 @@ func (c *Chain) ResultRedaction() *ResultRedaction {
 
 // RedactsResultOf reports whether the answer to a request is redacted. An exception must cover each of its calls.
 func (c *Chain) RedactsResultOf(in *tool.Input) bool {
+	if c.layers != nil {
+		return c.layers.Own.RedactsResultOf(in) || c.layers.Baseline.RedactsResultOf(c.layers.BaselineInput(in))
+	}
 	if c.redaction == nil {
 		return false
 	}

@@ -34,7 +34,7 @@ func (l *Loader) addScript(written *ScriptSettings) {
 	path := packfile.At[string]{Value: written.Field.Or(freeFormField), Position: cmp.Or(written.Field.Position, written.Tool.Position)}
 	paths := []packfile.At[string]{path}
 	entry := &scriptTool{
-		source: source{policy: "scripts", shadow: l.Shadow}.at(written.Tool.Position),
+		source: source{pack: l.Baseline, policy: "scripts", shadow: l.Shadow}.at(written.Tool.Position),
 		path:   path.Value,
 		fields: l.plainFields(paths),
 	}

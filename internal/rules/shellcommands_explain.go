@@ -36,6 +36,12 @@ func (c *Chain) CommandCall(command string) (tool.Call, bool) {
 
 // ReadCommands returns what shell-commands makes of a call, for a person to see.
 func (c *Chain) ReadCommands(ctx context.Context, call *tool.Call) []CommandReading {
+	if c.layers != nil {
+		if parts := c.layers.Own.ReadCommands(ctx, call); len(parts) > 0 {
+			return parts
+		}
+		return c.layers.Baseline.ReadCommands(ctx, call)
+	}
 	var parts []CommandReading
 	for t := range c.shell.tools.forCall(call) {
 		parts = append(parts, t.read(ctx, &c.shell.source, call).parts...)

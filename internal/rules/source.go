@@ -26,6 +26,7 @@ func (e Entry) entry() Entry { return e }
 
 // A source is the place in a pack that a finding comes from, with its mode and message.
 type source struct {
+	pack    string // empty unless it is a baseline
 	policy  string
 	place   string // file:line
 	column  int
@@ -72,6 +73,7 @@ func (s *source) finding(code decision.Code, toolName, path, format string, args
 		message += ". " + strings.ReplaceAll(s.message, toolPlaceholder, tool.Quoted(toolName))
 	}
 	return decision.Finding{
+		Pack:    s.pack,
 		Policy:  s.policy,
 		Code:    code,
 		Tool:    toolName,
@@ -86,5 +88,6 @@ func (s *source) finding(code decision.Code, toolName, path, format string, args
 
 // made reports whether a finding is one of s's.
 func (s *source) made(f *decision.Finding) bool {
-	return f.Policy == s.policy && f.Rule == s.place && f.Column == s.column
+	isOtherPack := s.pack != "" && s.pack != f.Pack
+	return !isOtherPack && f.Policy == s.policy && f.Rule == s.place && f.Column == s.column
 }

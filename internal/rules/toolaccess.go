@@ -188,7 +188,14 @@ func (a *access) judgeCondition(ctx context.Context, in *tool.Input, call *tool.
 
 // Scopes lists, sorted, those that a caller must have to use a tool.
 func (c *Chain) Scopes(toolName string) []string {
-	return enforcedScopes(slices.Collect(c.access.tools.matching(toolName, nil)))
+	return enforcedScopes(c.accessTo(toolName))
+}
+
+func (c *Chain) accessTo(toolName string) []*access {
+	if c.layers != nil {
+		return append(c.layers.Baseline.accessTo(toolName), c.layers.Own.accessTo(toolName)...)
+	}
+	return slices.Collect(c.access.tools.matching(toolName, nil))
 }
 
 // AllScopes lists, sorted, those that a caller must have to use every tool.

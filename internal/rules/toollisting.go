@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"strings"
@@ -103,6 +104,9 @@ func (t *toolListing) judgeCall(call *tool.Call, listedDigests []string) []decis
 
 // ChangedDigest returns the digest of a listed tool that does not match its pin, and "" for any other.
 func (c *Chain) ChangedDigest(listed *tool.Tool) string {
+	if c.layers != nil {
+		return cmp.Or(c.layers.Baseline.ChangedDigest(listed), c.layers.Own.ChangedDigest(listed))
+	}
 	for pinned := range c.listing.pins.matching(listed.Name, listed.OtherNames) {
 		if digest := listed.Pin(); digest != pinned.digest {
 			return digest

@@ -120,7 +120,12 @@ func (v *toolValidation) asksValidator(in *tool.Input, findings []decision.Findi
 }
 
 // Declares reports whether declared_tools covers a name.
-func (c *Chain) Declares(name string) bool { return c.names.declared.covers(name) }
+func (c *Chain) Declares(name string) bool {
+	if c.layers != nil {
+		return c.layers.declares(name)
+	}
+	return c.names.declared.covers(name)
+}
 
 // DefersToProposals reports whether tools that may not be called may still be offered.
 func (c *Chain) DefersToProposals() bool { return c.names.atProposal }

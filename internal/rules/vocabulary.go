@@ -2,6 +2,7 @@ package rules
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"toolgate.example/toolgate/internal/glob"
@@ -46,10 +47,18 @@ func (v *vocabulary) addType(name string) {
 }
 
 // TypesOf returns the names that the pack writes for a "builtin:" tool as its vendor does, such as bash_20250124.
-func (c *Chain) TypesOf(builtin string) []string { return c.vocabulary.types[builtin] }
+func (c *Chain) TypesOf(builtin string) []string {
+	if c.layers != nil {
+		return slices.Concat(c.layers.Baseline.TypesOf(builtin), c.layers.Own.TypesOf(builtin))
+	}
+	return c.vocabulary.types[builtin]
+}
 
 // Names reports whether the pack writes exactly this name.
 func (c *Chain) Names(name string) bool {
+	if c.layers != nil {
+		return c.layers.Baseline.Names(name) || c.layers.Own.Names(name)
+	}
 	for pattern := range c.vocabulary.written.Matching(name) {
 		if pattern.IsExact() {
 			return true
@@ -61,6 +70,9 @@ func (c *Chain) Names(name string) bool {
 // Spelling returns the pack's own spelling of a name that came in a path, whose
 // letter case a server may ignore. It reports false if there is no telling.
 func (c *Chain) Spelling(name string) (string, bool) {
+	if c.layers != nil {
+		return c.layers.spelling(name)
+	}
 	if c.Names(name) {
 		return name, true
 	}
@@ -77,7 +89,12 @@ func (c *Chain) Spelling(name string) (string, bool) {
 
 // SpellsOut reports whether the pack writes the whole path of an "mcp:" name,
 // with no wildcard. The user and the query of the URL are not compared.
-func (c *Chain) SpellsOut(name string) bool { return c.vocabulary.paths[serverPath(name)] }
+func (c *Chain) SpellsOut(name string) bool {
+	if c.layers != nil {
+		return c.layers.Baseline.SpellsOut(name) || c.layers.Own.SpellsOut(name)
+	}
+	return c.vocabulary.paths[serverPath(name)]
+}
 
 // serverPath is the host and the path of an "mcp:" name. The path stays as it
 // was sent, because a segment that ".." cancels may still be a secret.
@@ -95,6 +112,9 @@ const ellipsis = "…"
 // NeedsWholeURL reports whether the pack could tell servers apart by what was
 // cut from a recorded name.
 func (c *Chain) NeedsWholeURL(recorded string) bool {
+	if c.layers != nil {
+		return c.layers.Baseline.NeedsWholeURL(recorded) || c.layers.Own.NeedsWholeURL(recorded)
+	}
 	if !strings.HasPrefix(recorded, tool.MCPPrefix) || !strings.Contains(recorded, ellipsis) {
 		return false
 	}

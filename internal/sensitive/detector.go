@@ -51,6 +51,7 @@ type Detector struct {
 	patterns []Pattern
 	set      patterns.Set // of patterns, by the same indexes
 	allow    []glob.Pattern
+	also     *Detector // the second of a union; nil otherwise
 }
 
 // New returns a detector, or an error for an unknown class.
@@ -85,6 +86,13 @@ func New(options Options) (*Detector, error) {
 	return d, nil
 }
 
+// Union returns a detector that finds what either finds. Each one's allowed values excuse only its own findings.
+func Union(first, second *Detector) *Detector {
+	both := *first
+	both.also = second
+	return &both
+}
+
 // Kinds lists, in order, every kind that a match can have.
 func (d *Detector) Kinds() []string {
 	var kinds []string
@@ -115,18 +123,26 @@ func (d *Detector) Find(text string) []Match {
 
 // FindUnder is Find for the value of an object's key, which may say that it is a secret.
 func (d *Detector) FindUnder(key, text string) []Match {
-	found := d.scan(key, text, 0)
-	if d.secrets != nil && key != "" {
-		found = appendKeyed(found, key, text)
+	found := d.findUnder(key, text)
+	if d.also != nil {
+		found = append(found, d.also.findUnder(key, text)...)
 	}
 	if len(found) == 0 {
 		return nil
 	}
 	var matches []Match
-	for _, f := range merge(d.withoutAllowed(found)) {
+	for _, f := range merge(found) {
 		matches = append(matches, f.Match)
 	}
 	return matches
+}
+
+func (d *Detector) findUnder(key, text string) []finding {
+	found := d.scan(key, text, 0)
+	if d.secrets != nil && key != "" {
+		found = appendKeyed(found, key, text)
+	}
+	return d.withoutAllowed(found)
 }
 
 // scan looks at text as it stands and with its escapes decoded, since nothing says which is meant.
@@ -175,7 +191,7 @@ func (d *Detector) scanPlain(key, text string) []finding {
 // withoutAllowed drops the allowed values. Each class is judged alone, so
 // that an allowed address does not excuse a password that overlaps it.
 func (d *Detector) withoutAllowed(found []finding) []finding {
-	if len(d.allow) == 0 {
+	if len(d.allow) == 0 || len(found) == 0 {
 		return found
 	}
 	return slices.DeleteFunc(mergeByClass(found), func(f finding) bool {

@@ -19,6 +19,24 @@ type Caller struct {
 	ID             string
 	Scopes, Groups []string
 	Claims         map[string]strictjson.Tree
+	// Baseline is the same sender as the baseline knows it. It is nil if that knows nothing.
+	Baseline *Caller
+}
+
+// ForBaseline is the caller that a baseline's rules judge.
+func (c *Caller) ForBaseline() Caller {
+	if c.Baseline == nil {
+		return Caller{}
+	}
+	return *c.Baseline
+}
+
+// KnownID is the ID or, for a caller that only the baseline knows, the one that it has there.
+func (c *Caller) KnownID() string {
+	if c.ID == "" && c.Baseline != nil {
+		return c.Baseline.ID
+	}
+	return c.ID
 }
 
 // Name is the ID, or Anonymous. A subject can be called "anonymous" too, so

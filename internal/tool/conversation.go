@@ -84,6 +84,8 @@ type Keep struct {
 	// Optional says that no call is expected to need it. Where nothing can be
 	// kept the request passes, and its answer is judged as that of an unseen turn.
 	Optional bool
+	// IsBaseline keeps a baseline's keys apart from the matching pack's.
+	IsBaseline bool
 }
 
 // Conversation is that of a request to a model. It is nil at any other stage, and in a recording.
@@ -96,7 +98,7 @@ func (in *Input) Conversation() *Conversation {
 
 // Digest returns what was kept of the request under a key, or nil.
 func (in *Input) Digest(key string) Digest {
-	i := slices.IndexFunc(in.Kept, func(kept Keep) bool { return kept.Key == key })
+	i := slices.IndexFunc(in.Kept, func(kept Keep) bool { return kept.Key == key && kept.IsBaseline == in.IsBaseline })
 	if i < 0 {
 		return nil
 	}

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"toolgate.example/toolgate/policy/decision"
@@ -42,6 +43,11 @@ type Input struct {
 	NotForModel bool   // nothing shows it to be a prompt
 	Form        Form   // nil unless its body is one
 
+	// BaselineSearched is Searched, for the baseline's redaction.
+	BaselineSearched bool
+	// IsBaseline says that the rules which see this are a baseline's.
+	IsBaseline bool
+
 	// Conversant is set for a request to a model. Rules call [Input.Conversation].
 	Conversant Conversant
 	// Kept has, at a proposal, what the rules kept of its request.
@@ -58,6 +64,11 @@ type Input struct {
 // IsRequest reports whether the message is a request, and not a part of a response.
 func (in *Input) IsRequest() bool {
 	return in.Stage == decision.StageOffer || in.Stage == decision.StageCall
+}
+
+// OffersStoredTools reports whether a request names tools that its vendor keeps.
+func (in *Input) OffersStoredTools() bool {
+	return slices.ContainsFunc(in.Tools, func(offered Tool) bool { return strings.HasPrefix(offered.Name, StoredPrefix) })
 }
 
 // Has reports whether a rule may read a fact.

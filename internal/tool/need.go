@@ -38,8 +38,13 @@ func (s *State) IsEmpty() bool {
 // A Source makes a finding in the name of the rule that has the need.
 type Source func(code decision.Code, format string, args ...any) decision.Finding
 
+// An Owner marks a key or a budget as a baseline's, which holds across packs
+// and goes by the caller that the baseline knows. It is zero for any other.
+type Owner struct{ Baseline, Caller string }
+
 // A Key lets a call through at most once.
 type Key struct {
+	Owner  Owner
 	Source Source
 	Value  string // empty for a tool that is keyed by its arguments
 	Shown  string // if set, it is stored and shown in place of Value, which only goes into a hash
@@ -51,6 +56,7 @@ type Key struct {
 
 // A Budget admits so many calls in any one period.
 type Budget struct {
+	Owner    Owner
 	Source   Source
 	Tool     string
 	Calls    int // that the message makes, which for a script may be several
@@ -80,11 +86,28 @@ type Askers struct {
 // IsZero reports whether nothing asked.
 func (a Askers) IsZero() bool { return !a.Rules && len(a.Tools) == 0 }
 
+// HasBaseline reports whether a baseline asked.
+func (a Askers) HasBaseline() bool {
+	return slices.ContainsFunc(a.Entries, func(entry AskingEntry) bool { return entry.IsBaseline })
+}
+
+// HasOwn reports whether the matching pack asked.
+func (a Askers) HasOwn() bool {
+	return a.Rules || len(a.Entries) == 0 || slices.ContainsFunc(a.Entries, func(entry AskingEntry) bool { return !entry.IsBaseline })
+}
+
 // An AskingEntry is an entry under approval as it was when it asked, since the pack may lose it.
 type AskingEntry struct {
 	Pattern string   `json:"pattern"`
 	Scopes  []string `json:"scopes,omitempty"`
 	Groups  []string `json:"groups,omitempty"`
+
+	// IsBaseline marks a baseline's entry, and Caller is who called as the baseline knows it.
+	IsBaseline bool   `json:"baseline,omitempty"`
+	Caller     string `json:"caller,omitempty"`
+	// In place of a pattern, it may stand for the baseline's rules with action: ask, or for its idempotency key.
+	IsRules bool `json:"rules,omitempty"`
+	IsKey   bool `json:"key,omitempty"`
 }
 
 // A Reason is why one rule wants a person to see a call.
@@ -113,7 +136,10 @@ func (a *Approval) Join(later *Approval) *Approval {
 		}
 	}
 	for _, entry := range later.Askers.Entries {
-		if !slices.ContainsFunc(a.Askers.Entries, func(known AskingEntry) bool { return known.Pattern == entry.Pattern }) {
+		isSame := func(known AskingEntry) bool {
+			return known.Pattern == entry.Pattern && known.IsBaseline == entry.IsBaseline
+		}
+		if !slices.ContainsFunc(a.Askers.Entries, isSame) {
 			a.Askers.Entries = append(a.Askers.Entries, entry)
 		}
 	}

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"cmp"
+	"slices"
 
 	"toolgate.example/toolgate/policy/decision"
 )
@@ -14,6 +15,8 @@ type Outcome struct {
 	Details decision.Details
 	// HeaderMismatch says that an enforced rule found a header to contradict the argument that it repeats.
 	HeaderMismatch bool
+	// StoredTools, if set, is the answer to ReliesOnStoredTools, which under a baseline each pack must give by itself.
+	StoredTools *bool
 }
 
 // Report adds findings.
@@ -21,10 +24,30 @@ func (o *Outcome) Report(findings ...decision.Finding) {
 	o.Findings = append(o.Findings, findings...)
 }
 
+// ReliesOnStoredTools reports whether the model may call tools that an allowed
+// request does not show, so that only denied_tools applies to their names.
+//
+// It is false if the request also offers an undeclared tool that is left to be
+// judged when it is called, because that call could not be told from theirs.
+func (o *Outcome) ReliesOnStoredTools(request *Input) bool {
+	if o.StoredTools != nil {
+		return *o.StoredTools
+	}
+	if !request.OffersStoredTools() {
+		return false
+	}
+	judged := map[string]bool{}
+	for i := range o.Findings {
+		judged[o.Findings[i].Tool] = true
+	}
+	return !slices.ContainsFunc(o.Details.UndeclaredTools, func(name string) bool { return !judged[name] })
+}
+
 // Merge adds the outcome of a later rule.
 func (o *Outcome) Merge(later *Outcome) {
 	o.Findings = join(o.Findings, later.Findings)
 	o.HeaderMismatch = o.HeaderMismatch || later.HeaderMismatch
+	o.StoredTools = cmp.Or(o.StoredTools, later.StoredTools)
 	mergeNeeds(&o.Needs, &later.Needs)
 	mergeDetails(&o.Details, &later.Details)
 }

@@ -75,6 +75,8 @@ func (d Decision) Allowed() bool { return d.Verdict == Allow }
 
 // A Finding is one thing that a policy objects to.
 type Finding struct {
+	// Pack is the one that objects, as name@version. It is set only under a baseline.
+	Pack    string  `json:"pack,omitempty"`
 	Policy  string  `json:"policy,omitempty"`
 	Code    Code    `json:"code"`
 	Tool    string  `json:"tool,omitempty"`
