@@ -50,10 +50,12 @@ func (p *Pack) Under(baseline *Pack) (*Pack, error) {
 		message := fmt.Sprintf("the baseline is also named %q, so findings could not show which one objects; give one another pack.name", p.name)
 		return nil, &LoadError{describe([]packfile.Problem{{Position: p.position, Message: message}})}
 	}
-	return p.under(baseline), nil
+	return p.ForceUnder(baseline), nil
 }
 
-func (p *Pack) under(baseline *Pack) *Pack {
+// ForceUnder is [Pack.Under] for a pack in force that a new baseline clashes with.
+// The two share no state, so only their findings look alike.
+func (p *Pack) ForceUnder(baseline *Pack) *Pack {
 	written := p.Written()
 	if baseline == nil || !baseline.enabled {
 		return written
