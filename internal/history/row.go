@@ -1,5 +1,3 @@
-// Package history keeps who did what, and why: decisions about calls, refusals
-// and people's actions. [Writer] takes rows in batches, and [SQL] stores them.
 package history
 
 import (

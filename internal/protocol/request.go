@@ -1,9 +1,3 @@
-// Package protocol reads requests and responses in every protocol, and writes
-// denials in the caller's own.
-//
-// Every reader runs on every body and every event. The path and the headers
-// choose only the shape of a denial, so a caller cannot hide a tool by
-// mislabelling a request.
 package protocol
 
 import (

@@ -1,5 +1,3 @@
-// Package store keeps keys and values, and changes them in transactions that
-// are durable before they return.
 package store
 
 import (

@@ -1,4 +1,3 @@
-// Package learn writes a pack that allows the tools, resources and prompts which it has been shown.
 package learn
 
 import (

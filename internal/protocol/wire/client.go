@@ -1,5 +1,3 @@
-// Package wire holds what the protocols share: the interface that each
-// implements, and the means to read JSON strictly and to assemble calls.
 package wire
 
 // A Client is what toolgate must know of a request in order to read its
