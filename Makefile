@@ -2,7 +2,7 @@
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 export ENVOY := $(or $(ENVOY),$(shell command -v envoy),$(CURDIR)/.tools/bin/envoy)
 
-.PHONY: bench build demo dist need-goreleaser test test-programs fuzz soak lint vet vulncheck
+.PHONY: bench build cluster-test demo dist need-goreleaser test test-programs fuzz soak lint vet vulncheck
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o toolgate ./cmd/toolgate
@@ -46,6 +46,12 @@ test-programs: need-goreleaser
 	scripts/need-node
 	scripts/need-agents
 	scripts/need-chromium
+
+# Not a part of CI: the first run builds both control planes. RUN picks tests:
+#   make cluster-test RUN=TestChart
+cluster-test:
+	scripts/need-cluster
+	TOOLGATE_CLUSTER=1 TOOLGATE_E2E=required go -C e2e test -count=1 -v -timeout 60m -run '$(RUN)' ./cluster
 
 fuzz:
 	scripts/fuzz

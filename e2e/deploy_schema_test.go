@@ -13,6 +13,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/tidwall/gjson"
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -24,12 +25,15 @@ import (
 )
 
 var builtInKinds = map[string]func(text string) error{
-	"apps/v1 Deployment":                 decodesAs[appsv1.Deployment],
-	"v1 ConfigMap":                       decodesAs[corev1.ConfigMap],
-	"v1 PersistentVolumeClaim":           decodesAs[corev1.PersistentVolumeClaim],
-	"v1 Service":                         decodesAs[corev1.Service],
-	"networking.k8s.io/v1 NetworkPolicy": decodesAs[networkingv1.NetworkPolicy],
-	"policy/v1 PodDisruptionBudget":      decodesAs[policyv1.PodDisruptionBudget],
+	"apps/v1 Deployment":                     decodesAs[appsv1.Deployment],
+	"v1 ConfigMap":                           decodesAs[corev1.ConfigMap],
+	"v1 PersistentVolumeClaim":               decodesAs[corev1.PersistentVolumeClaim],
+	"v1 ServiceAccount":                      decodesAs[corev1.ServiceAccount],
+	"autoscaling/v2 HorizontalPodAutoscaler": decodesAs[autoscalingv2.HorizontalPodAutoscaler],
+	"networking.k8s.io/v1 Ingress":           decodesAs[networkingv1.Ingress],
+	"v1 Service":                             decodesAs[corev1.Service],
+	"networking.k8s.io/v1 NetworkPolicy":     decodesAs[networkingv1.NetworkPolicy],
+	"policy/v1 PodDisruptionBudget":          decodesAs[policyv1.PodDisruptionBudget],
 }
 
 func decodesAs[T any](text string) error {

@@ -12,3 +12,18 @@ die() {
   echo "${0##*/}: $*" >&2
   exit 1
 }
+
+# Usage: fetch PROGRAM PACKAGE=VERSION. Puts the program in .tools/bin, from conda-forge.
+fetch() {
+  local program=$1 package=$2 prefix
+  have micromamba ||
+    die "$program is not on PATH. Install it, or install micromamba and this will fetch $package."
+
+  echo "Fetching $package into .tools"
+  prefix=$tools/conda/$program
+  rm -rf "$prefix"
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$package"
+  [[ -x $prefix/bin/$program ]] || die "$package has no program named $program."
+  mkdir -p "$tools/bin"
+  ln -sf "../conda/$program/bin/$program" "$tools/bin/$program"
+}

@@ -101,8 +101,11 @@ func binary(t testing.TB) string {
 // underRoot moves the path in NAME=/path into the pod's own folder.
 func (r *Replica) underRoot(setting string) string {
 	name, value, _ := strings.Cut(setting, "=")
-	if !strings.HasPrefix(value, "/") {
+	if name == "--upstream" || !strings.HasPrefix(value, "/") {
 		return setting
 	}
-	return name + "=" + r.root + value
+	return name + "=" + r.Path(value)
 }
+
+// Path returns where a file of the container is.
+func (r *Replica) Path(path string) string { return r.root + path }

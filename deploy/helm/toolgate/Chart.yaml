@@ -1,5 +1,5 @@
 apiVersion: v2
 name: toolgate
-description: The gate between AI agents and their tools, for Envoy, Istio, Envoy Gateway and Traefik.
+description: The gate between AI agents and their tools, as a proxy or for Envoy, Istio, Envoy Gateway and Traefik.
 type: application
-version: 0.1.0
+version: 0.2.0

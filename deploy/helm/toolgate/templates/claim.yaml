@@ -2,10 +2,8 @@
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
-  {{- include "toolgate.metadata" . | nindent 2 }}
-  annotations:
-    # Without its store, toolgate would let calls run again.
-    helm.sh/resource-policy: keep
+  # Kept: without its store, toolgate would let calls run again.
+  {{- include "toolgate.metadata" (dict "root" . "annotations" (dict "helm.sh/resource-policy" "keep")) | nindent 2 }}
 spec:
   accessModes: [ReadWriteOnce]
   {{- with .Values.store.file.storageClass }}

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  {{- include "toolgate.metadata" . | nindent 2 }}
+  {{- include "toolgate.metadata" (dict "root" .) | nindent 2 }}
 data:
   {{- range $file, $text := .Values.packs }}
   {{ quote $file }}: {{ toJson $text }}

@@ -1,18 +1,24 @@
-{{- $name := include "toolgate.name" . }}
-{{- $file := eq .Values.store.kind "file" }}
+{{- $volumes := include "toolgate.volumes" . | fromYamlArray }}
+{{- $stated := ternary "auto" (.Values.replicas | int | toString) (not (empty (include "toolgate.autoscaled" .))) }}
+{{- $annotations := merge (dict "toolgate/replicas" $stated) (.Values.deploymentAnnotations | default dict) }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  {{- include "toolgate.metadata" . | nindent 2 }}
+  {{- include "toolgate.metadata" (dict "root" . "annotations" $annotations) | nindent 2 }}
 spec:
-  replicas: {{ .Values.replicas }}
+  {{- with include "toolgate.replicas" . }}
+  replicas: {{ . }}
+  {{- end }}
+  {{- range $key, $value := pick .Values "revisionHistoryLimit" "minReadySeconds" }}
+  {{ $key }}: {{ toJson $value }}
+  {{- end }}
   strategy:
-    {{- if $file }}
+    {{- if eq .Values.store.kind "file" }}
     # The old pod holds the file's lock.
     type: Recreate
     {{- else }}
     type: RollingUpdate
-    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+    rollingUpdate: {{ mergeOverwrite (dict "maxUnavailable" 0 "maxSurge" 1) (.Values.rollingUpdate | default dict) | toJson }}
     {{- end }}
   selector:
     matchLabels:
@@ -20,118 +26,81 @@ spec:
   # Nothing here depends on the packs' text: toolgate reloads them, so pods need not roll.
   template:
     metadata:
-      labels:
-        {{- merge (include "toolgate.selector" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
-      annotations: {{ toJson .Values.podAnnotations }}
+      labels: {{ merge (include "toolgate.selector" . | fromYaml) (.Values.podLabels | default dict) (.Values.commonLabels | default dict) | toJson }}
+      annotations: {{ merge (dict) (.Values.podAnnotations | default dict) (.Values.commonAnnotations | default dict) | toJson }}
     spec:
-      automountServiceAccountToken: false
+      {{- with include "toolgate.serviceAccount" . }}
+      serviceAccountName: {{ quote . }}
+      {{- end }}
+      automountServiceAccountToken: {{ (.Values.serviceAccount).automountToken | default false }}
       # Service links would add TOOLGATE_* variables, which is where flags are read from.
       enableServiceLinks: false
       terminationGracePeriodSeconds: {{ add .Values.drain.delaySeconds .Values.drain.timeoutSeconds 10 }}
-      imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
-      nodeSelector: {{ toJson .Values.nodeSelector }}
-      tolerations: {{ toJson .Values.tolerations }}
-      affinity: {{ toJson .Values.affinity }}
+      imagePullSecrets: {{ include "toolgate.pullSecrets" . }}
+      {{- range $key := list "nodeSelector" "tolerations" "affinity" "priorityClassName" "runtimeClassName" "schedulerName" "hostAliases" "dnsPolicy" "dnsConfig" "initContainers" }}
+      {{- with get $.Values $key }}
+      {{ $key }}: {{ toJson . }}
+      {{- end }}
+      {{- end }}
       topologySpreadConstraints:
-        - topologyKey: kubernetes.io/hostname
-          maxSkew: 1
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels:
-              {{- include "toolgate.selector" . | nindent 14 }}
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        fsGroup: 65532
-        fsGroupChangePolicy: OnRootMismatch
-        seccompProfile: {type: RuntimeDefault}
+        {{- $pods := dict "matchLabels" (include "toolgate.selector" . | fromYaml) }}
+        {{- $overNodes := dict "topologyKey" "kubernetes.io/hostname" "maxSkew" 1 "whenUnsatisfiable" "ScheduleAnyway" }}
+        {{- range .Values.topologySpreadConstraints | default (list $overNodes) }}
+        - {{ set (deepCopy .) "labelSelector" (.labelSelector | default $pods) | toJson }}
+        {{- end }}
+      {{- $confined := dict "runAsNonRoot" true "fsGroupChangePolicy" "OnRootMismatch" "seccompProfile" (dict "type" "RuntimeDefault") }}
+      {{- $user := ternary .Values.podSecurityContext (dict "runAsUser" 65532 "runAsGroup" 65532 "fsGroup" 65532) (hasKey .Values "podSecurityContext") }}
+      securityContext: {{ mergeOverwrite $confined ($user | default dict) | toJson }}
       containers:
         - name: toolgate
-          image: {{ printf "%s:%s" .Values.image.repository .Values.image.tag | quote }}
+          image: {{ include "toolgate.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - serve
-            - --pack=/etc/toolgate/packs
-            - --grpc=:9001
-            - --http=:9002
-            - --max-body={{ .Values.maxBody }}
-            - --max-in-flight={{ .Values.maxInFlight }}
-            - --drain-delay={{ .Values.drain.delaySeconds }}s
-            - --drain-timeout={{ .Values.drain.timeoutSeconds }}s
-            {{- if .Values.admin.enabled }}
-            - --admin=:9003
-            {{- end }}
-            {{- with .Values.admin.url }}
-            - {{ printf "--admin-url=%s" . | quote }}
-            {{- end }}
-            {{- if .Values.tls.secret }}
-            - --tls-on={{ include "toolgate.tlsOn" . }}
-            - --tls-cert=/etc/toolgate/tls/tls.crt
-            - --tls-key=/etc/toolgate/tls/tls.key
-            {{- end }}
-            {{- if .Values.tls.verifyClients }}
-            - --tls-client-ca=/etc/toolgate/tls/ca.crt
+            {{- include "toolgate.flags" . | trim | nindent 12 }}
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
             {{- end }}
           env:
-            - name: TOOLGATE_STORE
-              {{- if $file }}
-              value: /data/toolgate.db
-              {{- else if ne .Values.store.kind "none" }}
-              {{- $url := get .Values.store .Values.store.kind }}
-              valueFrom:
-                secretKeyRef: {name: {{ quote $url.secret }}, key: {{ quote $url.key }}}
-              {{- else }}
-              # No such folder exists, so a pack that keeps state fails closed
-              # rather than keeping a file in each replica.
-              value: /set-store.kind-in-the-chart/toolgate.db
-              {{- end }}
-            {{- if and .Values.admin.enabled .Values.admin.secret }}
-            - name: TOOLGATE_ADMIN_TOKEN
-              valueFrom:
-                secretKeyRef: {name: {{ quote .Values.admin.secret }}, key: {{ quote .Values.admin.key }}}
-            {{- end }}
+            {{- include "toolgate.variables" . | nindent 12 }}
             {{- range .Values.env }}
             - {{ toJson . }}
             {{- end }}
+          {{- with .Values.envFrom }}
+          envFrom: {{ toJson . }}
+          {{- end }}
           ports:
             - {name: grpc, containerPort: 9001}
             - {name: http, containerPort: 9002}
             {{- if .Values.admin.enabled }}
             - {name: admin, containerPort: 9003}
             {{- end }}
-          readinessProbe:
-            {{- include "toolgate.probe" (dict "root" . "path" "/readyz") | nindent 12 }}
-            periodSeconds: 2
-            timeoutSeconds: 2
+            {{- if (.Values.proxy).enabled }}
+            - {name: proxy, containerPort: 10000}
+            {{- end }}
+          # Many packs, or a store to migrate, can take longer than the liveness probe allows.
+          {{ include "toolgate.probe" (dict "root" . "name" "startupProbe" "path" "/healthz" "timing" (dict "periodSeconds" 2 "timeoutSeconds" 2 "failureThreshold" 300)) }}
+          {{ include "toolgate.probe" (dict "root" . "name" "readinessProbe" "path" "/readyz" "timing" (dict "periodSeconds" 2 "timeoutSeconds" 2)) }}
           # Slow to give up: a restart cuts every open stream.
-          livenessProbe:
-            {{- include "toolgate.probe" (dict "root" . "path" "/healthz") | nindent 12 }}
-            periodSeconds: 10
-            timeoutSeconds: 5
-            failureThreshold: 6
+          {{ include "toolgate.probe" (dict "root" . "name" "livenessProbe" "path" "/healthz" "timing" (dict "periodSeconds" 10 "timeoutSeconds" 5 "failureThreshold" 6)) }}
           resources: {{ toJson .Values.resources }}
-          securityContext:
-            readOnlyRootFilesystem: true
-            allowPrivilegeEscalation: false
-            capabilities: {drop: [ALL]}
+          {{- $unprivileged := dict "readOnlyRootFilesystem" true "allowPrivilegeEscalation" false "capabilities" (dict "drop" (list "ALL")) }}
+          securityContext: {{ mergeOverwrite $unprivileged (.Values.securityContext | default dict) | toJson }}
           # No subPath: the kubelet never updates such a mount.
           volumeMounts:
-            - {name: packs, mountPath: /etc/toolgate/packs, readOnly: true}
-            {{- if .Values.tls.secret }}
-            - {name: tls, mountPath: /etc/toolgate/tls, readOnly: true}
+            {{- range $volumes }}
+            - {name: {{ .name }}, mountPath: {{ quote .mountPath }}{{ if not .persistentVolumeClaim }}, readOnly: true{{ end }}}
             {{- end }}
-            {{- if $file }}
-            - {name: store, mountPath: /data}
+            {{- range .Values.extraVolumeMounts }}
+            - {{ toJson . }}
             {{- end }}
-      volumes:
-        - name: packs
-          configMap: {name: {{ .Values.existingConfigMap | default $name | quote }}}
-        {{- with .Values.tls.secret }}
-        - name: tls
-          secret: {secretName: {{ quote . }}}
+        {{- range .Values.extraContainers }}
+        - {{ toJson . }}
         {{- end }}
-        {{- if $file }}
-        - name: store
-          persistentVolumeClaim: {claimName: {{ .Values.store.file.existingClaim | default $name | quote }}}
+      volumes:
+        {{- range $volumes }}
+        - {{ omit . "mountPath" | toJson }}
+        {{- end }}
+        {{- range .Values.extraVolumes }}
+        - {{ toJson . }}
         {{- end }}

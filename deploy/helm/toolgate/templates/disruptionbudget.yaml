@@ -1,8 +1,9 @@
-{{- if and .Values.disruptionBudget.enabled (gt (int .Values.replicas) 1) }}
+{{- $several := or (include "toolgate.autoscaled" .) (gt (include "toolgate.replicas" . | int) 1) }}
+{{- if and .Values.disruptionBudget.enabled $several }}
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
-  {{- include "toolgate.metadata" . | nindent 2 }}
+  {{- include "toolgate.metadata" (dict "root" .) | nindent 2 }}
 spec:
   maxUnavailable: {{ .Values.disruptionBudget.maxUnavailable }}
   selector:

@@ -2,7 +2,7 @@
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
-  {{- include "toolgate.metadata" . | nindent 2 }}
+  {{- include "toolgate.metadata" (dict "root" .) | nindent 2 }}
 spec:
   podSelector:
     matchLabels:
@@ -13,6 +13,10 @@ spec:
     {{- with .Values.networkPolicy.proxies }}
     - from: {{ toJson . }}
       ports: [{port: 9001}, {port: 9002}]
+    {{- end }}
+    {{- with .Values.networkPolicy.clients }}
+    - from: {{ toJson . }}
+      ports: [{port: 10000}]
     {{- end }}
     {{- with .Values.networkPolicy.monitors }}
     - from: {{ toJson . }}
