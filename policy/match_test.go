@@ -17,8 +17,8 @@ func TestTheMostSpecificPackApplies(t *testing.T) {
 		"path.yaml", "match: {hosts: [api.example.org], paths: [/v1/*]}"+denyAll,
 		"exact.yaml", "match: {hosts: [api.example.org], paths: [/v1/mcp]}"+denyAll,
 		"port.yaml", "match: {hosts: ['port.test:8443'], paths: [/v1/*]}"+denyAll,
-		"twin1.yaml", "match: {hosts: [twin.test]}"+denyAll,
-		"twin2.yaml", "match: {hosts: [twin.test]}"+denyAll)
+		"twin1.yaml", "match: {hosts: ['twin.te*']}"+denyAll,
+		"twin2.yaml", "match: {hosts: ['*in.test']}"+denyAll)
 	for _, c := range []struct{ host, path, named, want string }{
 		{"a.example.org", "/v1/mcp", "", "wide"},
 		{"API.example.org.:8443", "/x", "", "host"},

@@ -167,6 +167,7 @@ func (s *serving) serve(packs []*pack.Pack) (err error) {
 	}
 	s.sinks.Metrics.FollowInFlight(s.engine.InFlight)
 	s.followBacklog()
+	printWarnings(s.sinks.Errors, packs)
 	s.adoptPacks()
 
 	ctx := untilStopped()
@@ -177,7 +178,6 @@ func (s *serving) serve(packs []*pack.Pack) (err error) {
 // adoptPacks does what follows from the packs in force, at the start and after each reload.
 func (s *serving) adoptPacks() {
 	packs := s.engine.Packs()
-	printWarnings(s.sinks.Errors, packs)
 	digests := map[string]string{}
 	for _, p := range packs {
 		digests[p.Label()] = p.Digest()

@@ -70,7 +70,7 @@ func (f *proxyFlags) openProxy(config *server.Config) (err error) {
 	return nil
 }
 
-// checkPacks refuses packs that cannot work behind the proxy, at the start and at each reload.
+// checkPacks refuses packs that cannot work behind the proxy.
 func (f *proxyFlags) checkPacks(packs []*pack.Pack) error {
 	if f.Listen == "" {
 		return nil

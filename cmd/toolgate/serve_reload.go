@@ -17,10 +17,13 @@ func (s *serving) startReloads(ctx context.Context) {
 		Engine:  s.engine,
 		Metrics: s.sinks.Metrics,
 		Notices: s.sinks.Errors,
-		Check:   s.checkPacks,
+		AnyHost: s.Listen != "",
 		Applied: s.afterReload,
 	}
+	reloader.Begin()
 	s.packWatch.Load = reloader.Load
+	s.packWatch.Signalled = s.source.Reread
+	s.packWatch.Idle = reloader.WarnOfSubfolders
 	s.startWatch(ctx, s.packWatch, s.packHangups)
 	if s.config.TLS != nil {
 		s.startWatch(ctx, s.config.TLS.Watch(s.sinks.Errors), s.tlsHangups)

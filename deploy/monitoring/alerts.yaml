@@ -27,11 +27,11 @@ groups:
           summary: Pack {{ $labels.pack }} blocks over a fifth of its requests. An agent may have gained a tool.
 
       - alert: ToolgatePackIsStale
-        expr: toolgate_packs_stale == 1
+        expr: toolgate_pack_file_broken == 1
         for: 2m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} could not load the changed packs, and serves the old ones. Its error log has the positions."
+          summary: "{{ $labels.instance }} cannot load {{ $labels.file }}{{ with $labels.pack }}, so {{ . }} stays in force{{ end }}. No pack is removed meanwhile, and a restart would fail. Its error log has the cause."
 
       - alert: ToolgateEffectUnknown
         expr: sum by (pack) (increase(toolgate_effects_total{effect="unknown"}[15m])) > 0

@@ -28,8 +28,17 @@ func (b *bench) compareTrials(ctx context.Context, what string, base, other tria
 	return results[0][cpu], results[1][cpu], nil
 }
 
+func dial(p process) (*grpc.ClientConn, error) {
+	return grpc.NewClient(p.address, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
+}
+
+func check(ctx context.Context, conn *grpc.ClientConn, encoded message) (reply message, err error) {
+	err = conn.Invoke(ctx, "/envoy.service.auth.v3.Authorization/Check", encoded, &reply, grpc.ForceCodec(codec{}))
+	return reply, err
+}
+
 func (b *bench) drive(ctx context.Context, p process, t trial) (sample, error) {
-	conn, err := grpc.NewClient(p.address, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
+	conn, err := dial(p)
 	if err != nil {
 		return nil, err
 	}
@@ -40,8 +49,8 @@ func (b *bench) drive(ctx context.Context, p process, t trial) (sample, error) {
 	sender := func(r request, want bool) func() error {
 		encoded := r.checkRequest(b.fields[0] == "text")
 		return func() error {
-			var reply message
-			if err := conn.Invoke(ctx, "/envoy.service.auth.v3.Authorization/Check", encoded, &reply, grpc.ForceCodec(codec{})); err != nil {
+			reply, err := check(ctx, conn, encoded)
+			if err != nil {
 				return err
 			}
 			if reply.allows() != want {

@@ -5,7 +5,7 @@ import (
 	"errors"
 )
 
-// packs shows what larger packs than checkload's cost.
+// packs shows what larger packs than checkload's cost, and many packs.
 func (b *bench) packs(ctx context.Context) error {
 	if err := b.manyTools(ctx); err != nil {
 		return err
@@ -22,7 +22,7 @@ func (b *bench) packs(ctx context.Context) error {
 		"Workload", "No-op", "toolgate", "toolgate ÷ no-op")
 	t.add("agent", noop, ours, ours.over(noop))
 	t.print()
-	return nil
+	return b.manyTeams(ctx)
 }
 
 func (b *bench) manyTools(ctx context.Context) error {

@@ -13,6 +13,8 @@ import (
 type request struct {
 	path, token string
 	body        []byte
+	host        string // if it is not the usual one
+	pack        string // the `pack` context extension
 }
 
 // request returns a workload's first body, as checkload wrote it.

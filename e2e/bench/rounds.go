@@ -16,6 +16,7 @@ const (
 	p99       metric = "p99_us"
 	perSecond metric = "checks_per_s"
 	startup   metric = "startup_ms"
+	inForce   metric = "in_force_ms"
 )
 
 type (

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -18,7 +19,7 @@ func field(number protowire.Number, content ...message) message {
 
 // checkRequest is what Envoy would ask. With text it fills body, else raw_body.
 func (r request) checkRequest(text bool) message {
-	const host = "llm.example.test"
+	host := cmp.Or(r.host, "llm.example.test")
 	headers := [][2]string{
 		{":authority", host}, {":method", "POST"}, {":path", r.path}, {":scheme", "http"},
 		{"accept", "application/json"}, {"accept-encoding", "gzip"}, {"user-agent", "bench"},
@@ -38,7 +39,11 @@ func (r request) checkRequest(text bool) message {
 	if text {
 		body = field(11, r.body)
 	}
-	return field(1, field(4, field(2, http, body))) // attributes.request.http
+	attributes := field(4, field(2, http, body)) // request.http
+	if r.pack != "" {
+		attributes = append(attributes, field(10, field(1, message("pack")), field(2, message(r.pack)))...) // context_extensions
+	}
+	return field(1, attributes)
 }
 
 // allows reports whether a CheckResponse has a status whose code is absent, which is OK.

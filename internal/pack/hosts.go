@@ -10,11 +10,18 @@ import (
 func CheckAnyHost(packs []*Pack) error {
 	for i, p := range packs {
 		for _, other := range packs[:i] {
-			if !p.match.hasHostsOf(&other.match) && p.match.sharesPaths(&other.match) {
-				return fmt.Errorf("the packs %q and %q differ by host on the same paths, and the proxy does not route by host, "+
-					"so a client could choose its pack; give each upstream a prefix, and each pack its own match.paths", other.name, p.name)
+			if err := checkHostsAgree(other, p); err != nil {
+				return err
 			}
 		}
+	}
+	return nil
+}
+
+func checkHostsAgree(a, b *Pack) error {
+	if !a.match.hasHostsOf(&b.match) && a.match.sharesPaths(&b.match) {
+		return fmt.Errorf("the packs %q and %q differ by host on the same paths, and the proxy does not route by host, "+
+			"so a client could choose its pack; give each upstream a prefix, and each pack its own match.paths", a.name, b.name)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package pack
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,85 +20,106 @@ func (e *LoadError) Error() string { return strings.Join(e.Problems, "\n") }
 
 // Load compiles the packs at the paths, each a YAML or JSON file, a folder of
 // them, or preset:NAME. Where any is not valid, the error is a [*LoadError].
-func Load(paths ...string) ([]*Pack, error) { return (&Source{Paths: paths}).load() }
+func Load(paths ...string) ([]*Pack, error) { return (&Source{Paths: paths}).Load(nil) }
 
-func (s *Source) load() ([]*Pack, error) {
-	var packs []*Pack
-	var problems []packfile.Problem
-	for _, path := range s.Paths {
-		loaded, err := s.loadPath(path)
-		if err != nil {
-			return nil, err
-		}
-		for _, one := range loaded {
-			if one.pack != nil {
-				one.pack.compare(one.file, packs)
-				one.pack.warnings = one.file.Problems
-				packs = append(packs, one.pack)
-			}
-			problems = append(problems, one.file.Problems...)
-		}
+// Load is [Load] for the Paths, under the Baseline. The new packs share the keys that
+// those in force have fetched, so that a reload does not depend on an issuer being up.
+func (s *Source) Load(inForce []*Pack) ([]*Pack, error) {
+	s.compiled = nil // sharing keys changes a pack, so none may be one that is in force
+	update := s.Reload(nil, Limits{})
+	unloaded := s.Unloaded()
+	if len(update.Failures) > 0 {
+		return nil, update.err(unloaded)
 	}
-	if slices.ContainsFunc(problems, func(p packfile.Problem) bool { return !p.Warning }) {
-		return nil, &LoadError{describe(problems)}
+	if update.Baseline != nil {
+		shareKeys(update.Baseline, inForce)
 	}
-	if len(packs) == 0 {
-		return nil, fmt.Errorf("there is no pack in %s; a pack is a .yaml, .yml or .json file", strings.Join(s.Paths, ", "))
+	for _, p := range update.Packs {
+		shareKeys(p.Written(), inForce)
 	}
-	return packs, nil
+	first := *update.Packs[0]
+	first.warnings = slices.Concat(first.warnings, update.warnings, unloaded)
+	update.Packs[0] = &first
+	return update.Packs, nil
 }
 
-type loadedFile struct {
-	file *packfile.File
-	pack *Pack // nil if the file could not be parsed
+// err joins the failures of a first load, with every warning among the errors.
+func (u *Update) err(unloaded []packfile.Problem) error {
+	var lines []string
+	for _, failure := range u.Failures {
+		invalid, isInvalid := errors.AsType[*LoadError](failure.Err)
+		if !isInvalid {
+			return errors.Join(failure.Err, loadError(unloaded))
+		}
+		lines = append(lines, invalid.Problems...)
+	}
+	warnings := slices.Concat(u.warnings, unloaded)
+	for _, p := range u.Packs {
+		warnings = append(warnings, p.warnings...)
+	}
+	return &LoadError{append(lines, describe(warnings)...)}
 }
 
-func (s *Source) loadFile(path string) (loadedFile, error) {
+// loadError returns nil if there are no problems.
+func loadError(problems []packfile.Problem) error {
+	if len(problems) == 0 {
+		return nil
+	}
+	return &LoadError{describe(problems)}
+}
+
+func shareKeys(p *Pack, inForce []*Pack) {
+	for _, old := range inForce {
+		p.callers.ShareKeys(old.Written().callers.Identifier)
+		if baseline := old.Baseline(); baseline != nil {
+			p.callers.ShareKeys(baseline.callers.Identifier)
+		}
+	}
+}
+
+// A compiledFile is what one file held when it was last read.
+type compiledFile struct {
+	path        string
+	pack        *Pack // nil if there is an error
+	err         error
+	isOtherJSON bool
+	references  []string
+	stamps      []packfile.Stamp // of the file and its references
+}
+
+func compileFile(path string) *compiledFile {
 	file, err := packfile.Open(path)
-	if err != nil || file.Root == nil {
-		return loadedFile{file: file}, err
+	if err != nil {
+		return &compiledFile{path: path, err: err}
 	}
-	pack := compile(file)
-	s.referenced = append(s.referenced, file.Sources[1:]...)
-	return loadedFile{file, pack}, nil
+	compiled := &compiledFile{path: path, isOtherJSON: isOtherJSON(file)}
+	if file.Root != nil {
+		compiled.pack = compile(file)
+		compiled.pack.path = path
+		compiled.pack.references = file.Sources[1:]
+		compiled.pack.warnings = file.Problems
+	}
+	compiled.references = file.Sources[1:]
+	compiled.stamps = file.Stamps
+	if compiled.pack == nil || slices.ContainsFunc(file.Problems, func(p packfile.Problem) bool { return !p.Warning }) {
+		compiled.pack = nil
+		compiled.err = &LoadError{describe(file.Problems)}
+	}
+	return compiled
 }
 
-func (s *Source) loadPath(path string) ([]loadedFile, error) {
-	if !isFolder(path) {
-		one, err := s.loadFile(path)
-		return []loadedFile{one}, err
-	}
-	files, err := packsIn(path)
-	var loaded []loadedFile
-	var referenced []string
-	for _, file := range files {
-		one, failure := s.loadFile(file)
-		err = errors.Join(err, failure)
-		if failure == nil {
-			loaded = append(loaded, one)
-			referenced = append(referenced, one.file.Sources[1:]...)
+func (f *compiledFile) isCurrent(reread bool) bool {
+	for i := range f.stamps {
+		if !f.stamps[i].IsCurrent(reread) {
+			return false
 		}
 	}
-	// Schemas, keys and sample requests live beside packs.
-	return slices.DeleteFunc(loaded, func(one loadedFile) bool {
-		return slices.Contains(referenced, one.file.Path) || isOtherJSON(one.file)
-	}), err
+	return len(f.stamps) > 0
 }
 
 func isOtherJSON(file *packfile.File) bool {
 	return strings.EqualFold(filepath.Ext(file.Path), ".json") && file.Root != nil &&
 		!slices.ContainsFunc([]string{"policy", "policies", "pack", "match"}, func(key string) bool { return file.Root.Child(key) != nil })
-}
-
-// compare records where p clashes with the packs before it.
-func (p *Pack) compare(file *packfile.File, earlier []*Pack) {
-	for _, other := range earlier {
-		if other.name == p.name {
-			file.Errorf(p.position, "%s also has a pack named %q; rename one", other.position.File, p.name)
-		} else if p.match.equals(other.match) {
-			file.Warnf(p.position, "pack %q has the same match, so only the `pack` context extension can choose between them", other.name)
-		}
-	}
 }
 
 func describe(problems []packfile.Problem) []string {

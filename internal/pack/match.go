@@ -1,7 +1,6 @@
 package pack
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 
@@ -20,6 +19,7 @@ type match struct {
 	hosts  []glob.Pattern
 	paths  []glob.Pattern
 	folded []glob.Pattern // the paths, for a server that ignores case
+	claim  claim
 }
 
 func newMatch(file *packfile.File, settings matchSettings) (m match) {
@@ -35,6 +35,7 @@ func newMatch(file *packfile.File, settings matchSettings) (m match) {
 		m.folded = append(m.folded, glob.New(strictjson.Fold(path.Value)))
 	}
 	slices.SortFunc(m.hosts, slices.Compare)
+	m.claim = newClaim(settings)
 	return m
 }
 
@@ -45,7 +46,7 @@ func checkPath(file *packfile.File, path packfile.At[string]) {
 	}
 }
 
-func (m *match) equals(other match) bool { return reflect.DeepEqual(*m, other) }
+func (m *match) isAbsent() bool { return len(m.hosts) == 0 && len(m.paths) == 0 }
 
 func (m *match) hasHostsOf(other *match) bool {
 	return slices.EqualFunc(m.hosts, other.hosts, slices.Equal)

@@ -15,6 +15,8 @@ type Pack struct {
 	name       string
 	label      string // name@version
 	digest     string
+	path       string
+	references []string // the files that it refers to
 	position   packfile.Position
 	enabled    bool
 	shadow     bool

@@ -72,7 +72,8 @@ func (s *Set) candidates(packs []*Pack, t *Target, ignoreHost bool) []*Pack {
 	if !ignoreHost {
 		byHost = s.findHost(make([][]int, 0, usualCandidates), t)
 	}
-	few, many := byPath, byHost
+	few := byPath
+	many := byHost
 	if total(many) < total(few) {
 		few, many = many, few
 	}

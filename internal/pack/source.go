@@ -13,27 +13,25 @@ import (
 // and again. It is for one goroutine at a time.
 type Source struct {
 	Paths []string
+	// Baseline, if set, is the file of the pack whose rules apply to every request.
+	Baseline string
 
-	referenced []string // by the last load, valid or not
+	compiled   map[string]*compiledFile // by the last load
+	referenced []string                 // by the last load, valid or not
+	reread     bool
+	nested     map[string]nestedFile
 }
 
-// Load is [Load] for the Paths. The new packs share the keys that those in force
-// have fetched, so that a reload does not depend on an issuer being up.
-func (s *Source) Load(inForce []*Pack) ([]*Pack, error) {
-	s.referenced = nil
-	packs, err := s.load()
-	for _, pack := range packs {
-		for _, old := range inForce {
-			pack.callers.ShareKeys(old.callers.Identifier)
-		}
-	}
-	return packs, err
-}
+// Reread has the next load read even the files that look unchanged.
+func (s *Source) Reread() { s.reread = true }
 
 // Files lists what to watch: the packs that are there now, and all that the last
 // load referred to. Some may be missing. Presets are left out: they never change.
 func (s *Source) Files() []string {
 	files := slices.Clone(s.referenced)
+	if s.Baseline != "" {
+		files = append(files, s.Baseline)
+	}
 	for _, path := range s.Paths {
 		if isFolder(path) {
 			inside, _ := packsIn(path) // a load says why not
@@ -45,6 +43,75 @@ func (s *Source) Files() []string {
 	files = slices.DeleteFunc(files, preset.Is)
 	slices.Sort(files)
 	return slices.Compact(files)
+}
+
+// read returns the files that are meant as packs, and compiles only those that
+// changed. A folder that cannot be read counts as one such file.
+func (s *Source) read(inForce []*Pack, byPath map[string]*Pack) []*compiledFile {
+	earlier := s.compiled
+	s.compiled = make(map[string]*compiledFile, len(earlier))
+	var files []*compiledFile
+	for _, path := range s.Paths {
+		paths, err := s.list(path)
+		if err != nil {
+			files = append(files, &compiledFile{path: path, err: err})
+		}
+		for _, path := range paths {
+			file := earlier[path]
+			if file == nil || !file.isCurrent(s.reread) {
+				file = compileFile(path)
+				if file.pack != nil {
+					shareKeys(file.pack, inForce)
+				}
+			}
+			s.compiled[path] = file
+			s.referenced = append(s.referenced, file.references...)
+			files = append(files, file)
+		}
+	}
+	s.reread = false
+	return s.withoutOtherFiles(files, byPath)
+}
+
+// list returns the files that one of the Paths stands for.
+func (s *Source) list(path string) ([]string, error) {
+	if !isFolder(path) {
+		return []string{path}, nil
+	}
+	paths, err := packsIn(path)
+	return slices.DeleteFunc(paths, s.baselineTest()), err
+}
+
+// baselineTest returns a function that knows the baseline's file by any of its paths.
+func (s *Source) baselineTest() func(path string) bool {
+	baseline, err := os.Stat(s.Baseline)
+	return func(path string) bool {
+		if err != nil {
+			return path == filepath.Clean(s.Baseline)
+		}
+		info, err := os.Stat(path)
+		return err == nil && os.SameFile(info, baseline)
+	}
+}
+
+// withoutOtherFiles drops the schemas, keys and sample requests that live beside
+// packs. A pack is never one of those, or a team could remove another's by naming it.
+func (s *Source) withoutOtherFiles(files []*compiledFile, byPath map[string]*Pack) []*compiledFile {
+	for _, file := range files {
+		if old := byPath[file.path]; old != nil && file.pack == nil {
+			s.referenced = append(s.referenced, old.references...)
+		}
+	}
+	slices.Sort(s.referenced)
+	return slices.DeleteFunc(files, func(file *compiledFile) bool {
+		isPack := file.pack != nil || byPath[file.path] != nil || slices.Contains(s.Paths, file.path)
+		return !isPack && (file.isOtherJSON || s.refersTo(file.path))
+	})
+}
+
+func (s *Source) refersTo(path string) bool {
+	_, found := slices.BinarySearch(s.referenced, path)
+	return found
 }
 
 func isFolder(path string) bool {

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"hash"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -50,6 +49,7 @@ type File struct {
 	Empty    bool  // there was nothing to parse
 	Problems []Problem
 	Sources  []string // the file itself and those that it refers to
+	Stamps   []Stamp  // of the Sources
 
 	digest hash.Hash
 	beside map[string][]byte // the JSON of the files that it refers to, by name
@@ -69,15 +69,8 @@ func Open(path string) (*File, error) {
 // read returns a file's bytes, and adds it to the Sources and the digest.
 func (f *File) read(path string) ([]byte, error) {
 	f.Sources = append(f.Sources, path)
-	file, err := open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1)) // a pipe states no size
-	if len(data) > maxFileSize {
-		return nil, fmt.Errorf("%s is over %d MiB", path, maxFileSize>>20)
-	}
+	data, stamp, err := readStamped(path)
+	f.Stamps = append(f.Stamps, stamp)
 	f.digest.Write(data)
 	return data, err
 }

@@ -3,7 +3,10 @@ package server
 import (
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
+	"time"
 
 	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/pack"
@@ -16,12 +19,29 @@ type Reloader struct {
 	Engine  *engine.Engine
 	Metrics *sinks.Metrics
 	Notices io.Writer
-	// Check, if set, may refuse packs that have loaded.
-	Check func([]*pack.Pack) error
+	// AnyHost says that the proxy does not route by host.
+	AnyHost bool
 	// Applied is called when new packs are in force.
 	Applied func()
 
-	lastFailure string // identifies the failure that stands, so that it is reported once
+	// These are the notices that stand, so that each is given once.
+	failures, held, warnings, unloaded notices
+	searched                           time.Time // for packs in subfolders
+}
+
+type notices map[string]bool
+
+// replace sets the notices that stand, and returns those that are new.
+func (n *notices) replace(texts []string) (fresh []string) {
+	standing := make(notices, len(texts))
+	for _, text := range texts {
+		if !(*n)[text] && !standing[text] {
+			fresh = append(fresh, text)
+		}
+		standing[text] = true
+	}
+	*n = standing
+	return fresh
 }
 
 // LoadReady loads packs, and fails also if one names a secret that is unset.
@@ -38,53 +58,116 @@ func LoadReady(source *pack.Source, inForce []*pack.Pack) ([]*pack.Pack, error) 
 	return packs, nil
 }
 
+// Begin takes the warnings of the packs in force as given.
+func (r *Reloader) Begin() {
+	packs := r.Engine.Packs()
+	r.warnings.replace((&pack.Update{Packs: packs, Baseline: packs[0].Baseline()}).Warnings())
+	r.unloaded = maps.Clone(r.warnings)
+}
+
 // Load is for [Watch]: it reads the files, and returns the step that puts them in force.
 func (r *Reloader) Load() (apply func() bool) {
-	packs, err := LoadReady(r.Source, r.Engine.Packs())
-	if err == nil && r.Check != nil {
-		err = r.Check(packs)
-	}
-	return func() bool {
-		if err != nil {
-			r.fail(err.Error(), err)
-			return true
+	var storeErr error
+	admit := func(p *pack.Pack) error {
+		if err := p.Ready(); err != nil || !p.KeepsState() {
+			return err
 		}
-		return r.apply(packs)
+		if storeErr == nil {
+			storeErr = r.Engine.OpenStore()
+		}
+		return storeErr
+	}
+	update := r.Source.Reload(r.Engine.Packs(), pack.Limits{AnyHost: r.AnyHost, Admit: admit})
+	return func() bool {
+		// A store may come up while the files stay as they are.
+		return r.apply(update) && storeErr == nil
 	}
 }
 
-// apply returns false if it is worth trying again with the same files, as when the store could not be opened.
-func (r *Reloader) apply(packs []*pack.Pack) bool {
-	content := describePacks(packs)
-	isUnchanged := content == describePacks(r.Engine.Packs())
-	if isUnchanged && r.lastFailure == "" {
-		return true
-	}
-	if err := r.Engine.Reload(packs); err != nil {
-		r.fail(content, err)
+// apply returns false if it is worth trying again with the same files.
+func (r *Reloader) apply(update *pack.Update) bool {
+	changes := describeChanges(r.Engine.Packs(), update)
+	if err := r.Engine.Reload(update.Packs); err != nil {
+		r.reportFailures(&pack.Update{Failures: []pack.Failure{{Path: strings.Join(r.Source.Paths, ", "), Err: err}}})
 		return false
 	}
-	r.lastFailure = ""
-	r.Metrics.Reloaded(nil)
-	r.Applied()
-	fmt.Fprintln(r.Notices, "toolgate: reloaded", content)
+	isMended := len(r.failures) > 0 && len(update.Failures) == 0
+	if isMended {
+		changes = append(changes, "every file loads again")
+	}
+	if len(changes) > 0 {
+		r.Metrics.Reloaded()
+		r.Applied()
+	}
+	r.reportFailures(update)
+	r.say(r.warnings.replace(update.Warnings()))
+	if len(changes) > 0 {
+		fmt.Fprintln(r.Notices, "toolgate: reloaded", strings.Join(changes, "; "))
+	}
 	return true
 }
 
-func (r *Reloader) fail(failure string, err error) {
-	if failure == r.lastFailure {
-		return
+func (r *Reloader) reportFailures(update *pack.Update) {
+	broken := map[string]string{}
+	var failures, held []string
+	for _, failure := range update.Failures {
+		outcome := "the packs in force stay"
+		broken[failure.Path] = ""
+		if failure.Kept != nil {
+			outcome = describePack(failure.Kept) + " stays in force"
+			broken[failure.Path] = failure.Kept.Label()
+		}
+		failures = append(failures, fmt.Sprintf("toolgate: the reload failed for %s, and %s:\n%v", failure.Path, outcome, failure.Err))
 	}
-	r.lastFailure = failure
-	r.Metrics.Reloaded(err)
-	fmt.Fprintf(r.Notices, "toolgate: the reload failed, and the last good packs go on serving:\n%v\n", err)
+	for _, p := range update.Held {
+		held = append(held, fmt.Sprintf("toolgate: %s stays in force until every file loads", describePack(p)))
+	}
+	fresh := r.failures.replace(failures)
+	r.Metrics.SetBrokenFiles(broken, len(fresh) > 0)
+	r.say(fresh)
+	r.say(r.held.replace(held))
 }
 
-// describePacks gives each pack's name, version and digest.
-func describePacks(packs []*pack.Pack) string {
-	names := make([]string, len(packs))
-	for i, p := range packs {
-		names[i] = fmt.Sprintf("%s (%s)", p.Label(), p.Digest())
+// WarnOfSubfolders is for [Watch]. It looks at most once a second.
+func (r *Reloader) WarnOfSubfolders() {
+	if time.Since(r.searched) < time.Second {
+		return
 	}
-	return strings.Join(names, ", ")
+	r.searched = time.Now()
+	var warnings []string
+	for _, problem := range r.Source.Unloaded() {
+		warnings = append(warnings, problem.String())
+	}
+	r.say(r.unloaded.replace(warnings))
 }
+
+func (r *Reloader) say(texts []string) {
+	for _, text := range texts {
+		fmt.Fprintln(r.Notices, text)
+	}
+}
+
+// describeChanges names the packs that are new or changed, and those that are removed.
+func describeChanges(inForce []*pack.Pack, update *pack.Update) (changes []string) {
+	before := make(map[string]*pack.Pack, len(inForce))
+	for _, p := range inForce {
+		before[p.Name()] = p
+	}
+	if update.Packs[0].Baseline() != inForce[0].Baseline() {
+		changes = append(changes, "the baseline "+describePack(update.Baseline))
+	}
+	for _, p := range update.Packs {
+		old := before[p.Name()]
+		if old == nil || old.Written().Digest() != p.Written().Digest() {
+			changes = append(changes, describePack(p))
+		}
+		delete(before, p.Name())
+	}
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		changes = append(changes, "without "+before[name].Label())
+	}
+	return changes
+}
+
+// describePack gives a pack's name, version and digest.
+func describePack(p *pack.Pack) string { return fmt.Sprintf("%s (%s)", p.Label(), p.Digest()) }

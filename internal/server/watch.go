@@ -5,6 +5,8 @@ import (
 	"maps"
 	"os"
 	"time"
+
+	"toolgate.example/toolgate/internal/packfile"
 )
 
 // A Watch loads files again once they have changed and come to rest. A file
@@ -15,6 +17,10 @@ type Watch struct {
 	// Load reads the files and changes nothing. What it returns is called only
 	// if they stood still meanwhile, and says whether trying again is pointless.
 	Load func() (apply func() (final bool))
+	// Signalled, if set, is called at each signal.
+	Signalled func()
+	// Idle, if set, is called after each look that leaves nothing to load.
+	Idle func()
 
 	seen    snapshot // at the last look
 	applied bool     // of seen
@@ -47,9 +53,15 @@ func (w *Watch) Run(ctx context.Context, interval time.Duration, signals <-chan 
 			return
 		case <-signals:
 			w.applied = false
+			if w.Signalled != nil {
+				w.Signalled()
+			}
 		case <-timer.C:
 			if polls || !w.applied {
 				w.look()
+				if w.applied && w.Idle != nil {
+					w.Idle()
+				}
 			}
 			timer.Reset(interval)
 		}
@@ -72,7 +84,7 @@ func (w *Watch) look() {
 // refresh takes a snapshot, and reports whether it differs from the last.
 func (w *Watch) refresh() bool {
 	now := w.snapshot()
-	if maps.EqualFunc(now, w.seen, sameVersion) {
+	if maps.EqualFunc(now, w.seen, packfile.SameVersion) {
 		return false
 	}
 	w.seen = now
@@ -90,11 +102,4 @@ func (w *Watch) snapshot() snapshot {
 		files[path], _ = os.Stat(path)
 	}
 	return files
-}
-
-func sameVersion(a, b os.FileInfo) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	return os.SameFile(a, b) && a.ModTime().Equal(b.ModTime()) && a.Size() == b.Size() && a.Mode() == b.Mode()
 }

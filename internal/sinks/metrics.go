@@ -3,6 +3,7 @@ package sinks
 import (
 	"net/http"
 	"strconv"
+	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -20,6 +21,7 @@ type Metrics struct {
 	durations *prometheus.HistogramVec
 	effects   *prometheus.CounterVec
 	packs     *prometheus.GaugeVec
+	broken    *prometheus.GaugeVec
 	reloads   prometheus.Counter
 	failures  prometheus.Counter
 	stale     prometheus.Gauge
@@ -45,9 +47,12 @@ func NewMetrics() *Metrics {
 		packs: add.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "toolgate_pack_info", Help: "1 for each pack in force.",
 		}, []string{"pack", "digest"}),
+		broken: add.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "toolgate_pack_file_broken", Help: "1 for each file that does not load, with the pack that stays in force from it.",
+		}, []string{"file", "pack"}),
 		reloads:  add.NewCounter(prometheus.CounterOpts{Name: "toolgate_reloads_total", Help: "Reloads that took effect."}),
-		failures: add.NewCounter(prometheus.CounterOpts{Name: "toolgate_reload_failures_total", Help: "Reloads that failed, and left the last good packs."}),
-		stale:    add.NewGauge(prometheus.GaugeOpts{Name: "toolgate_packs_stale", Help: "1 while the last reload has failed."}),
+		failures: add.NewCounter(prometheus.CounterOpts{Name: "toolgate_reload_failures_total", Help: "Reloads that found a new failure."}),
+		stale:    add.NewGauge(prometheus.GaugeOpts{Name: "toolgate_packs_stale", Help: "1 while any file does not load."}),
 	}
 }
 
@@ -100,13 +105,18 @@ func (m *Metrics) SetPacks(digests map[string]string) {
 	}
 }
 
-// Reloaded counts a reload, which failed if err is not nil.
-func (m *Metrics) Reloaded(err error) {
-	if err != nil {
+// Reloaded counts a reload that took effect, for one pack or more.
+func (m *Metrics) Reloaded() { m.reloads.Inc() }
+
+// SetBrokenFiles takes the files that do not load, each with the name@version
+// that stays in force from it, or "". isNew says that a failure is to be counted.
+func (m *Metrics) SetBrokenFiles(kept map[string]string, isNew bool) {
+	if isNew {
 		m.failures.Inc()
-		m.stale.Set(1)
-		return
 	}
-	m.reloads.Inc()
-	m.stale.Set(0)
+	m.broken.Reset()
+	for file, pack := range kept {
+		m.broken.WithLabelValues(strings.ToValidUTF8(file, "?"), pack).Set(1)
+	}
+	m.stale.Set(float64(min(len(kept), 1)))
 }

@@ -1,0 +1,132 @@
+package pack
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"toolgate.example/toolgate/internal/packfile"
+)
+
+// Limits are what a server asks of a pack, beyond being valid.
+type Limits struct {
+	// AnyHost says that the proxy does not route by host. See [CheckAnyHost].
+	AnyHost bool
+	// Admit, if set, may refuse a new or changed pack, or baseline.
+	Admit func(*Pack) error
+}
+
+func (l Limits) admit(p *Pack) error {
+	if l.Admit == nil {
+		return nil
+	}
+	return l.Admit(p)
+}
+
+// An Update is what should be in force, given the files and what is in force now.
+type Update struct {
+	Packs    []*Pack // a pack that has not changed is the same value
+	Baseline *Pack
+	Failures []Failure
+	// Held are the packs that will be removed once every file loads.
+	Held []*Pack
+
+	warnings []packfile.Problem // those that belong to no one pack
+}
+
+// A Failure is a file or a folder that did not load.
+type Failure struct {
+	Path string
+	Err  error
+	Kept *Pack // the last good version, or nil
+}
+
+// Warnings lists those of all the packs, as "file:line:col: message".
+func (u *Update) Warnings() []string {
+	warnings := slices.Clone(u.warnings)
+	if u.Baseline != nil {
+		warnings = append(warnings, u.Baseline.warnings...)
+	}
+	for _, p := range u.Packs {
+		warnings = append(warnings, p.warnings...)
+	}
+	return describe(warnings)
+}
+
+// Reload works out what follows the packs in force, and changes none of them. A
+// file that fails keeps its last good version, and while any does, no pack is
+// removed: the broken file may be that pack under a new name.
+func (s *Source) Reload(inForce []*Pack, limits Limits) *Update {
+	update := &Update{}
+	s.referenced = nil
+	s.reloadBaseline(update, inForce, limits)
+
+	m := newMerge(inForce, limits.AnyHost)
+	files := s.read(inForce, m.byPath)
+	if len(files) == 0 {
+		paths := strings.Join(s.Paths, ", ")
+		err := fmt.Errorf("there is no pack in %s; a pack is a .yaml, .yml or .json file", paths)
+		update.Failures = append(update.Failures, Failure{Path: paths, Err: err})
+	}
+	m.failing = len(update.Failures) > 0
+	m.add(files, func(p *Pack) error {
+		if _, err := p.Under(update.Baseline); err != nil {
+			return err
+		}
+		return limits.admit(p)
+	})
+	packs := m.settle()
+	update.Held = m.held
+	update.warnings = shareCatchAll(packs, inForce)
+	for _, slot := range m.slots {
+		if slot.err != nil {
+			update.Failures = append(update.Failures, Failure{slot.path, slot.err, slot.old})
+		}
+	}
+	update.compose(packs, inForce)
+	return update
+}
+
+func (s *Source) reloadBaseline(update *Update, inForce []*Pack, limits Limits) {
+	if s.Baseline == "" {
+		return
+	}
+	var old *Pack
+	if len(inForce) > 0 {
+		old = inForce[0].Baseline()
+	}
+	update.Baseline = old
+	baseline, references, err := LoadBaseline(s.Baseline)
+	s.referenced = append(s.referenced, references...)
+	if err == nil {
+		err = limits.admit(baseline)
+	}
+	switch {
+	case err != nil:
+		update.Failures = append(update.Failures, Failure{s.Baseline, err, old})
+		if old != nil {
+			s.referenced = append(s.referenced, old.references...)
+		}
+	case old == nil || old.digest != baseline.digest:
+		baseline.references = references
+		shareKeys(baseline, inForce)
+		update.Baseline = baseline
+	}
+}
+
+// compose puts every pack under the baseline, whatever else is wrong with it.
+func (u *Update) compose(packs, inForce []*Pack) {
+	composed := make(map[*Pack]*Pack, len(inForce))
+	for _, old := range inForce {
+		if old.Baseline() == u.Baseline {
+			composed[old.Written()] = old
+		}
+	}
+	for _, p := range packs {
+		whole := composed[p]
+		if whole == nil {
+			whole = p.ForceUnder(u.Baseline)
+		}
+		u.Packs = append(u.Packs, whole)
+	}
+}
