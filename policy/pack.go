@@ -30,6 +30,9 @@ func (p *Pack) Ready() error { return p.inner().Ready() }
 // and again. It is for one goroutine at a time.
 type Source struct {
 	Paths []string
+	// Baseline, if set, is the file of the pack whose rules apply to every
+	// request, before the matching pack's. No other pack can weaken it.
+	Baseline string
 
 	source pack.Source
 }
@@ -38,6 +41,7 @@ type Source struct {
 // have fetched, so that a reload does not depend on an issuer being up.
 func (s *Source) Load(inForce []*Pack) ([]*Pack, error) {
 	s.source.Paths = s.Paths
+	s.source.Baseline = s.Baseline
 	packs, err := s.source.Load(innerPacks(inForce))
 	return outerPacks(packs), err
 }
@@ -46,6 +50,7 @@ func (s *Source) Load(inForce []*Pack) ([]*Pack, error) {
 // load referred to. Some may be missing.
 func (s *Source) Files() []string {
 	s.source.Paths = s.Paths
+	s.source.Baseline = s.Baseline
 	return s.source.Files()
 }
 

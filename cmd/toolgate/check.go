@@ -14,6 +14,7 @@ import (
 )
 
 type checkCommand struct {
+	baselineFlag
 	sizeFlags
 	Pack           []string    `sep:"none" placeholder:"FILE|DIR" help:"A pack, a folder of packs, or preset:NAME. May be repeated. With --command, preset:coding-agent by default."`
 	Command        *string     `short:"c" placeholder:"TEXT" help:"A shell command to judge in place of a body, or - for standard input. It is not run."`
@@ -54,7 +55,7 @@ func (c *checkCommand) Run() error {
 	if len(c.Pack) == 0 {
 		c.Pack = []string{"preset:coding-agent"}
 	}
-	packs, err := loadPacks(c.Pack)
+	packs, err := loadPacks(c.Pack, c.Baseline)
 	if err != nil {
 		return err
 	}

@@ -65,7 +65,7 @@ func mayBePreset(node *kong.Node, words []string) bool {
 		return false
 	}
 	takesPacks := slices.ContainsFunc(node.Positional, func(argument *kong.Positional) bool { return argument.Name == "pack" })
-	return takesPacks || words[last-1] == "--pack" || preset.Is(words[last])
+	return takesPacks || words[last-1] == "--pack" || words[last-1] == "--baseline" || preset.Is(words[last])
 }
 
 // commandAt follows the words that name subcommands, and skips the others.

@@ -75,6 +75,7 @@ func printStory(items []historyItem) error {
 		for _, finding := range item.Findings {
 			printLines("finding", finding.Message)
 			printField("rule", finding.Rule)
+			printField("of pack", finding.Pack)
 		}
 		printLines("reason", item.Reason)
 		if len(item.Arguments) > 0 && string(item.Arguments) != shownArguments {

@@ -28,10 +28,11 @@ const (
 
 // localConfig is what a command that guards one of the user's own programs asks for.
 type localConfig struct {
-	Packs   []string
-	MaxBody int        // 0 for the default
-	Admin   string     // where to serve approvals, or empty
-	Audit   audit.Sink // gets each whole decision, beside the log; may be nil
+	Packs    []string
+	Baseline string
+	MaxBody  int        // 0 for the default
+	Admin    string     // where to serve approvals, or empty
+	Audit    audit.Sink // gets each whole decision, beside the log; may be nil
 	// ConsoleURL is that of another process with the same store, for use without Admin.
 	ConsoleURL string
 	// IsQuiet leaves out the warnings, which an outer run has printed.
@@ -58,7 +59,7 @@ type local struct {
 // openLocal prints warnings on standard error. After it, all of toolgate's logging goes to the state folder.
 func openLocal(config localConfig) (*local, error) {
 	hideEnvironment()
-	packs, err := server.LoadReady(&pack.Source{Paths: config.Packs}, nil)
+	packs, err := server.LoadReady(&pack.Source{Paths: config.Packs, Baseline: config.Baseline}, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -37,6 +37,9 @@ func findingLine(finding *decision.Finding) string {
 	if finding.Path != "" && !strings.Contains(line, finding.Path) {
 		line += " (at " + finding.Path + ")"
 	}
+	if finding.Pack != "" {
+		line += " [pack " + finding.Pack + "]"
+	}
 	if finding.Waived != nil {
 		line += " [waived by " + finding.Waived.Rule + "]"
 	} else if finding.Shadow {

@@ -14,13 +14,14 @@ import (
 const progressEvery = 2 * time.Second
 
 type replayCommand struct {
+	baselineFlag
 	Pack      []string `required:"" sep:"none" placeholder:"FILE|DIR" help:"The new pack, or a folder of packs. May be repeated."`
 	Recording string   `arg:"" placeholder:"RECORDING|-" help:"A file from serve --record, or - for standard input."`
 	JSON      bool     `name:"json" help:"Print the report as JSON."`
 }
 
 func (c *replayCommand) Run() error {
-	packs, err := loadPacks(c.Pack)
+	packs, err := loadPacks(c.Pack, c.Baseline)
 	if err != nil {
 		return err
 	}

@@ -7,10 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"toolgate.example/toolgate/internal/agents"
 	"toolgate.example/toolgate/internal/pack"
+	"toolgate.example/toolgate/internal/preset"
 )
 
 // outerRunVariable holds the scratch folder of a run whose command has started an agent by name.
@@ -20,6 +20,7 @@ const outerRunVariable = "TOOLGATE_OUTER_RUN"
 const outerConsoleVariable = "TOOLGATE_OUTER_CONSOLE"
 
 type runCommand struct {
+	baselineFlag
 	Pack        []string `default:"preset:coding-agent" sep:"none" placeholder:"FILE|DIR" help:"A pack, a folder of packs or a preset (${default}). May be repeated."`
 	MaxBody     byteSize `default:"32MiB" placeholder:"SIZE" help:"The largest body to read, once decompressed (${default})."`
 	Admin       string   `placeholder:"ADDRESS" help:"Where to serve the console and the admin API (off). Its token is read from TOOLGATE_ADMIN_TOKEN."`
@@ -45,7 +46,7 @@ func (c *runCommand) Run() error {
 	}
 
 	summary := new(runSummary)
-	config := localConfig{Packs: c.Pack, MaxBody: int(c.MaxBody), Admin: c.Admin, Audit: summary.record}
+	config := localConfig{Packs: c.Pack, Baseline: c.Baseline, MaxBody: int(c.MaxBody), Admin: c.Admin, Audit: summary.record}
 	if outer != "" {
 		config.IsQuiet = true
 		config.ConsoleURL = os.Getenv(outerConsoleVariable)
@@ -140,13 +141,22 @@ func (c *runCommand) innerCommand(scratch, console string) ([]string, error) {
 		self, "run", fmt.Sprintf("--max-body=%d", c.MaxBody),
 	}
 	for _, path := range c.Pack {
-		if !strings.HasPrefix(path, "preset:") {
-			path, err = filepath.Abs(path)
-		}
+		words, err = appendPackFlag(words, "--pack", path)
 		if err != nil {
 			return nil, err
 		}
-		words = append(words, "--pack", path)
 	}
-	return append(words, "--"), nil
+	if c.Baseline != "" {
+		words, err = appendPackFlag(words, "--baseline", c.Baseline)
+	}
+	return append(words, "--"), err
+}
+
+// appendPackFlag names a pack so that it is found from any folder.
+func appendPackFlag(words []string, flag, path string) ([]string, error) {
+	if preset.Is(path) {
+		return append(words, flag, path), nil
+	}
+	absolute, err := filepath.Abs(path)
+	return append(words, flag, absolute), err
 }

@@ -58,7 +58,7 @@ func (c *serveCommand) Run() error {
 	signal.Ignore(syscall.SIGPIPE)
 	s := &serving{serveCommand: c, packHangups: hangups(), tlsHangups: hangups(), logsHangups: hangups()}
 
-	s.source = &pack.Source{Paths: c.Pack}
+	s.source = &pack.Source{Paths: c.Pack, Baseline: c.Baseline}
 	s.packWatch = &server.Watch{Files: s.source.Files}
 	s.packWatch.Begin()
 	packs, err := server.LoadReady(s.source, nil)

@@ -15,6 +15,7 @@ import (
 )
 
 type stdioCommand struct {
+	baselineFlag
 	Pack    []string `required:"" sep:"none" placeholder:"FILE" help:"The pack, or preset:NAME."`
 	MaxBody byteSize `default:"32MiB" placeholder:"SIZE" help:"The largest message to read, in either direction (${default})."`
 	Admin   string   `placeholder:"ADDRESS" help:"Where to serve the console and the admin API (off). Its token is read from TOOLGATE_ADMIN_TOKEN."`
@@ -29,7 +30,7 @@ func (c *stdioCommand) Run() error {
 	if len(c.Command) == 0 {
 		return errors.New("stdio needs the server's command after --")
 	}
-	l, err := openLocal(localConfig{Packs: c.Pack, MaxBody: int(c.MaxBody), Admin: c.Admin})
+	l, err := openLocal(localConfig{Packs: c.Pack, Baseline: c.Baseline, MaxBody: int(c.MaxBody), Admin: c.Admin})
 	if err != nil {
 		return err
 	}

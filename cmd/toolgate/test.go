@@ -7,12 +7,15 @@ import (
 	"log/slog"
 	"os"
 	"regexp"
+	"slices"
 
 	"toolgate.example/toolgate/internal/authoring/cases"
+	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/preset"
 )
 
 type testCommand struct {
+	baselineFlag
 	Packs    []string `arg:"" name:"pack" help:"Packs, folders of packs, test files, or preset:NAME."`
 	Filter   string   `name:"run" placeholder:"REGEXP" help:"Run only the cases whose name matches."`
 	AllRules bool     `help:"Fail if no case reaches some rule."`
@@ -69,6 +72,10 @@ func (c *testCommand) runSuites() (suites []*cases.Suite, err error) {
 		}
 		suites = append(suites, found...)
 	}
+	suites, err = c.putUnderBaseline(suites)
+	if err != nil {
+		return nil, err
+	}
 	for _, suite := range suites {
 		for _, warning := range suite.Warnings() {
 			fmt.Fprintln(os.Stderr, warning)
@@ -85,6 +92,23 @@ func (c *testCommand) runSuites() (suites []*cases.Suite, err error) {
 		suite.RequireAllRules()
 	}
 	return suites, nil
+}
+
+func (c *testCommand) putUnderBaseline(suites []*cases.Suite) ([]*cases.Suite, error) {
+	if c.Baseline == "" {
+		return suites, nil
+	}
+	baseline, _, err := pack.LoadBaseline(c.Baseline)
+	if err != nil {
+		return nil, err
+	}
+	printWarnings(os.Stderr, []*pack.Pack{baseline})
+	for _, suite := range suites {
+		if err := suite.PutUnder(baseline, c.Baseline); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(suites, (*cases.Suite).IsUntestedBaseline), nil
 }
 
 func findSuites(path string) ([]*cases.Suite, error) {

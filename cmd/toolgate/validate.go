@@ -10,6 +10,7 @@ import (
 )
 
 type validateCommand struct {
+	baselineFlag
 	Packs []string `arg:"" name:"pack" help:"Packs, folders of packs, or preset:NAME."`
 }
 
@@ -17,7 +18,7 @@ type validateCommand struct {
 func (c *validateCommand) Run() error {
 	var outcome error
 	for _, path := range c.Packs {
-		packs, err := pack.Load(path)
+		packs, err := (&pack.Source{Paths: []string{path}, Baseline: c.Baseline}).Load(nil)
 		if _, invalid := errors.AsType[*pack.LoadError](err); invalid {
 			fmt.Println(err)
 			outcome = errRefused

@@ -24,7 +24,8 @@ type BaselineExchange struct {
 	Redacts rules.Layer `json:"redacts,omitempty"`
 }
 
-func (b *BaselineExchange) isEmpty() bool {
+// IsZero reports whether a ticket can leave it out.
+func (b *BaselineExchange) IsZero() bool {
 	return b.Caller == "" && len(b.Scopes)+len(b.Groups)+len(b.Claims) == 0 && b.Judges == "" && b.Redacts == ""
 }
 

@@ -34,7 +34,7 @@ func (x *Exchange) appendJSON(out []byte) []byte {
 
 // isUsual reports whether all is unset that appendJSON does not write by hand.
 func (x *Exchange) isUsual() bool {
-	hasGrants := len(x.Scopes) > 0 || len(x.Groups) > 0 || len(x.Claims) > 0 || !x.Baseline.isEmpty()
+	hasGrants := len(x.Scopes) > 0 || len(x.Groups) > 0 || len(x.Claims) > 0 || !x.Baseline.IsZero()
 	hasOddTools := len(x.Aliases) > 0 || len(x.OtherNames) > 0 || x.StoredTools
 	speaksRPC := len(x.Requests) > 0 || x.Batch || x.Sessionless || x.IsRPC
 	readsServer := x.Messages || x.Listens || x.Tool != "" || x.Metadata != "" || x.ResultOptional || x.Redacts != ""

@@ -3,6 +3,7 @@ package cases
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -24,6 +25,8 @@ type Suite struct {
 	pack      *pack.Pack
 	files     []loadedFile
 	unreached []rules.Listed
+
+	baselinePath string
 }
 
 type loadedFile struct {
@@ -60,6 +63,20 @@ func placeOf(at packfile.Position) string { return at.File + ":" + strconv.Itoa(
 
 // Warnings are the pack's.
 func (s *Suite) Warnings() []string { return s.pack.Warnings() }
+
+// PutUnder has the cases run under a baseline, which was loaded from path.
+func (s *Suite) PutUnder(baseline *pack.Pack, path string) (err error) {
+	s.baselinePath = path
+	s.pack, err = s.pack.Under(baseline)
+	return err
+}
+
+// IsUntestedBaseline reports whether the pack is the baseline itself, which lies among the others and has no tests.
+func (s *Suite) IsUntestedBaseline() bool {
+	own, ownErr := os.Stat(s.Path)
+	baseline, err := os.Stat(s.baselinePath)
+	return len(s.files) == 0 && ownErr == nil && err == nil && os.SameFile(own, baseline)
+}
 
 // Run fills Results from the cases whose name matches. A nil filter matches all.
 func (s *Suite) Run(ctx context.Context, filter *regexp.Regexp) error {
@@ -114,11 +131,15 @@ func (s *Suite) locate(rule string) string { return filepath.Join(filepath.Dir(s
 func (s *Suite) describe(findings []decision.Finding) (lines []string) {
 	for _, finding := range findings {
 		line := finding.Message
+		folder := filepath.Dir(s.Path)
+		if baseline := s.pack.Baseline(); baseline != nil && finding.Pack == baseline.Label() {
+			folder = filepath.Dir(s.baselinePath)
+		}
 		if finding.Rule != "" {
-			line = s.locate(finding.Rule) + ": " + line
+			line = filepath.Join(folder, finding.Rule) + ": " + line
 		}
 		if finding.Waived != nil {
-			line += " [waived by " + s.locate(finding.Waived.Rule) + "]"
+			line += " [waived by " + filepath.Join(folder, finding.Waived.Rule) + "]"
 		} else if finding.Shadow {
 			line += " [shadow]"
 		}
