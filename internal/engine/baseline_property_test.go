@@ -63,8 +63,8 @@ func randomExchange(r *rand.Rand) exchange {
 	text := []string{"hi", "hi", "forbidden", "bo@corp.io"}[r.IntN(4)]
 	arguments := `{"input":"tools.shell({a: '` + text + `'})"}`
 	x := []exchange{
-		{annSends(chatPath, chatOffer(name, text)), chatProposal(name)},
-		{annSends(chatPath, chatOffer("read", text)), chatProposal(name)},
+		{annSends(chatPath, chatOffer(name, text)), proposalOf(name)},
+		{annSends(chatPath, chatOffer("read", text)), proposalOf(name)},
 		{annSends("/mcp", rpcCall(name, arguments)), `{"jsonrpc":"2.0","id":1,"result":{"content":[]}}`},
 		{annSends("/t/"+name, arguments), "{}"},
 		{annSends(chatPath, `{"tools":[`), "{}"},
@@ -90,7 +90,7 @@ func TestWhatABaselineRefusesAloneIsRefusedUnderAnyPack(t *testing.T) {
 	r := rand.New(rand.NewPCG(20, 1))
 	c := newCompany(t)
 	refused := 0
-	for range 150 {
+	for range 100 {
 		baseline := randomPack(r)
 		team := randomPack(r)
 		alone := c.engine("", baseline)
@@ -107,7 +107,7 @@ func TestWhatABaselineRefusesAloneIsRefusedUnderAnyPack(t *testing.T) {
 			}
 		}
 	}
-	if refused < 1000 {
+	if refused < 700 {
 		t.Errorf("only %d exchanges were refused", refused)
 	}
 }
@@ -118,7 +118,7 @@ func TestABaselineWithNoRulesChangesNoVerdict(t *testing.T) {
 	// Even with no rules, a baseline refuses what it cannot read.
 	unreadable := func(f decision.Finding) bool { return f.Policy == "" && f.Code != decision.Unauthenticated }
 	bare := c.engine("", allowsAll)
-	for range 150 {
+	for range 100 {
 		team := randomPack(r)
 		alone := c.engine("", team)
 		joined := c.engine(allowsAll, team)

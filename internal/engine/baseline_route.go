@@ -4,11 +4,42 @@ import (
 	"context"
 	"slices"
 
+	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/protocol"
 	"toolgate.example/toolgate/internal/rules"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
+
+// readUnrouted reads a request's body as if it were on no route.
+func (e *Engine) readUnrouted(c *check) (*protocol.Request, error) {
+	source := e.source(c)
+	source.Shape = protocol.AnyShape
+	source.Tool = ""
+	return c.readAgain(&source)
+}
+
+// isNoPlainCall reports whether a request is to an MCP server, or offers a model tools.
+func isNoPlainCall(read *protocol.Request) bool { return read.IsRPC || len(read.Tools) > 0 }
+
+// dropShadowRoute leaves a request to the other layer, if a route of the one in shadow would have it refused as ambiguous.
+func (e *Engine) dropShadowRoute(c *check) {
+	router := c.pack.Baseline()
+	if c.route.Unrouted == rules.BaselineLayer {
+		router = c.pack.Own()
+	}
+	if !router.Shadow() {
+		return
+	}
+	if read, err := e.readUnrouted(c); err != nil || !isNoPlainCall(read) {
+		return
+	}
+	c.route = pack.Route{Layer: c.route.Unrouted}
+	c.pack = c.pack.Layer(c.route.Layer)
+	c.shadow = c.pack.Shadow()
+	c.routeMethod = ""
+	c.input.RoutePath = ""
+}
 
 // judgeUnrouted is for a route of calls that only one layer has. The other also
 // judges the body as it would read it alone, or a route could pass off
@@ -28,14 +59,11 @@ func (e *Engine) judgeUnrouted(ctx context.Context, c *check, j *judgement) {
 
 func (e *Engine) unroutedFindings(ctx context.Context, c *check) []decision.Finding {
 	const cure = "; if this path takes only calls, give the baseline and the pack the same route"
-	source := e.source(c)
-	source.Shape = protocol.AnyShape
-	source.Tool = ""
-	read, err := c.readAgain(&source)
+	read, err := e.readUnrouted(c)
 	if err != nil {
 		return []decision.Finding{{Code: tool.CodeOf(err), Message: err.Error() + cure}}
 	}
-	hidesTraffic := read.IsRPC || len(read.Tools) > 0
+	hidesTraffic := isNoPlainCall(read)
 	isSameCall := func(a, b tool.Call) bool { return a.Name == b.Name && a.JSON == b.JSON }
 	if !hidesTraffic && slices.EqualFunc(read.Calls, c.input.Calls, isSameCall) {
 		return nil

@@ -76,7 +76,7 @@ func chatOffer(name, prompt string) string {
 	return fmt.Sprintf(`{"model":"m","messages":[{"role":"user","content":%q}],"tools":[{"type":"function","function":{"name":%q}}]}`, prompt, name)
 }
 
-func chatProposal(name string) string {
+func proposalOf(name string) string {
 	return fmt.Sprintf(`{"choices":[{"index":0,"message":{"role":"assistant","tool_calls":[`+
 		`{"id":"c","type":"function","function":{"name":%q,"arguments":"{}"}}]},"finish_reason":"tool_calls"}]}`, name)
 }
@@ -151,7 +151,7 @@ func TestRoutesSpeakForTheirOwnPack(t *testing.T) {
 	e := c.engine(deniesShell, passes+declaresRead)
 	c.check(e, annSends("/upload", rpcCall("shell", "{}")), "denied_tool company")
 	allowed := c.check(e, annSends("/upload", chatOffer("other", "hi")), "allow")
-	if _, d := c.respond(e, &allowed, 200, chatProposal("other")); !d.Allowed() {
+	if _, d := c.respond(e, &allowed, 200, proposalOf("other")); !d.Allowed() {
 		t.Errorf("the pack judged the response on its unread route: %+v", d.Findings)
 	}
 	c.check(c.engine(passes+deniesShell, passes+declaresRead), annSends("/upload", "\x00{"), "allow")

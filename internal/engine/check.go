@@ -79,6 +79,9 @@ func (e *Engine) prepare(ctx context.Context, c *check, request *Request, reader
 
 	c.target = pack.NewTarget(request.Host, request.Path)
 	c.route = e.route(&c.subject, request)
+	if c.route.Unrouted != "" {
+		e.dropShadowRoute(c)
+	}
 	source := e.source(c)
 	if c.unread {
 		c.read = reader.Skip(&source)

@@ -13,7 +13,7 @@ import (
 func TestAHandWrittenTicketAgreesWithEncodingJSON(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	usual := 0
-	for range 12000 {
+	for range 20000 {
 		x := sample.Of[Exchange](r, 10)
 		if x.isUsual() {
 			usual++
