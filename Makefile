@@ -37,6 +37,7 @@ test-programs: need-goreleaser
 	scripts/need traefik traefik=3.7.1
 	scripts/need nginx nginx=1.31.1
 	scripts/need caddy caddy=2.11.2
+	scripts/need-haproxy
 	scripts/need jq jq=1.8.1
 	scripts/need helm kubernetes-helm=4.2.0
 	scripts/need node nodejs=22.22.3

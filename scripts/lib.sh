@@ -27,3 +27,19 @@ fetch() {
   mkdir -p "$tools/bin"
   ln -sf "../conda/$program/bin/$program" "$tools/bin/$program"
 }
+
+# Usage: unpack_debian FOLDER PACKAGE...
+# With lists and a cache of its own, apt downloads what the system lacks for any user.
+unpack_debian() {
+  local root=$1 package
+  shift
+  local apt=(apt-get -qq -o "Dir::State::Lists=$root/apt/lists" -o "Dir::Cache=$root/apt" -o Debug::NoLocking=1)
+  rm -rf "$root"
+  mkdir -p "$root/apt/lists/partial" "$root/apt/archives/partial"
+  "${apt[@]}" update || return
+  "${apt[@]}" install -y --no-install-recommends --reinstall --download-only "$@" || return
+  for package in "$root"/apt/archives/*.deb; do
+    dpkg-deb --extract "$package" "$root" || return
+  done
+  rm -rf "$root/apt"
+}
