@@ -90,14 +90,15 @@ func (l *local) start(packs []*pack.Pack, config localConfig) error {
 		return err
 	}
 	l.Engine, err = engine.New(packs, engine.Options{
-		MaxBody:     config.MaxBody,
-		Store:       filepath.Join(l.Folder, localStore),
-		OpensStore:  config.OnlyAnswers,
-		History:     engine.HistoryOptions{IsAlwaysKept: true},
-		ConsoleURL:  l.ConsoleURL,
-		Audit:       l.Sinks.Record,
-		HowToAnswer: "Tell the user, who alone may answer, " + l.whereToAnswer(),
-		OnWait:      l.announceWait,
+		MaxBody:         config.MaxBody,
+		Store:           filepath.Join(l.Folder, localStore),
+		OpensStore:      config.OnlyAnswers,
+		History:         engine.HistoryOptions{IsAlwaysKept: true},
+		ConsoleURL:      l.ConsoleURL,
+		Audit:           l.Sinks.Record,
+		AuditOperations: l.Sinks.HasTraces(),
+		HowToAnswer:     "Tell the user, who alone may answer, " + l.whereToAnswer(),
+		OnWait:          l.announceWait,
 	})
 	if err != nil {
 		return err

@@ -157,6 +157,8 @@ func (s *serving) serve(packs []*pack.Pack) (err error) {
 		ConsoleURL:   s.config.Console.URL.String(),
 		Audit:        s.sinks.Record,
 		AuditEntries: s.Record != "",
+
+		AuditOperations: s.sinks.HasTraces(),
 	})
 	if err != nil {
 		return err

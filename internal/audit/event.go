@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"toolgate.example/toolgate/internal/recording"
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
@@ -15,6 +16,8 @@ type Event struct {
 	// Entry is what the rules saw, if the engine was asked to keep that. It
 	// points into the body, so a sink must keep no part of it.
 	Entry *recording.Entry
+	// Operations are what spans say beside the decision, if the engine was asked for that.
+	Operations []tool.Operation
 	// Interim marks one part of a response, which has only its Entry. The
 	// decision on the whole response follows as an event of its own.
 	Interim bool

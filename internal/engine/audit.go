@@ -6,10 +6,11 @@ import (
 
 	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/ledger"
+	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// auditRequest reports the decision on a request.
+// auditRequest reports the decision on a request, and leaves in the answer what the response's span needs.
 func (e *Engine) auditRequest(ctx context.Context, c *check, a *Answer, judged *judgement) {
 	if !e.isAudited() {
 		return
@@ -22,6 +23,10 @@ func (e *Engine) auditRequest(ctx context.Context, c *check, a *Answer, judged *
 	if e.options.AuditEntries {
 		event.Entry = requestEntry(ctx, c, a)
 		event.Entry.Editable = c.canEdit() && !judged.editFailed
+	}
+	if e.options.AuditOperations {
+		event.Operations = c.operations(a)
+		a.Exchange.Operation = responseOperation(event.Operations)
 	}
 	if a.Body != nil {
 		event.Withheld = judged.withheld
@@ -47,6 +52,9 @@ func (r *Response) audit() {
 		return
 	}
 	event := audit.Event{Observation: r.observe(d)}
+	if r.exchange.Operation != nil {
+		event.Operations = []tool.Operation{*r.exchange.Operation}
+	}
 	if r.recorded.covers(&d) {
 		noteReceipt(&event, r.recorded.receipt)
 	} else {

@@ -55,6 +55,8 @@ type Options struct {
 	Audit audit.Sink
 	// AuditEntries adds to each event what the rules saw, for a recording.
 	AuditEntries bool
+	// AuditOperations adds to each event what its spans need.
+	AuditOperations bool
 }
 
 // An Engine applies packs to messages. It is safe for concurrent use.

@@ -80,6 +80,9 @@ type Exchange struct {
 	// Mark is set if the response is remembered as untrusted.
 	Mark Mark `json:"mark,omitzero"`
 
+	// Operation is set only while traces are on.
+	Operation *tool.Operation `json:"operation,omitempty"`
+
 	// Probe marks a request of `toolgate doctor`.
 	Probe bool `json:"-"`
 	// ProbeHold is how long its response is to be held.

@@ -56,6 +56,8 @@ type Transport struct {
 	Edits bool
 	// OwnTools says that the client is an agent that runs its own tools, so approvals and budgets cover proposals.
 	OwnTools bool
+	// Piped says that the request is a message of MCP's stdio transport.
+	Piped bool
 }
 
 // showsResponses reports whether the response will pass through the engine.

@@ -40,7 +40,8 @@ func (x *Exchange) isUsual() bool {
 	readsServer := x.Messages || x.Listens || x.Tool != "" || x.Metadata != "" || x.ResultOptional || x.Redacts != ""
 	keepsState := x.Store != "" || x.ErrorBodies || x.Round != "" || x.OwnTools || x.Fetches || x.Mark != Mark{}
 	limitsStandIns := x.BlockedTurns != 0 || x.KeptHistory || x.DropsArguments
-	return !x.UnseenTurn && !limitsStandIns && !hasGrants && !hasOddTools && !speaksRPC && !readsServer && !keepsState
+	hasExtras := x.UnseenTurn || x.Operation != nil
+	return !hasExtras && !limitsStandIns && !hasGrants && !hasOddTools && !speaksRPC && !readsServer && !keepsState
 }
 
 // appendFlag adds a member, after a comma, unless it is false.

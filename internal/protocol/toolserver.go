@@ -1,8 +1,11 @@
 package protocol
 
 import (
+	"net/http"
+
 	"toolgate.example/toolgate/internal/protocol/mcp"
 	"toolgate.example/toolgate/internal/protocol/wire"
+	"toolgate.example/toolgate/internal/tool"
 )
 
 // ErrHeaderMismatch is the cause of a denial for a header that contradicts the body.
@@ -25,6 +28,11 @@ func ResourcePath(path string) (string, bool) { return mcp.ResourcePath(path) }
 
 // SessionKey returns what names an HTTP+SSE session in the URL of a request, or "".
 func SessionKey(uri string) string { return mcp.SessionKey(uri) }
+
+// Operations describes a request's messages to a tool server, for their spans.
+func Operations(request *Request, header http.Header, refusal string) []tool.Operation {
+	return mcp.Operations(request, header, refusal)
+}
 
 // ToolServer is the API of a [Client] that speaks to one.
 const ToolServer = mcp.Name

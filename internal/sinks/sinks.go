@@ -116,6 +116,9 @@ func (s *Sinks) Record(event *audit.Event) {
 	}
 }
 
+// HasTraces reports whether spans are exported.
+func (s *Sinks) HasTraces() bool { return s.traces != nil }
+
 // Reopen opens the decision log's file again, after logrotate has moved it.
 func (s *Sinks) Reopen() error {
 	if s.logFile == nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"os"
 	"strings"
 
@@ -20,13 +19,9 @@ import (
 
 	"toolgate.example/toolgate/internal/audit"
 	"toolgate.example/toolgate/internal/tool"
-	"toolgate.example/toolgate/policy/decision"
 )
 
-// maxSpanTools keeps an agent's whole toolbox out of every span.
-const maxSpanTools = 16
-
-// traces is the sink that exports a span for each decision, under the proxy's own span.
+// traces is the sink that exports a span for each decision, or for each MCP message under it.
 type traces struct {
 	provider *sdk.TracerProvider
 	tracer   trace.Tracer
@@ -68,57 +63,45 @@ func newExporter(ctx context.Context) (sdk.SpanExporter, error) {
 	}
 }
 
-// record leaves out the findings, whose messages may quote a key of the arguments.
 func (t *traces) record(event *audit.Event) {
-	carrier := propagation.MapCarrier{"traceparent": event.Trace}
-	parent := propagation.TraceContext{}.Extract(context.Background(), carrier)
-	name := "toolgate " + string(event.Stage)
+	if len(event.Operations) == 0 {
+		t.export(event, &tool.Operation{})
+	}
+	for i := range event.Operations {
+		t.export(event, &event.Operations[i])
+	}
+}
+
+func (t *traces) export(event *audit.Event, operation *tool.Operation) {
+	described := span{decision: &event.Decision, operation: operation}
+	name, kind := described.nameAndKind()
 	began := cmp.Or(event.Began, event.Time)
-	_, span := t.tracer.Start(parent, name, trace.WithTimestamp(began), trace.WithSpanKind(trace.SpanKindServer))
-	defer span.End(trace.WithTimestamp(began.Add(event.Took)))
-	if !span.IsRecording() {
+	options := []trace.SpanStartOption{trace.WithTimestamp(began), trace.WithSpanKind(kind)}
+
+	// MCP's context outranks that of the transport, which becomes a link.
+	parent := spanContext(event.Trace, operation.HTTPState)
+	if inMessage := spanContext(operation.Parent, operation.State); inMessage.IsValid() {
+		if parent.IsValid() && parent.SpanID() != inMessage.SpanID() {
+			options = append(options, trace.WithLinks(trace.Link{SpanContext: parent}))
+		}
+		parent = inMessage
+	}
+
+	_, started := t.tracer.Start(trace.ContextWithRemoteSpanContext(context.Background(), parent), name, options...)
+	defer started.End(trace.WithTimestamp(began.Add(event.Took)))
+	if !started.IsRecording() {
 		return
 	}
-	span.SetAttributes(spanAttributes(&event.Decision)...)
-	if event.Verdict == decision.Block && event.Code.Status() >= http.StatusInternalServerError {
-		span.SetStatus(codes.Error, string(event.Code))
+	started.SetAttributes(described.attributes()...)
+	if described.errorType() != "" {
+		started.SetStatus(codes.Error, string(event.Code))
 	}
 }
 
-func spanAttributes(d *decision.Decision) []attribute.KeyValue {
-	var attributes []attribute.KeyValue
-	add := func(name, value string) {
-		if value != "" {
-			attributes = append(attributes, attribute.String("toolgate."+name, value))
-		}
-	}
-	if d.Code != decision.UnknownCall { // the id of an unknown call is the client's text
-		add("decision_id", d.ID)
-	}
-	add("pack", d.Pack)
-	add("verdict", string(d.Verdict))
-	add("code", string(d.Code))
-	add("policy", d.Policy)
-	add("shadow_verdict", string(d.ShadowVerdict))
-	add("effect", string(d.Effect))
-	if tools := d.Details.RequestedTools; len(tools) > 0 {
-		first := tools[:min(len(tools), maxSpanTools)]
-		attributes = append(attributes, attribute.StringSlice("toolgate.tools", spanNames(first)))
-	}
-	return attributes
-}
-
-// spanNames names a remote server by its host alone, since its path may be a
-// secret and traces travel further than the log.
-func spanNames(tools []string) []string {
-	names := tool.DisplayAll(tools)
-	for i, name := range names {
-		if scheme, address, isURL := strings.Cut(name, "://"); isURL {
-			host, _, _ := strings.Cut(address, "/")
-			names[i] = scheme + "://" + host
-		}
-	}
-	return names
+// spanContext is not valid if the traceparent is not. A bad tracestate is dropped.
+func spanContext(traceparent, tracestate string) trace.SpanContext {
+	carrier := propagation.MapCarrier{"traceparent": traceparent, "tracestate": tracestate}
+	return trace.SpanContextFromContext(propagation.TraceContext{}.Extract(context.Background(), carrier))
 }
 
 // close sends the spans that are waiting, and ends the export.

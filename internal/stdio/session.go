@@ -79,7 +79,7 @@ func newSession(config Config, toServer io.Writer) *session {
 			"Accept":         {"application/json, text/event-stream"},
 			"Mcp-Session-Id": {rand.Text()},
 		},
-		Transport: engine.Transport{Edits: true},
+		Transport: engine.Transport{Edits: true, Piped: true},
 		Pack:      config.Engine.Packs()[0].Name(),
 		Caller:    config.Caller,
 	}
