@@ -15,23 +15,25 @@ import (
 // setup is the shipped Envoy after some edits, and the server that it asks, if any.
 type setup struct {
 	name  string
+	file  string // in envoy/; envoy.yaml if empty
 	judge *server
 	edits []harness.Edit
 }
 
+var noExtAuthz = harness.Edit{Pattern: `(?s)- name: envoy.filters.http.ext_authz\n.*?(- name: envoy.filters.http.router\n)`, With: "${1}"}
+
 func (b *bench) setups() []setup {
-	noExtAuthz := harness.Edit{Pattern: `(?s)- name: envoy.filters.http.ext_authz\n.*?(- name: envoy.filters.http.router\n)`, With: "${1}"}
 	// The peer is much faster with the body as text.
 	checksOnly := []harness.Edit{harness.NoExtProc, harness.Set("pack_as_bytes", "false")}
 	toolgate := b.toolgate(b.checkloadPack())
 	peer := b.peer()
 	setups := []setup{
-		{"Envoy alone", nil, []harness.Edit{harness.NoExtProc, noExtAuthz}},
-		{"toolgate, ext_authz only", &toolgate, checksOnly},
-		{"toolgate, shipped envoy.yaml", &toolgate, nil},
+		{name: "Envoy alone", edits: []harness.Edit{harness.NoExtProc, noExtAuthz}},
+		{name: "toolgate, ext_authz only", judge: &toolgate, edits: checksOnly},
+		{name: "toolgate, shipped envoy.yaml", judge: &toolgate},
 	}
 	if b.peerBinary != "" {
-		setups = append(setups, setup{"Peer, ext_authz only", &peer, checksOnly})
+		setups = append(setups, setup{name: "Peer, ext_authz only", judge: &peer, edits: checksOnly})
 	}
 	return setups
 }
@@ -39,7 +41,8 @@ func (b *bench) setups() []setup {
 // envoy has one worker, which leaves a small machine's other cores to the judge and the load.
 func (s setup) envoy(judge, upstream string) server {
 	return server{name: "Envoy", command: func(address, dir string) ([]string, error) {
-		config, err := os.ReadFile(harness.Path("envoy", "envoy.yaml"))
+		file := cmp.Or(s.file, "envoy.yaml")
+		config, err := os.ReadFile(harness.Path("envoy", file))
 		if err != nil {
 			return nil, err
 		}
@@ -47,7 +50,7 @@ func (s setup) envoy(judge, upstream string) server {
 		for _, edit := range slices.Concat(moves, s.edits) {
 			pattern := regexp.MustCompile(edit.Pattern)
 			if n := len(pattern.FindAll(config, -1)); n != 1 {
-				return nil, fmt.Errorf("%s matches envoy.yaml %d times, want once", pattern, n)
+				return nil, fmt.Errorf("%s matches %s %d times, want once", pattern, file, n)
 			}
 			config = pattern.ReplaceAll(config, []byte(edit.With))
 		}

@@ -35,7 +35,7 @@ type bench struct {
 
 var parts = map[string]func(*bench, context.Context) error{
 	"checks": (*bench).checks, "packs": (*bench).packs, "scaling": (*bench).scaling, "envoy": (*bench).envoy,
-	"redaction": (*bench).redaction, "store": (*bench).store, "history": (*bench).history,
+	"redaction": (*bench).redaction, "store": (*bench).store, "history": (*bench).history, "envoy-memory": (*bench).envoyMemory,
 }
 
 func main() {
@@ -77,7 +77,7 @@ func run() error {
 
 func parseFlags() (*bench, error) {
 	b := &bench{peerBinary: os.Getenv("OPA_ENVOY")}
-	listFlag(&b.parts, "only", "parts to run", "checks", "packs", "scaling", "redaction", "store", "history", "envoy")
+	listFlag(&b.parts, "only", "parts to run", "checks", "packs", "scaling", "redaction", "store", "history", "envoy", "envoy-memory")
 	listFlag(&b.workloads, "workloads", "workloads for checks, the large pack and envoy", "small", "call", "agent", "large")
 	listFlag(&b.fields, "fields", "how a check carries the body; packs, scaling and the chart use the first", "text", "raw")
 	flag.IntVar(&b.rounds, "rounds", 3, "times to measure each server")
