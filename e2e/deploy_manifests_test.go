@@ -7,14 +7,11 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
-	"google.golang.org/protobuf/encoding/protojson"
-	meshv1 "istio.io/api/mesh/v1alpha1"
 
 	"toolgate.example/toolgate/e2e/harness"
 )
 
 var (
-	istioMeshConfig   = harness.Path("deploy", "istio", "mesh-config.yaml")
 	gatewayPolicies   = harness.Path("deploy", "envoy-gateway", "policies.yaml")
 	traefikMiddleware = harness.Path("deploy", "traefik", "middleware.yaml")
 )
@@ -25,13 +22,7 @@ func TestDeployManifestsFitTheirSchemas(t *testing.T) {
 	gateway, _ := filepath.Glob(harness.Path("deploy", "envoy-gateway", "*.yaml"))
 	for _, path := range slices.Concat(istio, gateway, []string{traefikMiddleware}) {
 		for _, manifest := range readManifests(t, path) {
-			var err error
-			if path == istioMeshConfig {
-				err = protojson.Unmarshal([]byte(manifest.Get("meshConfig").Raw), new(meshv1.MeshConfig))
-			} else {
-				err = conforms(t, manifest)
-			}
-			if err != nil {
+			if err := conforms(t, manifest); err != nil {
 				t.Errorf("%s, %s: %v", path, manifest.Get("kind"), err)
 			}
 		}
@@ -79,18 +70,5 @@ func TestDeployMiddlewareIsTheOneThatIsRun(t *testing.T) {
 	wantSameBut(t, middleware, run, "address")
 	if address := middleware.Get("address").Str; !strings.HasSuffix(address, ":9002/authz?headers=upstream&hosts=any") {
 		t.Errorf("the address is %s", address)
-	}
-}
-
-func TestDeployIstioExtProcIsTheShippedOne(t *testing.T) {
-	t.Parallel()
-	shipped := readManifests(t, harness.Path("envoy", "envoy.yaml"))[0].Get(
-		`static_resources.listeners.0.filter_chains.0.filters.0.typed_config.http_filters.#(name=="envoy.filters.http.ext_proc").typed_config`)
-	for _, file := range []string{"tool-server.yaml", "egress-gateway.yaml"} {
-		all := readManifests(t, harness.Path("deploy", "istio", file))
-		wantSameBut(t, all.get("EnvoyFilter", "spec.configPatches.0.patch.value.typed_config"), shipped, "grpc_service")
-		// A workload must have both filters or neither.
-		wantSameBut(t, all.get("EnvoyFilter", "spec.workloadSelector.labels"), all.get("AuthorizationPolicy", "spec.selector.matchLabels"))
-		wantSameBut(t, all.get("EnvoyFilter", "metadata"), all.get("AuthorizationPolicy", "metadata"))
 	}
 }

@@ -50,7 +50,7 @@ func (p platform) start(t *testing.T, pack string, handler http.HandlerFunc) *ha
 
 func (p platform) proxy(t *testing.T, toolgate *harness.Toolgate, upstream *harness.Upstream) *harness.Proxy {
 	t.Helper()
-	all := append(parseManifests(t, harness.Edited(t, p.file, p.edits...)), readManifests(t, istioMeshConfig)...)
+	all := parseManifests(t, harness.Edited(t, p.file, p.edits...))
 	generate := template.Must(template.New(p.template).Funcs(template.FuncMap{
 		"get":    func(kind, path, fallback string) string { return cmp.Or(all.get(kind, path).String(), fallback) },
 		"fields": func(kind, path string) map[string]gjson.Result { return all.get(kind, path).Map() },

@@ -43,7 +43,7 @@ func decodesAs[T any](text string) error {
 
 // The CRDs are read from their projects' modules, none of which is compiled.
 var (
-	istioCRDs      = publishedCRDs("istio.io/api", "kubernetes/customresourcedefinitions.gen.yaml")
+	istioCRDs      = publishedCRDs("istio.io/api@v1.32.2", "kubernetes/customresourcedefinitions.gen.yaml")
 	gatewayAPICRDs = publishedCRDs(envoyGatewayModule, "charts/gateway-helm/charts/crds/crds/gatewayapi-crds.yaml")
 
 	crdsOfGroup = map[string]func() ([]string, error){

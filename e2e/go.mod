@@ -17,7 +17,6 @@ require (
 	github.com/openai/openai-go/v3 v3.105.0
 	go.opentelemetry.io/proto/otlp v1.11.0
 	google.golang.org/genai v1.79.1
-	istio.io/api v1.32.2
 	k8s.io/api v0.37.4
 	k8s.io/apimachinery v0.37.4
 	sigs.k8s.io/json v0.0.0-20250730193827-2d320260d730

@@ -16,7 +16,7 @@ const (
 var (
 	noCheck = []cure{
 		{envoy, "add the envoy.filters.http.ext_authz filter, with failure_mode_allow: false, and leave it on for this route"},
-		{istio, "add an AuthorizationPolicy with action: CUSTOM, whose rules cover this host and path for every method"},
+		{istio, "apply a file of deploy/istio with this workload's label and port, or let your CUSTOM policy cover this host and path for every method"},
 		{gateway, "attach a SecurityPolicy with extAuth.grpc to this route"},
 		{traefik, "add the forwardAuth middleware to this router, with forwardBody: true and addAuthCookiesToResponse: [toolgate-doctor]"},
 		{orElse, "for ext_proc alone, set request_header_mode: SEND and request_body_mode: BUFFERED; for the built-in proxy, give the address of serve --listen"},
@@ -37,7 +37,7 @@ var (
 	noBody = map[way][]cure{
 		viaExtAuthz: {
 			{envoy, "set with_request_body on ext_authz, with max_request_bytes: 33554432 and pack_as_bytes: true"},
-			{istio, "set includeRequestBodyInCheck on the extension provider, with maxRequestBytes: 33554432 and packAsBytes: true"},
+			{istio, "set the same in the EnvoyFilter, or includeRequestBodyInCheck on a CUSTOM provider"},
 			{gateway, "set extAuth.bodyToExtAuth.maxRequestBytes: 33554432 in the SecurityPolicy"},
 		},
 		viaExtProc: {
@@ -54,12 +54,12 @@ var (
 	}
 	partialBody = []cure{
 		{envoy, "set allow_partial_message: false and max_request_bytes: 33554432 under with_request_body"},
-		{istio, "set allowPartialMessage: false and maxRequestBytes: 33554432 under includeRequestBodyInCheck"},
+		{istio, "set the same in the EnvoyFilter, or under a CUSTOM provider's includeRequestBodyInCheck"},
 	}
 	smallBuffer = map[way][]cure{
 		viaExtAuthz: {
 			{envoy, "raise with_request_body.max_request_bytes and per_connection_buffer_limit_bytes to 33554432"},
-			{istio, "raise includeRequestBodyInCheck.maxRequestBytes to 33554432"},
+			{istio, "raise the same in the EnvoyFilter, or a CUSTOM provider's includeRequestBodyInCheck.maxRequestBytes"},
 			{gateway, "raise bodyToExtAuth.maxRequestBytes to 33554432, and connection.bufferLimit in a ClientTrafficPolicy to 32Mi"},
 		},
 		viaExtProc: {
@@ -75,7 +75,7 @@ var (
 	// anySmallBuffer is for when not even a small body shows the way.
 	anySmallBuffer = []cure{
 		{envoy, "raise per_connection_buffer_limit_bytes and, on ext_authz, with_request_body.max_request_bytes to 33554432"},
-		{istio, "raise includeRequestBodyInCheck.maxRequestBytes to 33554432"},
+		{istio, "raise the same in the EnvoyFilter, or a CUSTOM provider's includeRequestBodyInCheck.maxRequestBytes"},
 		{gateway, "raise bodyToExtAuth.maxRequestBytes to 33554432, and connection.bufferLimit in a ClientTrafficPolicy to 32Mi"},
 		{traefik, "raise maxBodySize on the middleware to 4194304 or more"},
 	}
@@ -84,7 +84,7 @@ var (
 	shortCheck = map[way][]cure{
 		viaExtAuthz: {
 			{envoy, "raise ext_authz's grpc_service.timeout, and stream_idle_timeout, above the wait"},
-			{istio, "raise timeout on the extension provider"},
+			{istio, "raise the same in the EnvoyFilter, or a CUSTOM provider's timeout"},
 			{gateway, "raise extAuth.timeout in the SecurityPolicy"},
 		},
 		viaExtProc: {
