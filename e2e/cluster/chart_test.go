@@ -12,7 +12,7 @@ import (
 const (
 	chartPack     = "policy: {tool-validation: {declared_tools: [get_weather]}}"
 	chartBudget   = "identity: {anonymous_state: true}\npolicy: {tool-budget: {budgets: {get_weather: {max_calls: 1, per: 1h}}}}"
-	chartBaseline = "pack: {name: company}\npolicy: {tool-validation: {denied_tools: [run_shell]}}"
+	chartBaseline = "pack: {name: company}\npolicy: {tool-validation: {allow_undeclared: true, denied_tools: [run_shell]}}"
 )
 
 func chartOffer(path, tool string) harness.Request {
