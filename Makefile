@@ -1,11 +1,14 @@
 # Programs that are not on PATH are installed under .tools.
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 export ENVOY := $(or $(ENVOY),$(shell command -v envoy),$(CURDIR)/.tools/bin/envoy)
+# Tests, linters and releases all compile alike, so each package is compiled once.
+export CGO_ENABLED := 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 .PHONY: bench build cluster-test demo dist need-goreleaser test test-programs fuzz soak lint vet vulncheck
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o toolgate ./cmd/toolgate
+	go build -o toolgate ./cmd/toolgate
 
 # VERSION names the release, and TARGETS narrows it:
 #   make dist VERSION=v1.0.0 TARGETS=linux_amd64,darwin_arm64
@@ -23,11 +26,13 @@ demo: build
 
 # The e2e tests build toolgate themselves, which Go's test cache cannot see. Their
 # packages are compiled together and run in turn, since real agents take every core.
-test: test-programs
-	go run ./cmd/toolgate test --all-rules $(wildcard examples/*/pack.yaml)
-	TOOLGATE_E2E=required go test ./...
-	go -C e2e test -run '^$$' ./...
-	TOOLGATE_E2E=required go -C e2e test -count=1 -p 1 -timeout 20m ./...
+# Vetting is left to `make vet`.
+test:
+	$(MAKE) --no-print-directory -j2 test-programs build
+	./toolgate test --all-rules $(wildcard examples/*/pack.yaml)
+	TOOLGATE_E2E=required go test -vet=off ./...
+	go -C e2e test -vet=off -run '^$$' ./...
+	TOOLGATE_E2E=required go -C e2e test -vet=off -count=1 -p 1 -timeout 20m ./...
 	scripts/check-compose
 
 # One line for each program that the tests start. From conda-forge, that is
@@ -80,11 +85,11 @@ vet:
 # BENCH holds the flags: make bench BENCH=-help
 bench: .tools/toolgate-230948e
 	@scripts/need-envoy >&2
-	@CGO_ENABLED=0 go build -trimpath -o .tools/toolgate ./cmd/toolgate
+	@go build -o .tools/toolgate ./cmd/toolgate
 	@go -C e2e build -o "$(CURDIR)/.tools/" ./checkload ./bench
 	@.tools/bench $(BENCH)
 
 # An earlier release, built from its commit.
 .tools/toolgate-%:
 	@source=$$(mktemp -d) && trap 'rm -rf "$$source"' EXIT && git archive $* | tar -x -C "$$source" && \
-		CGO_ENABLED=0 go -C "$$source" build -trimpath -o "$(CURDIR)/$@" ./cmd/toolgate
+		go -C "$$source" build -o "$(CURDIR)/$@" ./cmd/toolgate

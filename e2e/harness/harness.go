@@ -7,9 +7,12 @@
 package harness
 
 import (
+	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"runtime"
+	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -19,9 +22,17 @@ const patience = 60 * time.Second
 
 // Path returns the absolute path of a file in the checkout.
 func Path(elem ...string) string {
-	_, thisFile, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(thisFile), "..", "..", filepath.Join(elem...))
+	return filepath.Join(checkout(), filepath.Join(elem...))
 }
+
+// checkout is the folder above this module.
+var checkout = sync.OnceValue(func() string {
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		log.Fatal("finding the checkout: ", err)
+	}
+	return filepath.Dir(filepath.Dir(strings.TrimSpace(string(module))))
+})
 
 // Eventually polls until done returns true, and fails the test if it never does.
 func Eventually(t testing.TB, what string, done func() bool) {
