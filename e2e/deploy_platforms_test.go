@@ -32,12 +32,10 @@ type platform struct {
 }
 
 var platforms = map[string]platform{
-	"Istio sidecar": {template: "istio", file: harness.Path("deploy", "istio", "tool-server.yaml")},
-	"Istio egress":  {template: "istio", file: harness.Path("deploy", "istio", "egress-gateway.yaml")},
-	"Envoy Gateway": {template: "envoy-gateway", file: gatewayPolicies},
-	"Envoy Gateway, buffered": {template: "envoy-gateway", file: gatewayPolicies, edits: []harness.Edit{
-		harness.Set("body", "Buffered"), harness.Before("response", "allowModeOverride: true"),
-	}},
+	"Istio sidecar":                 {template: "istio", file: harness.Path("deploy", "istio", "tool-server.yaml")},
+	"Istio egress":                  {template: "istio", file: harness.Path("deploy", "istio", "egress-gateway.yaml")},
+	"Envoy Gateway":                 {template: "envoy-gateway", file: gatewayPolicies},
+	"Envoy Gateway, ext_proc alone": {template: "envoy-gateway", file: gatewayExtProc},
 }
 
 func (p platform) start(t *testing.T, pack string, handler http.HandlerFunc) *harness.Gate {

@@ -186,12 +186,3 @@ func TestAloneClosesACallWhoseClientLeaves(t *testing.T) {
 	hangUp()
 	gate.Toolgate.Await("the effect", func() bool { return strings.Contains(gate.Toolgate.Stdout(), `"effect":"unknown"`) })
 }
-
-// Under Envoy Gateway each filter comes from a policy of its own, so one can be missing.
-func TestGatewayWithoutItsSecurityPolicyRunsNothing(t *testing.T) {
-	t.Parallel()
-	p := platforms["Envoy Gateway"]
-	p.generated = []harness.Edit{{Pattern: `(?s)\n +- name: envoy.filters.http.ext_authz/.*?(\n +- name: envoy.filters.http.ext_proc/)`, With: "${1}"}}
-	gate := p.start(t, weatherPack, answerNothing)
-	gate.Denies(t, mcpPost("", mcpCall(undeclared, "{}")), http.StatusInternalServerError, "body_unavailable", "SecurityPolicy")
-}

@@ -46,7 +46,10 @@ func (e *exchange) requestHeaders(message *procv3.ProcessingRequest) error {
 		e.request.phase = checked
 		return e.stream.Send(requestHeadersReply(nil))
 	}
-	shown := requestOf(e.ctx, message)
+	shown, err := requestOf(e.ctx, message)
+	if err != nil {
+		return e.refuseSetUp("the route names a pack in metadata that cannot be read; remove its toolgate-pack annotation, and give it hostnames")
+	}
 	if shown.Method == "" {
 		return e.refuseSetUp("ext_proc got a request without its method; leave forward_rules unset")
 	}

@@ -19,12 +19,17 @@ const (
 )
 
 // requestOf reads all of a request but its body.
-func requestOf(ctx context.Context, message *procv3.ProcessingRequest) *engine.Request {
+func requestOf(ctx context.Context, message *procv3.ProcessingRequest) (*engine.Request, error) {
+	annotated, err := packOfRoute(message)
+	if err != nil {
+		return nil, err
+	}
+	anyHost := filters.CallMetadata(ctx, hostsKey) != "" || routeTakesAnyHost(message)
 	fields := message.GetRequestHeaders().GetHeaders().GetHeaders()
 	request := &engine.Request{
 		Header:    make(http.Header, len(fields)),
-		Transport: engine.Transport{Edits: true, AnyHost: filters.CallMetadata(ctx, hostsKey) != ""},
-		Pack:      filters.CallMetadata(ctx, packKey),
+		Transport: engine.Transport{Edits: true, AnyHost: anyHost},
+		Pack:      cmp.Or(filters.CallMetadata(ctx, packKey), annotated),
 		Trace:     filters.Trace(ctx),
 		Peer:      peerOf(message),
 		Claims:    filters.VerifiedClaims(message.GetMetadataContext()),
@@ -43,7 +48,7 @@ func requestOf(ctx context.Context, message *procv3.ProcessingRequest) *engine.R
 			request.Header.Add(name, value)
 		}
 	}
-	return request
+	return request, nil
 }
 
 // peerOf names the client's certificate as ext_authz does.
