@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/tidwall/gjson"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -34,6 +35,9 @@ var builtInKinds = map[string]func(text string) error{
 	"v1 Service":                             decodesAs[corev1.Service],
 	"networking.k8s.io/v1 NetworkPolicy":     decodesAs[networkingv1.NetworkPolicy],
 	"policy/v1 PodDisruptionBudget":          decodesAs[policyv1.PodDisruptionBudget],
+
+	"admissionregistration.k8s.io/v1 ValidatingAdmissionPolicy":        decodesAs[admissionv1.ValidatingAdmissionPolicy],
+	"admissionregistration.k8s.io/v1 ValidatingAdmissionPolicyBinding": decodesAs[admissionv1.ValidatingAdmissionPolicyBinding],
 }
 
 func decodesAs[T any](text string) error {

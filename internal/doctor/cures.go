@@ -12,12 +12,16 @@ const (
 	orElse   = "Or"
 )
 
+// conflicted is for a policy that was applied, and is not attached.
+var conflicted = cure{gateway, "if that policy's status says Conflicted or Overridden, add its settings to the one that won"}
+
 // The cures, by the fault that they are for.
 var (
 	noCheck = []cure{
 		{envoy, "add the envoy.filters.http.ext_authz filter, with failure_mode_allow: false, and leave it on for this route"},
 		{istio, "apply a file of deploy/istio with this workload's label and port, or let your CUSTOM policy cover this host and path for every method"},
-		{gateway, "attach a SecurityPolicy with extAuth.grpc to this route"},
+		{gateway, "attach a SecurityPolicy with extAuth.grpc to this route, or an EnvoyExtensionPolicy for ext_proc alone"},
+		conflicted,
 		{traefik, "add the forwardAuth middleware to this router, with forwardBody: true and addAuthCookiesToResponse: [toolgate-doctor]"},
 		{orElse, "for ext_proc alone, set request_header_mode: SEND and request_body_mode: BUFFERED; for the built-in proxy, give the address of serve --listen"},
 	}
@@ -60,11 +64,11 @@ var (
 		viaExtAuthz: {
 			{envoy, "raise with_request_body.max_request_bytes and per_connection_buffer_limit_bytes to 33554432"},
 			{istio, "raise the same in the EnvoyFilter, or a CUSTOM provider's includeRequestBodyInCheck.maxRequestBytes"},
-			{gateway, "raise bodyToExtAuth.maxRequestBytes to 33554432, and connection.bufferLimit in a ClientTrafficPolicy to 32Mi"},
+			{gateway, "raise bodyToExtAuth.maxRequestBytes to 33554432"},
 		},
 		viaExtProc: {
 			{envoy, "raise the listener's per_connection_buffer_limit_bytes and HTTP/2's initial_stream_window_size to 33554432"},
-			{gateway, "raise connection.bufferLimit and http2.initialStreamWindowSize in a ClientTrafficPolicy to 32Mi"},
+			{gateway, "set processingMode.request.body: FullDuplexStreamed"},
 		},
 		viaForwardAuth: {
 			{traefik, "raise maxBodySize on the middleware to 4194304 or more"},
@@ -76,7 +80,7 @@ var (
 	anySmallBuffer = []cure{
 		{envoy, "raise per_connection_buffer_limit_bytes and, on ext_authz, with_request_body.max_request_bytes to 33554432"},
 		{istio, "raise the same in the EnvoyFilter, or a CUSTOM provider's includeRequestBodyInCheck.maxRequestBytes"},
-		{gateway, "raise bodyToExtAuth.maxRequestBytes to 33554432, and connection.bufferLimit in a ClientTrafficPolicy to 32Mi"},
+		{gateway, "raise bodyToExtAuth.maxRequestBytes to 33554432"},
 		{traefik, "raise maxBodySize on the middleware to 4194304 or more"},
 	}
 	lowMaxBody = []cure{{toolgate, "raise --max-body"}}
@@ -99,7 +103,7 @@ var (
 	shortResponse = []cure{
 		{envoy, "set response_body_mode: FULL_DUPLEX_STREAMED or raise message_timeout; raise stream_idle_timeout, the route's timeouts and max_stream_duration"},
 		{istio, "set the same in the EnvoyFilter that adds ext_proc"},
-		{gateway, "set processingMode.response.body: FullDuplexStreamed, and raise streamIdleTimeout in a ClientTrafficPolicy"},
+		{gateway, "set processingMode.response.body: FullDuplexStreamed, and raise streamIdleTimeout in the BackendTrafficPolicy"},
 	}
 	lowerWait = []cure{{orElse, "lower wait under the pack's approval"}}
 
@@ -107,6 +111,7 @@ var (
 		{envoy, "add the envoy.filters.http.ext_proc filter, with response_header_mode: SEND"},
 		{istio, "add that filter with an EnvoyFilter"},
 		{gateway, "attach an EnvoyExtensionPolicy with extProc and processingMode.response to this route"},
+		conflicted,
 	}
 	noResponseHeaders = []cure{
 		{envoy, "set response_header_mode: SEND"},
