@@ -37,16 +37,18 @@ func TestGatewaySetUpsAgree(t *testing.T) {
 	t.Parallel()
 	both := readManifests(t, gatewayPolicies)
 	alone := readManifests(t, gatewayExtProc)
-	wantSameBut(t, alone.get("EnvoyExtensionPolicy", "spec.extProc.0"), both.get("EnvoyExtensionPolicy", "spec.extProc.0"), "metadata")
+	processor := alone.get("EnvoyExtensionPolicy", "spec.extProc.0")
+	other := both.get("EnvoyExtensionPolicy", "spec.extProc.0")
+	wantSameBut(t, processor, other, "metadata", "processingMode")
+	wantSameBut(t, processor.Get("processingMode.request"), other.Get("processingMode.request"), "body")
+	wantSameBut(t, processor.Get("processingMode.response"), other.Get("processingMode.response"))
 	wantSameBut(t, alone.get("BackendTrafficPolicy", "spec"), both.get("BackendTrafficPolicy", "spec"))
 }
 
-func TestGatewayWithoutItsSecurityPolicyStillJudges(t *testing.T) {
+func TestGatewayWithoutItsSecurityPolicyRunsNothing(t *testing.T) {
 	t.Parallel()
 	gate := withoutSecurityPolicy.start(t, weatherPack, answerNothing)
-	gate.Denies(t, mcpPost("", mcpCall(undeclared, "{}")), http.StatusOK, "undeclared_tool")
-	_, got := gate.Allows(t, plainOffer(declared))
-	t.Log(got.Header, got.NoLength)
+	gate.Denies(t, mcpPost("", mcpCall(undeclared, "{}")), http.StatusInternalServerError, "body_unavailable", "SecurityPolicy")
 }
 
 func TestGatewayRouteChoosesThePackOfExtProc(t *testing.T) {

@@ -16,12 +16,19 @@ spec:
       expression: >-
         params.spec.?targetRefs.orValue([]) + params.spec.?targetSelectors.orValue([]) +
         (has(params.spec.targetRef) ? [params.spec.targetRef] : [])
+    - name: other
+      expression: params.metadata.namespace + '/' + params.metadata.name
   validations:
     - expression: >-
         !has(params.spec.extAuth) || !variables.targets.exists(t, t.kind in ['Gateway', 'ListenerSet'])
       messageExpression: >-
-        'a route has one extAuth, and ' + params.metadata.namespace + '/' + params.metadata.name +
-        ' sets it for the Gateway; apply ext-proc/policies.yaml instead'
+        'a route has one extAuth, and ' + variables.other + ' sets it for the Gateway; apply ext-proc/policies.yaml instead'
+    - expression: >-
+        params.metadata.namespace != request.namespace || params.metadata.name == object.metadata.name ||
+        !variables.targets.exists(theirs, object.spec.?targetRefs.orValue([]).exists(ours,
+          ours.kind == theirs.kind && ours.name == theirs.?name.orValue('')))
+      messageExpression: >-
+        'a route has one SecurityPolicy, and ' + variables.other + ' is there; apply ext-proc/policies.yaml instead'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

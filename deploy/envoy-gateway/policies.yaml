@@ -36,7 +36,7 @@ spec:
     failOpen: false
     statusOnError: 503
 ---
-# Shows toolgate the responses, and any request that the SecurityPolicy has not shown it.
+# Shows toolgate the responses. It must have the same targets as the SecurityPolicy.
 apiVersion: gateway.envoyproxy.io/v1alpha1
 kind: EnvoyExtensionPolicy
 metadata:
@@ -54,10 +54,10 @@ spec:
       backendSettings:
         connection: {bufferLimit: 32Mi}
         circuitBreaker: {maxConnections: 65536, maxPendingRequests: 65536, maxParallelRequests: 65536}
-      # Only in full duplex does Envoy Gateway send trailers, and bodies past its buffer of 32 KiB.
       processingMode:
+        # Sends the request's headers. Where the SecurityPolicy is not attached,
+        # toolgate then stops a call before it runs.
         request:
-          body: FullDuplexStreamed
           attributes:
             # Whether the route takes every host, and the pack that it names.
             - xds.route_name
@@ -67,6 +67,7 @@ spec:
             - connection.dns_san_peer_certificate
             - connection.subject_peer_certificate
         response:
+          # The only mode in which Envoy Gateway sends trailers.
           body: FullDuplexStreamed
           # Tell a call that never reached its handler from one that may have run,
           # and a stream that only listens, which need not delay a shutdown.

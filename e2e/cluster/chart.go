@@ -71,7 +71,7 @@ func (c *Cluster) RunDeployment(t testing.TB, namespace, name string) *Replica {
 	c.SyncVolumes(t, r)
 
 	container := r.pod.Spec.Containers[0]
-	command := harness.Command{Args: []string{binary(t)}, Dir: r.root}
+	command := harness.Command{Args: []string{Binary(t)}, Dir: r.root}
 	for _, arg := range container.Args {
 		command.Args = append(command.Args, listenFlag.ReplaceAllString(r.underRoot(arg), "${1}"+r.IP+"${2}"))
 	}
@@ -89,8 +89,8 @@ func (c *Cluster) RunDeployment(t testing.TB, namespace, name string) *Replica {
 	return r
 }
 
-// binary stands for the image: $TOOLGATE_CLUSTER_BINARY, or else a build of the checkout.
-func binary(t testing.TB) string {
+// Binary stands for the image: $TOOLGATE_CLUSTER_BINARY, or else a build of the checkout.
+func Binary(t testing.TB) string {
 	t.Helper()
 	if path := os.Getenv("TOOLGATE_CLUSTER_BINARY"); path != "" {
 		return path

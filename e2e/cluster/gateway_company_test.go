@@ -75,16 +75,16 @@ func gatewayStartServers(t *testing.T) gatewayServers {
 			_, _ = io.WriteString(w, gatewayModelAnswer)
 		}
 	}))
-	cluster.Forward(t, ips["tool-server"]+":8080", upstream.Address)
+	cluster.Forward(t, ips["tool-server"]+gatewayPodPort, upstream.Address)
 
 	authorizer := harness.StartUpstream(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get(gatewayBannedHeader) != "" {
 			w.WriteHeader(http.StatusForbidden)
 		}
 	}))
-	cluster.Forward(t, ips["company-http"]+":8080", authorizer.Address)
+	cluster.Forward(t, ips["company-http"]+gatewayPodPort, authorizer.Address)
 
-	listener, err := net.Listen("tcp", ips["company-grpc"]+":8080")
+	listener, err := net.Listen("tcp", ips["company-grpc"]+gatewayPodPort)
 	if err != nil {
 		t.Fatal(err)
 	}

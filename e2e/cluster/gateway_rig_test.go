@@ -56,7 +56,7 @@ func gatewayInstall(t *testing.T, c *cluster.Cluster) {
 	c.Kubectl(t, "create", "--validate=false", "--recursive", "--filename", crds)
 	c.Namespace(t, gatewaySystem)
 	c.Command(t, "envoy-gateway", "certgen", "--disable-topology-injector").Run(t, 0)
-	c.Kubectl(t, "wait", "--for=condition=Established", "crd", "--all")
+	c.Kubectl(t, "wait", "--for=condition=Established", "crd/envoyproxies.gateway.envoyproxy.io", "crd/securitypolicies.gateway.envoyproxy.io")
 	c.Apply(t, gatewayClasses)
 }
 
@@ -109,6 +109,9 @@ func gatewayStartEnvoy(t *testing.T, c *cluster.Cluster, controller *harness.Pro
 		"envoy-gateway."+gatewaySystem+".svc.cluster.local.", "127.0.0.1",
 		"$(ENVOY_POD_NAME)", "envoy",
 		"$(ENVOY_SERVICE_ZONE)", "",
+		// The controller has these two.
+		"port_value: 19000", "port_value: 19100",
+		"port_value: 19001", "port_value: 19101",
 	)
 	configMap := pod.Get(`volumes.#(name=="sds").configMap.name`).Str
 	for name, text := range c.Get(t, gatewaySystem, "configmap", configMap).Get("data").Map() {
@@ -136,6 +139,9 @@ func gatewayAwaitPolicies(t *testing.T, c *cluster.Cluster, controller *harness.
 	})
 }
 
+// gatewayPodPort is not 8080, which the controller takes on every address.
+const gatewayPodPort = ":7070"
+
 // gatewayService is a Service on port 8080, with one endpoint.
 func gatewayService(namespace, name, ip string) string {
 	return fmt.Sprintf(`
@@ -150,6 +156,6 @@ kind: EndpointSlice
 metadata: {name: %[2]s, namespace: %[1]s, labels: {kubernetes.io/service-name: %[2]s}}
 addressType: IPv4
 endpoints: [{addresses: [%[3]s], conditions: {ready: true}}]
-ports: [{name: main, port: 8080}]
-`, namespace, name, ip)
+ports: [{name: main, port: %[4]s}]
+`, namespace, name, ip, gatewayPodPort[1:])
 }

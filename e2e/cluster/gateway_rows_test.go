@@ -68,6 +68,7 @@ stringData: {agent: sesame}`
         end`
 
 	gatewayJudged     = "200 ran, 200 undeclared_tool"
+	gatewayStopped    = "500 body_unavailable, 500 body_unavailable"
 	gatewayUnjudged   = "200 ran, 200 ran"
 	gatewayBothKept   = gatewayJudged + ", 403"
 	gatewayTheirsLost = gatewayJudged + ", 200 ran"
@@ -106,7 +107,7 @@ var gatewayRows = []gatewayRow{
 		existing: gatewayPolicy("SecurityPolicy", "HTTPRoute", gatewayCORS),
 		requests: []harness.Request{gatewayAllowed, gatewayDenied},
 		want: map[gatewaySetUp]gatewayWant{
-			gatewayBoth:     {outcomes: gatewayJudged, doctor: "ext_proc alone"},
+			gatewayBoth:     {outcomes: gatewayStopped, doctor: "no request body", isFault: true, guard: "a route has one SecurityPolicy"},
 			gatewayAlone:    {outcomes: gatewayJudged},
 			gatewayReleased: {outcomes: "500 response_unavailable ran, 500 response_unavailable ran"},
 		},
@@ -116,7 +117,7 @@ var gatewayRows = []gatewayRow{
 		existing: gatewayPolicy("SecurityPolicy", "Gateway", "extAuth: {grpc: {backendRefs: [{name: company-grpc, port: 8080}]}}"),
 		requests: []harness.Request{gatewayAllowed, gatewayDenied, gatewayBanned},
 		want: map[gatewaySetUp]gatewayWant{
-			gatewayBoth:     {outcomes: gatewayBothKept, guard: "apply ext-proc/policies.yaml"},
+			gatewayBoth:     {outcomes: gatewayStopped + ", 403", guard: "apply ext-proc/policies.yaml"},
 			gatewayAlone:    {outcomes: gatewayBothKept},
 			gatewayReleased: {outcomes: gatewayTheirsLost},
 		},

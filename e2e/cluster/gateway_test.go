@@ -16,7 +16,6 @@ import (
 
 const (
 	gatewayPack = `
-name: pack
 identity: {anonymous_state: true}
 policy:
   tool-validation: {declared_tools: [get_weather, read_mail, send_email], remove_from_offer: true}
@@ -193,7 +192,7 @@ func gatewayTurn(prompt, mail string, tools ...string) harness.Request {
 func gatewayCheckClean(t *testing.T, site *gatewaySite, gate *harness.Gate) {
 	t.Helper()
 	gate.Upstream.Take()
-	gate.Allows(t, gatewayAllowed)
+	_, received := gate.Allows(t, gatewayAllowed)
 	gate.Denies(t, gatewayDenied, http.StatusOK, "undeclared_tool")
 	for _, http2 := range []bool{false, true} {
 		large := gatewayCall("get_weather")
@@ -202,6 +201,9 @@ func gatewayCheckClean(t *testing.T, site *gatewaySite, gate *harness.Gate) {
 		gate.Allows(t, large)
 	}
 	if site.setUp == gatewayBoth {
+		if received.Header.Get("Content-Length") == "" {
+			t.Error("the request lost its content-length")
+		}
 		gatewayCheckDoctor(t, site, gatewayWant{doctor: "ext_authz with ext_proc"})
 		return
 	}
@@ -233,28 +235,25 @@ func gatewayCheckGuard(t *testing.T, c *cluster.Cluster, controller *harness.Pro
 		apply.Wait()
 		return apply.Stderr()
 	}
-	var said string
 	cluster.Await(t, controller, "the guard", func() bool {
-		said = refusals(sites...)
+		said := refusals(sites...)
 		return said != "" && !strings.Contains(said, "not yet synced")
 	})
-	said = refusals(sites...) // all of them under the guard
-	lines := strings.Split(strings.TrimSpace(said), "\n")
+	said := refusals(sites...) // now all of them under the guard
 	for _, site := range sites {
 		want := site.want[site.setUp].guard
-		if want == "" {
-			continue
+		var got strings.Builder
+		for line := range strings.Lines(said) {
+			if strings.Contains(line, site.namespace()+"/") {
+				got.WriteString(line)
+				said = strings.Replace(said, line, "", 1)
+			}
 		}
-		found := slices.IndexFunc(lines, func(line string) bool {
-			return strings.Contains(line, site.namespace()+"/company") && strings.Contains(line, want)
-		})
-		if found < 0 {
-			t.Errorf("%s, %s: no refusal says %q", site.name, site.setUp.name, want)
-			continue
+		if (want == "") != (got.Len() == 0) || !strings.Contains(got.String(), want) {
+			t.Errorf("%s, %s: want the refusal %q, got %q", site.name, site.setUp.name, want, got.String())
 		}
-		lines = slices.Delete(lines, found, found+1)
 	}
-	if len(lines) > 0 {
-		t.Errorf("refused as well:\n%s", strings.Join(lines, "\n"))
+	if said != "" {
+		t.Errorf("refused as well:\n%s", said)
 	}
 }

@@ -48,6 +48,7 @@ var (
 			{envoy, "set request_body_mode: BUFFERED and request_trailer_mode: SEND or, if ext_authz comes later, request_header_mode: SKIP"},
 			{istio, "set the same in the EnvoyFilter that adds ext_proc"},
 			{gateway, "attach the SecurityPolicy too, with its metadata in accessibleNamespaces, or set processingMode.request.body: FullDuplexStreamed"},
+			conflicted,
 		},
 		viaForwardAuth: {
 			{traefik, "set forwardBody: true on the middleware"},

@@ -84,6 +84,7 @@ func TestEachSetUpGetsItsDiagnosis(t *testing.T) {
 		"shadow":             {func(x *exchange) { x.report.Shadow = true }, healthy, "blocks nothing"},
 		"requests only":      {func(x *exchange) { x.report.WantsResponse = false }, healthy, "needs no ext_proc"},
 		"no check":           {func(x *exchange) { x.withoutToolgate(200) }, faulty, "add the envoy.filters.http.ext_authz"},
+		"a lost conflict":    {func(x *exchange) { x.withoutToolgate(200) }, faulty, "says Conflicted"},
 		"toolgate is down":   {func(x *exchange) { x.withoutToolgate(503) }, faulty, "cannot reach toolgate"},
 		"auth_request":       {func(x *exchange) { x.withoutToolgate(500) }, faulty, "nginx:"},
 		"turned away":        {func(x *exchange) { x.withoutToolgate(401) }, faulty, "pass credentials"},

@@ -19,6 +19,7 @@ spec:
         connection: {bufferLimit: 32Mi}
         circuitBreaker: {maxConnections: 65536, maxPendingRequests: 65536, maxParallelRequests: 65536}
       # Only in full duplex does Envoy Gateway send trailers, and bodies past its buffer of 32 KiB.
+      # The upstream then gets a request in chunks, with no content-length.
       processingMode:
         request:
           body: FullDuplexStreamed
