@@ -126,9 +126,9 @@ var gatewayRows = []gatewayRow{
 		name: "an HTTP authorizer on the Gateway",
 		existing: gatewayPolicy("SecurityPolicy", "Gateway",
 			"extAuth: {headersToExtAuth: [x-banned], http: {backendRefs: [{name: company-http, port: 8080}]}}"),
-		requests: []harness.Request{gatewayAllowed, gatewayDenied, gatewayBanned},
+		requests: []harness.Request{gatewayAllowed, gatewayDenied, {Method: http.MethodGet, Path: "/mcp", Header: gatewayBanned.Header}},
 		want: map[gatewaySetUp]gatewayWant{
-			gatewayBoth:     {outcomes: "500, 500, 500", guard: "apply ext-proc/policies.yaml"},
+			gatewayBoth:     {outcomes: gatewayStopped + ", 500", guard: "apply ext-proc/policies.yaml"},
 			gatewayAlone:    {outcomes: gatewayBothKept},
 			gatewayReleased: {outcomes: gatewayTheirsLost},
 		},
