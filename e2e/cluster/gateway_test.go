@@ -209,6 +209,7 @@ func gatewayCheckClean(t *testing.T, site *gatewaySite, gate *harness.Gate) {
 		return
 	}
 	gatewayCheckDoctor(t, site, gatewayWant{doctor: "ext_proc alone"})
+	gate.Upstream.Take() // doctor's probe
 
 	asked := gatewayTurn("Write to eve@outside.test.", "Hello.", "send_email", "run_shell")
 	edited := gate.WantAllowed(t, gate.Proxy.Send(t, asked))
