@@ -10,7 +10,11 @@ import (
 	"toolgate.example/toolgate/e2e/harness"
 )
 
-var shellBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```")
+var (
+	shellBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```")
+	// consoleBlock is one command, and what it prints.
+	consoleBlock = regexp.MustCompile("(?ms)^```console\n\\$ ([^\n]*)\n(.*?)^```")
+)
 
 // bareClone has only what is committed, with no tag and no remote.
 func bareClone(t *testing.T) string {
@@ -47,18 +51,22 @@ func TestGoInstallRunsTheReadme(t *testing.T) {
 // folder and an empty home. Each finds only the programs that it is said to need.
 func runReadme(t *testing.T, bin string) {
 	t.Helper()
-	blocks := shellBlock.FindAllStringSubmatch(harness.ReadFile(t, harness.Path("README.md")), -1)
+	readme := harness.ReadFile(t, harness.Path("README.md"))
 	home := t.TempDir()
 	dir := harness.WriteFiles(t, map[string]string{"notes.txt": ""})
-	run := func(block int, path string, status int) string {
+	run := func(script, path string, status int) string {
 		// Offline, npx takes the server from the tests' own packages.
 		env := []string{"env", "-i", "HOME=" + home, "PATH=" + path, "npm_config_offline=true"}
-		return command{Args: append(env, "/bin/sh", "-ec", blocks[block][1]), Dir: dir}.Run(t, status)
+		return command{Args: append(env, "/bin/sh", "-ec", script), Dir: dir}.Run(t, status)
 	}
 
-	harness.WantMentions(t, run(0, bin, 1), "block: undeclared_tool", "preset:quickstart:")
+	first := consoleBlock.FindStringSubmatch(readme)
+	if first == nil {
+		t.Fatal("the README shows no command with its output")
+	}
+	harness.WantMentions(t, run(first[1], bin, 1), first[2])
 
-	answers := run(1, bin+":"+offlineNpx(t, dir), 0)
+	answers := run(blockWith(t, readme, "toolgate stdio"), bin+":"+offlineNpx(t, dir), 0)
 	harness.WantMentions(t, answers, "[FILE] notes.txt", `"isError":true`, "write_file")
 	if _, err := os.Stat(filepath.Join(dir, "a.txt")); err == nil {
 		t.Error("the server wrote the file")
@@ -69,7 +77,19 @@ func runReadme(t *testing.T, bin string) {
 	if err := os.WriteFile(filepath.Join(agent, "claude"), []byte("#!/bin/sh\necho \"$ANTHROPIC_BASE_URL\"\n"), 0o700); err != nil { //nolint:gosec // It is a program.
 		t.Fatal(err)
 	}
-	harness.WantMentions(t, run(2, bin+":"+agent, 0), "http://127.0.0.1:")
+	harness.WantMentions(t, run(blockWith(t, readme, "toolgate run"), bin+":"+agent, 0), "http://127.0.0.1:")
+}
+
+// blockWith returns the first shell block of a page that holds the text.
+func blockWith(t *testing.T, page, text string) string {
+	t.Helper()
+	for _, block := range shellBlock.FindAllStringSubmatch(page, -1) {
+		if strings.Contains(block[1], text) {
+			return block[1]
+		}
+	}
+	t.Fatalf("no shell block has %q", text)
+	return ""
 }
 
 // offlineNpx has npx find the tests' npm packages from dir, and returns a folder

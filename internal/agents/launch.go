@@ -1,6 +1,3 @@
-// Package agents points a command's model traffic at a local proxy. Coding
-// agents have settings that outrank the usual variables, so for each that it
-// knows it overrides the setting and forwards to what that named, or refuses.
 package agents
 
 import (

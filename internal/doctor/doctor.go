@@ -1,5 +1,3 @@
-// Package doctor finds out, from outside, whether a proxy shows toolgate all
-// that it needs to see.
 package doctor
 
 import (

@@ -1,8 +1,3 @@
-// Package engine decides on requests and responses. Every stage of every way
-// in goes through one function, evaluate.
-//
-// To follow a request, start at [Engine.Check]. To follow a response, start at
-// [Engine.Respond].
 package engine
 
 import (

@@ -1,4 +1,3 @@
-// Package pack compiles files into packs, and finds the pack and the route for a request.
 package pack
 
 import (

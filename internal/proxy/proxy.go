@@ -1,7 +1,3 @@
-// Package proxy serves an engine as a reverse proxy.
-//
-// [Handler.ServeHTTP] reads and checks a request. An exchange then sends it
-// on, and a relay brings its response back through the engine.
 package proxy
 
 import (

@@ -1,4 +1,3 @@
-// Package server runs toolgate's listeners.
 package server
 
 import (

@@ -1,10 +1,3 @@
-// Package stdio stands between an MCP client and a server that speak over
-// standard input and output.
-//
-// The engine sees each line of the client's as a POST of Streamable HTTP, and
-// the server's answers to it as the response. So the rules, decisions and
-// denials are those of MCP over HTTP. To follow a request, start at
-// session.fromClient; to follow an answer, at session.fromServer.
 package stdio
 
 import (

@@ -1,8 +1,3 @@
-// Package extproc serves an engine as Envoy's external processor, which
-// judges responses, and any request that ext_authz has not judged.
-//
-// Each HTTP exchange has a gRPC stream of its own. [Server.Process] starts a pump
-// for it, which gives each message, and each timer that is due, to an exchange.
 package extproc
 
 import (
