@@ -59,7 +59,7 @@ func (c *serveCommand) Run() error {
 	s := &serving{serveCommand: c, packHangups: hangups(), tlsHangups: hangups(), logsHangups: hangups()}
 
 	s.source = &pack.Source{Paths: c.Pack, Baseline: c.Baseline}
-	s.packWatch = &server.Watch{Files: s.source.Files}
+	s.packWatch = &server.Watch{Files: s.source.Files, PerFile: true}
 	s.packWatch.Begin()
 	packs, err := server.LoadReady(s.source, nil)
 	if err != nil {

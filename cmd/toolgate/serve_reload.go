@@ -18,6 +18,7 @@ func (s *serving) startReloads(ctx context.Context) {
 		Metrics: s.sinks.Metrics,
 		Notices: s.sinks.Errors,
 		AnyHost: s.Listen != "",
+		AtRest:  s.packWatch.AtRest,
 		Applied: s.afterReload,
 	}
 	reloader.Begin()

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"toolgate.example/toolgate/internal/packfile"
+	"toolgate.example/toolgate/internal/preset"
 )
 
 // Limits are what a server asks of a pack, beyond being valid.
@@ -14,6 +15,14 @@ type Limits struct {
 	AnyHost bool
 	// Admit, if set, may refuse a new or changed pack, or baseline.
 	Admit func(*Pack) error
+	// AtRest, if set, says whether a file that was just read can be taken as
+	// whole. Until it and all that it refers to can, it counts as unchanged.
+	AtRest func(path string) bool
+}
+
+func (l Limits) areAtRest(path string, references []string) bool {
+	isMoving := func(path string) bool { return !preset.Is(path) && !l.AtRest(path) }
+	return l.AtRest == nil || (!isMoving(path) && !slices.ContainsFunc(references, isMoving))
 }
 
 func (l Limits) admit(p *Pack) error {
@@ -54,21 +63,21 @@ func (u *Update) Warnings() []string {
 }
 
 // Reload works out what follows the packs in force, and changes none of them. A
-// file that fails keeps its last good version, and while any does, no pack is
-// removed: the broken file may be that pack under a new name.
+// file that fails keeps its last good version. While any fails or is being
+// written, no pack is removed: that file may be the pack under a new name.
 func (s *Source) Reload(inForce []*Pack, limits Limits) *Update {
 	update := &Update{}
 	s.referenced = nil
 	s.reloadBaseline(update, inForce, limits)
 
 	m := newMerge(inForce, limits.AnyHost)
-	files := s.read(inForce, m.byPath)
-	if len(files) == 0 {
+	files, isMoving := s.read(inForce, m.byPath, limits)
+	if len(files) == 0 && !isMoving {
 		paths := strings.Join(s.Paths, ", ")
 		err := fmt.Errorf("there is no pack in %s; a pack is a .yaml, .yml or .json file", paths)
 		update.Failures = append(update.Failures, Failure{Path: paths, Err: err})
 	}
-	m.failing = len(update.Failures) > 0
+	m.failing = len(update.Failures) > 0 || isMoving
 	m.add(files, func(p *Pack) error {
 		if _, err := p.Under(update.Baseline); err != nil {
 			return err
@@ -98,15 +107,19 @@ func (s *Source) reloadBaseline(update *Update, inForce []*Pack, limits Limits) 
 	update.Baseline = old
 	baseline, references, err := LoadBaseline(s.Baseline)
 	s.referenced = append(s.referenced, references...)
-	if err == nil {
+	if !limits.areAtRest(s.Baseline, references) {
+		baseline = old
+		err = s.baselineErr
+	} else if err == nil {
 		err = limits.admit(baseline)
+	}
+	s.baselineErr = err
+	if old != nil && (err != nil || baseline == old) {
+		s.referenced = append(s.referenced, old.references...)
 	}
 	switch {
 	case err != nil:
 		update.Failures = append(update.Failures, Failure{s.Baseline, err, old})
-		if old != nil {
-			s.referenced = append(s.referenced, old.references...)
-		}
 	case old == nil || old.digest != baseline.digest:
 		baseline.references = references
 		shareKeys(baseline, inForce)

@@ -20,6 +20,8 @@ type Source struct {
 	referenced []string                 // by the last load, valid or not
 	reread     bool
 	nested     map[string]nestedFile
+
+	baselineErr error // at the last load
 }
 
 // Reread has the next load read even the files that look unchanged.
@@ -45,32 +47,51 @@ func (s *Source) Files() []string {
 	return slices.Compact(files)
 }
 
-// read returns the files that are meant as packs, and compiles only those that
-// changed. A folder that cannot be read counts as one such file.
-func (s *Source) read(inForce []*Pack, byPath map[string]*Pack) []*compiledFile {
+// read returns the files that are meant as packs, and whether any is still being
+// written. A folder that cannot be read counts as one such file.
+func (s *Source) read(inForce []*Pack, byPath map[string]*Pack, limits Limits) (files []*compiledFile, isMoving bool) {
 	earlier := s.compiled
 	s.compiled = make(map[string]*compiledFile, len(earlier))
-	var files []*compiledFile
+	var found []*compiledFile
 	for _, path := range s.Paths {
 		paths, err := s.list(path)
 		if err != nil {
 			files = append(files, &compiledFile{path: path, err: err})
 		}
 		for _, path := range paths {
-			file := earlier[path]
-			if file == nil || !file.isCurrent(s.reread) {
-				file = compileFile(path)
-				if file.pack != nil {
-					shareKeys(file.pack, inForce)
-				}
-			}
-			s.compiled[path] = file
+			found = append(found, s.compileIfChanged(path, earlier[path], inForce))
+		}
+	}
+	s.reread = false
+	// Only now that all are read, so that a swap of the whole folder shows in each.
+	for _, file := range found {
+		s.referenced = append(s.referenced, file.references...)
+		if file != earlier[file.path] && !limits.areAtRest(file.path, file.references) {
+			isMoving = true
+			file = earlier[file.path]
+		}
+		if file != nil {
+			s.compiled[file.path] = file
 			s.referenced = append(s.referenced, file.references...)
 			files = append(files, file)
 		}
 	}
-	s.reread = false
-	return s.withoutOtherFiles(files, byPath)
+	for path := range byPath {
+		hasJustGone := s.compiled[path] == nil && !limits.areAtRest(path, nil)
+		isMoving = isMoving || hasJustGone
+	}
+	return s.withoutOtherFiles(files, byPath), isMoving
+}
+
+func (s *Source) compileIfChanged(path string, earlier *compiledFile, inForce []*Pack) *compiledFile {
+	if earlier != nil && earlier.isCurrent(s.reread) {
+		return earlier
+	}
+	file := compileFile(path)
+	if file.pack != nil {
+		shareKeys(file.pack, inForce)
+	}
+	return file
 }
 
 // list returns the files that one of the Paths stands for.

@@ -21,6 +21,8 @@ type Reloader struct {
 	Notices io.Writer
 	// AnyHost says that the proxy does not route by host.
 	AnyHost bool
+	// AtRest, if set, is [Watch.AtRest].
+	AtRest func(path string) bool
 	// Applied is called when new packs are in force.
 	Applied func()
 
@@ -77,7 +79,7 @@ func (r *Reloader) Load() (apply func() bool) {
 		}
 		return storeErr
 	}
-	update := r.Source.Reload(r.Engine.Packs(), pack.Limits{AnyHost: r.AnyHost, Admit: admit})
+	update := r.Source.Reload(r.Engine.Packs(), pack.Limits{AnyHost: r.AnyHost, Admit: admit, AtRest: r.AtRest})
 	return func() bool {
 		// A store may come up while the files stay as they are.
 		return r.apply(update) && storeErr == nil
