@@ -21,7 +21,7 @@ type promptValidationSettings struct {
 	Entry
 	Declared        packfile.At[[]packfile.At[string]] `key:"declared_prompts" about:"The prompts that may be fetched and listed. * stands for any run of characters."`
 	Denied          []deniedPrompt                     `key:"denied_prompts" about:"Prompts that are refused even if they are declared."`
-	AllowUndeclared bool                               `key:"allow_undeclared" about:"Lets through every prompt that is not denied."`
+	AllowUndeclared packfile.At[bool]                  `key:"allow_undeclared" about:"Lets through every prompt that is not denied."`
 }
 
 type deniedPrompt struct {
@@ -40,7 +40,7 @@ func newPromptValidation(l *Loader, settings *promptValidationSettings) Rule {
 	v := &itemValidation{
 		kind:            tool.KindPrompt,
 		lists:           lists,
-		allowUndeclared: settings.AllowUndeclared,
+		allowUndeclared: l.allowsUndeclared(settings.AllowUndeclared, len(settings.Denied) > 0 && !settings.Declared.IsSet()),
 		undeclaredCode:  decision.UndeclaredPrompt,
 		deniedCode:      decision.DeniedPrompt,
 	}

@@ -25,7 +25,7 @@ type resourceValidationSettings struct {
 	Entry
 	Declared        packfile.At[[]packfile.At[string]] `key:"declared_resources" about:"The URIs that may be read, subscribed to and listed. * stands for any run of characters."`
 	Denied          []deniedResource                   `key:"denied_resources" about:"URIs that are refused even if they are declared."`
-	AllowUndeclared bool                               `key:"allow_undeclared" about:"Lets through every resource that is not denied."`
+	AllowUndeclared packfile.At[bool]                  `key:"allow_undeclared" about:"Lets through every resource that is not denied."`
 }
 
 type deniedResource struct {
@@ -45,7 +45,7 @@ func newResourceValidation(l *Loader, settings *resourceValidationSettings) Rule
 	v := &itemValidation{
 		kind:            tool.KindResource,
 		lists:           lists,
-		allowUndeclared: settings.AllowUndeclared,
+		allowUndeclared: l.allowsUndeclared(settings.AllowUndeclared, len(settings.Denied) > 0 && !settings.Declared.IsSet()),
 		undeclaredCode:  decision.UndeclaredResource,
 		deniedCode:      decision.DeniedResource,
 	}

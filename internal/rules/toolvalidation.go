@@ -21,10 +21,22 @@ type toolValidationSettings struct {
 	DeclaredTools   packfile.At[[]packfile.At[string]] `key:"declared_tools" about:"The tools that may be offered and called. * stands for any run of characters."`
 	DeniedTools     []deniedTool                       `key:"denied_tools" about:"Tools that are refused even if they are declared."`
 	Schemas         packfile.Map[packfile.Node]        `key:"schemas" about:"Each tool's arguments, as a JSON Schema or {$ref: FILE}. argument-validation applies them."`
-	AllowUndeclared bool                               `key:"allow_undeclared" about:"Lets undeclared tools through, and still records them."`
+	AllowUndeclared packfile.At[bool]                  `key:"allow_undeclared" about:"Lets undeclared tools through, and still records them."`
 	EnforceAt       packfile.At[string]                `key:"enforce_at" enum:"offer,proposal" about:"proposal lets a tool be offered, and blocks it when the model calls it. That needs ext_proc."`
 	RemoveFromOffer packfile.At[bool]                  `key:"remove_from_offer" about:"Takes the tools that would be refused out of a request, and lets it go on. That needs the proxy or ext_proc alone."`
 	Semantic        semanticSettings                   `key:"semantic_validation" about:"An outside service that judges the tools' definitions."`
+}
+
+// hasOnlyOtherRules reports whether the block has rules, and no list of declared tools.
+func (s *toolValidationSettings) hasOnlyOtherRules() bool {
+	hasOtherRules := len(s.DeniedTools) > 0 || len(s.Schemas) > 0 || s.Semantic.Enabled.Value
+	return hasOtherRules && !s.DeclaredTools.IsSet()
+}
+
+// allowsUndeclared applies the default of allow_undeclared. A baseline that lists nothing
+// leaves declaring to the matching pack, or it would refuse all that any team uses.
+func (l *Loader) allowsUndeclared(written packfile.At[bool], hasOnlyOtherRules bool) bool {
+	return written.Or(l.Baseline != "" && hasOnlyOtherRules)
 }
 
 type deniedTool struct {
@@ -50,7 +62,7 @@ func newToolValidation(l *Loader, settings *toolValidationSettings) Rule {
 		info:            Info{Stages: []decision.Stage{decision.StageProposal, decision.StageListing}},
 		declared:        l.permit(settings.DeclaredTools.Value),
 		undeclared:      l.block.at(settings.DeclaredTools.Position),
-		allowUndeclared: settings.AllowUndeclared,
+		allowUndeclared: l.allowsUndeclared(settings.AllowUndeclared, settings.hasOnlyOtherRules()),
 		atProposal:      settings.EnforceAt.Value == "proposal",
 		validator:       newValidator(l, settings),
 		exceptions:      &l.chain.exceptions,
