@@ -86,7 +86,9 @@ func (p *Pack) clash(other *Pack, anyHost bool) string {
 		return ""
 	}
 	if host := p.match.claim.sharedHost(&other.match.claim); host != "" {
-		return fmt.Sprintf("pack %q in %s has the same match, for the host %q; give each its own hosts or paths", other.name, other.path, host)
+		path := firstShared(p.match.claim.paths, other.match.claim.paths)
+		const message = "pack %q in %s has the same match, for the host %q and the path %q; give each its own hosts or paths"
+		return fmt.Sprintf(message, other.name, other.path, host, strings.ToLower(path))
 	}
 	if anyHost {
 		if err := checkHostsAgree(other, p); err != nil {

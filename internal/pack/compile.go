@@ -82,7 +82,7 @@ func newPack(file *packfile.File, header *headerSettings) *Pack {
 		p.label += "@" + header.Version
 	}
 	if !p.enabled {
-		file.Warnf(header.Enabled.Position, "the pack is disabled, so it allows everything")
+		file.Warnf(header.Enabled.Position, "the pack is disabled, so it allows everything that no baseline refuses")
 	}
 	isErrorStatus := p.denyStatus >= http.StatusBadRequest && http.StatusText(p.denyStatus) != ""
 	if header.DenyStatus.IsSet() && !isErrorStatus {

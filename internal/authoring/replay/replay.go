@@ -65,8 +65,13 @@ type Replay struct {
 func New(e *engine.Engine) *Replay {
 	r := &Replay{engine: e, groups: map[changeKey]*Change{}}
 	r.report = Report{Changes: []*Change{}, Open: map[recording.Gap]int{}, Blind: []recording.BlindRule{}}
+	listed := map[recording.BlindRule]bool{} // a baseline's rules are in every pack
 	for _, p := range e.Packs() {
-		r.report.Blind = append(r.report.Blind, blindRules(p)...)
+		rules := slices.DeleteFunc(blindRules(p), func(rule recording.BlindRule) bool { return listed[rule] })
+		for _, rule := range rules {
+			listed[rule] = true
+		}
+		r.report.Blind = append(r.report.Blind, rules...)
 	}
 	return r
 }
