@@ -44,7 +44,7 @@ func (d *Desk) checkNotOwnToBaseline(call *decision.Subject, askers tool.Askers)
 			continue
 		}
 		isNamed := d.person != nil && isNamedIn(d.person, &decision.Subject{Caller: asking.Caller})
-		if isNamed || self.ForBaseline().ID == asking.Caller {
+		if isNamed || tool.BaselineCaller(&self).ID == asking.Caller {
 			return &decision.Refusal{Status: http.StatusForbidden, Message: ownCall}
 		}
 	}

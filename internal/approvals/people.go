@@ -42,10 +42,10 @@ func (s *Service) AsBearer(ctx context.Context, token string) (*Desk, error) {
 			refused = &decision.Refusal{Status: http.StatusServiceUnavailable, Message: err.Error()}
 		case errors.Is(err, identity.ErrExpired):
 			refused = errExpiredToken
-		case err != nil || caller.KnownID() == "":
+		case err != nil || tool.KnownID(&caller) == "":
 			continue // another pack may verify it
 		case p.Chain().MayApproveSome(&caller):
-			desk.name = cmp.Or(desk.name, caller.KnownID())
+			desk.name = cmp.Or(desk.name, tool.KnownID(&caller))
 			desk.identities[p.Name()] = caller
 		default:
 			refused = &decision.Refusal{Status: http.StatusForbidden, Message: "the token has no approver's scope, such as toolgate:approve, and no approver's group"}
@@ -119,7 +119,7 @@ func (d *Desk) whyOwn(call *decision.Subject) string {
 	switch {
 	case !isKnown:
 		return ""
-	case self.KnownID() == call.Caller, d.person != nil && isNamedIn(d.person, call):
+	case tool.KnownID(&self) == call.Caller, d.person != nil && isNamedIn(d.person, call):
 		return ownCall
 	case d.person != nil && !d.canTellApart(call):
 		return "this call may be your own: its caller is known by a mail address, and the provider has verified none for you; " +

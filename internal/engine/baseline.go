@@ -95,7 +95,7 @@ func namePack(p *pack.Pack, findings []decision.Finding) {
 // can neither hide something from it nor bring something past it.
 func editByLayers(ctx context.Context, s *subject, j *judgement, layers *rules.Layers) []decision.Edit {
 	caller := s.input.Caller
-	s.input.Caller = caller.ForBaseline()
+	s.input.Caller = tool.BaselineCaller(&caller)
 	editRequest(ctx, s, j, layers.Baseline)
 	redactions := redactRequest(ctx, s, j, layers.Baseline)
 	s.input.Caller = caller

@@ -250,7 +250,7 @@ func (c *check) decision(judged *judgement) decision.Decision {
 	d := decision.Decision{
 		ID:         c.id,
 		Stage:      c.input.Stage,
-		Caller:     c.input.Caller.KnownID(),
+		Caller:     tool.KnownID(&c.input.Caller),
 		Findings:   judged.Findings,
 		Details:    judged.Details,
 		Edits:      judged.edits,

@@ -38,7 +38,7 @@ func newClaim(s *subject, call *tool.Call, needs tool.State) *ledger.Claim {
 // ledgerSubject says who sends a request, and where to. Stored slots are hashes
 // of these fields, so their spelling is part of the stored format.
 func ledgerSubject(s *subject) decision.Subject {
-	sender := decision.Subject{Pack: s.pack.Name(), Caller: s.input.Caller.KnownID(), CallerEmail: identity.EmailOf(&s.input.Caller)}
+	sender := decision.Subject{Pack: s.pack.Name(), Caller: tool.KnownID(&s.input.Caller), CallerEmail: identity.EmailOf(&s.input.Caller)}
 	if !s.transport.Dispatch { // whose address is only that of a replica
 		sender.Host = strings.Clone(s.target.Hostname)
 		sender.Path = strings.Clone(s.target.Normal)

@@ -240,14 +240,15 @@ func (x *Exchange) setCaller(caller *tool.Caller, withClaims bool) {
 	x.Caller = caller.ID
 	x.Scopes = caller.Scopes
 	x.Groups = caller.Groups
-	x.Baseline.setCaller(caller.ForBaseline(), withClaims)
+	x.Baseline.setCaller(tool.BaselineCaller(caller), withClaims)
 	if withClaims {
 		x.Claims = caller.Claims
 	}
 }
 
 func (x *Exchange) caller() tool.Caller {
-	return tool.Caller{ID: x.Caller, Scopes: x.Scopes, Groups: x.Groups, Claims: x.Claims, Baseline: x.Baseline.caller()}
+	own := tool.Caller{ID: x.Caller, Scopes: x.Scopes, Groups: x.Groups, Claims: x.Claims}
+	return tool.WithBaseline(own, x.Baseline.caller())
 }
 
 // calledTool is that of the first call, if there is one.

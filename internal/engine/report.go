@@ -81,7 +81,7 @@ func (r *Response) judgeReport(ctx context.Context, id string, request *Request)
 	caller, err := identify(ctx, r.pack, request, false, r.engine.options.Now())
 	r.decision.ID = id
 	r.decision.Pack = r.pack.Label()
-	r.decision.Caller = caller.KnownID()
+	r.decision.Caller = tool.KnownID(&caller)
 	r.exchange.setCaller(&caller, false)
 	r.shadow = r.pack.Shadow()
 	if err != nil && !onlyReports(err) {

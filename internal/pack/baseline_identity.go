@@ -10,7 +10,7 @@ func (p *Pack) JoinCallers(baseline, own tool.Caller) tool.Caller {
 		own = p.callers.Grant(baseline)
 	}
 	if baseline.ID != "" || len(baseline.Scopes) > 0 {
-		own.Baseline = &baseline
+		return tool.WithBaseline(own, &baseline)
 	}
 	return own
 }

@@ -96,7 +96,7 @@ func (c *Chain) MayAnswer(askers tool.Askers, person *tool.Caller) bool {
 // MayApproveSome reports whether a person is an approver of any tool.
 func (c *Chain) MayApproveSome(person *tool.Caller) bool {
 	if c.layers != nil {
-		return c.layers.Own.MayApproveSome(person) || c.layers.Baseline.MayApproveSome(new(person.ForBaseline()))
+		return c.layers.Own.MayApproveSome(person) || c.layers.Baseline.MayApproveSome(new(tool.BaselineCaller(person)))
 	}
 	ofEntry := slices.ContainsFunc(c.approval.entries, func(e *approvalEntry) bool { return e.approvers.include(person) })
 	return ofEntry || c.approval.defaults.approvers.include(person)

@@ -88,7 +88,7 @@ func (c *Chain) addNeedsOf(part *Chain) {
 // BaselineInput is a message as the baseline is to see it.
 func (l *Layers) BaselineInput(in *tool.Input) *tool.Input {
 	seen := *in
-	seen.Caller = in.Caller.ForBaseline()
+	seen.Caller = tool.BaselineCaller(&in.Caller)
 	seen.AnonymousState = l.AnonymousState
 	seen.Searched = in.BaselineSearched
 	seen.IsBaseline = true

@@ -28,7 +28,7 @@ func (l *Layers) claimApproval(needed *tool.Approval, in *tool.Input) {
 
 // mayAnswer is [Chain.MayAnswer], where the person must satisfy each layer that asked.
 func (l *Layers) mayAnswer(askers tool.Askers, person *tool.Caller) bool {
-	known := person.ForBaseline()
+	known := tool.BaselineCaller(person)
 	for _, asking := range askers.Entries {
 		if asking.IsBaseline && !l.satisfiesBaseline(asking, askers.Tools, &known) {
 			return false
@@ -63,7 +63,7 @@ func (l *Layers) mayApprove(toolName string, person *tool.Caller) bool {
 		return l.Own.MayApprove(toolName, person)
 	}
 	ownAgrees := !l.Own.hasKey(toolName) || l.Own.MayApprove(toolName, person)
-	return ownAgrees && l.Baseline.MayApprove(toolName, new(person.ForBaseline()))
+	return ownAgrees && l.Baseline.MayApprove(toolName, new(tool.BaselineCaller(person)))
 }
 
 // Webhooks returns those of the packs that asked for an approval.

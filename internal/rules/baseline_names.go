@@ -46,7 +46,7 @@ func (l *Layers) spelling(name string) (string, bool) {
 func (l *Layers) keys(call *tool.Call, caller *tool.Caller) []tool.Key {
 	keys := l.Baseline.Keys(call, caller)
 	for i := range keys {
-		keys[i].Owner = tool.Owner{Baseline: l.BaselineName, Caller: caller.ForBaseline().ID}
+		keys[i].Owner = tool.Owner{Baseline: l.BaselineName, Caller: tool.BaselineCaller(caller).ID}
 	}
 	return append(keys, l.Own.Keys(call, caller)...)
 }

@@ -66,7 +66,7 @@ func (m *Memory) guardsCall(call *tool.Call) bool {
 // CallerOf returns the id under which a caller's reading is remembered.
 func (m *Memory) CallerOf(caller *tool.Caller) string {
 	if m.layers != nil {
-		return caller.ForBaseline().ID
+		return tool.BaselineCaller(caller).ID
 	}
 	return caller.ID
 }

@@ -19,22 +19,29 @@ type Caller struct {
 	ID             string
 	Scopes, Groups []string
 	Claims         map[string]strictjson.Tree
-	// Baseline is the same sender as the baseline knows it. It is nil if that knows nothing.
-	Baseline *Caller
+	// baseline is the same sender as the baseline knows it, or nil. Caller is part
+	// of the Go API, so this is reached through functions and not through methods.
+	baseline *Caller
 }
 
-// ForBaseline is the caller that a baseline's rules judge.
-func (c *Caller) ForBaseline() Caller {
-	if c.Baseline == nil {
+// WithBaseline returns c, known to the baseline as another caller. That may be nil.
+func WithBaseline(c Caller, baseline *Caller) Caller {
+	c.baseline = baseline
+	return c
+}
+
+// BaselineCaller is the caller that a baseline's rules judge.
+func BaselineCaller(c *Caller) Caller {
+	if c.baseline == nil {
 		return Caller{}
 	}
-	return *c.Baseline
+	return *c.baseline
 }
 
 // KnownID is the ID or, for a caller that only the baseline knows, the one that it has there.
-func (c *Caller) KnownID() string {
-	if c.ID == "" && c.Baseline != nil {
-		return c.Baseline.ID
+func KnownID(c *Caller) string {
+	if c.ID == "" && c.baseline != nil {
+		return c.baseline.ID
 	}
 	return c.ID
 }
