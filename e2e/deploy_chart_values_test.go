@@ -121,7 +121,11 @@ dependencies:
 		"values.yaml": `
 global: {imageRegistry: mirror.example.org, imagePullSecrets: [pull], other: 1}
 edgeGate: {enabled: true, existingConfigMap: a, image: {repository: toolgate, tag: v1}}
-inner: {existingConfigMap: b, image: {repository: own.example.org/toolgate, tag: v1}}
+inner:
+  existingConfigMap: b
+  image: {repository: own.example.org/toolgate, tag: v1}
+  replicas: auto
+  podSecurityContext: {runAsUser: auto, runAsGroup: auto, fsGroup: auto}
 spare: {enabled: false}
 `,
 	})
@@ -132,9 +136,11 @@ spare: {enabled: false}
 	for _, manifest := range parseManifests(t, harness.Command{Args: []string{harness.Program(t, "helm"), "template", "p", parent}}.Run(t, 0)) {
 		if manifest.Get("kind").Str == "Deployment" {
 			got = append(got, manifest.Get("[metadata.name,spec.selector.matchLabels.@values.1,"+containerPath+"image,"+podPath+"imagePullSecrets]").Raw)
+			got = append(got, manifest.Get("[spec.replicas,"+podPath+"securityContext.[runAsUser,runAsGroup,fsGroup]]").Raw)
 		}
 	}
-	want := `["p-edgegate","edgegate","mirror.example.org/toolgate:v1",[{"name":"pull"}]] ["p-inner","inner","own.example.org/toolgate:v1",[{"name":"pull"}]]`
+	want := `["p-edgegate","edgegate","mirror.example.org/toolgate:v1",[{"name":"pull"}]] [2,[65532,65532,65532]] ` +
+		`["p-inner","inner","own.example.org/toolgate:v1",[{"name":"pull"}]] [[]]`
 	if strings.Join(got, " ") != want {
 		t.Errorf("the Deployments are %s, want %s", got, want)
 	}

@@ -10,7 +10,7 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: [] # [{name: ...}]
 
-# A count set by `kubectl scale` stays until this changes. With null, the chart
+# A count set by `kubectl scale` stays until this changes. With auto, the chart
 # leaves the count to an autoscaler of your own.
 replicas: 2
 # Takes the place of replicas.
@@ -155,7 +155,7 @@ serviceAccount:
   automountToken: false
 
 # Laid over runAsNonRoot and the runtime's seccomp profile. Where the platform
-# chooses the user, as OpenShift does, set each of the three to null.
+# chooses the user, as OpenShift does, set each of the three to auto.
 podSecurityContext:
   runAsUser: 65532
   runAsGroup: 65532

@@ -1,6 +1,6 @@
-{{/* Not empty if the values leave the count to an autoscaler. */}}
+{{/* Not empty if the values leave the count to an autoscaler. null does so too, but Helm drops it from a parent chart's values. */}}
 {{- define "toolgate.autoscaled" -}}
-{{- if or (.Values.autoscaling).enabled (kindIs "invalid" .Values.replicas) }}true{{ end -}}
+{{- if or (.Values.autoscaling).enabled (kindIs "invalid" .Values.replicas) (eq (toString .Values.replicas) "auto") }}true{{ end -}}
 {{- end }}
 
 {{/*

@@ -50,7 +50,13 @@ spec:
         {{- end }}
       {{- $confined := dict "runAsNonRoot" true "fsGroupChangePolicy" "OnRootMismatch" "seccompProfile" (dict "type" "RuntimeDefault") }}
       {{- $user := ternary .Values.podSecurityContext (dict "runAsUser" 65532 "runAsGroup" 65532 "fsGroup" 65532) (hasKey .Values "podSecurityContext") }}
-      securityContext: {{ mergeOverwrite $confined ($user | default dict) | toJson }}
+      {{- $context := mergeOverwrite $confined ($user | default dict) }}
+      {{- range $key := list "runAsUser" "runAsGroup" "fsGroup" }}
+      {{- if eq (get $context $key | toString) "auto" }}
+      {{- $_ := unset $context $key }}
+      {{- end }}
+      {{- end }}
+      securityContext: {{ toJson $context }}
       containers:
         - name: toolgate
           image: {{ include "toolgate.image" . | quote }}
