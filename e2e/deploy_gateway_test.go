@@ -43,6 +43,7 @@ func TestGatewaySetUpsAgree(t *testing.T) {
 	wantSameBut(t, processor.Get("processingMode.request"), other.Get("processingMode.request"), "body")
 	wantSameBut(t, processor.Get("processingMode.response"), other.Get("processingMode.response"))
 	wantSameBut(t, alone.get("BackendTrafficPolicy", "spec"), both.get("BackendTrafficPolicy", "spec"))
+	wantSameBut(t, alone.get("ReferenceGrant", "spec"), both.get("ReferenceGrant", "spec"))
 }
 
 func TestGatewayWithoutItsSecurityPolicyRunsNothing(t *testing.T) {

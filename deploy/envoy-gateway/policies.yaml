@@ -1,6 +1,7 @@
 # toolgate on one HTTPRoute of Envoy Gateway, with ext_authz and ext_proc.
 # Apply this file or ext-proc/policies.yaml, not both.
 # CHANGE: the namespace "tools", and the HTTPRoute named "agents".
+# For a second route there, add to each targetRefs. A copy with the same names would leave the first unguarded.
 apiVersion: gateway.envoyproxy.io/v1alpha1
 kind: SecurityPolicy
 metadata:

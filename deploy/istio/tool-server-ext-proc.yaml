@@ -1,6 +1,7 @@
 # tool-server.yaml with ext_proc alone, which can edit a request and judge data-flow.
 # The resources have the same names, so applying either file replaces the other.
 # CHANGE, in both resources: the namespace, the pods' label and the container's port, 8080.
+# For a second server in a namespace, change both names too, or the first is left unguarded.
 # docs/envoy.md explains the filters' settings.
 apiVersion: networking.istio.io/v1alpha3
 kind: EnvoyFilter

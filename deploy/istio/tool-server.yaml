@@ -1,5 +1,6 @@
 # toolgate in front of a tool server in the mesh, asked by that server's sidecar.
 # CHANGE, in both resources: the namespace, the pods' label and the container's port, 8080.
+# For a second server in a namespace, change both names too, or the first is left unguarded.
 # docs/envoy.md explains the filters' settings.
 apiVersion: networking.istio.io/v1alpha3
 kind: EnvoyFilter

@@ -60,6 +60,7 @@ stringData: {agent: sesame}`
 	gatewayRateLimit = `rateLimit: {local: {rules: [{limit: {requests: 1, unit: Day}}]}}`
 	gatewayProcessor = `{backendRefs: [{name: company-grpc, port: 8080}], processingMode: {request: {}}}`
 	gatewayStripping = `headers: {earlyRequestHeaders: {remove: [x-failing]}}`
+	gatewayLeftOver  = `extAuth: {grpc: {backendRef: {name: toolgate, namespace: toolgate, port: 9001}}, bodyToExtAuth: {maxRequestBytes: 33554432}}`
 	gatewayLua       = `lua:
     - type: Inline
       inline: |
@@ -198,6 +199,12 @@ var gatewayRows = []gatewayRow{
 			gatewayBoth:     {outcomes: "200 ran"},
 			gatewayReleased: {outcomes: "503 ran"},
 		},
+	},
+	{
+		name:     "the SecurityPolicy that a switch of set-ups leaves",
+		existing: gatewayPolicy("SecurityPolicy", "HTTPRoute", gatewayLeftOver),
+		requests: []harness.Request{gatewayAllowed, gatewayDenied},
+		want:     map[gatewaySetUp]gatewayWant{gatewayAlone: {outcomes: gatewayJudged}},
 	},
 	{
 		name:     "a route that takes every host",

@@ -1,6 +1,7 @@
 # toolgate on one HTTPRoute of Envoy Gateway, with ext_proc alone. It can edit requests,
 # and it leaves every SecurityPolicy as it is. Apply this file or ../policies.yaml, not both.
 # CHANGE: the namespace "tools", and the HTTPRoute named "agents".
+# For a second route there, add to each targetRefs. A copy with the same names would leave the first unguarded.
 apiVersion: gateway.envoyproxy.io/v1alpha1
 kind: EnvoyExtensionPolicy
 metadata:
@@ -60,12 +61,14 @@ spec:
   # The upstream gets 1,024 requests at a time, unless the Gateway sets a limit. For more:
   # circuitBreaker: {maxConnections: 65536, maxPendingRequests: 65536, maxParallelRequests: 65536}
 ---
-# Lets the policy name a Service in another namespace.
+# Lets the policy name a Service in another namespace. It replaces the grant of ../policies.yaml,
+# so it lists that file's SecurityPolicy too, whose routes would otherwise answer 500.
 apiVersion: gateway.networking.k8s.io/v1beta1
 kind: ReferenceGrant
 metadata: {name: tools, namespace: toolgate}
 spec:
   from:
+    - {group: gateway.envoyproxy.io, kind: SecurityPolicy, namespace: tools}
     - {group: gateway.envoyproxy.io, kind: EnvoyExtensionPolicy, namespace: tools}
   to:
     - {group: "", kind: Service, name: toolgate}
