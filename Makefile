@@ -57,7 +57,7 @@ test-programs: need-goreleaser
 #   make cluster-test RUN=TestChart
 cluster-test:
 	scripts/need-cluster
-	TOOLGATE_CLUSTER=1 TOOLGATE_E2E=required go -C e2e test -count=1 -v -timeout 60m -run '$(RUN)' ./cluster
+	TOOLGATE_CLUSTER=1 TOOLGATE_E2E=required go -C e2e test -vet=off -count=1 -v -timeout 60m -run '$(RUN)' ./cluster
 
 fuzz:
 	scripts/fuzz
