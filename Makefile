@@ -83,11 +83,12 @@ vet:
 	go -C e2e vet ./...
 
 # BENCH holds the flags: make bench BENCH=-help
-bench: .tools/toolgate-230948e
+# PROFILE names a folder for toolgate's CPU profiles. Only the part store needs the earlier release.
+bench: $(if $(findstring -only,$(BENCH)),$(if $(findstring store,$(BENCH)),.tools/toolgate-230948e),.tools/toolgate-230948e)
 	@scripts/need-envoy >&2
-	@go build -o .tools/toolgate ./cmd/toolgate
-	@go -C e2e build -o "$(CURDIR)/.tools/" ./checkload ./bench
-	@.tools/bench $(BENCH)
+	@go build $(if $(PROFILE),-tags profile) -o .tools/toolgate ./cmd/toolgate
+	@go -C e2e build -o "$(CURDIR)/.tools/" ./checkload ./bareproxy ./bench
+	@.tools/bench $(if $(PROFILE),-profile "$(PROFILE)") $(BENCH)
 
 # An earlier release, built from its commit.
 .tools/toolgate-%:

@@ -1,10 +1,9 @@
 // Command bareproxy is a ReverseProxy that judges nothing: the baseline of the
-// built-in proxy's benchmark. Its argument is the upstream's URL.
+// built-in proxy's benchmark. Its arguments are its address and the upstream's URL.
 package main
 
 import (
 	"log"
-	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
@@ -28,24 +27,20 @@ func (b *buffers) Get() []byte {
 func (b *buffers) Put(used []byte) { b.pool.Put((*buffer)(used)) }
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: bareproxy URL")
+	if len(os.Args) != 3 {
+		log.Fatal("usage: bareproxy ADDRESS URL")
 	}
-	upstream, err := url.Parse(os.Args[1])
+	upstream, err := url.Parse(os.Args[2])
 	if err != nil {
 		log.Fatal(err)
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		log.Fatal(err)
-	}
-	log.Println("proxy listening on", listener.Addr())
 	proxy := &httputil.ReverseProxy{
 		Rewrite:    func(r *httputil.ProxyRequest) { r.SetURL(upstream) },
 		Transport:  &http.Transport{MaxIdleConnsPerHost: 256},
 		BufferPool: new(buffers),
 	}
 	server := http.Server{
+		Addr:              os.Args[1],
 		ReadHeaderTimeout: 10 * time.Second,
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			// Or a quick answer closes the request's body under the transport, which then cuts the stream.
@@ -53,5 +48,5 @@ func main() {
 			proxy.ServeHTTP(w, r)
 		}),
 	}
-	log.Fatal(server.Serve(listener))
+	log.Fatal(server.ListenAndServe())
 }

@@ -28,6 +28,9 @@ func (b *bench) checks(ctx context.Context) error {
 		b.printChecks("CPU per check, µs", field, cpu, results)
 		b.printChecks("p99, µs", field, p99, results)
 		b.printChecks("Peak RSS, MiB", field, peakRSS, results)
+		if i == 0 {
+			b.recordChecks(results)
+		}
 		if i == 0 && b.chart != "" {
 			if err := os.WriteFile(b.chart, chart(b.workloads, results), 0o644); err != nil { //nolint:gosec // A picture for the docs.
 				return err
@@ -35,6 +38,16 @@ func (b *bench) checks(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (b *bench) recordChecks(results [][]result) {
+	for i, servers := range results {
+		ours := servers[1][cpu]
+		b.record(noopTarget.of(b.workloads[i]), ours.over(servers[0][cpu]))
+		for _, peer := range servers[2:] {
+			b.record(peerTarget(b.workloads[i]), peer[cpu].over(ours))
+		}
+	}
 }
 
 func (b *bench) printChecks(title, field string, m metric, results [][]result) {

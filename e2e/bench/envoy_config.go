@@ -42,7 +42,7 @@ func (b *bench) setups() []setup {
 func (s setup) envoy(judge, upstream string) server {
 	return server{name: "Envoy", command: func(address, dir string) ([]string, error) {
 		file := cmp.Or(s.file, "envoy.yaml")
-		config, err := os.ReadFile(harness.Path("envoy", file))
+		config, err := os.ReadFile(filepath.Join("envoy", file)) //nolint:gosec // One of the shipped files.
 		if err != nil {
 			return nil, err
 		}

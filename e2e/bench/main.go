@@ -1,4 +1,4 @@
-// Command bench measures what a check costs, and prints Markdown tables. Run it
+// Command bench measures what a check, a turn and an event cost, and prints Markdown tables. Run it
 // with `make bench`, which builds the programs that it starts. It needs Linux's /proc.
 package main
 
@@ -24,9 +24,12 @@ type bench struct {
 	parts, workloads, fields []string
 	rounds, rate, entries    int
 	duration                 time.Duration
-	chart                    string
+	streams                  int
+	chart, profileDir        string
+	outcomes                 []outcome
 
 	toolgateBinary, checkloadBinary, peerBinary string
+	bareproxyBinary, litellmBinary              string
 	baselineBinary                              string // an earlier release
 	fullStore                                   string // kept between runs
 	rulesDir                                    string // holds pack.yaml and peer.rego
@@ -36,6 +39,7 @@ type bench struct {
 var parts = map[string]func(*bench, context.Context) error{
 	"checks": (*bench).checks, "packs": (*bench).packs, "scaling": (*bench).scaling, "envoy": (*bench).envoy,
 	"redaction": (*bench).redaction, "store": (*bench).store, "history": (*bench).history, "envoy-memory": (*bench).envoyMemory,
+	"turn": (*bench).turn, "events": (*bench).events,
 }
 
 func main() {
@@ -72,17 +76,21 @@ func run() error {
 			return fmt.Errorf("%s: %w", part, err)
 		}
 	}
+	b.printTargets()
 	return nil
 }
 
 func parseFlags() (*bench, error) {
-	b := &bench{peerBinary: os.Getenv("OPA_ENVOY")}
-	listFlag(&b.parts, "only", "parts to run", "checks", "packs", "scaling", "redaction", "store", "history", "envoy", "envoy-memory")
+	b := &bench{peerBinary: os.Getenv("OPA_ENVOY"), litellmBinary: os.Getenv("LITELLM")}
+	listFlag(&b.parts, "only", "parts to run", "checks", "turn", "events", "packs", "scaling", "redaction", "store", "history", "envoy", "envoy-memory")
 	listFlag(&b.workloads, "workloads", "workloads for checks, the large pack and envoy", "small", "call", "agent", "large")
-	listFlag(&b.fields, "fields", "how a check carries the body; packs, scaling and the chart use the first", "text", "raw")
+	listFlag(&b.fields, "fields", "how a check carries the body; packs, scaling, the targets and the chart use the first", "text", "raw")
 	flag.IntVar(&b.rounds, "rounds", 3, "times to measure each server")
 	flag.DurationVar(&b.duration, "d", 1500*time.Millisecond, "length of one measurement, after a fifth of it as warm-up")
 	flag.IntVar(&b.rate, "rate", 250, "requests a second while latency is measured through Envoy")
+	flag.IntVar(&b.streams, "streams", inFlight, "turns that the turn part keeps open")
+	flag.StringVar(&b.profileDir, "profile", "", "`folder` for toolgate's CPU profiles; make bench PROFILE=folder sets it")
+	flag.StringVar(&b.bareproxyBinary, "bareproxy", ".tools/bareproxy", "the bareproxy `binary`")
 	flag.StringVar(&b.chart, "chart", "", "SVG `file` for a chart of the checks part")
 	flag.StringVar(&b.toolgateBinary, "toolgate", ".tools/toolgate", "the toolgate `binary`")
 	flag.StringVar(&b.baselineBinary, "baseline", ".tools/toolgate-230948e", "the `binary` that the store part compares with")
@@ -94,8 +102,8 @@ func parseFlags() (*bench, error) {
 	switch {
 	case flag.NArg() > 0:
 		return nil, fmt.Errorf("unexpected argument %q; see -help", flag.Arg(0))
-	case b.rounds < 1 || b.rate < 1 || b.duration <= 0:
-		return nil, errors.New("-rounds, -rate and -d must be positive")
+	case b.rounds < 1 || b.rate < 1 || b.streams < 1 || b.duration <= 0:
+		return nil, errors.New("-rounds, -rate, -streams and -d must be positive")
 	case b.chart != "" && !slices.Contains(b.parts, "checks"):
 		return nil, errors.New("-chart draws the checks part; add it to -only")
 	}

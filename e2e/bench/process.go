@@ -6,15 +6,15 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // patience bounds every wait. Only a failing run uses it up.
-const patience = time.Minute
+const patience = 2 * time.Minute
 
 // server is a program that can be started afresh. Its command is given a
 // loopback address to listen on, and an empty folder.
@@ -68,6 +68,9 @@ func (s server) with(ctx context.Context, use func(process) (sample, error)) (sa
 	if err == nil {
 		figures, err = use(process{address, cmd.Process.Pid, time.Since(began)})
 	}
+	if err == nil {
+		err = finishProfile(cmd.Process, exited)
+	}
 	kill()
 	<-exited
 	if err != nil {
@@ -105,14 +108,11 @@ func awaitListener(address string, exited <-chan struct{}) error {
 	return fmt.Errorf("did not listen on %s within %v", address, patience)
 }
 
-// cpuTime is the user and system time so far, in ticks of 10 ms.
+// cpuTime is the user and system time so far. It reads Linux's CPU clock of the process, as
+// clock_getcpuclockid(3) names it, since /proc counts only in ticks of 10 ms.
 func (p process) cpuTime() (time.Duration, error) {
-	stat, err := os.ReadFile(filepath.Join("/proc", strconv.Itoa(p.pid), "stat"))
-	if err != nil {
-		return 0, err
-	}
-	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:])) // the name may hold spaces
-	var user, system int64
-	_, err = fmt.Sscan(fields[11]+" "+fields[12], &user, &system)
-	return time.Duration(user+system) * 10 * time.Millisecond, err
+	const schedulerClock = 2
+	var used unix.Timespec
+	err := unix.ClockGettime(int32(^p.pid<<3|schedulerClock), &used) //nolint:gosec // A process ID has 22 bits at most.
+	return time.Duration(used.Nano()), err
 }

@@ -28,6 +28,10 @@ type (
 // next one, so that none always runs first.
 func alternate[T any](b *bench, what string, contenders []T, measure func(T) (sample, error)) ([]result, error) {
 	fmt.Fprintln(os.Stderr, "measuring", what)
+	if err := b.profileAs(what); err != nil {
+		return nil, err
+	}
+	defer os.Unsetenv(profileVariable)
 	results := make([]result, len(contenders))
 	for i := range results {
 		results[i] = result{}

@@ -37,7 +37,7 @@ func (s series) paired(base series, combine func(a, b float64) float64) series {
 	return combined
 }
 
-// measured is false for a ratio to a run too short for one tick of the CPU clock.
+// measured is false for a figure that was not taken, and for a ratio to zero.
 func (s series) measured() bool {
 	return len(s) > 0 && !slices.ContainsFunc(s, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) })
 }

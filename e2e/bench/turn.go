@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+const (
+	firstToken metric = "first_token_ms"
+
+	// eventGap is that of a fast model.
+	eventGap = 5 * time.Millisecond
+)
+
+// turn compares a coding agent's turn through the built-in proxy with a bare proxy, and with LiteLLM.
+func (b *bench) turn(ctx context.Context) error {
+	m := newModel()
+	defer m.close()
+	good := streamedTurn(turnBytes, turnEvents, goodCommand)
+	bad := streamedTurn(turnBytes, turnEvents, badCommand)
+	ways := []way{b.bareProxy(m), b.toolgateProxy(m)}
+	lockstep, err := b.compareTurns(ctx, "turn in lockstep", m, ways, play{script: good}, play{script: bad})
+	if err != nil {
+		return err
+	}
+	b.record(turnTarget, lockstep[1][cpu].over(lockstep[0][cpu]))
+
+	// LiteLLM's guardrail holds the whole stream, so lockstep would never end.
+	if b.litellmBinary != "" {
+		ways = append(ways, b.litellm(m))
+	}
+	paced, err := b.compareTurns(ctx, fmt.Sprint("turn with an event every ", eventGap), m, ways,
+		play{script: good, gap: eventGap}, play{script: bad, gap: eventGap})
+	if err != nil {
+		return err
+	}
+	whole, err := b.compareTurns(ctx, "turn not streamed", m, ways,
+		play{script: unstreamedTurn(goodCommand)}, play{script: unstreamedTurn(badCommand)})
+	if err != nil {
+		return err
+	}
+	if b.litellmBinary == "" {
+		fmt.Println("\nLiteLLM is left out: $LITELLM is not set.")
+		return nil
+	}
+	b.record(litellmTarget.of("streamed"), paced[2][cpu].over(paced[1][cpu]))
+	b.record(litellmTarget.of("not streamed"), whole[2][cpu].over(whole[1][cpu]))
+	return nil
+}
+
+// compareTurns prints a table. The first way is the bare proxy, and the second is toolgate.
+func (b *bench) compareTurns(ctx context.Context, what string, m *model, ways []way, good, bad play) ([]result, error) {
+	results, err := alternate(b, what, ways, func(w way) (sample, error) {
+		return w.with(ctx, func(all processes) (sample, error) {
+			if err := w.confirm(ctx, m, all.address(), good, bad); err != nil {
+				return nil, err
+			}
+			return b.measureTurns(ctx, m, all, good)
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	t := newTable(fmt.Sprintf("A coding agent's %s, %d at a time", what, b.streams),
+		"Through", "CPU per turn, µs", "÷ bare proxy", "÷ toolgate", "First token of a lone turn, ms")
+	for i, got := range results {
+		t.add(ways[i].name, got[cpu], got[cpu].over(results[0][cpu]), got[cpu].over(results[1][cpu]), got[firstToken])
+	}
+	t.print()
+	return results, nil
+}
+
+func (b *bench) measureTurns(ctx context.Context, m *model, all processes, p play) (sample, error) {
+	m.playing.Store(&p)
+	send := func() error {
+		_, err := m.take(ctx, all.address())
+		return err
+	}
+	if _, err := closedLoopOf(b.streams, b.warmup(), send); err != nil {
+		return nil, err
+	}
+	var turns int64
+	used, err := all.cpuDuring(func() (err error) {
+		turns, err = closedLoopOf(b.streams, b.duration, send)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	figures := sample{cpu: micros(sum(used)) / float64(turns)}
+	if p.whole == "" {
+		figures[firstToken], err = b.timeFirstToken(ctx, m, all.address(), p)
+	}
+	return figures, err
+}
+
+// timeFirstToken returns the median in ms. It takes one turn at a time, so that none waits in a queue.
+func (b *bench) timeFirstToken(ctx context.Context, m *model, address string, p play) (float64, error) {
+	const fewest = 3
+	m.playing.Store(&p)
+	var delays series
+	end := time.Now().Add(b.warmup())
+	for len(delays) < fewest || time.Now().Before(end) {
+		got, err := m.take(ctx, address)
+		if err != nil {
+			return 0, err
+		}
+		delays = append(delays, got.firstToken.Seconds()*1000)
+	}
+	return delays.median(), nil
+}
