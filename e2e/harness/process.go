@@ -8,7 +8,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 )
 
 // Command is a program to run. Env adds to the test's own environment.
@@ -116,12 +115,6 @@ func (p *Process) Stall() (resume func()) {
 func (p *Process) Says(text string, times int) {
 	p.t.Helper()
 	p.Await(text, func() bool { return strings.Count(p.Stderr(), text) >= times })
-}
-
-// CPU returns the processor time that the process used, once it has ended.
-func (p *Process) CPU() time.Duration {
-	p.Wait()
-	return p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()
 }
 
 // Stop sends SIGTERM and returns the exit status.
