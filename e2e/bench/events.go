@@ -51,19 +51,7 @@ func (b *bench) measureEvents(ctx context.Context, m *model, w way, all processe
 	if err := w.confirm(ctx, m, all.address(), short, play{script: chatStream(1, "send_mail")}); err != nil {
 		return nil, err
 	}
-	m.playing.Store(&play{script: chatStream(longStream, "get_weather")})
-	send := func() error {
-		_, err := m.take(ctx, all.address())
-		return err
-	}
-	if _, err := closedLoopOf(1, b.warmup(), send); err != nil {
-		return nil, err
-	}
-	var streams int64
-	used, err := all.cpuDuring(func() (err error) {
-		streams, err = closedLoopOf(1, b.duration, send)
-		return err
-	})
+	used, streams, err := b.repeat(ctx, m, all, play{script: chatStream(longStream, "get_weather")}, 1)
 	if err != nil {
 		return nil, err
 	}

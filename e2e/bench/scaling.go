@@ -48,5 +48,5 @@ func (b *bench) scaling(ctx context.Context) error {
 		t.add(growing.what, baseCPU, tenfoldCPU, tenfoldCPU.over(baseCPU))
 	}
 	t.print()
-	return nil
+	return b.scalingTurns(ctx)
 }

@@ -72,19 +72,7 @@ func (b *bench) compareTurns(ctx context.Context, what string, m *model, ways []
 }
 
 func (b *bench) measureTurns(ctx context.Context, m *model, all processes, p play) (sample, error) {
-	m.playing.Store(&p)
-	send := func() error {
-		_, err := m.take(ctx, all.address())
-		return err
-	}
-	if _, err := closedLoopOf(b.streams, b.warmup(), send); err != nil {
-		return nil, err
-	}
-	var turns int64
-	used, err := all.cpuDuring(func() (err error) {
-		turns, err = closedLoopOf(b.streams, b.duration, send)
-		return err
-	})
+	used, turns, err := b.repeat(ctx, m, all, p, b.streams)
 	if err != nil {
 		return nil, err
 	}
@@ -93,6 +81,23 @@ func (b *bench) measureTurns(ctx context.Context, m *model, all processes, p pla
 		figures[firstToken], err = b.timeFirstToken(ctx, m, all.address(), p)
 	}
 	return figures, err
+}
+
+// repeat keeps some turns open. It returns each process's CPU time after the warm-up, and the turns that it paid for.
+func (b *bench) repeat(ctx context.Context, m *model, all processes, p play, open int) (used []time.Duration, turns int64, err error) {
+	m.playing.Store(&p)
+	send := func() error {
+		_, err := m.take(ctx, all.address())
+		return err
+	}
+	if _, err := closedLoopOf(open, b.warmup(), send); err != nil {
+		return nil, 0, err
+	}
+	used, err = all.cpuDuring(func() (err error) {
+		turns, err = closedLoopOf(open, b.duration, send)
+		return err
+	})
+	return used, turns, err
 }
 
 // timeFirstToken returns the median in ms. It takes one turn at a time, so that none waits in a queue.
