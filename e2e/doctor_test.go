@@ -80,7 +80,7 @@ func TestDoctorNamesEnvoysFault(t *testing.T) {
 		"no ext_authz":     {[]harness.Edit{noExtAuthz}, []string{"toolgate is not asked", "add the envoy.filters.http.ext_authz filter"}},
 		"no request body":  {[]harness.Edit{noBody}, []string{"no request body", "with_request_body", "includeRequestBodyInCheck", "bodyToExtAuth"}},
 		"partial bodies":   {[]harness.Edit{partialBody, limit("8192")}, []string{"8192 bytes of 2097152", "allow_partial_message", "allowPartialMessage"}},
-		"small buffer":     {[]harness.Edit{limit("1048576")}, []string{"raise with_request_body.max_request_bytes", "bufferLimit"}},
+		"small buffer":     {[]harness.Edit{limit("1048576")}, []string{"raise with_request_body.max_request_bytes", "bodyToExtAuth.maxRequestBytes"}},
 		"no ext_proc":      {[]harness.Edit{harness.NoExtProc}, []string{seesLarge, "there is no ext_proc", "EnvoyFilter", "EnvoyExtensionPolicy"}},
 		"no forwarding":    {[]harness.Edit{noForwarding}, []string{seesLarge, "no ticket", "forwarding_namespaces", "accessibleNamespaces"}},
 		"no response body": {[]harness.Edit{harness.Set("response_body_mode", "NONE")}, []string{seesLarge, "response_body_mode: FULL_DUPLEX_STREAMED"}},

@@ -59,7 +59,7 @@ var (
 	}
 	partialBody = []cure{
 		{envoy, "set allow_partial_message: false and max_request_bytes: 33554432 under with_request_body"},
-		{istio, "set the same in the EnvoyFilter, or under a CUSTOM provider's includeRequestBodyInCheck"},
+		{istio, "set the same in the EnvoyFilter, or allowPartialMessage: false under a CUSTOM provider's includeRequestBodyInCheck"},
 	}
 	smallBuffer = map[way][]cure{
 		viaExtAuthz: {
