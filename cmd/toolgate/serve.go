@@ -48,6 +48,8 @@ type serving struct {
 
 	packWatch                            *server.Watch
 	packHangups, tlsHangups, logsHangups <-chan os.Signal
+
+	warnedOfNoAdmin bool
 }
 
 func (c *serveCommand) Run() error {
@@ -164,7 +166,7 @@ func (s *serving) serve(packs []*pack.Pack) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.engine.Close()) }()
-	if err := s.checkAdmin(s.sinks.Errors, s.engine); err != nil {
+	if err := s.checkAdmin(s.sinks.Errors); err != nil {
 		return err
 	}
 	s.sinks.Metrics.FollowInFlight(s.engine.InFlight)

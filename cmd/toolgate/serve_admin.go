@@ -12,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 
-	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/server"
 	"toolgate.example/toolgate/internal/sinks"
 )
@@ -82,19 +81,20 @@ func (s *serving) followBacklog() {
 }
 
 // checkAdmin makes sure that someone can answer for the packs' calls. Having
-// no --admin is only a warning, since another replica may serve the console.
-func (c *serveCommand) checkAdmin(warnings io.Writer, e *engine.Engine) error {
-	if c.Admin != "" {
-		if adminToken() == "" && c.OIDCIssuer == "" && !e.Approvals().VerifiesTokens() {
+// no --admin is only a warning, given once, since another replica may serve the console.
+func (s *serving) checkAdmin(warnings io.Writer) error {
+	if s.Admin != "" {
+		if adminToken() == "" && s.OIDCIssuer == "" && !s.engine.Approvals().VerifiesTokens() {
 			return errors.New("--admin: nobody could sign in; set TOOLGATE_ADMIN_TOKEN, or give a pack an identity.jwt, or give --oidc-issuer")
 		}
 		return nil
 	}
-	if c.OIDCIssuer != "" {
+	if s.OIDCIssuer != "" {
 		return errors.New("--oidc-issuer is for the console; give --admin too")
 	}
-	for _, p := range e.Packs() {
-		if p.NeedsAdmin() {
+	for _, p := range s.engine.Packs() {
+		if p.NeedsAdmin() && !s.warnedOfNoAdmin {
+			s.warnedOfNoAdmin = true
 			fmt.Fprintf(warnings, "toolgate: warning: pack %s keeps approvals or effects, and without --admin nobody can answer or resolve them here\n", p.Name())
 		}
 	}

@@ -34,7 +34,7 @@ func (s *serving) startReloads(ctx context.Context) {
 
 func (s *serving) afterReload() {
 	s.adoptPacks()
-	if err := s.checkAdmin(s.sinks.Errors, s.engine); err != nil {
+	if err := s.checkAdmin(s.sinks.Errors); err != nil {
 		fmt.Fprintln(s.sinks.Errors, "toolgate: warning:", err)
 	}
 }
