@@ -57,10 +57,14 @@ func TestEveryTestThatTheManualNamesExists(t *testing.T) {
 	for _, text := range project(t, "_test.go") {
 		tests.WriteString(text)
 	}
-	for path, text := range project(t, ".md") {
-		for _, name := range regexp.MustCompile("`((?:Test|Fuzz|Benchmark)[A-Z]\\w+)`").FindAllStringSubmatch(text, -1) {
-			if !strings.Contains(tests.String(), "func "+name[1]+"(") {
-				t.Errorf("%s names %s", path, name[1])
+	const testName = `((?:Test|Fuzz|Benchmark)[A-Z]\w+)`
+	// In a page, a name without backquotes may be a pattern for -run.
+	for suffix, pattern := range map[string]string{".md": "`" + testName + "`", "doc.go": `\b` + testName} {
+		for path, text := range project(t, suffix) {
+			for _, name := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+				if !strings.Contains(tests.String(), "func "+name[1]+"(") {
+					t.Errorf("%s names %s", path, name[1])
+				}
 			}
 		}
 	}

@@ -64,7 +64,7 @@ func TestSuite(t *testing.T) {
 				}
 			}
 			if required != want.required || optional != want.optional {
-				t.Errorf("required %v, optional %v; docs/argument-validation.md says %v", required, optional, want)
+				t.Errorf("required %v, optional %v; docs/performance.md says %v", required, optional, want)
 			}
 		})
 	}
