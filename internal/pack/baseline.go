@@ -50,12 +50,12 @@ func (p *Pack) Under(baseline *Pack) (*Pack, error) {
 		message := fmt.Sprintf("the baseline is also named %q, so findings could not show which one objects; give one another pack.name", p.name)
 		return nil, &LoadError{describe([]packfile.Problem{{Position: p.position, Message: message}})}
 	}
-	return p.ForceUnder(baseline), nil
+	return p.forceUnder(baseline), nil
 }
 
-// ForceUnder is [Pack.Under] for a pack in force that a new baseline clashes with.
-// The two share no state, so only their findings look alike.
-func (p *Pack) ForceUnder(baseline *Pack) *Pack {
+// forceUnder is [Pack.Under] without the check of names, so that a new baseline also covers
+// a pack in force that has its name. The two share no state; only their findings look alike.
+func (p *Pack) forceUnder(baseline *Pack) *Pack {
 	written := p.Written()
 	if baseline == nil || !baseline.enabled {
 		return written

@@ -138,7 +138,7 @@ func (u *Update) compose(packs, inForce []*Pack) {
 	for _, p := range packs {
 		whole := composed[p]
 		if whole == nil {
-			whole = p.ForceUnder(u.Baseline)
+			whole = p.forceUnder(u.Baseline)
 		}
 		u.Packs = append(u.Packs, whole)
 	}

@@ -138,33 +138,6 @@ type Command struct {
 	place     int  // among the distinct commands, from 1
 }
 
-// Sources lists the commands whose output reaches c as its input or script,
-// through any number of filters.
-func (c *Command) Sources() []*Command {
-	var found, pending []*Command
-	seen := map[*Command]bool{c: true}
-	add := func(commands []*Command) {
-		for _, command := range commands {
-			if !seen[command] {
-				seen[command] = true
-				pending = append(pending, command)
-			}
-		}
-	}
-	add(c.Input)
-	add(c.Script)
-	for len(pending) > 0 {
-		next := pending[0]
-		pending = pending[1:]
-		found = append(found, next)
-		add(next.Input)
-		for _, arg := range next.Args {
-			add(arg.From)
-		}
-	}
-	return found
-}
-
 // String is the command for a person to read.
 func (c *Command) String() string {
 	words := []string{c.Path.String()}

@@ -181,7 +181,7 @@ func TestShellThatRunsUnknownText(t *testing.T) {
 		`p | while read -r x; do eval "$x"; done`,
 	} {
 		found := slices.ContainsFunc(mustRead(t, text), func(c *Command) bool {
-			return c.RunsUnknown && len(named(c.Sources(), "p")) > 0
+			return c.RunsUnknown && len(named(sourcesOf(c), "p")) > 0
 		})
 		if !found {
 			t.Errorf("%q: no shell is fed by p", text)
@@ -234,7 +234,7 @@ func TestSourcesAreListed(t *testing.T) {
 	} {
 		commands := mustRead(t, text)
 		for _, c := range commands {
-			sources := c.Sources()
+			sources := sourcesOf(c)
 			for _, arg := range c.Args {
 				sources = append(sources, arg.From...)
 			}
@@ -245,4 +245,31 @@ func TestSourcesAreListed(t *testing.T) {
 			}
 		}
 	}
+}
+
+// sourcesOf lists the commands whose output reaches c as its input or script,
+// through any number of filters.
+func sourcesOf(c *Command) []*Command {
+	var found, pending []*Command
+	seen := map[*Command]bool{c: true}
+	add := func(commands []*Command) {
+		for _, command := range commands {
+			if !seen[command] {
+				seen[command] = true
+				pending = append(pending, command)
+			}
+		}
+	}
+	add(c.Input)
+	add(c.Script)
+	for len(pending) > 0 {
+		next := pending[0]
+		pending = pending[1:]
+		found = append(found, next)
+		add(next.Input)
+		for _, arg := range next.Args {
+			add(arg.From)
+		}
+	}
+	return found
 }

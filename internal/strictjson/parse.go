@@ -49,9 +49,6 @@ func (p *Parser) parse(data []byte, isLenient bool) (Value, error) {
 	return s.at(0), nil
 }
 
-// ParseString is [Parser.Parse] for a string.
-func (p *Parser) ParseString(text string) (Value, error) { return p.Parse(bytesOf(text)) }
-
 // Release drops the Parser's hold on the last text.
 func (p *Parser) Release() {
 	p.scanner = scanner{outline: outline{nodes: p.scanner.nodes[:0]}}

@@ -2,7 +2,6 @@ package strictjson
 
 import (
 	"encoding/binary"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -45,19 +44,6 @@ func AppendText(out []byte, key, text string) []byte {
 	out = append(out, key...)
 	out = append(out, `":`...)
 	return AppendQuote(out, text)
-}
-
-// With returns an object in which key, however it was spelt, has another value.
-func (v Value) With(key, raw string) string {
-	var members []string
-	for name, member := range v.Members() {
-		if SameKey(name, key) {
-			name = key
-			member.Raw = raw
-		}
-		members = append(members, Quote(name)+":"+member.Raw)
-	}
-	return "{" + strings.Join(members, ",") + "}"
 }
 
 // Canonical is the form of RFC 8785, except that large integers stay exact.
