@@ -54,3 +54,27 @@ func (c *check) denial(d *decision.Decision, judged *judgement) *protocol.Denial
 	}
 	return denial
 }
+
+// denial is a decision on the response, with all that its reply needs.
+func (r *Response) denial(d decision.Decision) *protocol.Denial {
+	denial := &protocol.Denial{Decision: d, Client: r.exchange.Client}
+	concealDecision(r.pack, &denial.Decision)
+	if r.pack != nil && d.Stage == decision.StageProposal && d.Code.Status() == http.StatusForbidden {
+		denial.StatusOverride = r.pack.DenyStatus()
+	}
+	return denial
+}
+
+// denialFor is the denial of one part, which has only these findings.
+func (r *Response) denialFor(findings []decision.Finding) *protocol.Denial {
+	d := r.decision
+	d.Findings = findings
+	setVerdict(&d)
+	return r.denial(d)
+}
+
+// explains reports whether the model is told the reason as text. That leaves
+// out toolgate's own faults, which the model cannot mend.
+func (r *Response) explains(d *decision.Decision) bool {
+	return r.pack.Explains() && d.Stage == decision.StageProposal && d.Policy != "" && d.Code != decision.UnreadableResponse
+}

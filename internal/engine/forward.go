@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"net/http"
@@ -63,49 +62,6 @@ func (e *Engine) OwnMetadata(request *Request) *decision.Reply {
 		return nil
 	}
 	return &decision.Reply{Status: release.Status, Header: release.Header, Body: string(release.Body)}
-}
-
-// An Outage is an upstream's failure to give a whole answer.
-type Outage struct {
-	Status int
-	// Unreached says that the upstream cannot have got the request.
-	Unreached bool
-	// Message is shown to the caller.
-	Message string
-}
-
-// Fail ends an exchange of whose response nothing has left, and returns the
-// reply to send. request is the answer that allowed it.
-func (r *Response) Fail(ctx context.Context, request *Answer, outage Outage) *decision.Reply {
-	if !r.hasHead {
-		r.Headers(ctx, Head{Status: outage.Status, Header: http.Header{}, Unreached: outage.Unreached, BrokenOff: true})
-	}
-	r.Abort(ctx)
-
-	d := request.Decision
-	d.Code = decision.UpstreamUnavailable
-	d.Policy = ""
-	d.Findings = []decision.Finding{{Code: d.Code, Message: outage.Message}}
-	d.Effect = cmp.Or(r.decision.Effect, outage.effect())
-	denial := &protocol.Denial{Decision: d, Client: r.exchange.Client, StatusOverride: outage.Status}
-	denial.Client.StatusOnly = true
-	reply := protocol.Deny(denial)
-	mayHaveRun := d.Stage == decision.StageCall && d.Effect != decision.Impossible
-	if !mayHaveRun {
-		reply.Header.Del("X-Should-Retry")
-	}
-	for _, header := range request.probeHeaders {
-		reply.Header.Set(header.Name, header.Value)
-	}
-	reply.Header = r.withProbeStatus(Release{Header: reply.Header}).Header
-	return reply
-}
-
-func (o Outage) effect() decision.Effect {
-	if o.Unreached {
-		return decision.Impossible
-	}
-	return decision.Unknown
 }
 
 // Ended reports whether nothing more of the body will be released, so that the upstream may be cut off.

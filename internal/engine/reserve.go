@@ -6,20 +6,13 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
-	"toolgate.example/toolgate/internal/deadline"
 	"toolgate.example/toolgate/internal/ledger"
 	"toolgate.example/toolgate/internal/pack"
 	"toolgate.example/toolgate/internal/store"
-	"toolgate.example/toolgate/internal/strictjson"
 	"toolgate.example/toolgate/internal/tool"
 	"toolgate.example/toolgate/policy/decision"
 )
-
-// pollInterval is how often a call that waits for a person asks the ledger again.
-const pollInterval = 100 * time.Millisecond
 
 // reserve asks the ledger for what a call needs, once every rule has passed it.
 // It also tells the ledger of the calls that a message cancels.
@@ -134,84 +127,6 @@ func endSentence(text string) string {
 	return text + "."
 }
 
-// reserveOrWait asks the ledger once and then, while the call is pending, again
-// for as long as its rule waits. A wait ends as soon as it could miss a
-// cancellation, so that nothing runs for a client that has given up.
-func (e *Engine) reserveOrWait(ctx context.Context, s *subject, claim *ledger.Claim) (ledger.Reservation, error) {
-	ctx, cancel := deadline.Before(ctx)
-	defer cancel()
-	reserved, err := e.reserveOnce(ctx, s.pack, claim)
-	mayWait := !e.options.Offline && !s.input.CancelsQueue && !s.mustNotWait
-	if err != nil || reserved.Verdict != decision.Pending || !mayWait {
-		return reserved, err
-	}
-
-	if s.onHold != nil {
-		s.onHold()
-	}
-	wait := e.beginWait(ctx, s, claim.Approval.Wait, reserved.ApprovalID)
-	warnIfCutShort(ctx, wait)
-	waiting, stop := context.WithTimeout(ctx, wait)
-	defer stop()
-	for reserved.Verdict == decision.Pending && reserved.Watch != nil {
-		if !s.keepsClient(waiting) {
-			break
-		}
-		select {
-		case <-waiting.Done():
-			return reserved, nil
-		case <-time.After(pollInterval):
-		}
-		claim.Waiting = reserved.Watch
-		again, err := e.reserveOnce(ctx, s.pack, claim)
-		if err != nil && ctx.Err() == nil {
-			slog.Error("the store failed, so a call stops waiting for its approval", "decision_id", s.id, "error", err)
-		}
-		mayBeCancelled := again.Verdict == decision.Pending && again.Watch == nil
-		if err != nil || mayBeCancelled {
-			break
-		}
-		if again.Receipt.Time.IsZero() {
-			again.Receipt = reserved.Receipt
-		}
-		reserved = again
-	}
-	return reserved, nil
-}
-
-// beginWait announces a wait, and returns how long it may last.
-func (e *Engine) beginWait(ctx context.Context, s *subject, wait time.Duration, approvalID string) time.Duration {
-	if wait <= 0 {
-		return 0
-	}
-	if s.response != nil {
-		return s.response.beginWait(ctx, s, wait, approvalID)
-	}
-	if e.options.OnWait != nil {
-		e.options.OnWait(approvalID)
-	}
-	return wait
-}
-
-// keepsClient sends what is due to a client that waits, and reports whether the wait goes on.
-func (s *subject) keepsClient(waiting context.Context) bool {
-	if waiting.Err() != nil {
-		return false
-	}
-	return s.response == nil || s.response.whileWaiting() == nil
-}
-
-// warnIfCutShort tells the operator, once, of a proxy whose timeout ends a wait early.
-func warnIfCutShort(ctx context.Context, wait time.Duration) {
-	if end, isLimited := ctx.Deadline(); isLimited && time.Until(end) < wait {
-		warnOfShortTimeout()
-	}
-}
-
-var warnOfShortTimeout = sync.OnceFunc(func() {
-	slog.Warn("the proxy's timeout is shorter than an approval's wait, so calls are answered as pending early; raise ext_authz's timeout, or lower wait")
-})
-
 // reserveOnce lets a write run to its end even if the check is given up, so
 // that it is known what there is to give back.
 func (e *Engine) reserveOnce(ctx context.Context, p *pack.Pack, claim *ledger.Claim) (ledger.Reservation, error) {
@@ -262,15 +177,4 @@ func (e *Engine) undoNow(claim *ledger.Claim, reserved *ledger.Reservation) {
 	if err := e.state.ledger().Undo(ctx, claim, reserved); err != nil {
 		e.giveBack(claim, reserved, nil)
 	}
-}
-
-// storedJSON is a stored result as JSON. It quotes a body that is not.
-func storedJSON(stored *tool.StoredResult) []byte {
-	if stored == nil || len(stored.Body) == 0 {
-		return nil
-	}
-	if _, err := strictjson.Parse(stored.Body); err != nil {
-		return []byte(strictjson.Quote(string(stored.Body)))
-	}
-	return stored.Body
 }

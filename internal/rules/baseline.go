@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"toolgate.example/toolgate/internal/tool"
-	"toolgate.example/toolgate/policy/decision"
 )
 
 // A Layer picks one of the two packs that judge a request under a baseline. Its text is part of a ticket.
@@ -27,17 +26,6 @@ type Layers struct {
 	BaselineName string
 	// AnonymousState is the baseline's.
 	AnonymousState bool
-}
-
-// NewChain returns a chain with no rules.
-func NewChain() *Chain {
-	c := &Chain{
-		stageModes:   map[decision.Stage]StageMode{},
-		listingModes: map[tool.Kind]StageMode{},
-		required:     map[decision.Stage]bool{},
-	}
-	c.approval = approval{defaults: defaultTerms, keys: &c.idempotency}
-	return c
 }
 
 // Chain joins the layers into one that needs all that either needs.

@@ -51,6 +51,17 @@ type step struct {
 	stages []decision.Stage
 }
 
+// NewChain returns a chain with no rules.
+func NewChain() *Chain {
+	c := &Chain{
+		stageModes:   map[decision.Stage]StageMode{},
+		listingModes: map[tool.Kind]StageMode{},
+		required:     map[decision.Stage]bool{},
+	}
+	c.approval = approval{defaults: defaultTerms, keys: &c.idempotency}
+	return c
+}
+
 // Run returns the outcome of the rules, up to and including the first that
 // blocks. It fails if ctx ends before they have decided.
 func (c *Chain) Run(ctx context.Context, in *tool.Input) (tool.Outcome, error) {
