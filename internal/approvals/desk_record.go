@@ -18,15 +18,15 @@ import (
 // is that of the row, once the ledger has taken the act.
 func (d *Desk) witness(act *ledger.Act) *audit.Event {
 	event := new(audit.Event)
-	act.Row = func(deed *ledger.Deed) history.Row {
-		*event = d.eventOf(deed)
-		if deed.ApprovalID == "" {
+	act.Row = func(change *ledger.Change) history.Row {
+		*event = d.eventOf(change)
+		if change.ApprovalID == "" {
 			row := event.Row(nil, act.Reason)
-			keepAskers(&row, deed.Askers)
+			keepAskers(&row, change.Askers)
 			return row
 		}
-		row := event.Row(deed.Call.Arguments, act.Reason)
-		SetAskers(&row, deed.Askers)
+		row := event.Row(change.Call.Arguments, act.Reason)
+		SetAskers(&row, change.Askers)
 		return row
 	}
 	return event
@@ -48,24 +48,24 @@ func keepAskers(row *history.Row, askers tool.Askers) {
 	row.Askers = history.Askers{Tools: askers.Tools, Rules: askers.Rules, Entries: string(entries)}
 }
 
-func (d *Desk) eventOf(deed *ledger.Deed) audit.Event {
-	call := deed.Call
+func (d *Desk) eventOf(change *ledger.Change) audit.Event {
+	call := change.Call
 	about := decision.Decision{
 		Verdict:    decision.Allow,
 		Pack:       call.Pack,
 		Stage:      decision.StageAdmin,
-		ID:         deed.AttemptID,
+		ID:         change.AttemptID,
 		Findings:   []decision.Finding{},
 		Details:    decision.Details{RequestedTools: []string{}, UndeclaredTools: []string{}},
 		Caller:     call.Caller,
 		Calls:      []decision.Call{{Name: call.Tool}},
-		Effect:     deed.Effect,
-		ApprovalID: deed.ApprovalID,
+		Effect:     change.Effect,
+		ApprovalID: change.ApprovalID,
 	}
 	if p := pack.Named(d.service.Packs(), call.Pack); p != nil {
 		about.Pack = p.Label()
 	}
-	if deed.Name == decision.ActionDeny || deed.Name == decision.ActionWithdraw {
+	if change.Name == decision.ActionDeny || change.Name == decision.ActionWithdraw {
 		about.Verdict = decision.Block
 		about.Code = decision.ApprovalDenied
 	}
@@ -74,7 +74,7 @@ func (d *Desk) eventOf(deed *ledger.Deed) audit.Event {
 		Host:     call.Host,
 		Path:     call.Path,
 		Decision: about,
-		Action:   &decision.Action{Name: deed.Name, Actor: d.name},
+		Action:   &decision.Action{Name: change.Name, Actor: d.name},
 	}
 	return audit.Event{Observation: observation, IsRecorded: true}
 }

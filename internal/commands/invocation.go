@@ -65,13 +65,13 @@ type Line struct {
 // Read reads commands that start in a folder, which may be relative or empty.
 func Read(commands []*shell.Command, folder string) *Line {
 	line := &Line{Commands: make([]Invocation, len(commands)), start: folder}
-	room := roomFor(commands)
+	spare := newArena(commands)
 	for i, command := range commands {
 		v := &line.Commands[i]
 		*v = Invocation{Command: command, name: plainName(command.Program), line: line, dir: command.Dir}
-		room.lend(v)
+		spare.lend(v)
 		v.read()
-		room.takeBack(v)
+		spare.takeBack(v)
 	}
 	for i := range line.Commands {
 		if v := &line.Commands[i]; v.name == "export" || (v.name == "env" && v.Wraps) {

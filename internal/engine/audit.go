@@ -63,7 +63,7 @@ func (r *Response) audit() {
 	r.engine.emit(r.pack, &event)
 }
 
-// observe gives a decision on the request its circumstances.
+// observe adds to a decision on the request where and when it was made, for the audit event.
 func (c *check) observe(d decision.Decision) decision.Observation {
 	seen := decision.Observation{
 		Time:      c.input.Now,
@@ -78,7 +78,7 @@ func (c *check) observe(d decision.Decision) decision.Observation {
 	return seen
 }
 
-// observe gives a decision on the response its circumstances.
+// observe adds to a decision on the response where and when it was made, for the audit event.
 func (r *Response) observe(d decision.Decision) decision.Observation {
 	seen := decision.Observation{
 		Time:      r.engine.options.Now(),

@@ -78,7 +78,7 @@ func identifyLayers(p *pack.Pack, find func(*pack.Pack) (tool.Caller, error)) (t
 	return caller, nil
 }
 
-// namePack says of the findings that are not the baseline's that they are the matching pack's. p may be nil.
+// namePack labels with the matching pack each policy's finding that the baseline has not labelled. p may be nil.
 func namePack(p *pack.Pack, findings []decision.Finding) {
 	if p == nil || p.Baseline() == nil {
 		return

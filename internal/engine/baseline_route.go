@@ -19,8 +19,8 @@ func (e *Engine) readUnrouted(c *check) (*protocol.Request, error) {
 	return c.readAgain(&source)
 }
 
-// isNoPlainCall reports whether a request is to an MCP server, or offers a model tools.
-func isNoPlainCall(read *protocol.Request) bool { return read.IsRPC || len(read.Tools) > 0 }
+// isRPCOrOffer reports whether a request is to an MCP server, or offers a model tools.
+func isRPCOrOffer(read *protocol.Request) bool { return read.IsRPC || len(read.Tools) > 0 }
 
 // dropShadowRoute leaves a request to the other layer, if a route of the one in shadow would have it refused as ambiguous.
 func (e *Engine) dropShadowRoute(c *check) {
@@ -31,7 +31,7 @@ func (e *Engine) dropShadowRoute(c *check) {
 	if !router.Shadow() {
 		return
 	}
-	if read, err := e.readUnrouted(c); err != nil || !isNoPlainCall(read) {
+	if read, err := e.readUnrouted(c); err != nil || !isRPCOrOffer(read) {
 		return
 	}
 	c.route = pack.Route{Layer: c.route.Unrouted}
@@ -63,7 +63,7 @@ func (e *Engine) unroutedFindings(ctx context.Context, c *check) []decision.Find
 	if err != nil {
 		return []decision.Finding{{Code: tool.CodeOf(err), Message: err.Error() + cure}}
 	}
-	hidesTraffic := isNoPlainCall(read)
+	hidesTraffic := isRPCOrOffer(read)
 	isSameCall := func(a, b tool.Call) bool { return a.Name == b.Name && a.JSON == b.JSON }
 	if !hidesTraffic && slices.EqualFunc(read.Calls, c.input.Calls, isSameCall) {
 		return nil

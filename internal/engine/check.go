@@ -152,7 +152,7 @@ func (e *Engine) source(c *check) protocol.Source {
 }
 
 func (e *Engine) readRequest(ctx context.Context, c *check, reader *protocol.Reader, source *protocol.Source) (*protocol.Request, error) {
-	if err := cmp.Or(c.request.checkInspectable(c.target.Sent, source.Limit), c.checkRoute(), checkWanted(ctx)); err != nil {
+	if err := cmp.Or(c.request.checkInspectable(c.target.Sent, source.Limit), c.checkRoute(), checkNotCancelled(ctx)); err != nil {
 		return reader.Skip(source), err
 	}
 	read, err := reader.Read(source)
@@ -165,8 +165,8 @@ func (e *Engine) readRequest(ctx context.Context, c *check, reader *protocol.Rea
 	return read, err
 }
 
-// checkWanted stops the work on a check that the proxy has given up, as one does that waited long for memory.
-func checkWanted(ctx context.Context) error {
+// checkNotCancelled stops the work on a check that the proxy has cancelled, as it may after a long wait for memory.
+func checkNotCancelled(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return tool.Errorf(decision.Overloaded, "the check was given up before it was done; try again, or raise the proxy's timeout")
 	}

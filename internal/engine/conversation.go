@@ -118,8 +118,8 @@ func (x *Exchange) planConversation(c *check) {
 	x.UnseenTurn = x.Proposals && c.conversation == nil && c.pack.Chain().ReadsConversation()
 }
 
-// recall gives the rules that judge a model's calls what is known of their conversation.
-func (r *Response) recall(in *tool.Input) {
+// addConversation gives the rules that judge a model's calls what is known of their conversation.
+func (r *Response) addConversation(in *tool.Input) {
 	x := &r.exchange
 	if x.kept != nil {
 		in.Kept = x.kept.keeps

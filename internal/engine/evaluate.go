@@ -89,7 +89,7 @@ func (e *Engine) runRules(ctx context.Context, s *subject, j *judgement) {
 		// The ledger keeps a result's verdict for retries, so it is needed even once the client has left.
 		ctx = context.WithoutCancel(ctx)
 	}
-	unknown := e.recall(ctx, s)
+	unknown := e.lookUpMark(ctx, s)
 	outcome, err := s.pack.Chain().Run(ctx, &s.input)
 	j.Merge(&outcome)
 	j.Report(unknown...)

@@ -113,7 +113,7 @@ func (x *Exchange) caller() tool.Caller {
 	return tool.WithBaseline(own, x.Baseline.caller())
 }
 
-// calledTool is that of the first call, if there is one.
+// calledTool names the tool of the request's first call, if there is one.
 func (x *Exchange) calledTool() string { return cmp.Or(x.CalledTool(), x.Tool) }
 
 // stage is that of the response, until a part of it has been judged.

@@ -110,7 +110,8 @@ func messageMode(p *pack.Pack) rules.StageMode {
 	return max(p.Chain().StageMode(decision.StageResult), p.Chain().StageMode(decision.StageListing))
 }
 
-// needsMessages is false for a pack that only filters resources and prompts, since it refuses them without.
+// needsMessages reports whether a pack must see a tool server's messages. One that only filters
+// resources and prompts need not, since it also refuses the requests for them.
 func needsMessages(p *pack.Pack) bool {
 	return p.Chain().StageMode(decision.StageResult) != rules.Ignores || p.Chain().ListingMode(tool.KindTool) != rules.Ignores
 }

@@ -16,6 +16,9 @@ import (
 // Fail ends an exchange that a front end cannot complete, and returns the
 // decision to send in place of a response. The effect is what the front end
 // knows of a call: impossible or unknown. checked is zero if there was no check.
+//
+// Fail always audits a refusal of its own. [Response.ReplyToOutage] does not:
+// it has the rules judge the outage as the response.
 func (e *Engine) Fail(ctx context.Context, request *Request, checked *Answer, cause error, effect decision.Effect) decision.Decision {
 	r := e.Respond(checked.Exchange)
 	r.shadow = false // there is no response that could pass
@@ -51,9 +54,9 @@ type Outage struct {
 	Message string
 }
 
-// Fail ends an exchange of whose response nothing has left, and returns the
-// reply to send. request is the answer that allowed it.
-func (r *Response) Fail(ctx context.Context, request *Answer, outage Outage) *decision.Reply {
+// ReplyToOutage ends an exchange whose upstream failed before any of the response
+// was sent on, and returns the reply to send. request is the answer that allowed it.
+func (r *Response) ReplyToOutage(ctx context.Context, request *Answer, outage Outage) *decision.Reply {
 	if !r.hasHead {
 		r.Headers(ctx, Head{Status: outage.Status, Header: http.Header{}, Unreached: outage.Unreached, BrokenOff: true})
 	}

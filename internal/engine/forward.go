@@ -10,10 +10,11 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// This file has what a front end needs that forwards requests itself.
+// This file is for front ends that forward requests themselves, such as the proxy.
 
 // SkipsBody reports whether a request passes unread, so that its body need not
-// be buffered. Check it as withheld: that is refused if a reload has come between.
+// be buffered. The front end must still call Check, with the body marked as withheld:
+// if a reload has meanwhile made the route inspected, that check refuses it.
 func (e *Engine) SkipsBody(request *Request) bool {
 	if !e.inForce().MaySkip() {
 		return false

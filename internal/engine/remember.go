@@ -18,9 +18,9 @@ import (
 // untrusted. The mark is written when the request is let through, so it is there
 // before any result, seen or not. A result that comes late renews it.
 
-// unseenShare is the part of the memory's duration that a call is given to
-// finish in, where its result will not be seen.
-const unseenShare = 10
+// unseenDelayDivisor lengthens a mark by a tenth of its duration when toolgate will
+// not see the result, to allow for the time that the call takes.
+const unseenDelayDivisor = 10
 
 // memoryOf returns nil unless the subject is a live request under a pack that remembers.
 func memoryOf(s *subject) *rules.Memory {
@@ -30,9 +30,9 @@ func memoryOf(s *subject) *rules.Memory {
 	return s.pack.Chain().Memory()
 }
 
-// recall tells the rules what the caller has read, if a call's verdict may
+// lookUpMark tells the rules what the caller has read, if a call's verdict may
 // depend on that. Where it cannot be known, it returns the refusal.
-func (e *Engine) recall(ctx context.Context, s *subject) []decision.Finding {
+func (e *Engine) lookUpMark(ctx context.Context, s *subject) []decision.Finding {
 	memory := memoryOf(s)
 	if memory == nil || !memory.Guards(&s.input) {
 		return nil
@@ -64,7 +64,7 @@ func readingOf(s *subject, memory *rules.Memory) *ledger.Reading {
 	}
 	reading := &ledger.Reading{Caller: memory.CallerOf(&in.Caller), UntrustedRead: read, Remember: memory.Duration, OnlyRenews: onlyRenews}
 	if in.ResultUnavailable != "" {
-		reading.Delay = memory.Duration / unseenShare
+		reading.Delay = memory.Duration / unseenDelayDivisor
 	}
 	return reading
 }
@@ -85,7 +85,7 @@ func untrustedIn(s *subject, memory *rules.Memory) (tool.UntrustedRead, bool) {
 // checkCanRemember refuses to let a caller with no identity read what could not be remembered of it.
 func checkCanRemember(s *subject) []decision.Finding {
 	memory := memoryOf(s)
-	if memory == nil || memory.CanRemember(&s.input) || memory.Guards(&s.input) { // recall has refused that one
+	if memory == nil || memory.CanRemember(&s.input) || memory.Guards(&s.input) { // lookUpMark has refused that one
 		return nil
 	}
 	if readingOf(s, memory) == nil {
@@ -118,7 +118,7 @@ func (e *Engine) remember(ctx context.Context, s *subject, j *judgement) {
 	j.Report(cannotRemember(s.id, err))
 	if j.runsOnce {
 		spent := j.reservation
-		e.giveBack(j.claim, &spent, nil)
+		e.undoLater(j.claim, &spent, nil)
 	}
 	j.runsOnce = false
 	if j.reservation.Verdict == decision.Replay {

@@ -150,7 +150,7 @@ func (e *Engine) reserveOnce(ctx context.Context, p *pack.Pack, claim *ledger.Cl
 			case <-ctx.Done():
 			}
 		}
-		e.giveBack(claim, &reserved, err)
+		e.undoLater(claim, &reserved, err)
 	})
 	select {
 	case r := <-done:
@@ -160,8 +160,8 @@ func (e *Engine) reserveOnce(ctx context.Context, p *pack.Pack, claim *ledger.Cl
 	}
 }
 
-// giveBack undoes a reservation whose check was given up.
-func (e *Engine) giveBack(claim *ledger.Claim, reserved *ledger.Reservation, err error) {
+// undoLater queues the undoing of a reservation whose call will not run.
+func (e *Engine) undoLater(claim *ledger.Claim, reserved *ledger.Reservation, err error) {
 	switch {
 	case err == nil && reserved.Verdict == decision.Allow:
 		e.state.retries.Go(claim.ID, func(ctx context.Context) error { return e.state.ledger().Undo(ctx, claim, reserved) })
@@ -175,6 +175,6 @@ func (e *Engine) undoNow(claim *ledger.Claim, reserved *ledger.Reservation) {
 	ctx, cancel := context.WithTimeout(context.Background(), cancelPatience)
 	defer cancel()
 	if err := e.state.ledger().Undo(ctx, claim, reserved); err != nil {
-		e.giveBack(claim, reserved, nil)
+		e.undoLater(claim, reserved, nil)
 	}
 }

@@ -183,7 +183,7 @@ func (r *Response) subject(part *protocol.Part) *subject {
 		},
 	}
 	if part.Stage == decision.StageProposal {
-		r.recall(&s.input)
+		r.addConversation(&s.input)
 	}
 	return s
 }

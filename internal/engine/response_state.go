@@ -37,7 +37,7 @@ type spent struct {
 // events before the call, and keep-alives. An error ends the wait.
 func (r *Response) OnWait(send func(*stream.Spool) error) { r.proposals.send = send }
 
-// whileWaiting keeps the client of a held call supplied. It also moves the
+// whileWaiting sends keep-alives to the client of a held call. It also moves the
 // hold's deadline on, which is for an upstream that stalls, and not for a person.
 func (r *Response) whileWaiting() error {
 	if !r.isStreaming() {
@@ -63,7 +63,7 @@ func (r *Response) nextNumber() string {
 	return strconv.Itoa(r.proposals.claims)
 }
 
-// describeProposal makes a claim one for a proposed call of this response.
+// describeProposal turns a claim into one for a proposed call of this response.
 func (r *Response) describeProposal(s *subject, claim *ledger.Claim, number string) {
 	claim.ID += "/" + number
 	// The path says which model was asked, and nothing of where the call will run.

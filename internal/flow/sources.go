@@ -22,9 +22,9 @@ type Sources struct {
 	hasDigits    bool           // values has the numbers in results
 	arguments    echoes
 
-	origins  []string
-	mentions passages // the addresses and links in untrusted texts, labelled with an index of origins
-	room     int      // that mentions have taken
+	origins      []string
+	mentions     passages // the addresses and links in untrusted texts, labelled with an index of origins
+	mentionBytes int      // the size of all mentions
 }
 
 // AddSystem adds a system or developer message.
@@ -63,9 +63,9 @@ func (s *Sources) AddUntrusted(origin, text string) {
 	if isNew {
 		s.origins = append(s.origins, origin)
 	}
-	kept := appendDottedWords(nil, text, maxMentions-s.room)
+	kept := appendDottedWords(nil, text, maxMentions-s.mentionBytes)
 	if len(kept) > 0 {
-		s.room += len(kept)
+		s.mentionBytes += len(kept)
 		s.mentions.add(string(kept), len(s.origins)-1)
 	}
 }

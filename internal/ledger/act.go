@@ -22,11 +22,11 @@ type Act struct {
 	// MayWithdraw lets a denial withdraw an approval.
 	MayWithdraw bool
 	// Row, if set, makes the history's row of what was done.
-	Row func(*Deed) history.Row
+	Row func(*Change) history.Row
 }
 
-// A Deed is an act that has changed an approval or an attempt.
-type Deed struct {
+// A Change is what an act has done to an approval or an attempt.
+type Change struct {
 	Name string // a denial that withdraws an approval is a withdrawal
 	Call *decision.Subject
 
@@ -37,9 +37,9 @@ type Deed struct {
 	Effect    decision.Effect
 }
 
-func (act *Act) record(tx *txn, deed *Deed) {
+func (act *Act) record(tx *txn, change *Change) {
 	if act.Row != nil {
-		tx.Record(act.Row(deed))
+		tx.Record(act.Row(change))
 	}
 }
 
@@ -96,7 +96,7 @@ func (a *approval) answer(tx *txn, act *Act) error {
 	a.Answered = tx.Now()
 	a.Reason = act.Reason
 	a.setState(tx, state, tx.Now().Add(a.Lasts))
-	act.record(tx, &Deed{Name: a.lastAction(), Call: &a.Subject, ApprovalID: a.ID, Askers: a.Askers})
+	act.record(tx, &Change{Name: a.lastAction(), Call: &a.Subject, ApprovalID: a.ID, Askers: a.Askers})
 	return nil
 }
 
@@ -151,7 +151,7 @@ func (a *attempt) resolve(tx *txn, act *Act, state decision.State, stored *tool.
 	a.Reason = act.Reason
 	a.Stored = stored
 	a.setState(tx, state)
-	act.record(tx, &Deed{Name: act.Name, Call: &a.Subject, AttemptID: a.ID, Effect: a.Effect, Askers: a.Askers})
+	act.record(tx, &Change{Name: act.Name, Call: &a.Subject, AttemptID: a.ID, Effect: a.Effect, Askers: a.Askers})
 	return nil
 }
 

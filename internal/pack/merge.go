@@ -68,9 +68,9 @@ func (m *merge) add(files []*compiledFile, admit func(*Pack) error) {
 	}
 }
 
-// settle refuses changes until none clashes, and returns the packs. A refusal
+// resolve refuses changes until none clashes, and returns the packs. A refusal
 // brings back an old version, with which another change may clash in turn.
-func (m *merge) settle() []*Pack {
+func (m *merge) resolve() []*Pack {
 	for {
 		staying := m.staying()
 		if m.refuseBeside(staying) || m.refuseAmongChanges() {

@@ -84,7 +84,7 @@ func (s *Source) Reload(inForce []*Pack, limits Limits) *Update {
 		}
 		return limits.admit(p)
 	})
-	packs := m.settle()
+	packs := m.resolve()
 	update.Held = m.held
 	update.warnings = shareCatchAll(packs, inForce)
 	for _, slot := range m.slots {

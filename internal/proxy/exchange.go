@@ -109,7 +109,7 @@ func (x *exchange) fail(err error) {
 		err = cause
 	}
 	outage := outageOf(err, x.attempt.connected.Load())
-	reply := x.judge.Fail(context.WithoutCancel(x.ctx), x.answer, outage)
+	reply := x.judge.ReplyToOutage(context.WithoutCancel(x.ctx), x.answer, outage)
 	x.upload.closeIfUnread()
 	if uploadErr := x.upload.source.err(); uploadErr != nil {
 		x.client.hangUp(uploadErr)

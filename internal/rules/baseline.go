@@ -91,7 +91,8 @@ func (l *Layers) run(ctx context.Context, in *tool.Input) (tool.Outcome, error) 
 	}
 	own, err := l.Own.Run(ctx, in)
 	if !all.Needs.IsEmpty() && len(all.Needs.Keys) == 0 {
-		// A second run of an unknown call would spend neither the baseline's approval nor its budget.
+		// upstream_idempotent lets a call with an unknown effect run again for free,
+		// which would dodge the baseline's approval or budget.
 		for i := range own.Needs.Keys {
 			own.Needs.Keys[i].UpstreamIdempotent = false
 		}

@@ -110,7 +110,7 @@ func (i *Info) listingMode() StageMode {
 	return mode
 }
 
-// checkItemPattern reports whether a pattern is free of the slips that any kind can have.
+// checkItemPattern reports whether a pattern is free of the mistakes that any kind can have.
 func (l *Loader) checkItemPattern(written packfile.At[string]) bool {
 	switch {
 	case !written.IsSet(): // the decoder has said so

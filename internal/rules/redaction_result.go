@@ -9,7 +9,7 @@ import (
 	"toolgate.example/toolgate/policy/decision"
 )
 
-// loadResults asks for results with no mode, since the engine edits them after the rules have judged them.
+// loadResults asks to see results without setting a [StageMode], since the engine edits them after the rules have judged them.
 func (r *redaction) loadResults(settings *redactionSettings) {
 	r.results = ResultRedaction{rule: r, Shadow: r.shadow, Reports: r.shadow || settings.WhereNoEdit.Value == "report"}
 	isSecrets := func(class packfile.At[string]) bool { return class.Value == "secrets" }

@@ -44,9 +44,9 @@ func (r *commandRule) judgeFiles(j *commandJudgement) {
 	if len(r.commands) > 0 {
 		return
 	}
-	if deed := r.deed(j.part.Files); deed != "" {
+	if access := r.refusedAccess(j.part.Files); access != "" {
 		j.report(&r.source, decision.PathNotAllowed, "the call to %s %s, which the rule at %s %s",
-			tool.Quoted(j.call.Name), deed, r.place, r.verb())
+			tool.Quoted(j.call.Name), access, r.place, r.verb())
 	}
 }
 
@@ -76,13 +76,14 @@ func (r *commandRule) judgeCommands(j *commandJudgement) {
 	}
 }
 
-// matchesGuess wants more than a program's name, which may be there as data.
+// matchesGuess reports whether a guessed command matches by more than its
+// program's name, which alone may be there as data.
 func (r *commandRule) matchesGuess(v *commands.Invocation) bool {
 	if r.match(v) != commands.Yes {
 		return false
 	}
-	isSpelt := func(p *commands.Pattern) bool { return !p.MayBeName(v) && p.Match(v, r.operands) == commands.Yes }
-	return len(r.paths) > 0 || len(r.operands) > 0 || slices.ContainsFunc(r.commands, isSpelt)
+	matchesBeyondName := func(p *commands.Pattern) bool { return !p.MayBeName(v) && p.Match(v, r.operands) == commands.Yes }
+	return len(r.paths) > 0 || len(r.operands) > 0 || slices.ContainsFunc(r.commands, matchesBeyondName)
 }
 
 // judgePatchCommands holds the command apply_patch to a rule for the tool of that name.
@@ -104,7 +105,7 @@ func (r *commandRule) reportCommand(j *commandJudgement, v *commands.Invocation)
 		j.report(&r.source, decision.CommandNotAllowed, "the rule at %s %s this use of %s", r.place, r.verb(), programOf(v))
 		return
 	}
-	j.report(&r.source, decision.CommandNotAllowed, "%s %s, which the rule at %s %s", programOf(v), r.deed(v.Files), r.place, r.verb())
+	j.report(&r.source, decision.CommandNotAllowed, "%s %s, which the rule at %s %s", programOf(v), r.refusedAccess(v.Files), r.place, r.verb())
 }
 
 func (r *commandRule) judgePipes(j *commandJudgement) {
@@ -142,7 +143,7 @@ func (r *commandRule) match(v *commands.Invocation) commands.Match {
 	if len(r.commands) > 0 {
 		match = bestMatch(r.commands, v, r.operands)
 	}
-	if match == commands.No || (len(r.paths) > 0 && r.deed(v.Files) == "") || r.unless.Excuse(v) {
+	if match == commands.No || (len(r.paths) > 0 && r.refusedAccess(v.Files) == "") || r.unless.Excuse(v) {
 		return commands.No
 	}
 	return match
@@ -156,8 +157,8 @@ func bestMatch(patterns []*commands.Pattern, v *commands.Invocation, operands co
 	return best
 }
 
-// deed words the first access that the rule refuses, by the pack's own pattern. It is empty if there is none.
-func (r *commandRule) deed(files []commands.File) string {
+// refusedAccess describes the first access that the rule refuses, by the pack's own pattern. It is empty if there is none.
+func (r *commandRule) refusedAccess(files []commands.File) string {
 	for i := range files {
 		for _, guarded := range r.paths {
 			if !files[i].Access.Includes(guarded.access) {

@@ -61,8 +61,8 @@ type reader struct {
 	depth    int
 	repeats  bool // the present statement may be read more than once
 	parser   *syntax.Parser
-	words    supply[Word]
-	unlisted supply[Command]
+	words    slab[Word]
+	unlisted slab[Command]
 
 	functions map[string][]*definition
 	aliases   map[string][]*definition

@@ -2,16 +2,16 @@ package shell
 
 import "slices"
 
-// maxBatch bounds how many values a supply leaves unused.
+// maxBatch bounds how many values a slab leaves unused.
 const maxBatch = 32
 
-// A supply hands out zero values from batches, which are cheaper than an allocation for each.
-type supply[T any] struct {
+// A slab hands out zero values from batches, which are cheaper than an allocation for each.
+type slab[T any] struct {
 	spare []T
 	taken int
 }
 
-func (s *supply[T]) take(count int) []T {
+func (s *slab[T]) take(count int) []T {
 	if count > len(s.spare) {
 		batch := slices.Grow([]T(nil), count+min(s.taken/4, maxBatch))
 		s.spare = batch[:cap(batch)] // with what the allocator rounded up
