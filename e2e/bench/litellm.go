@@ -40,5 +40,5 @@ func (b *bench) litellm(m *model) way {
 		path := filepath.Join(dir, "litellm.yaml")
 		args := []string{b.litellmBinary, "--config", path, "--host", host, "--port", port, "--num_workers", "1", "--telemetry", "False"}
 		return args, os.WriteFile(path, fmt.Appendf(nil, litellmConfig, modelName, m.upstream.URL), 0o600)
-	}}, "Tool 'Bash'")
+	}}, "does not match allowed pattern")
 }

@@ -42,7 +42,7 @@ type model struct {
 }
 
 func newModel() *model {
-	m := &model{client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 1024}, Timeout: patience}}
+	m := &model{client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 1024}, Timeout: 2 * patience}}
 	m.upstream = httptest.NewServer(m)
 	return m
 }

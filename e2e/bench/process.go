@@ -14,7 +14,10 @@ import (
 )
 
 // patience bounds every wait. Only a failing run uses it up.
-const patience = 2 * time.Minute
+const patience = time.Minute
+
+// startPatience is longer, for LiteLLM on a busy machine.
+const startPatience = 5 * patience
 
 // server is a program that can be started afresh. Its command is given a
 // loopback address to listen on, and an empty folder.
@@ -95,7 +98,7 @@ func freeAddress() (string, error) {
 }
 
 func awaitListener(address string, exited <-chan struct{}) error {
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+	for deadline := time.Now().Add(startPatience); time.Now().Before(deadline); {
 		select {
 		case <-exited:
 			return fmt.Errorf("ended before it listened on %s", address)
@@ -105,7 +108,7 @@ func awaitListener(address string, exited <-chan struct{}) error {
 			return conn.Close()
 		}
 	}
-	return fmt.Errorf("did not listen on %s within %v", address, patience)
+	return fmt.Errorf("did not listen on %s within %v", address, startPatience)
 }
 
 // cpuTime is the user and system time so far. It reads Linux's CPU clock of the process, as

@@ -26,26 +26,38 @@ func (b *bench) turn(ctx context.Context) error {
 	}
 	b.record(turnTarget, lockstep[1][cpu].over(lockstep[0][cpu]))
 
-	// LiteLLM's guardrail holds the whole stream, so lockstep would never end.
-	if b.litellmBinary != "" {
-		ways = append(ways, b.litellm(m))
-	}
-	paced, err := b.compareTurns(ctx, fmt.Sprint("turn with an event every ", eventGap), m, ways,
-		play{script: good, gap: eventGap}, play{script: bad, gap: eventGap})
-	if err != nil {
-		return err
-	}
-	whole, err := b.compareTurns(ctx, "turn not streamed", m, ways,
-		play{script: unstreamedTurn(goodCommand)}, play{script: unstreamedTurn(badCommand)})
-	if err != nil {
-		return err
-	}
 	if b.litellmBinary == "" {
 		fmt.Println("\nLiteLLM is left out: $LITELLM is not set.")
-		return nil
+		return b.timedTurns(ctx, m, ways)
 	}
-	b.record(litellmTarget.of("streamed"), paced[2][cpu].over(paced[1][cpu]))
-	b.record(litellmTarget.of("not streamed"), whole[2][cpu].over(whole[1][cpu]))
+	// LiteLLM takes so long to start that one process serves all the rounds.
+	litellm := b.litellm(m)
+	_, err = litellm.with(ctx, func(all processes) (sample, error) {
+		running := litellm
+		running.with = func(_ context.Context, use func(processes) (sample, error)) (sample, error) { return use(all) }
+		return nil, b.timedTurns(ctx, m, append(ways, running))
+	})
+	return err
+}
+
+// timedTurns needs no lockstep, which would never end with LiteLLM: its guardrail holds the whole stream.
+func (b *bench) timedTurns(ctx context.Context, m *model, ways []way) error {
+	good := play{script: streamedTurn(turnBytes, turnEvents, goodCommand), gap: eventGap}
+	bad := play{script: streamedTurn(turnBytes, turnEvents, badCommand), gap: eventGap}
+	paced, err := b.compareTurns(ctx, fmt.Sprint("turn with an event every ", eventGap), m, ways, good, bad)
+	if err != nil {
+		return err
+	}
+	good = play{script: unstreamedTurn(goodCommand)}
+	bad = play{script: unstreamedTurn(badCommand)}
+	whole, err := b.compareTurns(ctx, "turn not streamed", m, ways, good, bad)
+	if err != nil {
+		return err
+	}
+	if b.litellmBinary != "" {
+		b.record(litellmTarget.of("streamed"), paced[2][cpu].over(paced[1][cpu]))
+		b.record(litellmTarget.of("not streamed"), whole[2][cpu].over(whole[1][cpu]))
+	}
 	return nil
 }
 
