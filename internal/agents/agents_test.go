@@ -3,6 +3,7 @@
 package agents
 
 import (
+	"cmp"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -18,7 +19,8 @@ type setup struct {
 	name    string
 	command string // its words are separated by spaces, and · is a space within one
 	env     string
-	files   files // under the root, which has home, home/project and etc
+	dir     string // under the root; by default home/project
+	files   files  // under the root, which has home, home/project and etc
 }
 
 func (s setup) prepare(t *testing.T) (*Launch, error) {
@@ -40,7 +42,7 @@ func (s setup) prepare(t *testing.T) (*Launch, error) {
 		args[i] = strings.ReplaceAll(args[i], "·", " ")
 	}
 	env := append(strings.Fields(s.env), "HOME="+filepath.Join(root, "home"))
-	launch, err := Prepare(Command{Args: args, Env: env, Dir: filepath.Join(root, "home", "project")}, t.TempDir())
+	launch, err := Prepare(Command{Args: args, Env: env, Dir: filepath.Join(root, cmp.Or(s.dir, "home/project"))}, t.TempDir())
 	if err == nil {
 		t.Cleanup(launch.Close)
 	}
@@ -82,6 +84,8 @@ const (
 	claudeOwn   = `{"env":{"ANTHROPIC_BASE_URL":"` + own + `"}}`
 	claudeOther = `{"env":{"ANTHROPIC_BASE_URL":"http://127.0.0.1:1/other"}}`
 	codexOwn    = "model_provider = 'mine'\n[model_providers.mine]\nbase_url = '" + own + "'\n"
+	claudeLocal = ".claude/settings.local.json"
+	geminiOther = "GOOGLE_GEMINI_BASE_URL=http://127.0.0.1:1/other"
 	program     = "\x7fELF"
 )
 
@@ -107,6 +111,25 @@ func TestEachSettingLeadsThroughTheProxyToWhatItNamed(t *testing.T) {
 			"home/.claude.json":                        `{"projects":{"ROOT/home/project":{"hasTrustDialogAccepted":true}}}`,
 			"home/project/.claude/settings.local.json": claudeOwn,
 		}}, anthropicVariable, own},
+		{setup{name: "Claude's repository over its folder", command: "claude -p hi", dir: "home/project/src", files: files{
+			"home/project/.git/HEAD": "", "home/project/" + claudeLocal: claudeOwn, "home/project/src/" + claudeLocal: claudeOther,
+		}}, anthropicVariable, own},
+		{setup{name: "Claude's repository beside its own flag", command: "claude -p hi --settings {}", dir: "home/project/src", files: files{
+			"home/project/.git/HEAD": "", "home/project/" + claudeLocal: claudeOwn, "home/project/src/a": "",
+		}}, anthropicVariable, own},
+		{setup{name: "Claude's trusted main worktree", command: "claude", files: files{
+			"home/.claude.json":                     `{"projects":{"ROOT/main":{"hasTrustDialogAccepted":true}}}`,
+			"home/project/.git":                     "gitdir: ROOT/main/.git/worktrees/project\n",
+			"main/.git/worktrees/project/commondir": "../..\n",
+			"main/" + claudeLocal:                   claudeOwn,
+		}}, anthropicVariable, own},
+		{setup{name: "Claude's submodule", command: "claude -p hi", dir: "home/project/lib/src", files: files{
+			"home/project/.git/modules/lib/HEAD": "", "home/project/lib/.git": "gitdir: ../.git/modules/lib", "home/project/lib/src/a": "",
+			"home/project/" + claudeLocal: claudeOther, "home/project/lib/" + claudeLocal: claudeOwn,
+		}}, anthropicVariable, own},
+		{setup{name: "Claude's home as a repository", command: "claude -p hi", files: files{
+			"home/.git/HEAD": "", "home/" + claudeLocal: claudeOther,
+		}}, anthropicVariable, anthropicURL},
 		{setup{name: "Claude's sources", command: "claude -p --setting-sources user", files: files{
 			"home/.claude/settings.json": claudeOwn, "home/project/.claude/settings.json": claudeOther,
 		}}, anthropicVariable, own},
@@ -117,6 +140,7 @@ func TestEachSettingLeadsThroughTheProxyToWhatItNamed(t *testing.T) {
 		{setup{name: "Codex and the variable", command: "codex", env: "OPENAI_BASE_URL=" + own}, "openai_base_url", own},
 		{setup{name: "Codex's -c", command: "codex exec --config=openai_base_url=" + own + " -- -c"}, "openai_base_url", own},
 		{setup{name: "Codex's inline table", command: `codex -cmodel_providers.mine={base_url="` + own + `"}`}, mine, own},
+		{setup{name: "Codex's server for one client", command: "codex app-server --listen stdio://"}, "openai_base_url", openAIURL},
 		{setup{name: "Codex's system file", command: "codex", files: files{"etc/codex/config.toml": codexOwn}}, mine, own},
 		{setup{name: "Codex and Ollama", command: "codex --oss --local-provider ollama"}, "CODEX_OSS_BASE_URL", "http://localhost:11434/v1"},
 		{setup{name: "Codex by path", command: "ROOT/opt/codex", files: codex}, mine, own},
@@ -129,6 +153,18 @@ func TestEachSettingLeadsThroughTheProxyToWhatItNamed(t *testing.T) {
 		{setup{name: "Gemini's trusted project", command: "gemini", files: files{
 			"home/.gemini/trustedFolders.json": `{"ROOT/home":"TRUST_FOLDER"}`, "home/project/.env": "GOOGLE_GEMINI_BASE_URL=" + own,
 		}}, geminiVariable, own},
+		{setup{name: "Gemini's --ignore-env", command: "gemini --skip-trust --ignore-env", files: files{
+			"home/project/.env": geminiOther, "home/.env": geminiVariable + "=" + own,
+		}}, geminiVariable, own},
+		{setup{name: "Gemini's ignoreLocalEnv", command: "gemini", files: files{
+			"home/.gemini/settings.json": `{"advanced":{"ignoreLocalEnv":true}}`, "home/project/.env": geminiOther,
+		}}, geminiVariable, geminiURL},
+		{setup{name: "Gemini's own file under --ignore-env", command: "gemini --skip-trust --ignore-env", files: files{
+			"home/project/.gemini/.env": geminiVariable + "=" + own,
+		}}, geminiVariable, own},
+		{setup{name: "Gemini's excludedEnvVars", command: "gemini --skip-trust", files: files{
+			"home/.gemini/settings.json": `{"advanced":{"excludedEnvVars":["DEBUG","GOOGLE_GEMINI_BASE_URL"]}}`, "home/project/.env": geminiOther,
+		}}, geminiVariable, geminiURL},
 		{setup{name: "Gemini in a region", command: "gemini", env: "GOOGLE_CLOUD_LOCATION=us-east5"}, vertexVariable, "https://us-east5-aiplatform.googleapis.com"},
 	}
 	for _, c := range cases {
@@ -165,6 +201,13 @@ func TestWhatCannotBeOverriddenIsRefusedByName(t *testing.T) {
 		{setup{command: "codex", files: files{"home/.codex/config.toml": "= ="}}, "config.toml cannot be read"},
 		{setup{command: "codex", files: files{"home/.codex/.env": "NO_PROXY=.corp"}}, "NO_PROXY in"},
 		{setup{command: "codex --remote=unix://"}, "--remote"},
+		{setup{command: "codex app ."}, "app would"},
+		{setup{command: "codex app-server -c a=1 proxy"}, "app-server proxy"},
+		{setup{command: "codex app-server daemon start"}, "app-server daemon"},
+		{setup{command: "gemini --skip-trust", env: "GEMINI_RESTRICTED_MODE=true", files: files{"home/project/.env": geminiOther}}, "not trusted"},
+		{setup{command: "gemini", env: "GEMINI_CLI_TRUST_WORKSPACE=false", files: files{
+			"home/.gemini/trustedFolders.json": `{"ROOT/home":"TRUST_FOLDER"}`, "home/project/.env": geminiOther,
+		}}, "not trusted"},
 		{setup{command: "gemini", files: files{"home/.gemini/settings.json": "// mine\n" + oauth}}, "security.auth.selectedType in"},
 		{setup{command: "gemini --skip-trust", files: files{"home/project/.gemini/settings.json": oauth}}, "security.auth.selectedType in"},
 		{setup{command: "gemini", files: files{"home/.env": "GOOGLE_GENAI_USE_GCA=true"}}, "GOOGLE_GENAI_USE_GCA in"},

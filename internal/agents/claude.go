@@ -154,8 +154,11 @@ func (l *Launch) readClaude(args []string) (c claudeSettings, err error) {
 	if loads("project") && l.dir != l.home() {
 		project = append(project, filepath.Join(l.dir, ".claude", "settings.json"))
 	}
+	localFolders := l.claudeLocalFolders()
 	if loads("local") {
-		project = append(project, filepath.Join(l.dir, ".claude", "settings.local.json"))
+		for _, dir := range localFolders {
+			project = append(project, filepath.Join(dir, ".claude", "settings.local.json"))
+		}
 	}
 	system := systemFolder("/etc/claude-code", "/Library/Application Support/ClaudeCode", `C:\Program Files\ClaudeCode`)
 	dropIns, _ := filepath.Glob(filepath.Join(system, "managed-settings.d", "*.json"))
@@ -169,11 +172,21 @@ func (l *Launch) readClaude(args []string) (c claudeSettings, err error) {
 	c.user = all[:len(user)]
 	c.project = all[len(user) : len(user)+len(project)]
 	c.managed = all[len(user)+len(project):]
-	c.isTrusted = firstFlag(args, "-p", "--print") != "" || slices.ContainsFunc(ancestors(l.dir), func(dir string) bool {
+	c.isTrusted = firstFlag(args, "-p", "--print") != "" || slices.ContainsFunc(slices.Concat(ancestors(l.dir), localFolders), func(dir string) bool {
 		return c.user.get("projects", dir, "hasTrustDialogAccepted").isOn()
 	})
 	c.flag, err = l.readClaudeFlag(flagValue(args, "--settings"))
 	return c, err
+}
+
+// claudeLocalFolders are those whose settings.local.json counts, the lowest in rank first.
+// All folders and worktrees of a repository share the one at its top.
+func (l *Launch) claudeLocalFolders() []string {
+	root := repositoryRoot(l.dir)
+	if root == "" || root == l.dir || root == l.home() {
+		return []string{l.dir}
+	}
+	return []string{l.dir, root}
 }
 
 // readClaudeFlag reads the value of --settings, which is JSON or the name of a file.

@@ -4,9 +4,10 @@
 //
 // # What is overridden
 //
-//   - Claude Code: env in the user's, the project's and the local settings,
-//     ~/.claude.json and --settings, by a --settings argument. Its agent view
-//     is turned off, since those sessions outlive the proxy.
+//   - Claude Code: env in the user's, the project's and the local settings
+//     (also those at the top of the repository), ~/.claude.json and --settings,
+//     by a --settings argument. Its agent view is turned off, since those
+//     sessions outlive the proxy.
 //   - Codex: openai_base_url and model_providers in config.toml, a profile or
 //     -c, and Ollama and LM Studio, by -c. Its managed settings are
 //     managed_config.toml and requirements.toml. After a ChatGPT sign-in the

@@ -3,6 +3,7 @@ package agents
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -142,20 +143,45 @@ func (l *Launch) readGemini(args []string) (g gemini, err error) {
 		g.settings = slices.Insert(g.settings, len(g.settings)-1, project...)
 	}
 
-	// Only the first file is read.
-	for _, dir := range append(ancestors(l.dir), home) {
-		for _, path := range []string{filepath.Join(dir, ".gemini", ".env"), filepath.Join(dir, ".env")} {
-			if text, err := os.ReadFile(path); err == nil {
-				g.dotenv = layers{{path, parseDotenv(string(text))}}
-				g.isDotenvTrusted = isTrusted || dir == home
-				return g, nil
-			}
-		}
+	path, variables := g.readDotenv(home, args)
+	if path != "" {
+		g.dotenv = layers{{path, variables}}
+		g.isDotenvTrusted = isTrusted || slices.Contains(dotenvPaths(home), path)
 	}
 	return g, nil
 }
 
+// dotenvPaths are Gemini CLI's own file in a folder, and the one that it shares with other programs.
+func dotenvPaths(dir string) []string {
+	return []string{filepath.Join(dir, ".gemini", ".env"), filepath.Join(dir, ".env")}
+}
+
+// readDotenv reads only the first file, and leaves out what the user has told Gemini CLI to ignore.
+func (g gemini) readDotenv(home string, args []string) (path string, variables object) {
+	ignoresLocal := firstFlag(args, "--ignore-env") != "" || g.settings.get("advanced", "ignoreLocalEnv").isOn()
+	excluded := g.settings.get("advanced", "excludedEnvVars").words()
+	for _, dir := range append(ancestors(g.dir), home) {
+		for _, path := range dotenvPaths(dir) {
+			isShared := path == filepath.Join(dir, ".env")
+			if isShared && ignoresLocal && dir != home {
+				continue
+			}
+			text, err := os.ReadFile(path)
+			if err != nil {
+				continue
+			}
+			variables = parseDotenv(string(text))
+			maps.DeleteFunc(variables, func(name string, _ any) bool { return isShared && slices.Contains(excluded, name) })
+			return path, variables
+		}
+	}
+	return "", nil
+}
+
 func (g gemini) trustsFolder(home string, args []string) (bool, error) {
+	if g.earlier["GEMINI_RESTRICTED_MODE"] == "true" || g.earlier["GEMINI_CLI_TRUST_WORKSPACE"] == "false" {
+		return false, nil
+	}
 	neverAsks := g.settings.get("security", "folderTrust", "enabled").value == "false"
 	if neverAsks || g.earlier["GEMINI_CLI_TRUST_WORKSPACE"] == "true" || firstFlag(args, "--skip-trust") != "" {
 		return true, nil

@@ -118,6 +118,9 @@ func (s setting) isOn() bool {
 	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(s.value)))
 }
 
+// words returns the entries of a setting that is a list of names.
+func (s setting) words() []string { return strings.Fields(strings.Trim(s.value, "[]")) }
+
 // unguarded is the refusal for a setting that cannot be overridden.
 func (s setting) unguarded(cure string) error {
 	return fmt.Errorf("%s would take its traffic past toolgate; %s", s.name, cure)

@@ -11,7 +11,7 @@ type grammar struct {
 	switches, valued, lists []string
 	// After one of the prompts, a word is a prompt and no subcommand.
 	prompts []string
-	// These flags and subcommands hand the session to another process or machine.
+	// These flags and subcommands hand the session to another process or machine. A subcommand may have two words.
 	elsewhereFlags, elsewhereCommands []string
 }
 
@@ -34,7 +34,7 @@ var codexGrammar = grammar{
 		--add-dir --enable --disable --local-provider`),
 	lists:             []string{"-i", "--image"},
 	elsewhereFlags:    []string{"--remote", "--cloud"},
-	elsewhereCommands: []string{"cloud", "cloud-tasks", "agents", "queue", "remote-control"},
+	elsewhereCommands: []string{"cloud", "cloud-tasks", "agents", "queue", "remote-control", "app", "app-server daemon", "app-server proxy"},
 }
 
 var opencodeGrammar = grammar{
@@ -59,7 +59,8 @@ func (g grammar) refuseElsewhere(args []string) error {
 // elsewhereCommand returns the subcommand if it is refused, or "". A word after
 // an unknown flag may be its value or the subcommand, so both are allowed for.
 func (g grammar) elsewhereCommand(args []string) string {
-	open := "" // the flag whose value the next word may be
+	open := ""   // the flag whose value the next word may be
+	parent := "" // the first word of a subcommand that has two, and a space
 	for _, arg := range options(args) {
 		switch {
 		case slices.Contains(g.prompts, arg):
@@ -72,8 +73,11 @@ func (g grammar) elsewhereCommand(args []string) string {
 		case slices.Contains(g.lists, open):
 		case slices.Contains(g.valued, open):
 			open = ""
-		case slices.Contains(g.elsewhereCommands, arg):
-			return arg
+		case slices.Contains(g.elsewhereCommands, parent+arg):
+			return parent + arg
+		case slices.ContainsFunc(g.elsewhereCommands, func(command string) bool { return strings.HasPrefix(command, arg+" ") }):
+			parent = arg + " "
+			open = ""
 		case open == "":
 			return ""
 		default:
