@@ -23,23 +23,34 @@ policy:
       # Claude Code
       Agent, AskUserQuestion, Bash, BashOutput, CronCreate, CronDelete, CronList,
       DeferredToolPlaceholder, Edit, EnterPlanMode, EnterWorktree, ExitPlanMode, ExitWorktree, Glob,
-      Grep, KillShell, ListAgents, ListMcpResourcesTool, LSP, Monitor, MultiEdit, NotebookEdit,
-      Read, ReadMcpResourceTool, ReportFindings, ScheduleWakeup, SendMessage, Skill, Task,
-      TaskCreate, TaskGet, TaskList, TaskOutput, TaskStop, TaskUpdate, TodoWrite, ToolSearch,
-      WebFetch, WebSearch, Workflow, Write,
+      Grep, KillShell, ListAgents, ListMcpResourcesTool, LSP, McpTaskCheck, Monitor, MultiEdit,
+      NotebookEdit, PushNotification, Read, ReadMcpResourceDirTool, ReadMcpResourceTool,
+      RefreshMcpTools, ReportFindings, ScheduleWakeup, SendMessage, SendUserMessage, Skill,
+      StructuredOutput, Task, TaskCreate, TaskGet, TaskList, TaskOutput, TaskStop, TaskUpdate,
+      TodoWrite, ToolSearch, WebFetch, WebSearch, Workflow, Write,
       # Codex CLI
-      apply_patch, clock__curr_time, exec, exec_command, followup_task, interrupt_agent,
+      apply_patch, clock__curr_time, close_agent, create_goal, exec, exec_command, followup_task,
+      get_goal, goals__create_goal, goals__get_goal, goals__update_goal, interrupt_agent,
       list_agent_models, list_agents, list_mcp_resource_templates, list_mcp_resources,
-      read_mcp_resource, request_user_input, request_user_input_async, send_message,
-      send_message_to_user_async, shell, shell_command, sleep, spawn_agent, update_plan, view_image,
-      wait, wait_agent, web__run, write_stdin,
+      message_user__request_user_input, read_mcp_resource, request_user_input,
+      request_user_input_async, resume_agent, send_input, send_message, send_message_to_user_async,
+      shell, shell_command, sleep, spawn_agent, update_goal, update_plan, view_image, wait,
+      wait_agent, web__run, write_stdin,
+      # Codex's own screen, but for the tools that start a turn in another session
+      mcp__codex_tui__create_worktree, mcp__codex_tui__fork_thread,
+      mcp__codex_tui__get_worktree_creation_status, mcp__codex_tui__list_archived_threads,
+      mcp__codex_tui__list_threads, mcp__codex_tui__list_worktrees, mcp__codex_tui__open_in_codex,
+      mcp__codex_tui__read_thread, mcp__codex_tui__set_thread_archived,
+      mcp__codex_tui__set_thread_title, mcp__codex_tui__wait_threads,
       # Gemini CLI
       activate_skill, ask_user, complete_task, enter_plan_mode, exit_plan_mode, get_internal_docs,
       glob, google_web_search, grep_search, invoke_agent, list_background_processes, list_directory,
       read_background_output, read_file, read_many_files, replace, run_shell_command, save_memory,
-      update_topic, web_fetch, write_file, write_todos,
+      tracker_add_dependency, tracker_create_task, tracker_get_task, tracker_list_tasks,
+      tracker_update_task, tracker_visualize, update_topic, web_fetch, write_file, write_todos,
       # opencode
-      bash, edit, grep, question, read, skill, task, todowrite, webfetch, websearch, write,
+      bash, edit, grep, lsp, plan_exit, question, read, skill, task, todowrite, webfetch, websearch,
+      write,
       # The vendor runs these, so they are judged when they are offered.
       "builtin:web_search", "builtin:google_search", "builtin:url_context", "builtin:tool_search*",
     ]
@@ -78,7 +89,7 @@ policy:
       # Claude Code
       WebFetch: {targets: [url]}
       Bash: {commands: [command]}
-      Monitor: {commands: [command]}
+      Monitor: {commands: [command], targets: [ws.url]}
       # Codex CLI
       exec_command: {commands: [cmd]}
       shell: {commands: [command]}
@@ -120,6 +131,7 @@ policy:
       # opencode
       bash: {command: command, cwd: workdir}
       read: {reads: filePath}
+      lsp: {reads: filePath}
       grep: {reads: path, searches: include}
       write: {writes: filePath}
       edit: {writes: filePath}
