@@ -97,3 +97,12 @@ func TestOneRefusalAmongManyCallsIsDrawn(t *testing.T) {
 		t.Errorf("%+v", stack)
 	}
 }
+
+func TestASettledCardLinksToItsStoryOnlyFromElsewhere(t *testing.T) {
+	f := newFixture(t)
+	cookie := f.signIn(adminToken)
+	id := f.ship("Oslo", `{"result":{"parcel":1}}`)
+	const dropped = "Its arguments were dropped"
+	f.send("GET /effects/"+id, "", "Cookie", cookie).is(http.StatusOK, dropped, "Read its story")
+	f.send("GET /history/"+id, "", "Cookie", cookie).is(http.StatusOK, dropped).lacks("Read its story")
+}

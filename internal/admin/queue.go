@@ -44,6 +44,7 @@ type option struct {
 type card struct {
 	Base    string
 	Listed  bool   // it is one of a queue
+	InStory bool   // it heads its own story
 	Whole   bool   // its arguments are shown, so it may be answered here
 	Barred  string // why this person cannot answer
 	Problem string // why their answer was refused
@@ -52,6 +53,7 @@ type card struct {
 
 func newCard(desk *approvals.Desk, v *view, call decision.Subject) card {
 	c := card{Base: v.Base, Listed: v.Queue != nil, Whole: v.Single || len(call.Arguments) <= maxListed}
+	c.InStory = v.Section == historySection.name
 	if mayAnswer, why := desk.MayAnswer(call); !mayAnswer {
 		c.Barred = why
 	}
