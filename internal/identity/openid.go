@@ -30,16 +30,25 @@ func (p *Profile) Add(claims map[string]strictjson.Tree, groupsClaim string) {
 	}
 }
 
-// verifiedEmail allows for Cognito, which writes true as a string, and for
-// Entra, which has no email_verified and whose upn only an administrator sets.
+// verifiedEmail allows for Cognito, which writes true as a string, and for Entra, which has
+// xms_edov in place of email_verified, and whose upn only an administrator sets.
+// Keycloak has email_verified, and its upn is a name that people may choose.
 func verifiedEmail(claims map[string]strictjson.Tree) string {
-	name := "upn"
-	if verified := claims["email_verified"]; verified == true || verified == "true" {
-		name = "email"
+	email, _ := claims["email"].(string)
+	upn, _ := claims["upn"].(string)
+	switch {
+	case isTrue(claims["email_verified"]):
+		return email
+	case claims["email_verified"] != nil:
+		return ""
+	case upn == "" && isTrue(claims["xms_edov"]):
+		return email
+	default:
+		return upn
 	}
-	address, _ := claims[name].(string)
-	return address
 }
+
+func isTrue(claim strictjson.Tree) bool { return claim == true || claim == "true" }
 
 func union(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
