@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -126,7 +127,7 @@ func isDisconnected(err error) bool {
 		return false
 	}
 	if sent, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return sent.SeverityUnlocalized == "FATAL"
+		return cmp.Or(sent.SeverityUnlocalized, sent.Severity) == "FATAL" // PgBouncer sends only the second
 	}
 	_, isNetwork := errors.AsType[net.Error](err)
 	return isNetwork || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
