@@ -1,11 +1,14 @@
 package policy_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
+	"toolgate.example/toolgate/internal/store"
 	"toolgate.example/toolgate/internal/testutil/valkeytest"
 	"toolgate.example/toolgate/policy"
 )
@@ -119,6 +122,22 @@ func TestWhatTheFirstReleaseStoredHoldsAtEveryAddress(t *testing.T) {
 			check(t, app.Close())
 		}
 	})
+}
+
+func TestAMigratedFileIsScannedBeforeItsFirstCall(t *testing.T) {
+	silenceLog(t)
+	path := filepath.Join(t.TempDir(), "state.db")
+	restoreFile(t, path)
+	check(t, lastingApplication(t, path).Close())
+
+	migrated, err := store.Open(t.Context(), path, time.Now)
+	check(t, err)
+	defer migrated.Close()
+	groups := 0
+	check(t, store.Scan(t.Context(), migrated, "addresses/", func(store.Item) { groups++ }))
+	if groups == 0 {
+		t.Error("the scan is left to the first call with a key")
+	}
 }
 
 func TestStoredKeysAnswerWhereValkeyForbidsAScan(t *testing.T) {

@@ -13,7 +13,11 @@ import (
 	"toolgate.example/toolgate/internal/store"
 )
 
-const storeTimeout = 5 * time.Second
+const (
+	storeTimeout = 5 * time.Second
+	// upgradePatience is how long the start waits for the scan of a migrated file.
+	upgradePatience = 20 * time.Second
+)
 
 // state is the engine's ledgers, and the work on them that outlives a check.
 type state struct {
@@ -64,8 +68,19 @@ func (s *state) open() error {
 	if err != nil {
 		return errors.Join(err, opened.Close())
 	}
-	s.durable.Store(ledger.New(recording))
+	durable := ledger.New(recording)
+	if store.WasMigrated(opened) {
+		upgrade(durable)
+	}
+	s.durable.Store(durable)
 	return nil
+}
+
+// upgrade scans a migrated file before any call has to wait for that.
+func upgrade(l *ledger.Ledger) {
+	ctx, cancel := context.WithTimeout(context.Background(), upgradePatience)
+	defer cancel()
+	_ = l.Upgrade(ctx) // the first call with a key tries again, and reports a failure
 }
 
 func (s *state) openStore(ctx context.Context) (store.Store, error) {

@@ -36,23 +36,29 @@ type upgrade struct {
 	running       singleflight.Group
 }
 
-// afterUpgrade returns a copy of a claim that is ready for a transaction. The
-// scan goes on if ctx ends, since a large store takes longer than a check may.
+// Upgrade scans the store, unless that has been done. The scan goes on if ctx
+// ends, since a large store takes longer than a check may.
+func (l *Ledger) Upgrade(ctx context.Context) error {
+	if l.upgrade.hasOldRecords.Load() != nil {
+		return nil
+	}
+	done := l.upgrade.running.DoChan("", func() (any, error) { return nil, l.runUpgrade(context.WithoutCancel(ctx)) })
+	select {
+	case result := <-done:
+		return result.Err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// afterUpgrade returns a copy of a claim that is ready for a transaction.
 func (l *Ledger) afterUpgrade(ctx context.Context, claim *Claim) (*Claim, error) {
 	c := *claim
 	if len(c.Keys) == 0 && c.Approval == nil {
 		return &c, nil
 	}
-	if l.upgrade.hasOldRecords.Load() == nil {
-		done := l.upgrade.running.DoChan("", func() (any, error) { return nil, l.runUpgrade(context.WithoutCancel(ctx)) })
-		select {
-		case result := <-done:
-			if result.Err != nil {
-				return nil, result.Err
-			}
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
+	if err := l.Upgrade(ctx); err != nil {
+		return nil, err
 	}
 	c.hasOldRecords = *l.upgrade.hasOldRecords.Load()
 	return &c, nil

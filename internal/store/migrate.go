@@ -40,6 +40,16 @@ func migrate(path string) error {
 	return nil
 }
 
+// WasMigrated reports whether s is an open file, beside which a migration has left its copy.
+func WasMigrated(s Store) bool {
+	f, isFile := s.(*file)
+	if !isFile {
+		return false
+	}
+	db := f.db.Load()
+	return db != nil && sizeOf(db.path+copySuffix) > 0
+}
+
 // keepCopy gives the old file a second name, which takes no time or space.
 // It never replaces the copy of an earlier migration.
 func keepCopy(path string) (string, error) {
