@@ -118,7 +118,7 @@ func TestTheStoryOfAResolvedCallHasNoArguments(t *testing.T) {
 			t.Errorf("the repeat's id finds %+v, %v", found, err)
 		}
 		for range 2 {
-			a.done(a.desk().Inner().Settle(t.Context(), call.ID, decision.Impossible, nil, "the outbox is empty"))
+			a.done(a.desk().Inner().ResolveIdempotent(t.Context(), call.ID, decision.Impossible, nil, "the outbox is empty"))
 		}
 		err = errorOf(a.desk().Resolve(t.Context(), call.ID, decision.Committed, nil))
 		expectRefusal(t, err, 409)

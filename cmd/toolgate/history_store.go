@@ -48,7 +48,7 @@ func openHistoryClient(address string) (client *admin.Client, closeClient func()
 	if os.Getenv(guardedVariable) != "" {
 		return nil, nil, errHistoryUnderRun
 	}
-	packs, err := server.LoadReady(&pack.Source{Paths: []string{idlePack}}, nil)
+	packs, err := server.LoadReady(&pack.Source{Paths: []string{idlePack}})
 	if err != nil {
 		return nil, nil, err
 	}

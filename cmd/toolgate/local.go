@@ -59,7 +59,7 @@ type local struct {
 // openLocal prints warnings on standard error. After it, all of toolgate's logging goes to the state folder.
 func openLocal(config localConfig) (*local, error) {
 	hideEnvironment()
-	packs, err := server.LoadReady(&pack.Source{Paths: config.Packs, Baseline: config.Baseline}, nil)
+	packs, err := server.LoadReady(&pack.Source{Paths: config.Packs, Baseline: config.Baseline})
 	if err != nil {
 		return nil, err
 	}

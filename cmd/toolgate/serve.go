@@ -63,7 +63,7 @@ func (c *serveCommand) Run() error {
 	s.source = &pack.Source{Paths: c.Pack, Baseline: c.Baseline}
 	s.packWatch = &server.Watch{Files: s.source.Files, PerFile: true}
 	s.packWatch.Begin()
-	packs, err := server.LoadReady(s.source, nil)
+	packs, err := server.LoadReady(s.source)
 	if err != nil {
 		return err
 	}

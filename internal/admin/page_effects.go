@@ -63,6 +63,6 @@ func resolveAsTyped(desk *approvals.Desk, r *http.Request) error {
 		return refuse(http.StatusBadRequest, "the result is not valid JSON; mend it, or leave it empty")
 	}
 	effect := decision.Effect(r.PostForm.Get("effect"))
-	_, err := desk.Settle(r.Context(), r.PathValue("id"), effect, result, r.PostForm.Get("reason"))
+	_, err := desk.ResolveIdempotent(r.Context(), r.PathValue("id"), effect, result, r.PostForm.Get("reason"))
 	return err
 }

@@ -125,8 +125,8 @@ func (d *Desk) Resolve(ctx context.Context, id string, effect decision.Effect, r
 	return d.resolve(ctx, d.newAct(id, decision.ActionResolve, reason), effect, result)
 }
 
-// Settle is [Desk.Resolve] for a page, where a second tap must do no harm.
-func (d *Desk) Settle(ctx context.Context, id string, effect decision.Effect, result json.RawMessage, reason string) (decision.Attempt, error) {
+// ResolveIdempotent is [Desk.Resolve] for a page, where a second tap must do no harm.
+func (d *Desk) ResolveIdempotent(ctx context.Context, id string, effect decision.Effect, result json.RawMessage, reason string) (decision.Attempt, error) {
 	act := d.newAct(id, decision.ActionResolve, reason)
 	act.MayRepeat = true
 	return d.resolve(ctx, act, effect, result)

@@ -37,7 +37,7 @@ func LoadBaseline(path string) (*Pack, []string, error) {
 	}
 	baseline := compileAs(file, rules.BaselineLayer)
 	baseline.warnings = file.Problems
-	if slices.ContainsFunc(file.Problems, func(p packfile.Problem) bool { return !p.Warning }) {
+	if file.HasErrors() {
 		return nil, file.Sources[1:], &LoadError{describe(file.Problems)}
 	}
 	return baseline, file.Sources[1:], nil

@@ -32,7 +32,7 @@ func compileFile(path string) *compiledFile {
 	}
 	compiled.references = file.Sources[1:]
 	compiled.stamps = file.Stamps
-	if compiled.pack == nil || slices.ContainsFunc(file.Problems, func(p packfile.Problem) bool { return !p.Warning }) {
+	if compiled.pack == nil || file.HasErrors() {
 		compiled.pack = nil
 		compiled.err = &LoadError{describe(file.Problems)}
 	}

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"toolgate.example/toolgate/internal/preset"
@@ -64,6 +65,11 @@ func Open(path string) (*File, error) {
 	}
 	f.Root = f.parse(data)
 	return f, nil
+}
+
+// HasErrors reports whether any of the Problems is more than a warning.
+func (f *File) HasErrors() bool {
+	return slices.ContainsFunc(f.Problems, func(p Problem) bool { return !p.Warning })
 }
 
 // read returns a file's bytes, and adds it to the Sources and the digest.

@@ -46,7 +46,7 @@ func hasBarePlaceholder(text string, kinds []string) bool {
 		}
 		at += next
 		before := text[:at]
-		if endsWithFold(before, placeholderWord) && !endsWithFold(before, "un"+placeholderWord) && isKindAndNumber(before, text[at+1:]) {
+		if hasSuffixFold(before, placeholderWord) && !hasSuffixFold(before, "un"+placeholderWord) && isKindAndNumber(before, text[at+1:]) {
 			return true
 		}
 		if opensPlaceholder(before) && isLooseCopy(text[at+1:], kinds) {
@@ -58,7 +58,7 @@ func hasBarePlaceholder(text string, kinds []string) bool {
 // opensPlaceholder reports whether text ends with "[redacted", spaces aside.
 func opensPlaceholder(text string) bool {
 	text = strings.TrimRight(text, " ")
-	if !endsWithFold(text, placeholderWord) {
+	if !hasSuffixFold(text, placeholderWord) {
 		return false
 	}
 	text = text[:len(text)-len(placeholderWord)]
@@ -81,10 +81,6 @@ func isLooseCopy(after string, kinds []string) bool {
 	return filledKind.MatchString(after)
 }
 
-func endsWithFold(text, suffix string) bool {
-	return len(text) >= len(suffix) && strings.EqualFold(text[len(text)-len(suffix):], suffix)
-}
-
 // isKindAndNumber takes digits for a kind only in brackets, since a file's line and column look the same.
 func isKindAndNumber(before, after string) bool {
 	after = strings.ToLower(after[:min(len(after), maxKind+len(":1"))])
@@ -93,7 +89,7 @@ func isKindAndNumber(before, after string) bool {
 	if kind == "" || !hasColon || number == "" || number[0] < '0' || number[0] > '9' {
 		return false
 	}
-	return strings.Trim(kind, "0123456789") != "" || endsWithFold(before, "["+placeholderWord)
+	return strings.Trim(kind, "0123456789") != "" || hasSuffixFold(before, "["+placeholderWord)
 }
 
 // base64Words are "redacted:" at each of the three offsets, with how far each starts into its group of four.

@@ -47,8 +47,8 @@ func (n *notices) replace(texts []string) (fresh []string) {
 }
 
 // LoadReady loads packs, and fails also if one names a secret that is unset.
-func LoadReady(source *pack.Source, inForce []*pack.Pack) ([]*pack.Pack, error) {
-	packs, err := source.Load(inForce)
+func LoadReady(source *pack.Source) ([]*pack.Pack, error) {
+	packs, err := source.Load(nil)
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ func newTeams(t *testing.T) *teams {
 	source := &pack.Source{Paths: []string{s.dir}, Baseline: filepath.Join(s.dir, "company.yaml")}
 	s.Watch = Watch{Files: source.Files, PerFile: true}
 	s.Begin()
-	packs, err := LoadReady(source, nil)
+	packs, err := LoadReady(source)
 	s.must(err)
 	s.gate, err = engine.New(packs, engine.Options{})
 	s.must(err)

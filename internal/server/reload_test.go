@@ -23,7 +23,7 @@ func TestReloadsSayEachThingOnce(t *testing.T) {
 	volume := filepath.Join(t.TempDir(), "volume")
 	must(os.WriteFile(p, []byte(plain), 0o600))
 	source := &pack.Source{Paths: []string{p}}
-	packs, err := LoadReady(source, nil)
+	packs, err := LoadReady(source)
 	must(err)
 	gate, err := engine.New(packs, engine.Options{Store: filepath.Join(volume, "store")})
 	must(err)
