@@ -5,7 +5,7 @@ export ENVOY := $(or $(ENVOY),$(shell command -v envoy),$(CURDIR)/.tools/bin/env
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: bench build cluster-test demo dist need-goreleaser test test-programs fuzz soak lint vet vulncheck
+.PHONY: bench build cluster-test demo dist need-goreleaser need-stores test test-programs fuzz race soak lint vet vulncheck
 
 build:
 	go build -o toolgate ./cmd/toolgate
@@ -37,7 +37,7 @@ test:
 
 # One line for each program that the tests start. From conda-forge, that is
 # scripts/need PROGRAM PACKAGE=VERSION.
-test-programs: need-goreleaser
+test-programs: need-goreleaser need-stores
 	scripts/need-envoy
 	scripts/need traefik traefik=3.7.1
 	scripts/need nginx nginx=1.31.1
@@ -46,12 +46,14 @@ test-programs: need-goreleaser
 	scripts/need jq jq=1.8.1
 	scripts/need helm kubernetes-helm=4.2.0
 	scripts/need node nodejs=22.22.3
-	command -v redis-server >/dev/null || scripts/need valkey-server valkey-server=9.1.0
-	ls /usr/lib/postgresql/*/bin/postgres >/dev/null 2>&1 || scripts/need postgres postgresql=17.10
 	scripts/need-python
 	scripts/need-node
 	scripts/need-agents
 	scripts/need-chromium
+
+need-stores:
+	command -v redis-server >/dev/null || scripts/need valkey-server valkey-server=9.1.0
+	ls /usr/lib/postgresql/*/bin/postgres >/dev/null 2>&1 || scripts/need postgres postgresql=17.10
 
 # Not a part of CI: the first run builds both control planes. RUN picks tests:
 #   make cluster-test RUN=TestChart
@@ -62,13 +64,19 @@ cluster-test:
 fuzz:
 	scripts/fuzz
 
-# make soak SOAK_TIME=1m SOAK_SEED=2
+# The detector needs cgo, and so a C compiler.
+race:
+	CGO_ENABLED=1 go test -race -vet=off -timeout 30m ./...
+
+# The stores run side by side, so SOAK_TIME is the whole run's. SOAK_RACE=1 builds
+# toolgate with the race detector.
+#   make soak SOAK_TIME=1m SOAK_SEED=2 SOAK_STORES=sqlite SOAK_RACE=1
 SOAK_TIME ?= 10m
 SOAK_SEED ?= 1
-soak:
+SOAK_STORES ?= sqlite,postgres,valkey
+soak: need-stores
 	scripts/need-envoy
-	command -v redis-server >/dev/null || scripts/need valkey-server valkey-server=9.1.0
-	TOOLGATE_E2E=required go -C e2e test -count=1 -v -timeout 0 ./soak -time $(SOAK_TIME) -seed $(SOAK_SEED)
+	TOOLGATE_E2E=required go -C e2e test -count=1 -v -timeout 0 ./soak -time $(SOAK_TIME) -seed $(SOAK_SEED) -stores $(SOAK_STORES) $(if $(SOAK_RACE),-raced)
 
 # It asks Go's vulnerability database, so it is no part of CI.
 vulncheck:

@@ -34,7 +34,8 @@ func (v visit) repeat(r request, acknowledged bool) {
 	for try := range 3 {
 		time.Sleep(time.Duration(try) * 500 * time.Millisecond)
 		a := v.send(r)
-		if acknowledged && !a.isOutage() && (a.code() != "replay" || !r.hasReceipt(a)) {
+		mayBeReplay := a.code() == "replay" || r.reach == stdioOnly // where nothing marks one
+		if acknowledged && !a.isOutage() && (!mayBeReplay || !r.hasReceipt(a)) {
 			v.fail(lostEntry, "%s: %v", r.header.Get(accountHeader), a)
 		}
 		if a.code() == "replay" {

@@ -14,7 +14,7 @@ import (
 	"toolgate.example/toolgate/e2e/harness"
 )
 
-var client = &http.Client{Timeout: time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: maxVisits}}
+var client = &http.Client{Timeout: time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: maxVisits, IdleConnTimeout: 5 * time.Second}}
 
 // An answer has as much of the body as arrived.
 type answer struct {
@@ -22,6 +22,7 @@ type answer struct {
 	header http.Header
 	body   string
 	err    error
+	way    string
 }
 
 func exchange(ctx context.Context, method, url string, header http.Header, body string) answer {
@@ -30,13 +31,14 @@ func exchange(ctx context.Context, method, url string, header http.Header, body 
 		return answer{err: err}
 	}
 	request.Header = header.Clone()
+	request.Host = "localhost" // A key belongs to a host, whichever way it comes.
 	response, err := client.Do(request)
 	if err != nil {
 		return answer{err: err}
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	return answer{response.StatusCode, response.Header, string(text), err}
+	return answer{status: response.StatusCode, header: response.Header, body: string(text), err: err}
 }
 
 // code is toolgate's, or its verdict if it gave none.
@@ -47,16 +49,18 @@ func (a answer) code() string {
 // isOutage tells what a fault may cause from a refusal by a rule.
 func (a answer) isOutage() bool {
 	return a.err != nil || (a.code() == "" && a.status >= 500) || (a.code() == "allow" && a.status >= 500) ||
+		(a.way == stdioWay && a.code() == "response_unavailable") || // its server has ended
 		slices.Contains([]string{"semantic_error", "store_unavailable", "identity_unavailable"}, a.code())
 }
 
 func (a answer) String() string {
-	return fmt.Sprintf("%d %s, effect %q, error %v: %.200q", a.status, a.code(), a.header.Get("X-Toolgate-Effect"), a.err, a.body)
+	return fmt.Sprintf("%s: %d %s, effect %q, error %v: %.200q", a.way, a.status, a.code(), a.header.Get("X-Toolgate-Effect"), a.err, a.body)
 }
 
 type request struct {
 	path, body string
 	header     http.Header
+	reach      reach
 }
 
 func (r request) with(name, value string) request {
@@ -73,14 +77,9 @@ func (s *soak) token(issuer harness.Issuer, claims harness.Claims) string {
 // toolgate's cache of tokens for many minutes, which looks like a leak.
 var expiry = time.Now().AddDate(1, 0, 0).Unix()
 
-func (s *soak) newRequest(caller, path, body string) request {
-	token := s.token(s.issuer, harness.Claims{"sub": caller, "scope": "pay", "exp": expiry})
-	return request{path, body, http.Header{"Content-Type": {"application/json"}, "Authorization": {token}}}
-}
-
-func (s *soak) post(ctx context.Context, r request) answer {
-	s.requests.Add(1)
-	return exchange(ctx, http.MethodPost, "http://"+s.envoy+r.path, r.header, r.body)
+func (v visit) newRequest(caller, path, body string) request {
+	token := v.token(v.issuer, harness.Claims{"sub": caller, "scope": "pay", "exp": expiry})
+	return request{path, body, http.Header{"Content-Type": {"application/json"}, "Authorization": {token}}, v.reach}
 }
 
 // A visit is one client's business, of one or several requests.
@@ -89,6 +88,7 @@ type visit struct {
 	*rand.Rand
 	number uint64
 	kind   string
+	reach  reach
 }
 
 func (v visit) caller() string { return fmt.Sprint("agent-", v.number%32) }

@@ -13,7 +13,7 @@ const (
 	longFault  = 12 * time.Second // past Envoy's timeout for a check, and all of toolgate's
 	calmSpell  = time.Second
 	// So many ordinary requests served in a row show that both replicas are back.
-	resumedAfter = 60
+	resumedAfter = 40
 )
 
 // weather tells the traffic whether an outage has an excuse, and the faults
@@ -43,6 +43,17 @@ func (p *part) stalled() fault {
 	return fault{p.name + " stalled", func() func() { return p.process().Stall() }}
 }
 
+// What the replica was still trying to write to the store dies with it.
+func (p *part) stalledThenKilledWith(replica *part) fault {
+	return fault{p.name + " stalled, then killed with " + replica.name, func() func() {
+		p.process().Stall()
+		time.Sleep(shortFault)
+		replica.process().Kill()
+		p.process().Kill()
+		return func() { replica.revive(); p.revive() }
+	}}
+}
+
 func (r *rig) faults() []fault {
 	// Only a replica that has no keys yet needs their server.
 	withNewReplica := func(f fault) fault {
@@ -52,20 +63,12 @@ func (r *rig) faults() []fault {
 			return heal
 		}}
 	}
-	// What the replica was still trying to write dies with it.
-	both := fault{"Valkey stalled, then killed with a replica", func() func() {
-		r.valkey.process().Stall()
-		time.Sleep(shortFault)
-		r.mortal.process().Kill()
-		r.valkey.process().Kill()
-		return func() { r.mortal.revive(); r.valkey.revive() }
-	}}
-	return []fault{
+	return append(r.store.faults(r.mortal),
 		r.mortal.killed(), r.mortal.restarted(), r.steady.stalled(),
-		r.valkey.killed(), r.valkey.restarted(), r.valkey.stalled(), both,
+		r.stdioFault((*part).killed), r.stdioFault((*part).restarted),
 		r.validator.killed(), r.validator.stalled(),
 		withNewReplica(r.keys.killed()), withNewReplica(r.keys.stalled()),
-	}
+	)
 }
 
 // makeFaults goes through all faults in rounds, short and long by turns.

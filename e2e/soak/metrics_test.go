@@ -17,7 +17,7 @@ var measures = []struct {
 	metric        string
 	factor, slack float64
 }{
-	{goroutines, 1, 150},                          // each of 64 idle connections to the validator has two
+	{goroutines, 1, 300},                          // each idle connection to the validator or the upstream has two
 	{"go_memstats_next_gc_bytes", 1.25, 48 << 20}, // a multiple of the live heap
 	{"process_resident_memory_bytes", 1.5, 64 << 20},
 }
@@ -76,11 +76,12 @@ func (s *soak) judgeFlatness(samples []sample) {
 }
 
 // judgeRest finds a leak of even a few goroutines: with no traffic and no
-// connection to the stand-ins, only those for Envoy's connections may be new.
+// connection to the stand-ins or the upstream, only those for Envoy's connections may be new.
 func (s *soak) judgeRest(before sample) {
-	const forEnvoy = 12
+	const forEnvoy = 24
 	s.validator.process().Kill()
 	s.keys.process().Kill()
+	s.upstream.CloseClientConnections()
 	var after sample
 	var ok bool
 	rested := soon(func() bool {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -23,7 +24,8 @@ identity:
   jwt: {issuer: "https://id.example.org", audience: briefings, jwks: "http://%s/keys"}
 policy:
   tool-validation:
-    declared_tools: [sql, pay, refund, text]
+    declared_tools: [sql, pay, refund, text, read]
+    remove_from_offer: true
     semantic_validation: {enabled: true, endpoint: "http://%s/judge"}
   tool-security:
     rules: [{tools: [sql], pattern: 'DROP TABLE'}]
@@ -42,6 +44,13 @@ policy:
   result-validation:
     schemas:
       pay: {type: object, required: [receipt]}
+  redaction: {}
+`
+	stdioPack = `
+policy:
+  tool-validation: {declared_tools: [pay, read]}
+  idempotency: {tools: {pay: {key: key, deadline: 30s, keep: 720h}}}
+  redaction: {}
 `
 )
 
@@ -63,53 +72,55 @@ func (p *part) process() *harness.Process { return p.lives[len(p.lives)-1] }
 
 type replica struct {
 	*part
-	grpc, metrics, admin string
+	grpc, metrics, admin, proxy string
 }
 
 // A rig is all that runs. The steady replica is only ever stalled, so that it
 // lives long enough to show a leak.
 type rig struct {
-	steady, mortal          replica
-	valkey, validator, keys *part
-	envoy                   string
-	issuer, forger          harness.Issuer
+	steady, mortal  replica
+	validator, keys *part
+	store           store
+	stdio           [2]*stdioGate
+	stdioState      string // the folder of the store that those two share
+	upstream        *httptest.Server
+	ways            map[reach][]way
+	issuer, forger  harness.Issuer
 }
 
-func startRig(t *testing.T, handler http.Handler) *rig {
-	r := &rig{issuer: harness.NewIssuer(t), forger: harness.NewIssuer(t)}
-	store := harness.ReservedAddress(t)
-	data := t.TempDir()
+func startRig(t *testing.T, store store, handler http.Handler) *rig {
+	r := &rig{store: store, stdioState: t.TempDir(), issuer: harness.NewIssuer(t), forger: harness.NewIssuer(t)}
+	r.upstream = httptest.NewServer(handler) // harness.Upstream would keep every body.
+	t.Cleanup(r.upstream.Close)
 	validator := harness.ReservedAddress(t)
 	keys := harness.ReservedAddress(t)
-	r.valkey = startPart("Valkey", func() *harness.Process { return harness.StartValkeyAt(t, store, data) })
 	r.validator = startPart("the validator", func() *harness.Process { return startStandIn(t, validator, "") })
 	r.keys = startPart("the key server", func() *harness.Process { return startStandIn(t, keys, r.issuer.JWKS) })
 	packFile := harness.WritePack(t, fmt.Sprintf(pack, keys, validator, budget))
-	r.steady = startReplica(t, "the steady replica", packFile, store)
-	r.mortal = startReplica(t, "a replica", packFile, store)
-
-	upstream := httptest.NewServer(handler) // harness.Upstream would keep every body.
-	t.Cleanup(upstream.Close)
-	host, port, _ := strings.Cut(r.mortal.grpc, ":")
-	second := fmt.Sprintf("              - endpoint: {address: {socket_address: {address: %s, port_value: %s}}}\n", host, port)
-	r.envoy = harness.StartEnvoy(t, r.steady.grpc, upstream.Listener.Addr().String(),
-		harness.Edit{Pattern: `endpoints: &toolgate\n *- lb_endpoints:\n`, With: "${0}" + second}).Address
+	r.steady = startReplica(t, "the steady replica", packFile, store.url, r.upstream.URL)
+	r.mortal = startReplica(t, "a replica", packFile, store.url, r.upstream.URL)
+	stdioPackFile := harness.WritePack(t, stdioPack)
+	for i := range r.stdio {
+		r.stdio[i] = startStdioGate(t, stdioPackFile, r.stdioState, r.upstream.URL)
+	}
+	r.startWays(t)
 	return r
 }
 
-func startReplica(t *testing.T, name, packFile, store string) replica {
-	r := replica{grpc: harness.ReservedAddress(t), metrics: harness.ReservedAddress(t), admin: harness.ReservedAddress(t)}
+func startReplica(t *testing.T, name, packFile, store, upstream string) replica {
+	r := replica{grpc: harness.ReservedAddress(t), metrics: harness.ReservedAddress(t), admin: harness.ReservedAddress(t), proxy: harness.ReservedAddress(t)}
 	r.part = startPart(name, func() *harness.Process {
 		return harness.StartToolgate(t, harness.Serve{
 			Pack: packFile, GRPC: r.grpc, Env: []string{"TOOLGATE_ADMIN_TOKEN=" + adminToken},
-			Flags: []string{"--store", "redis://" + store, "--http", r.metrics, "--admin", r.admin},
+			Flags: []string{"--store", store, "--http", r.metrics, "--admin", r.admin, "--listen", r.proxy, "--upstream", upstream},
 		}).Process
 	})
 	return r
 }
 
 func (s *soak) judgeLogs() {
-	for _, life := range append(s.steady.lives, s.mortal.lives...) {
+	for _, life := range slices.Concat(s.steady.lives, s.mortal.lives, s.stdio[0].lives, s.stdio[1].lives) {
+		s.wantNoSecret("a log", life.Stdout()+life.Stderr())
 		for line := range strings.Lines(life.Stderr()) {
 			if strings.Contains(line, "DATA RACE") || strings.Contains(line, "panic") || strings.Contains(line, "fatal error") {
 				s.fail(crash, "%s", line)

@@ -17,6 +17,8 @@ const (
 	wrongAllow    failure = "wrong allows"
 	wrongRefusal  failure = "wrong refusals"
 	doubleRun     failure = "double runs"
+	leak          failure = "leaks of a secret"
+	wrongEdit     failure = "wrong edits"
 	lostEntry     failure = "lost entries"
 	growth        failure = "measures that grew"
 	roomKept      failure = "replicas that kept room"
@@ -25,7 +27,7 @@ const (
 	neverHappened failure = "things that never happened"
 )
 
-var failures = []failure{wrongAllow, wrongRefusal, doubleRun, lostEntry, growth, roomKept, notResumed, crash, neverHappened}
+var failures = []failure{wrongAllow, wrongRefusal, doubleRun, leak, wrongEdit, lostEntry, growth, roomKept, notResumed, crash, neverHappened}
 
 // A tally is what a soak has seen.
 type tally struct {
@@ -62,6 +64,9 @@ func (s *soak) judgeCoverage() {
 	wanted := []string{replayedAtEnd, approvedAtEnd, budgetRefused, retryReplayed, hungUp}
 	for _, k := range kinds {
 		wanted = append(wanted, trafficEvent(k.name))
+	}
+	for _, w := range slices.Concat(s.ways[anyHTTP], s.ways[stdioOnly]) {
+		wanted = append(wanted, w.event())
 	}
 	for _, f := range s.faults() {
 		wanted = append(wanted, f.event())

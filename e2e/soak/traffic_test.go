@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	visitEvery = 20 * time.Millisecond
+	visitEvery = 40 * time.Millisecond
 	maxVisits  = 256
 )
 
@@ -21,8 +21,15 @@ type kind struct {
 var kinds = []kind{
 	{"allowed offer", 10, func(v visit) { v.allowedOffer(0) }},
 	{"large allowed offer", 2, func(v visit) { v.allowedOffer(v.large()) }},
-	{"undeclared offer", 3, func(v visit) { v.forbidden(v.offer(0, "shell", ""), "undeclared_tool") }},
-	{"large undeclared offer", 1, func(v visit) { v.forbidden(v.offer(v.large(), "shell", ""), "undeclared_tool") }},
+	{"undeclared offer", 3, func(v visit) { v.forcedOffer(0) }},
+	{"large undeclared offer", 1, func(v visit) { v.forcedOffer(v.large()) }},
+	{"undeclared offer that cannot be edited", 2, func(v visit) { v.forbidden(v.offer(0, "shell", "").by(notEditingHTTP), "undeclared_tool") }},
+	{"offer with a tool removed", 4, visit.removedOffer},
+	{"prompt with a secret", 3, func(v visit) { v.redactedPrompt(0) }},
+	{"large prompt with a secret", 1, func(v visit) { v.redactedPrompt(v.large()) }},
+	{"prompt with a secret that cannot be edited", 1, visit.uneditablePrompt},
+	{"result with a secret", 3, visit.redactedResult},
+	{"argument with a secret", 1, visit.secretArgument},
 	{"offer that the validator rejects", 3, func(v visit) { v.forbidden(v.offer(0, "sql", harmful), "semantic_rejected") }},
 	{"allowed call in a stream", 6, func(v visit) { v.allowedProposal(proposal{"sql", harmless, 0, true}) }},
 	{"large allowed call in a stream", 1, func(v visit) { v.allowedProposal(proposal{"sql", harmless, v.large(), true}) }},
@@ -41,6 +48,11 @@ var kinds = []kind{
 	{"hang-up on a large offer", 1, func(v visit) { v.abandon(v.offer(v.large(), "sql", ""), 50*time.Millisecond) }},
 	{"hang-up while a large call is held", 1, visit.abandonedProposal},
 	{"hang-up on a call", 2, visit.abandonedPayment},
+	{"stdio: call with a key, retried", 7, onStdio(visit.retriedPayment)},
+	{"stdio: copies of a call at once", 3, onStdio(visit.copiedPayment)},
+	{"stdio: undeclared call", 2, onStdio(func(v visit) { v.forbidden(v.call(v.caller(), "shell", "", 0), "undeclared_tool") })},
+	{"stdio: result with a secret", 8, onStdio(visit.redactedResult)},
+	{"stdio: argument with a secret", 1, onStdio(visit.secretArgument)},
 }
 
 func trafficEvent(kind string) string { return "traffic: " + kind }
@@ -65,7 +77,7 @@ func (s *soak) sendTraffic(ctx context.Context) {
 			defer func() { <-places }()
 			random := rand.New(rand.NewPCG(*seed, number))
 			k := deck[random.IntN(len(deck))]
-			k.do(visit{s, random, number, k.name})
+			k.do(visit{s, random, number, k.name, anyHTTP})
 		})
 	}
 }

@@ -18,6 +18,7 @@ const (
 	mostRunsHeader  = "X-Soak-Most-Runs"
 	breakHeader     = "X-Soak-Break"
 	proposeHeader   = "X-Soak-Propose" // a proposal, as JSON
+	digestHeader    = "X-Soak-Digest"  // of the body that an edit must give
 	reachedHeader   = "X-Soak-Reached" // on each of the upstream's responses
 )
 
@@ -36,7 +37,11 @@ func (u *upstream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set(reachedHeader, "yes")
 	w.Header().Set("Content-Type", "application/json")
-	_, _ = io.Copy(io.Discard, r.Body) // A request that was cut off counts all the same.
+	body, err := io.ReadAll(r.Body) // A request that was cut off counts all the same.
+	u.wantNoSecret("the upstream", string(body))
+	if want := r.Header.Get(digestHeader); want != "" && err == nil && digest(string(body)) != want {
+		u.fail(wrongEdit, "the upstream got %.300s", body)
+	}
 	var p proposal
 	switch {
 	case r.URL.Path == "/mcp":
@@ -75,9 +80,11 @@ func (u *upstream) run(w http.ResponseWriter, r *http.Request) {
 	case "500":
 		w.WriteHeader(http.StatusInternalServerError)
 	default:
-		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":1,"result":{"content":[],"structuredContent":{"receipt":%q}}}`, receipt(account, runs))
+		fmt.Fprintf(w, result, secret.Value, receipt(account, runs))
 	}
 }
+
+const result = `{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":"Done with %s"}],"structuredContent":{"receipt":%q}}}`
 
 func receipt(account string, run int) string { return fmt.Sprintf("%s, run %d.", account, run) }
 
