@@ -21,8 +21,9 @@ import (
 )
 
 const (
-	providerTimeout = 10 * time.Second // for all that one step of a sign-in asks of the provider
-	discoveryLasts  = time.Minute
+	providerTimeout   = 10 * time.Second // for all that one step of a sign-in asks of the provider
+	discoveryLasts    = time.Minute
+	maxProviderAnswer = 1 << 20
 )
 
 // OpenID is the provider at which people sign in. Nothing is asked of it until
@@ -42,9 +43,22 @@ type discovery struct {
 	expires  time.Time
 }
 
+// A boundedTransport ends a long answer with an error, since go-oidc reads any to its end.
+type boundedTransport struct{}
+
+func (boundedTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	response, err := http.DefaultTransport.RoundTrip(r)
+	if err != nil {
+		return nil, err
+	}
+	response.Body = http.MaxBytesReader(nil, response.Body, maxProviderAnswer)
+	return response, nil
+}
+
 // providerContext gives the libraries a client that does not wait for ever.
 func providerContext(r *http.Request) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(oidc.ClientContext(r.Context(), &http.Client{Timeout: providerTimeout}), providerTimeout)
+	client := &http.Client{Transport: boundedTransport{}, Timeout: providerTimeout}
+	return context.WithTimeout(oidc.ClientContext(r.Context(), client), providerTimeout)
 }
 
 // signInFailure keeps the provider's own words to the log, since anyone can see a sign-in page.
