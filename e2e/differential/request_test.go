@@ -46,13 +46,18 @@ func mutatedBody(r *rand.Rand, original *node) string {
 	return pick(r, "\ufeff"+body, "\r\n\t "+body+"\n", body+second, body+"\n"+second, body+"\x00"+second, "["+body+","+second+"]")
 }
 
-func TestNoDecoderSeesAToolThatWasNotJudged(t *testing.T) {
-	t.Parallel()
-	decoders := map[string]func([]byte) any{
+func startDecoders(t *testing.T) map[string]func([]byte) any {
+	t.Helper()
+	return map[string]func([]byte) any{
 		"Go":     decodeInGo,
 		"Python": process[any](t, harness.Python(t), harness.Path("e2e", "python", "decode_bodies.py")),
 		"Node":   process[any](t, harness.Program(t, "node"), "decode_bodies.js"),
 	}
+}
+
+func TestNoDecoderSeesAToolThatWasNotJudged(t *testing.T) {
+	t.Parallel()
+	decoders := startDecoders(t)
 	var own, vendors []*node
 	for _, body := range ownBodies {
 		own = append(own, parse(body))
