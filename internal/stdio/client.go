@@ -85,7 +85,9 @@ func (s *session) awaitIDs(ctx context.Context, x *exchange, letPass func()) err
 		if settled == nil {
 			return err
 		}
-		letPass()
+		if !s.open.isCrowded(x) {
+			letPass()
+		}
 		select {
 		case <-settled:
 		case <-ctx.Done():

@@ -48,6 +48,17 @@ func (t *table) blocker(x *exchange) (<-chan struct{}, error) {
 	return nil, nil
 }
 
+// maxSameID is how many requests may wait their turn for one id before the client's
+// input waits too. Each answer looks at all of them, and a script may give every request the id 1.
+const maxSameID = 256
+
+// isCrowded reports whether x has an id for which too many requests wait.
+func (t *table) isCrowded(x *exchange) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.ContainsFunc(x.requests, func(r *request) bool { return len(t.byID[looseID(r.ID)]) > maxSameID })
+}
+
 // before returns the last request that came before r with the same id, or nil.
 func (t *table) before(r *request) *request {
 	alike := t.byID[looseID(r.ID)]
