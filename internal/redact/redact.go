@@ -2,6 +2,7 @@ package redact
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -50,8 +51,9 @@ func New(detector *sensitive.Detector) *Redactor { return &Redactor{detector: de
 
 // Text returns the replacements for a plain text, in order.
 func (r *Redactor) Text(text string) []Replacement {
-	var found []Replacement
-	for _, match := range r.detector.Find(text) {
+	matches := r.detector.Find(text)
+	found := slices.Grow([]Replacement(nil), len(matches))
+	for _, match := range matches {
 		found = append(found, replacementOf(&match))
 		r.learn(&found[len(found)-1], anywhere)
 	}
@@ -106,6 +108,7 @@ func Apply(text string, replacements []Replacement) string {
 
 // appendMatches adds the replacements for a place's matches. They have no placeholder yet.
 func (r *Redactor) appendMatches(found []Replacement, place *strictjson.Place, matches []sensitive.Match, lists bool) []Replacement {
+	found = slices.Grow(found, len(matches)) // at once, since one text may hold a million
 	offsets := place.Offsets()
 	for i, match := range matches {
 		replacement := replacementOf(&match)

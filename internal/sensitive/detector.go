@@ -130,8 +130,9 @@ func (d *Detector) FindUnder(key, text string) []Match {
 	if len(found) == 0 {
 		return nil
 	}
-	var matches []Match
-	for _, f := range merge(found) {
+	found = merge(found)
+	matches := make([]Match, 0, len(found))
+	for _, f := range found {
 		matches = append(matches, f.Match)
 	}
 	return matches
@@ -154,7 +155,9 @@ func (d *Detector) scan(key, text string, depth int) []finding {
 			end = len(text)
 			next = end
 		}
-		for _, f := range d.scanPlain(key, text[from:end]) {
+		plain := d.scanPlain(key, text[from:end])
+		found = slices.Grow(found, len(plain))
+		for _, f := range plain {
 			f.Start += from
 			f.End += from
 			if isJSONNumber(text, f.Start, f.End) {

@@ -43,7 +43,9 @@ func (d *Detector) findPatterns(text string) []finding {
 	var found []finding
 	for _, i := range slices.Sorted(d.set.Matching(context.Background(), text)) {
 		pattern := d.patterns[i]
-		for _, at := range pattern.expression.FindAllStringIndex(text, -1) {
+		spans := pattern.expression.FindAllStringIndex(text, -1)
+		found = slices.Grow(found, len(spans))
+		for _, at := range spans {
 			found = append(found, newFinding(text, at[0], at[1], pattern.name, pattern.name))
 		}
 	}
