@@ -5,7 +5,7 @@ export ENVOY := $(or $(ENVOY),$(shell command -v envoy),$(CURDIR)/.tools/bin/env
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: bench build cluster-test demo dist need-goreleaser need-stores test test-programs fuzz race soak lint vet vulncheck
+.PHONY: bench build cluster-test demo dist need-goreleaser need-stores test test-programs fuzz limits race soak lint vet vulncheck
 
 build:
 	go build -o toolgate ./cmd/toolgate
@@ -68,13 +68,17 @@ fuzz:
 race:
 	CGO_ENABLED=1 go test -race -vet=off -timeout 30m ./...
 
+# The tests of limits that take too long for CI.
+limits:
+	TOOLGATE_E2E=required go -C e2e test -count=1 -v -run '^TestSlowLimit' . -slow-limits
+
 # The stores run side by side, so SOAK_TIME is the whole run's. SOAK_RACE=1 builds
 # toolgate with the race detector.
 #   make soak SOAK_TIME=1m SOAK_SEED=2 SOAK_STORES=sqlite SOAK_RACE=1
 SOAK_TIME ?= 10m
 SOAK_SEED ?= 1
 SOAK_STORES ?= sqlite,postgres,valkey
-soak: need-stores
+soak: need-stores limits
 	scripts/need-envoy
 	TOOLGATE_E2E=required go -C e2e test -count=1 -v -timeout 0 ./soak -time $(SOAK_TIME) -seed $(SOAK_SEED) -stores $(SOAK_STORES) $(if $(SOAK_RACE),-raced)
 
