@@ -138,7 +138,7 @@ func TestLimitsOnAShellCommand(t *testing.T) {
 		{"commands", 50_000, "allow", "65536 commands", shellTurn("@", "p;")},
 		{"nesting", 30, "allow", "deeply", func(n int) roundTrip { return proposingTurn("", "sh", "v", nestedIn(n, "echo $(", "p", ")")) }},
 		{"variables", 1000, "allow", "variables", shellTurn("@", "v#=1;")},
-		{"words from braces", 500, "allow", "unreadable_call", shellTurn("p {@a}", "#,")},
+		{"words from braces", 4000, "allow", "braces", shellTurn("p {@a}", "#,")},
 		{"expansion", 15, "allow", "too much", shellTurn("x=ab;@", "x=$x$x;")},
 		{"branches", 16, "allow", "allow", shellTurn("@ p", "if p; then v#=1; fi;")},
 		{"rounds", 512, "allow", "allow", shellTurn(`for f in @; do cat "$f"; done`, "f# ")},

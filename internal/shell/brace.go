@@ -42,8 +42,9 @@ func (r *reader) expandBraces(word parts) []parts {
 		if len(words)+len(pending)+len(choices) > maxWords {
 			r.exhaust(fmt.Sprintf("braces expand to more than %d words", maxWords))
 		}
+		around := len(word) - (end - start)
 		for _, choice := range slices.Backward(choices) {
-			if r.spend(stepCost * len(word)) {
+			if r.spend(stepCost * (around + len(choice))) {
 				pending = append(pending, slices.Concat(word[:start], choice, word[end+1:]))
 			}
 		}
