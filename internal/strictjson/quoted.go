@@ -21,12 +21,19 @@ func special(word uint64) uint64 {
 	return (word | controls | quotes | backslashes) & highs
 }
 
-// quoted scans the string at i, sixteen bytes at a time: most of a request is
-// prose. A plain string is ASCII with no escapes.
+// quoted scans the string at i. A plain string is ASCII with no escapes.
 func (s *scanner) quoted(i int) (end int, plain bool) {
+	i, plain = skipText(s.data, i+1)
+	if s.peek(i) == '"' {
+		return i + 1, plain
+	}
+	return s.quotedFrom(i, plain)
+}
+
+// quotedFrom scans the rest of a string, sixteen bytes at a time: most of a request is prose.
+func (s *scanner) quotedFrom(i int, isPlainSoFar bool) (end int, plain bool) {
 	data := s.data
-	plain = true
-	i++
+	plain = isPlainSoFar
 	for {
 		for i+16 <= len(data) {
 			words := (*[16]byte)(data[i : i+16])
