@@ -85,6 +85,7 @@ linters:
             - toolgate.example/toolgate/internal/identity
             - toolgate.example/toolgate/internal/pack
             - toolgate.example/toolgate/internal/probe
+            - toolgate.example/toolgate/internal/socket
             - toolgate.example/toolgate/internal/stream
             - toolgate.example/toolgate/internal/history
         stdio: # a front end that writes denials too, since no HTTP response ties one to its request
@@ -118,6 +119,7 @@ linters:
             - toolgate.example/toolgate/internal/httpapi
             - toolgate.example/toolgate/internal/httpbody
             - toolgate.example/toolgate/internal/proxy
+            - toolgate.example/toolgate/internal/socket
         engine:
           list-mode: lax
           files:

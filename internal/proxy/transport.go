@@ -11,6 +11,8 @@ import (
 	"net/url"
 	"sync/atomic"
 	"time"
+
+	"toolgate.example/toolgate/internal/socket"
 )
 
 const (
@@ -35,7 +37,7 @@ func newTransports(authorities *x509.CertPool) transports {
 func newTransport(authorities *x509.CertPool) *http.Transport {
 	return &http.Transport{
 		Proxy:               proxyFor,
-		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		DialContext:         (&socket.Dialer{Dialer: net.Dialer{Timeout: connectTimeout}}).DialContext,
 		TLSClientConfig:     &tls.Config{RootCAs: authorities},
 		TLSHandshakeTimeout: connectTimeout,
 		ForceAttemptHTTP2:   true,

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"toolgate.example/toolgate/internal/socket"
 )
 
 // Listeners are the names of the listeners. Each but the proxy's is also that of its flag.
@@ -24,7 +26,7 @@ func Listen(flag, address string) (listener net.Listener, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --%s", err, flag)
 	}
-	return listener, nil
+	return socket.Listener{Listener: listener}, nil
 }
 
 func listenUnix(path string) (net.Listener, error) {
