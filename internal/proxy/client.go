@@ -22,7 +22,7 @@ type client struct {
 	w        http.ResponseWriter
 	control  *http.ResponseController
 	timeout  time.Duration
-	stall    *time.Timer // runs during a write
+	stall    watchdog // runs during a write
 	hijacked bool
 
 	mu       sync.Mutex
@@ -30,7 +30,10 @@ type client struct {
 }
 
 func newClient(w http.ResponseWriter, timeout time.Duration) *client {
-	return &client{w: w, control: http.NewResponseController(w), timeout: timeout}
+	c := &client{w: w, control: http.NewResponseController(w), timeout: timeout}
+	// On HTTP/2 a deadline would also end a stream that is only quiet.
+	c.stall = watchdog{timeout: timeout, act: c.interrupt}
+	return c
 }
 
 // writeHeader sends no header that has a nil value, and lets the server guess no content type.
@@ -43,9 +46,9 @@ func (c *client) writeHeader(status int, header http.Header) {
 
 func (c *client) write(data []byte) error {
 	for piece := range slices.Chunk(data, maxWrite) {
-		c.watch()
+		c.stall.start()
 		_, err := c.w.Write(piece)
-		c.stall.Stop()
+		c.stall.stop()
 		if err != nil {
 			return err
 		}
@@ -54,18 +57,9 @@ func (c *client) write(data []byte) error {
 }
 
 func (c *client) flush() error {
-	c.watch()
-	defer c.stall.Stop()
+	c.stall.start()
+	defer c.stall.stop()
 	return c.control.Flush()
-}
-
-// watch uses a timer, since on HTTP/2 a deadline would also end a stream that is only quiet.
-func (c *client) watch() {
-	if c.stall != nil {
-		c.stall.Reset(c.timeout)
-		return
-	}
-	c.stall = time.AfterFunc(c.timeout, c.interrupt)
 }
 
 // interrupt makes a write that is under way fail.
@@ -89,6 +83,7 @@ func (c *client) setReadDeadline(deadline time.Time) bool {
 
 // finish bounds the write of what the server still has in its buffer.
 func (c *client) finish() {
+	c.stall.close()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.finished = true

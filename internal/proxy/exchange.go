@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"syscall"
-	"time"
 
 	"toolgate.example/toolgate/internal/engine"
 	"toolgate.example/toolgate/internal/tool"
@@ -33,7 +32,7 @@ type exchange struct {
 	ctx     context.Context         // the client's
 	cancel  context.CancelCauseFunc // ends the request to the upstream
 	cause   func() error            // why that was ended, if it was
-	silence *time.Timer             // runs while the upstream is waited for
+	silence watchdog                // runs while the upstream is waited for
 	attempt attempt
 	judge   *engine.Response
 }
@@ -45,9 +44,10 @@ func (x *exchange) forward(r *http.Request) {
 	defer cancel(nil)
 	x.cancel = cancel
 	x.cause = func() error { return context.Cause(ctx) }
-	x.silence = time.AfterFunc(x.handler.config.UpstreamTimeout, func() { cancel(errSilent) })
-	defer x.silence.Stop()
-	x.upload.source.progress = x.awaitUpstream
+	x.silence = watchdog{timeout: x.handler.config.UpstreamTimeout, act: func() { cancel(errSilent) }}
+	x.silence.start()
+	defer x.silence.close()
+	x.upload.source.progress = x.silence.start
 	x.judge = x.handler.engine.Respond(x.answer.Exchange)
 	defer x.judge.Abort(context.WithoutCancel(x.ctx)) // does nothing after a whole response
 
@@ -68,9 +68,6 @@ func (x *exchange) forward(r *http.Request) {
 	proxy.ServeHTTP(x.client.w, in)
 }
 
-// awaitUpstream starts the upstream's time anew.
-func (x *exchange) awaitUpstream() { x.silence.Reset(x.handler.config.UpstreamTimeout) }
-
 func (x *exchange) rewrite(r *httputil.ProxyRequest) {
 	out := r.Out
 	out.URL = x.to.url
@@ -87,7 +84,7 @@ func (x *exchange) respond(response *http.Response) error {
 	removeOwn(response.Header)
 	setAll(response.Header, x.answer.ClientHeaders())
 	if response.StatusCode == http.StatusSwitchingProtocols {
-		x.silence.Stop()
+		x.silence.stop()
 		x.client.hijacked = true
 		return nil
 	}

@@ -74,9 +74,9 @@ func (r *relay) receiveAll() {
 	buffer, _ := chunks.Get().(*[chunkSize]byte)
 	defer chunks.Put(buffer)
 	for isOpen := true; isOpen; {
-		r.awaitUpstream()
+		r.silence.start()
 		n, err := r.response.Body.Read(buffer[:])
-		r.silence.Stop()
+		r.silence.stop()
 		isOpen = r.step(func() error { return r.receive(buffer[:n], err) })
 	}
 }
