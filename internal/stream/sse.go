@@ -20,6 +20,14 @@ type sse struct {
 }
 
 func (s *sse) cut(data []byte, last bool) (int, Event, error) {
+	size, event := s.cutUsual(data)
+	if size > 0 {
+		return size, event, nil
+	}
+	return s.cutAny(data, last)
+}
+
+func (s *sse) cutAny(data []byte, last bool) (int, Event, error) {
 	size := s.frameSize(data)
 	unended := size == 0 && last // some clients take a last event that lacks its blank line
 	if unended {
