@@ -10,6 +10,8 @@ import (
 const (
 	turnBytes  = 64 << 10
 	turnEvents = 100
+	// newBytes is the text that a turn adds. The rest is history, which toolgate has seen before.
+	newBytes = 3 << 10
 
 	modelName = "claude-sonnet-4-5"
 	// lastPrompt ends each request. A number follows it, so that no two are alike.
@@ -149,13 +151,13 @@ func agentRequest(size int, stream bool) string {
 		r.Tools = append(r.Tools, a.tool(tool[0], tool[1:]))
 	}
 	r.Messages = []turnMessage{{"user", []block{textBlock(a.prose(400))}}}
-	missing := size - len(encode(r))
+	missing := size - newBytes - len(encode(r))
 	for number := 0; missing > 0; number++ {
 		step := a.step(number)
 		r.Messages = append(r.Messages, step...)
 		missing -= len(encode(step))
 	}
 	last := &r.Messages[len(r.Messages)-1]
-	last.Content = append(last.Content, textBlock(lastPrompt))
+	last.Content = append(last.Content, textBlock(a.listing(newBytes)+lastPrompt))
 	return encode(r)
 }

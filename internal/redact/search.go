@@ -5,24 +5,8 @@ import (
 	"toolgate.example/toolgate/internal/strictjson"
 )
 
-const (
-	// shortestNumber keeps counts and years from being searched.
-	shortestNumber = 7
-	// longestRepeat is the longest string that is remembered as clean.
-	longestRepeat = 32
-)
-
-// A keyedText is a string as it was written, with the key whose value it is.
-type keyedText struct{ key, raw string }
-
-// cleanTexts remembers short strings in which nothing was found. Most strings of
-// a message are the same few keys and words, such as "type" and "string".
-type cleanTexts [128]keyedText
-
-func (c *cleanTexts) slot(text keyedText) *keyedText {
-	hash := len(text.key)*31 + len(text.raw)*7 + int(text.raw[0])*3 + int(text.raw[len(text.raw)-1])
-	return &c[hash%len(c)]
-}
+// shortestNumber keeps counts and years from being searched.
+const shortestNumber = 7
 
 // search returns the matches at a place, by their offsets in its decoded text.
 func (r *Redactor) search(place *strictjson.Place) []sensitive.Match {
@@ -42,22 +26,6 @@ func (r *Redactor) search(place *strictjson.Place) []sensitive.Match {
 		}
 	}
 	return r.searchUnder(key, place)
-}
-
-func (r *Redactor) searchUnder(key string, place *strictjson.Place) []sensitive.Match {
-	text := keyedText{key: key, raw: place.Raw()}
-	if len(text.raw) > longestRepeat {
-		return r.detector.FindUnder(text.key, place.Text())
-	}
-	slot := r.clean.slot(text)
-	if *slot == text {
-		return nil
-	}
-	matches := r.detector.FindUnder(text.key, place.Text())
-	if len(matches) == 0 {
-		*slot = text
-	}
-	return matches
 }
 
 // searchNumber finds only what is the whole of a number, as a card's may be.

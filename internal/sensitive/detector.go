@@ -2,6 +2,7 @@ package sensitive
 
 import (
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -52,11 +53,12 @@ type Detector struct {
 	set      patterns.Set // of patterns, by the same indexes
 	allow    []glob.Pattern
 	also     *Detector // the second of a union; nil otherwise
+	seed     maphash.Seed
 }
 
 // New returns a detector, or an error for an unknown class.
 func New(options Options) (*Detector, error) {
-	d := &Detector{patterns: options.Patterns}
+	d := &Detector{patterns: options.Patterns, seed: maphash.MakeSeed()}
 	for _, class := range options.Detect {
 		switch class {
 		case Secrets:
@@ -90,8 +92,12 @@ func New(options Options) (*Detector, error) {
 func Union(first, second *Detector) *Detector {
 	both := *first
 	both.also = second
+	both.seed = maphash.MakeSeed()
 	return &both
 }
+
+// Seed is for hashes of what d has searched. No other detector has it, since another may find more.
+func (d *Detector) Seed() maphash.Seed { return d.seed }
 
 // Kinds lists, in order, every kind that a match can have.
 func (d *Detector) Kinds() []string {
