@@ -35,9 +35,6 @@ func VendorKeepsHistory(body wire.Value, normalPath string) bool {
 
 // BlockedTurns counts the model's latest turns in a request that each have a stand-in.
 func BlockedTurns(body wire.Value) int {
-	if !strings.Contains(body.Raw, StandInName) {
-		return 0
-	}
 	if inner := wire.At(body, "request"); inner.IsObject() { // as Code Assist wraps it
 		body = inner
 	}
@@ -51,21 +48,26 @@ func BlockedTurns(body wire.Value) int {
 // blockedTurnsIn takes a run of the model's entries for one turn. What the
 // client says between two turns does not count: agents write as the user too.
 func blockedTurnsIn(history wire.Value) int {
-	count := 0
-	before := 0 // the count ahead of the present turn
-	inTurn := false
+	var entries []wire.Value
 	for _, entry := range history.Objects() {
-		if !isFromModel(entry) {
-			inTurn = false
-			continue
-		}
-		if !inTurn {
+		entries = append(entries, entry)
+	}
+	count := 0
+	inTurn := false
+	isBlocked := false // the present turn
+	for _, entry := range slices.Backward(entries) {
+		switch {
+		case isFromModel(entry):
 			inTurn = true
-			before = count
-			count = 0
-		}
-		if holdsStandIn(entry, maxCallKeys) {
-			count = before + 1
+			if !isBlocked && holdsStandIn(entry, maxCallKeys) {
+				isBlocked = true
+				count++
+			}
+		case inTurn && !isBlocked:
+			return count
+		default:
+			inTurn = false
+			isBlocked = false
 		}
 	}
 	return count

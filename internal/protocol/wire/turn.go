@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"sync"
+
 	"toolgate.example/toolgate/internal/stream"
 	"toolgate.example/toolgate/internal/strictjson"
 )
@@ -28,6 +30,8 @@ type Follower struct {
 	isLost bool // the turn is over, or too long to repeat
 }
 
+var eventParsers = sync.Pool{New: func() any { return new(strictjson.Parser) }}
+
 // Follow notes an event. The format is nil if the stream has shown none yet.
 func (f *Follower) Follow(format Format, event stream.Event) {
 	if !f.follows(format) {
@@ -37,7 +41,10 @@ func (f *Follower) Follow(format Format, event stream.Event) {
 		f.isLost = true
 		return
 	}
-	if data, err := strictjson.ParseLenient(event.Data); err == nil {
+	parser, _ := eventParsers.Get().(*strictjson.Parser)
+	defer eventParsers.Put(parser)
+	defer parser.Release()
+	if data, err := parser.ParseLenient(event.Data); err == nil {
 		f.isLost = !f.turn.Follow(event.Name, data)
 	}
 }
