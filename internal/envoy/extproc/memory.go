@@ -6,7 +6,6 @@ import (
 	"time"
 
 	procv3 "github.com/envoyproxy/go-control-plane/envoy/service/ext_proc/v3"
-	"google.golang.org/protobuf/proto"
 
 	"toolgate.example/toolgate/internal/envoy/grpcwire"
 	"toolgate.example/toolgate/internal/httpbody"
@@ -95,8 +94,7 @@ func (e *exchange) receive() (*procv3.ProcessingRequest, error) {
 	if err != nil {
 		return nil, err
 	}
-	message := new(procv3.ProcessingRequest)
-	return message, proto.Unmarshal(encoded.ReadOnlyData(), message)
+	return decode(encoded.ReadOnlyData())
 }
 
 // reserveNext returns why a message of a size must be discarded, if it must.
