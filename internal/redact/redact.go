@@ -23,7 +23,6 @@ type Redactor struct {
 	// placeholders are by the value that each stands for.
 	placeholders map[string]string
 	paths        int
-	clean        cleanTexts
 	labels       labels
 	repeats      *repeats // nil until a secret is found that could stand again without its name
 }
@@ -66,7 +65,7 @@ func (r *Redactor) Text(text string) []Replacement {
 // JSON returns the replacements for the keys, strings and numbers of a value, in order.
 // skip may be nil. It fails only if ctx ends.
 func (r *Redactor) JSON(ctx context.Context, value strictjson.Value, skip Skip) ([]Replacement, error) {
-	r.startWalk()
+	r.labels = nil // they point into an earlier message
 	var found []Replacement
 	for place := range value.PlacesWithNumbers() {
 		if ctx.Err() != nil {
@@ -81,12 +80,6 @@ func (r *Redactor) JSON(ctx context.Context, value strictjson.Value, skip Skip) 
 	}
 	found, err := r.withRepeats(ctx, value, found, skip)
 	return r.number(found), err
-}
-
-// startWalk forgets what may point into a buffer that has been used again.
-func (r *Redactor) startWalk() {
-	r.clean = cleanTexts{}
-	r.labels = nil
 }
 
 // Apply returns the text, or the JSON, with its replacements made.

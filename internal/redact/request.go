@@ -18,6 +18,9 @@ var ErrTooMany = fmt.Errorf("the request holds over %d values to replace", MaxVa
 // one is classified only if it holds something, since few do.
 const likelyBlob = 4096
 
+// shortText is searched too quickly to be worth a look at the deadline.
+const shortText = 32
+
 // A rank says when a request's member is numbered. SDKs write members in any
 // order, and a new turn must not change the numbers in what was sent before.
 type rank int
@@ -46,7 +49,7 @@ func rankOf(place *strictjson.Place) rank {
 // Request is [Redactor.JSON] for a request to a model, in any API. It leaves
 // alone what the vendor needs as it is: see [classifier.keeps].
 func (r *Redactor) Request(ctx context.Context, body strictjson.Value) ([]Replacement, error) {
-	r.startWalk()
+	r.labels = nil // they point into an earlier message
 	var byRank [latest + 1][]Replacement
 	var places classifier
 	count := 0
@@ -54,7 +57,7 @@ func (r *Redactor) Request(ctx context.Context, body strictjson.Value) ([]Replac
 		if len(place.Raw()) >= likelyBlob && places.keeps(place) {
 			continue
 		}
-		if len(place.Raw()) > longestRepeat && ctx.Err() != nil {
+		if len(place.Raw()) > shortText && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		matches := r.search(place)

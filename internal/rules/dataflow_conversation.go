@@ -139,7 +139,7 @@ func (d *dataFlow) digestResult(sources *flow.Sources, entry *tool.Entry) {
 	sources.AddUntrusted(origin, "")
 	for _, text := range entry.Texts {
 		result := text.Raw
-		hidesLinks := strings.Contains(result, `\/`) || strings.Contains(result, `\u00`)
+		hidesLinks := hasEscape(result, `\`, "/") || hasEscape(result, `\u`, "00")
 		if len(paths) > 0 || hidesLinks {
 			result = text.String()
 		}
@@ -219,5 +219,20 @@ func addScalars(sources *flow.Sources, found gjson.Result) {
 		sources.AddField(found.Str)
 	case found.Type == gjson.Number:
 		sources.AddField(found.Raw)
+	}
+}
+
+// hasEscape reports whether text holds start and then end. It searches for the
+// end, since source code in JSON is full of backslashes.
+func hasEscape(text, start, end string) bool {
+	for from := 0; ; from++ {
+		skipped := strings.Index(text[from:], end)
+		if skipped < 0 {
+			return false
+		}
+		from += skipped
+		if strings.HasSuffix(text[:from], start) {
+			return true
+		}
 	}
 }

@@ -61,6 +61,17 @@ func (c *conn) Read(p []byte) (int, error) {
 
 func (c *conn) Write(p []byte) (int, error) { return c.run(&c.out, "write", p, c.raw.Write) }
 
+type copyBuffer [64 << 10]byte
+
+var copyBuffers = sync.Pool{New: func() any { return new(copyBuffer) }}
+
+// ReadFrom spares each body that net/http sends a buffer of its own.
+func (c *conn) ReadFrom(from io.Reader) (int64, error) {
+	buffer, _ := copyBuffers.Get().(*copyBuffer)
+	defer copyBuffers.Put(buffer)
+	return io.CopyBuffer(struct{ io.Writer }{c}, from, buffer[:])
+}
+
 // run words its errors as package net does, since net/http and gRPC look into them.
 func (c *conn) run(t *transfer, op string, data []byte, wait func(func(uintptr) bool) error) (int, error) {
 	t.mu.Lock()

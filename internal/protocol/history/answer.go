@@ -64,9 +64,6 @@ func showsVendorsTool(object wire.Value, depth int) bool {
 }
 
 func isVendorsStep(kind string, step wire.Value) bool {
-	if clientsCalls[kind] {
-		return false
-	}
 	isVendors := isVendorsType(kind) || strings.HasSuffix(kind, "_call_output")
-	return isVendors && wire.At(step, "execution").Text() != "client"
+	return isVendors && !clientsCalls[kind] && wire.At(step, "execution").Text() != "client"
 }
