@@ -85,7 +85,7 @@ func TestSlowLimitsOnATurn(t *testing.T) {
 	const link, unsourced = "https://other.example.org/a", "untrusted_source"
 	for _, limit := range []turnLimit{
 		{"values in a request", 100_000, "allow", "100000 values", func(n int) roundTrip { return roundTrip{request: chatRequest(toolRound("t", tickets(n)))} }},
-		{"values in a result", 100_000, "[redacted:ticket:1]", "[redacted:ticket:1]", func(n int) roundTrip { return withResult(tickets(n)) }},
+		{"values in a result", 100_000, "[redacted:ticket:1]", "100000 values", func(n int) roundTrip { return withResult(tickets(n)) }},
 		{"named secrets in a result", 10_000, "[redacted:", "[redacted:", func(n int) roundTrip { return withResult(repeatedIn("@", "DB_PASSWORD=k8Fq2x9Lm#\n", n)) }},
 		{"events of a result", 10_000, "[redacted:ticket:1]", "[redacted:ticket:1]", func(n int) roundTrip {
 			one := withResult("")

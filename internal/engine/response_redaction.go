@@ -140,13 +140,14 @@ func (r *Response) filterFrames(ctx context.Context, chunk []byte, last bool) (f
 	return Release{Body: out}, r.searchHasEnded()
 }
 
-// searchHasEnded refuses the response if a search was cut short.
+// searchHasEnded refuses the response if a search was cut short. Past the limit of values, where_no_edit decides.
 func (r *Response) searchHasEnded() bool {
-	if r.filter.editor.err == nil {
-		return true
+	editor := &r.filter.editor
+	if editor.err != nil {
+		r.objectToResult(tool.Unreadable("its check was cancelled, or timed out"))
+		return false
 	}
-	r.objectToResult(tool.Unreadable("its check was cancelled, or timed out"))
-	return false
+	return !editor.isOverLimit || r.giveUp(decision.UnreadableResponse, tooManyValues)
 }
 
 // takeHeld returns the bytes that have not been searched.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"toolgate.example/toolgate/internal/redact"
@@ -12,6 +13,9 @@ import (
 
 // maxStreamValues bounds the values that a route's stream remembers. Past it the numbers start again.
 const maxStreamValues = 10_000
+
+// tooManyValues is why a result over [redact.MaxValues] is not redacted, and the cure.
+var tooManyValues = redact.ErrTooMany.Error() + "; ask the tool for less at once"
 
 // A resultEditor redacts the texts of one response.
 type resultEditor struct {
@@ -24,6 +28,8 @@ type resultEditor struct {
 	// message is the last one of MCP's that was edited, until the call's effect is taken from it.
 	message string
 	err     error // a search was cut short
+	// isOverLimit says that a text had too many values, and was returned as it came.
+	isOverLimit bool
 }
 
 // frame redacts a frame of a stream, or a body that is no stream.
@@ -64,6 +70,10 @@ func (e *resultEditor) text(ctx context.Context, text string) string {
 		search = e.redactor.Body
 	}
 	result, err := search(ctx, e.withoutKeyLines(text))
+	if errors.Is(err, redact.ErrTooMany) {
+		e.isOverLimit = true
+		return text
+	}
 	if err != nil {
 		e.err = err
 		return ""

@@ -65,18 +65,21 @@ func (r *Response) redactStored(ctx context.Context, stored *tool.StoredResult) 
 	ctx = context.WithoutCancel(ctx)
 	redacted := *stored
 	header := http.Header{"Content-Type": {stored.ContentType}}
+	editor := resultEditor{rule: rule, form: formBody}
 	switch {
 	case stored.IsRPC:
 		const opening = `{"result":`
-		editor := resultEditor{rule: rule, form: formMessages}
+		editor.form = formMessages
 		message := editor.text(ctx, opening+string(stored.Body)+"}")
 		redacted.Body = []byte(message[len(opening) : len(message)-1])
 	case stream.IsLabelledBinary(header), stream.IsBinary(header, stored.Body):
 	case stream.IsWideText(header, stored.Body):
 		return nil
 	default:
-		editor := resultEditor{rule: rule, form: formBody}
 		redacted.Body = []byte(editor.body(ctx, stream.MediaOf(header), stored.Body))
+	}
+	if editor.isOverLimit {
+		return nil
 	}
 	return &redacted
 }
@@ -92,6 +95,12 @@ func (r *Response) redactReport(ctx context.Context, result string) []byte {
 	editor := resultEditor{rule: r.resultRule(), form: formBody}
 	redacted := editor.text(context.WithoutCancel(ctx), result)
 	shadow := editor.rule.Shadow || r.shadow
+	if editor.isOverLimit {
+		finding := editor.rule.Unredacted(decision.UnreadableResponse, r.exchange.Tool, tooManyValues)
+		finding.Shadow = finding.Shadow || shadow
+		r.decision.Findings = append(r.decision.Findings, finding)
+		namePack(r.pack, r.decision.Findings)
+	}
 	r.decision.Edits = editor.edits(shadow)
 	if shadow || redacted == result {
 		return nil

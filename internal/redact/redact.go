@@ -25,6 +25,7 @@ type Redactor struct {
 	paths        int
 	labels       labels
 	repeats      *repeats // nil until a secret is found that could stand again without its name
+	isOverLimit  bool     // a plain text had too many values
 }
 
 // A Replacement is one value that was found. It does not show that value.
@@ -48,9 +49,12 @@ type Skip func(*strictjson.Place) bool
 // New returns a Redactor that has seen no value.
 func New(detector *sensitive.Detector) *Redactor { return &Redactor{detector: detector} }
 
-// Text returns the replacements for a plain text, in order.
+// Text returns the replacements for a plain text, in order. Past [MaxValues], one replaces all of it.
 func (r *Redactor) Text(text string) []Replacement {
 	matches := r.detector.Find(text)
+	if countOf(matches) > MaxValues {
+		return r.hideAll(text)
+	}
 	found := slices.Grow([]Replacement(nil), len(matches))
 	for _, match := range matches {
 		found = append(found, replacementOf(&match))
@@ -59,11 +63,14 @@ func (r *Redactor) Text(text string) []Replacement {
 	if r.repeats != nil {
 		found = joined(found, r.repeats.inText(text))
 	}
+	if len(found) > MaxValues {
+		return r.hideAll(text)
+	}
 	return r.number(found)
 }
 
 // JSON returns the replacements for the keys, strings and numbers of a value, in order.
-// skip may be nil. It fails only if ctx ends.
+// skip may be nil. It fails if ctx ends, or with [ErrTooMany].
 func (r *Redactor) JSON(ctx context.Context, value strictjson.Value, skip Skip) ([]Replacement, error) {
 	r.labels = nil // they point into an earlier message
 	var found []Replacement
@@ -71,9 +78,14 @@ func (r *Redactor) JSON(ctx context.Context, value strictjson.Value, skip Skip) 
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if skip == nil || !skip(place) {
-			found = r.appendMatches(found, place, r.search(place), true)
+		if skip != nil && skip(place) {
+			continue
 		}
+		matches := r.search(place)
+		if len(found)+countOf(matches) > MaxValues {
+			return nil, ErrTooMany
+		}
+		found = r.appendMatches(found, place, matches, true)
 	}
 	for i := range found {
 		r.learn(&found[i], anywhere)
@@ -101,7 +113,7 @@ func Apply(text string, replacements []Replacement) string {
 
 // appendMatches adds the replacements for a place's matches. They have no placeholder yet.
 func (r *Redactor) appendMatches(found []Replacement, place *strictjson.Place, matches []sensitive.Match, lists bool) []Replacement {
-	found = slices.Grow(found, len(matches)) // at once, since one text may hold a million
+	found = slices.Grow(found, len(matches))
 	offsets := place.Offsets()
 	for i, match := range matches {
 		replacement := replacementOf(&match)

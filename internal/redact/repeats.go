@@ -110,7 +110,8 @@ func (s *repeats) longestAt(text string, at position) (longest known) {
 	return longest
 }
 
-// find returns the repeats in a text, in order. locate gives the position of an offset, and is asked in order.
+// find returns the repeats in a text, in order, up to one more than [MaxValues].
+// locate gives the position of an offset, and is asked in order.
 func (s *repeats) find(text string, locate func(offset int) position) []sensitive.Match {
 	var matches []sensitive.Match
 	for at := 0; at+shortestKnown <= len(text); at++ {
@@ -123,6 +124,9 @@ func (s *repeats) find(text string, locate func(offset int) position) []sensitiv
 		}
 		end := at + len(secret.spelling)
 		matches = append(matches, sensitive.Match{Start: at, End: end, Kind: secret.kind, Class: sensitive.Secrets, Value: secret.value})
+		if len(matches) > MaxValues {
+			break
+		}
 		at = end - 1
 	}
 	return matches
@@ -155,8 +159,14 @@ func (r *Redactor) withRepeats(ctx context.Context, value strictjson.Value, foun
 		}
 		isListed := overlaps(found, place.Start, place.End)
 		repeated = r.appendMatches(repeated, place, matches, !isListed)
+		if len(repeated) > MaxValues {
+			return nil, ErrTooMany
+		}
 	}
 	found = joined(found, repeated)
+	if len(found) > MaxValues {
+		return nil, ErrTooMany
+	}
 	for i := range found {
 		found[i].Path = r.repeats.hide(found[i].Path)
 	}

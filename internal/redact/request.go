@@ -2,17 +2,10 @@ package redact
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"toolgate.example/toolgate/internal/strictjson"
 )
-
-// MaxValues bounds the replacements in one request, and so the memory that they take.
-const MaxValues = 100_000
-
-// ErrTooMany says that a request is over [MaxValues].
-var ErrTooMany = fmt.Errorf("the request holds over %d values to replace", MaxValues)
 
 // likelyBlob is the length from which a string is classified before it is searched. A shorter
 // one is classified only if it holds something, since few do.
@@ -64,7 +57,7 @@ func (r *Redactor) Request(ctx context.Context, body strictjson.Value) ([]Replac
 		if len(matches) == 0 || places.keeps(place) {
 			continue
 		}
-		count += len(matches)
+		count += countOf(matches)
 		if count > MaxValues {
 			return nil, ErrTooMany
 		}
@@ -79,9 +72,6 @@ func (r *Redactor) Request(ctx context.Context, body strictjson.Value) ([]Replac
 		r.assign(found)
 	}
 	found, err := r.withRepeats(ctx, body, sorted(slices.Concat(byRank[:]...)), places.keeps)
-	if len(found) > MaxValues {
-		return nil, ErrTooMany
-	}
 	return r.number(found), err
 }
 

@@ -52,9 +52,16 @@ func (r *Redactor) result(text string, search func(strictjson.Value) ([]Replacem
 	trimmed := strings.TrimLeft(strings.TrimPrefix(text, byteOrderMark), " \t\r\n")
 	value, parseErr := strictjson.ParseLenient(trimmed)
 	if isJSON := parseErr == nil && (value.IsObject() || value.IsArray() || value.IsString()); !isJSON {
-		return r.plain(text), nil
+		result := r.plain(text)
+		if r.isOverLimit {
+			return Result{Text: text}, ErrTooMany
+		}
+		return result, nil
 	}
 	found, err := search(value)
+	if r.isOverLimit { // in a blob
+		err = ErrTooMany
+	}
 	if err != nil || len(found) == 0 {
 		return Result{Text: text}, err
 	}

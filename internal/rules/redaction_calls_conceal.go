@@ -102,7 +102,10 @@ func (c *Concealer) JSON(raw json.RawMessage) (concealed json.RawMessage, change
 	if err != nil {
 		return json.RawMessage(strictjson.Quote(c.Text(string(raw)))), true
 	}
-	replacements, _ := redact.New(c.detector).JSON(context.Background(), value, nil) // only its context can fail it
+	replacements, err := redact.New(c.detector).JSON(context.Background(), value, nil)
+	if err != nil {
+		return json.RawMessage(strictjson.Quote(sensitive.Placeholder(sensitive.TooMany, 1))), true
+	}
 	if len(replacements) == 0 {
 		return raw, false
 	}

@@ -69,7 +69,7 @@ func (r *redaction) checkRequest(ctx context.Context, in *tool.Input, outcome *t
 	}
 	found, err := redact.New(r.detector).Request(ctx, in.Body)
 	if errors.Is(err, redact.ErrTooMany) {
-		tooMany := r.finding(decision.TooLarge, "", "", "%v; send less at once", err)
+		tooMany := r.finding(decision.TooLarge, "", "", "the request cannot be redacted: %v; send less at once", err)
 		tooMany.Shadow = tooMany.Shadow || (r.reportsUnedited && !in.CanEdit)
 		outcome.Report(tooMany)
 	}

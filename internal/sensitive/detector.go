@@ -19,6 +19,9 @@ const (
 	IBAN    = "iban"
 )
 
+// TooMany is the kind and class of the one match, all of the text, where there are too many to list.
+const TooMany = "too-many-values"
+
 // Classes lists the built-in classes.
 func Classes() []string {
 	return []string{Secrets, Email, Phone, Card, IBAN}
@@ -146,6 +149,9 @@ func (d *Detector) FindUnder(key, text string) []Match {
 
 func (d *Detector) findUnder(key, text string) []finding {
 	found := d.scan(key, text, 0)
+	if isFull(found) {
+		return []finding{newFinding(text, 0, len(text), TooMany, TooMany)}
+	}
 	if d.secrets != nil && key != "" {
 		found = appendKeyed(found, key, text)
 	}
@@ -155,7 +161,7 @@ func (d *Detector) findUnder(key, text string) []finding {
 // scan looks at text as it stands and with its escapes decoded, since nothing says which is meant.
 func (d *Detector) scan(key, text string, depth int) []finding {
 	found := d.scanDecoded(text, depth)
-	for from := 0; from < len(text); {
+	for from := 0; from < len(text) && !isFull(found); {
 		end, next := nextPlaceholder(text, from)
 		if end < 0 {
 			end = len(text)
@@ -192,7 +198,7 @@ func (d *Detector) scanPlain(key, text string) []finding {
 		found = d.appendNumbers(found, key, text)
 	}
 	if len(d.patterns) > 0 {
-		found = append(found, d.findPatterns(text)...)
+		found = d.appendPatterns(found, text)
 	}
 	return found
 }

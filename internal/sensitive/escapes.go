@@ -25,12 +25,15 @@ func (d *Detector) scanDecoded(text string, depth int) []finding {
 	buffer, _ := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
 	var found []finding
-	for at >= 0 {
+	for at >= 0 && !isFull(found) {
 		start := strings.LastIndexByte(text[:at], '\n') + 1
 		line, _, _ := strings.Cut(text[start:], "\n")
 		*buffer = appendDecoded((*buffer)[:0], line)
 		decoded := unsafe.String(unsafe.SliceData(*buffer), len(*buffer)) //nolint:gosec // findings copy their values
 		inner := d.scan("", decoded, depth+1)
+		if isFull(inner) {
+			return inner
+		}
 		if len(inner) > 0 {
 			found = appendEncoded(found, inner, line, start)
 		}

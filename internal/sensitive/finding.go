@@ -13,6 +13,12 @@ type finding struct {
 	isSplit   bool // began inside an escape, so the decoded text may know better
 }
 
+// maxFindings bounds the memory of one search. A value on a line with an escape is found twice.
+const maxFindings = 200_000
+
+// isFull is true once a search must stop. What it has found is then of no use.
+func isFull(found []finding) bool { return len(found) > maxFindings }
+
 func newFinding(text string, start, end int, kind, class string) finding {
 	// The text may be a buffer that is used again.
 	value := strings.Clone(text[start:end])

@@ -120,7 +120,7 @@ func (x *index) test(gram uint32) uint8 {
 
 func (x *index) find(text string) []finding {
 	search := search{text: text}
-	for at := x.next(text, 0); at >= 0; at = x.next(text, max(at+1, search.resume)) {
+	for at := x.next(text, 0); at >= 0 && !isFull(search.found); at = x.next(text, max(at+1, search.resume)) {
 		search.try(x.byStart[startOf(gramOf(text[at:]))], at)
 	}
 	if search.hasManifest {

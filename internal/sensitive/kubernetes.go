@@ -20,9 +20,13 @@ type mapping struct {
 	values   []span // of its data
 }
 
-// note keeps a value of the mapping's data.
+// note keeps a value of the mapping's data. Those past the bound are joined into one.
 func (m *mapping) note(key string, value span) {
-	if !isCertificate(key) {
+	switch {
+	case isCertificate(key):
+	case len(m.values) > maxFindings:
+		m.values[maxFindings].end = value.end
+	default:
 		m.values = append(m.values, value)
 	}
 }
@@ -168,6 +172,9 @@ func (m *manifests) readMembers(at, stop int) {
 }
 
 func (m *manifests) add(at span) {
+	if isFull(m.found) {
+		return
+	}
 	value := m.text[at.start:at.end]
 	if len(value) < 4 || isReference(value) || isMask(value) || (len(value) < maxName && isStock(value)) {
 		return

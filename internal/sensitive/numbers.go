@@ -49,6 +49,9 @@ func (d *Detector) appendNumbers(found []finding, key, text string) []finding {
 		number, class := d.numberIn(window, label)
 		if number != "" && !isJoined(text, at+len(number), 1) && !isInDump(text, at, at+len(number)) {
 			found = append(found, newFinding(text, at, at+len(number), class, class))
+			if isFull(found) {
+				break
+			}
 			at += len(number) - 1
 		}
 	}

@@ -21,7 +21,7 @@ func NewPattern(name, expression string) (Pattern, error) {
 	if name == "" || kindLength(name) != len(name) {
 		return Pattern{}, fmt.Errorf("%q cannot name a pattern: use up to %d lower-case letters, digits, - and _", name, maxKind)
 	}
-	if slices.Contains(Classes(), name) {
+	if name == TooMany || slices.Contains(Classes(), name) {
 		return Pattern{}, fmt.Errorf("%q is a built-in detector: give the pattern another name", name)
 	}
 	compiled, err := regexp.Compile(expression)
@@ -39,11 +39,10 @@ func NewPattern(name, expression string) (Pattern, error) {
 	return Pattern{name: name, expression: compiled}, nil
 }
 
-func (d *Detector) findPatterns(text string) []finding {
-	var found []finding
+func (d *Detector) appendPatterns(found []finding, text string) []finding {
 	for _, i := range slices.Sorted(d.set.Matching(context.Background(), text)) {
 		pattern := d.patterns[i]
-		spans := pattern.expression.FindAllStringIndex(text, -1)
+		spans := pattern.expression.FindAllStringIndex(text, max(0, maxFindings+1-len(found)))
 		found = slices.Grow(found, len(spans))
 		for _, at := range spans {
 			found = append(found, newFinding(text, at[0], at[1], pattern.name, pattern.name))

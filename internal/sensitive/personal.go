@@ -12,7 +12,7 @@ var (
 func appendEmails(found []finding, text string) []finding {
 	for at := 0; ; at++ {
 		i := strings.IndexByte(text[at:], '@')
-		if i < 0 {
+		if i < 0 || isFull(found) {
 			return found
 		}
 		at += i
@@ -61,6 +61,9 @@ func appendIBANs(found []finding, text string) []finding {
 		}
 		if end := ibanEnd(text, at); end > 0 {
 			found = append(found, newFinding(text, at, end, IBAN, IBAN))
+			if isFull(found) {
+				break
+			}
 			at = end - 1
 		}
 	}
