@@ -32,7 +32,7 @@ func listStarters() string {
 	packs := []string{"Packs. Use one as it is with --pack preset:NAME, or save it: toolgate init NAME > pack.yaml"}
 	configurations := []string{"Envoy configurations. Save one: toolgate init NAME > envoy.yaml"}
 	for _, starter := range preset.Starters() {
-		line := fmt.Sprintf("  %-14s%s", starter.Name, starter.Summary())
+		line := fmt.Sprintf("  %-21s%s", starter.Name, starter.Summary())
 		if starter.IsPack {
 			packs = append(packs, line)
 		} else {
