@@ -162,6 +162,7 @@ linters:
             - toolgate.example/toolgate/internal/ledger
             - toolgate.example/toolgate/internal/outbound
             - toolgate.example/toolgate/internal/pack
+            - toolgate.example/toolgate/internal/rules
             - toolgate.example/toolgate/internal/retry
             - toolgate.example/toolgate/internal/store
             - toolgate.example/toolgate/internal/history

@@ -58,7 +58,8 @@ func FuzzClientsFraming(f *testing.F) {
 		conn, err := net.Dial("tcp", address)
 		must(t, err)
 		defer conn.Close()
-		must(t, conn.(*net.TCPConn).SetLinger(0)) // or the ports run out
+		tcp, _ := conn.(*net.TCPConn)
+		must(t, tcp.SetLinger(0)) // or the ports run out
 		must(t, conn.SetDeadline(time.Now().Add(fuzzWait)))
 		_, _ = io.WriteString(conn, sent+last) // The proxy may hang up at any point.
 		answers, _ := io.ReadAll(conn)

@@ -58,7 +58,9 @@ type operands struct {
 	xDF, xED, xEF, xF4, xF5, xFE vector
 }
 
-//nolint:unused // The assembly reads it.
+// Only the assembly reads vectors, which linters cannot see.
+var _ = &vectors
+
 var vectors = operands{
 	quote: repeated('"'), backslash: repeated('\\'), space: repeated(' '),
 	escapes: repeated(0, 0, 'b', 0, 't', 0, 'f', 0, 0, 0, 0, 0, '\\', 0, 'n', '/'), r: repeated('r'), u: repeated('u'),
