@@ -100,6 +100,9 @@ func (r *Response) add(share wire.Stream) {
 	if share.Calls != nil {
 		r.assembler.Readers = append(r.assembler.Readers, share.Calls)
 	}
+	if share.Text != nil {
+		r.assembler.TextShapes = append(r.assembler.TextShapes, share.Text)
+	}
 	if r.defaultFormat == nil { // the first stands in for a protocol that has none
 		r.defaultFormat = share.Format
 	}
@@ -129,6 +132,9 @@ func (r *Response) Read(event stream.Event, framing stream.Framing, workspace *h
 
 // readCalls adds a model's calls to the step, and sets its action.
 func (r *Response) readCalls(event stream.Event, framing stream.Framing, step Step) (Step, error) {
+	if r.assembler.ContinuesText(event) {
+		return step, nil
+	}
 	if r.assembler.Holding() && framing.IsEvents() && isUpstreamError(event) {
 		step.Action = Fail
 		return step, nil

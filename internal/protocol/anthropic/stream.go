@@ -11,7 +11,14 @@ import (
 // NewStream implements wire.ResponseProtocol.
 func (Protocol) NewStream(setup wire.StreamSetup) wire.Stream {
 	reader := &callReader{Assembler: setup.Assembler, blocks: wire.NewBlocks(setup.Assembler)}
-	return wire.Stream{Calls: reader, BeforeError: reader.beforeError, Format: Messages{}}
+	return wire.Stream{Calls: reader, BeforeError: reader.beforeError, Format: Messages{}, Text: &textShape}
+}
+
+var textShape = wire.TextShape{
+	Type:       "content_block_delta",
+	Containers: []string{"delta"},
+	Words:      []string{"text", "thinking"},
+	Others:     []string{"type", "index"},
 }
 
 // A callReader finds the calls in Messages, whole or streamed, and in agents' sessions.

@@ -1,6 +1,7 @@
 package bedrock
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +10,9 @@ import (
 
 // converseEvents are the names of ConverseStream's events.
 var converseEvents = []string{"messageStart", "contentBlockStart", "contentBlockDelta", "contentBlockStop", "messageStop", "metadata"}
+
+// toolUseKey does not match a model's text that is only this word.
+var toolUseKey = regexp.MustCompile(`"toolUse"\s*:`)
 
 // NewStream implements wire.ResponseProtocol.
 func (Protocol) NewStream(setup wire.StreamSetup) wire.Stream {
@@ -68,7 +72,7 @@ func (r *callReader) readEvent(answer *wire.Answer) {
 }
 
 func (r *callReader) mayHoldToolUse(answer *wire.Answer) bool {
-	return answer.MayBePiece("start", "delta") && strings.Contains(answer.Object.Raw, `"toolUse"`)
+	return answer.MayBePiece("start", "delta") && toolUseKey.MatchString(answer.Object.Raw)
 }
 
 func (r *callReader) begin(index int, use wire.Value) {

@@ -11,7 +11,7 @@ func (Protocol) NewStream(setup wire.StreamSetup) wire.Stream {
 		responses: responsesReader{Assembler: a, blocks: wire.NewBlocks(a)},
 	}
 	// The error event of Responses makes the clients of the other APIs raise too.
-	return wire.Stream{Calls: reader, Format: Responses{}}
+	return wire.Stream{Calls: reader, Format: Responses{}, Text: &chatTextShape}
 }
 
 // A callReader finds the calls in Chat Completions, Responses, Assistants and agents' sessions.

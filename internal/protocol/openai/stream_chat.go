@@ -16,6 +16,15 @@ const (
 	kindLegacy   = "function_call"
 )
 
+var chatTextShape = wire.TextShape{
+	Containers: []string{"choices", "delta"},
+	Words:      []string{"content", "reasoning", "reasoning_content", "obfuscation"},
+	Others: []string{
+		"id", "object", "created", "model", "provider", "service_tier", "system_fingerprint", "usage",
+		"index", "logprobs", "finish_reason", "native_finish_reason", "role", "refusal", "channel",
+	},
+}
+
 // A chatReader reads Chat Completions, whole or streamed.
 type chatReader struct {
 	*wire.Assembler

@@ -44,6 +44,8 @@ type Assembler struct {
 	Limit int
 	// Readers get every event.
 	Readers []CallReader
+	// TextShapes are for [Assembler.ContinuesText].
+	TextShapes []*TextShape
 	// TracksOrigins asks for the Proposals of each Event.
 	TracksOrigins bool
 
@@ -54,6 +56,7 @@ type Assembler struct {
 
 	parser   strictjson.Parser
 	answers  []*Answer // by depth, for their memory
+	text     textRun
 	proposed []tool.Call
 	seen     map[[sha256.Size]byte]bool
 
@@ -90,6 +93,7 @@ func (a *Assembler) ArgumentBytes() int { return a.argumentBytes }
 // Read returns the calls that an event completes.
 func (a *Assembler) Read(event stream.Event) ([]tool.Call, error) {
 	a.Event = Event{Event: event, IsPing: isBlankFrame(event)}
+	a.text = textRun{}
 	a.Budget = tool.MaxArgumentValues
 	switch {
 	case strings.IndexByte(event.Data, '{') >= 0:
@@ -135,6 +139,9 @@ func (a *Assembler) readJSON(data string) {
 	}
 	for _, object := range root.Objects() {
 		a.readAnswer(object, 0)
+	}
+	if mayBeOtherAPI { // so nothing was held before it
+		a.beginText(root)
 	}
 	// Other APIs have a "Result" or an "Item" too, and spell it as they like.
 	if a.err != nil && mayBeOtherAPI && !stream.MayHoldCall(strings.ToValidUTF8(data, "")) {

@@ -30,6 +30,7 @@ type Stream struct {
 	Check    func(stream.Event) error // refuses a frame that the protocol's clients misread
 	Messages MessageReader
 	Calls    CallReader
+	Text     *TextShape
 	// BeforeError returns what must come ahead of the error for a blocked call,
 	// so that clients take it for final. It returns nil in another protocol's stream.
 	BeforeError func() []stream.Event
