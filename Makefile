@@ -4,6 +4,8 @@ export ENVOY := $(or $(ENVOY),$(shell command -v envoy),$(CURDIR)/.tools/bin/env
 # Tests, linters and releases all compile alike, so each package is compiled once.
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+# A build with the profile in cmd/toolgate compiles every package once more, which takes minutes.
+demo test cluster-test race lint vet: export GOFLAGS += -pgo=off
 
 .PHONY: bench build cluster-test demo dist need-goreleaser need-stores test test-programs fuzz limits race soak lint vet vulncheck
 
