@@ -141,6 +141,8 @@ func withWholeEscapes(text string, f finding) finding {
 	if start, size := escapeAround(text, f.Start); size > 0 {
 		f.Start = start
 		f.isSplit = true
+	} else if _, size := escapeAt(text, f.Start-1); size > 0 { // one that only a further decoding shows
+		f.isSplit = true
 	}
 	if start, size := escapeAround(text, f.End); size > 0 {
 		f.End = start + size
