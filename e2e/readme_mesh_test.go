@@ -36,6 +36,6 @@ func TestTheReadmePutsEnvoyBeforeAServer(t *testing.T) {
 	awaitPort(shell(lines[1]).Start(t), grpcPort)
 	awaitPort(shell(lines[2]).Start(t), envoyPort)
 
-	answer := shell(strings.TrimSpace(blockWith(t, readme, "curl http://")) + " --include").Run(t, 0)
+	answer := shell(strings.TrimSpace(blockWith(t, readme, "curl http://"))+" --include").Run(t, 0)
 	harness.WantMentions(t, answer, " 403 ", "denied_tool")
 }

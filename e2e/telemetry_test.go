@@ -37,11 +37,15 @@ func proposing(w http.ResponseWriter, _ *http.Request) {
 }
 
 func TestMetricsCountKnownTraffic(t *testing.T) {
-	gate := harness.StartGate(t, harness.Serve{Pack: harness.WritePack(t, watchedPack), Flags: []string{"--http", "127.0.0.1:0"}}, http.HandlerFunc(proposing))
+	pack := harness.WritePack(t, watchedPack)
+	gate := harness.StartGate(t, harness.Serve{Pack: pack, Flags: []string{"--http", "127.0.0.1:0"}}, http.HandlerFunc(proposing))
+	scrape := func() string {
+		return harness.Client{Address: gate.Toolgate.Address("http")}.Send(t, harness.Request{Method: http.MethodGet, Path: "/metrics"}).Body
+	}
 	for _, tool := range []string{"get_weather", "get_weather", "trial", "a_private_name"} {
 		gate.Proxy.Send(t, offerOf(tool))
 	}
-	metrics := harness.Client{Address: gate.Toolgate.Address("http")}.Send(t, harness.Request{Method: http.MethodGet, Path: "/metrics"}).Body
+	metrics := scrape()
 	harness.WantMentions(t, metrics,
 		`toolgate_decisions_total{code="",pack="watched@1",shadow="false",stage="offer",verdict="allow"} 2`+"\n",
 		`toolgate_decisions_total{code="denied_tool",pack="watched@1",shadow="true",stage="offer",verdict="allow"} 1`+"\n",
@@ -52,6 +56,11 @@ func TestMetricsCountKnownTraffic(t *testing.T) {
 		t.Error("a label holds a client's text")
 	}
 
+	harness.Replace(t, pack, "policy: [")
+	harness.Eventually(t, "the metric that only a broken file has", func() bool {
+		metrics = scrape()
+		return strings.Contains(metrics, "toolgate_pack_file_broken{")
+	})
 	for _, file := range []string{"deploy/monitoring/dashboard.json", "deploy/monitoring/alerts.yaml", "docs/monitoring.md"} {
 		names := regexp.MustCompile(`\b(toolgate|process)_\w+`).FindAllString(harness.ReadFile(t, harness.Path(file)), -1)
 		if len(names) == 0 {
