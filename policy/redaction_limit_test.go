@@ -2,6 +2,7 @@ package policy_test
 
 import (
 	"encoding/base64"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -13,12 +14,17 @@ func TestAResultWithTooManyValues(t *testing.T) {
 	const over = redact.MaxValues + 1
 	text := strings.Repeat(withTickets("ONE "), over)
 	blob := base64.StdEncoding.EncodeToString([]byte(text))
+	var inside strings.Builder // repeats within other values
+	for i := range 1100 {
+		fmt.Fprintf(&inside, "password=%s%06d\n", strings.Repeat("k8Fq2x9Lm", 100), i)
+	}
 	blocking := engineFor(t, redactingResults("", ""))
 	reporting := engineFor(t, redactingResults("where_no_edit: report", ""))
 	for name, x := range map[string]exchange{
 		"text":    fromRoute("text/plain", text),
 		"strings": fromRoute(typeJSON, "["+strings.Repeat(withTickets(`"ONE",`), over)+"0]"),
 		"repeats": fromRoute(typeJSON, `{"password":"k8Fq2x9Lm","a":"`+strings.Repeat("k8Fq2x9Lm ", over)+`"}`),
+		"inside":  fromRoute("text/plain", "password=k8Fq2x9Lm\n"+inside.String()+"use k8Fq2x9Lm"),
 		"event":   fromRoute(typeSSE, sse(text)),
 		"blob":    fromMCP(mcpCall("get", "{}"), typeJSON, rpcResult("1", `{"content":[{"type":"resource","resource":{"blob":"`+blob+`"}}]}`)),
 	} {

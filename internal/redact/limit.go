@@ -10,7 +10,7 @@ import (
 const MaxValues = 100_000
 
 // ErrTooMany says that a message is over [MaxValues].
-var ErrTooMany = fmt.Errorf("it holds over %d values to replace", MaxValues)
+var ErrTooMany = fmt.Errorf("it holds over %d values of the kinds that are detected", MaxValues)
 
 // countOf is how many values a text's matches stand for, or more than [MaxValues].
 func countOf(matches []sensitive.Match) int {

@@ -60,10 +60,13 @@ func (r *Redactor) Text(text string) []Replacement {
 		found = append(found, replacementOf(&match))
 		r.learn(&found[len(found)-1], anywhere)
 	}
+	var repeated []Replacement
 	if r.repeats != nil {
-		found = joined(found, r.repeats.inText(text))
+		repeated = r.repeats.inText(text)
 	}
-	if len(found) > MaxValues {
+	isCutShort := len(repeated) > MaxValues
+	found = joined(found, repeated)
+	if isCutShort || len(found) > MaxValues {
 		return r.hideAll(text)
 	}
 	return r.number(found)

@@ -20,17 +20,6 @@ type mapping struct {
 	values   []span // of its data
 }
 
-// note keeps a value of the mapping's data. Those past the bound are joined into one.
-func (m *mapping) note(key string, value span) {
-	switch {
-	case isCertificate(key):
-	case len(m.values) > maxFindings:
-		m.values[maxFindings].end = value.end
-	default:
-		m.values = append(m.values, value)
-	}
-}
-
 // isCertificate is true for the keys under which a Secret holds what is public.
 func isCertificate(key string) bool {
 	return strings.HasSuffix(key, ".crt") || strings.HasSuffix(key, ".crl")
@@ -66,7 +55,7 @@ func (m *manifests) read(l line) {
 	}
 	m.closeFrom(l.indent + 1)
 	if owner := m.dataOwner(); owner != nil && m.open[len(m.open)-1].indent < l.indent {
-		owner.note(m.open[len(m.open)-1].key, span{start: l.start, end: l.end}) // a line of a block
+		m.note(owner, m.open[len(m.open)-1].key, span{start: l.start, end: l.end}) // a line of a block
 		return
 	}
 	if strings.HasPrefix(text[l.start:l.end], "- ") {
@@ -84,7 +73,7 @@ func (m *manifests) read(l line) {
 	}
 	value := m.scalar(blank.end(text, l.start+len(key)+1, maxName), l.end)
 	if owner := m.dataOwner(); owner != nil {
-		owner.note(top.key, value)
+		m.note(owner, top.key, value)
 	} else if top.key == "kind" {
 		top.isSecret = text[value.start:value.end] == "Secret"
 	}
@@ -162,21 +151,31 @@ func (m *manifests) readMembers(at, stop int) {
 		if end >= stop {
 			return
 		}
+		content := span{start: at + 1, end: end}
 		if !isValue {
 			key = text[at+1 : end]
-		} else if !isCertificate(key) {
-			m.add(span{start: at + 1, end: end})
+		} else if !isCertificate(key) && !m.isStandIn(content) {
+			m.add(content)
 		}
 		at = end + 1
 	}
 }
 
+// note keeps a value of a mapping's data, until there are enough to fill a search.
+func (m *manifests) note(owner *mapping, key string, value span) {
+	if len(owner.values) <= maxFindings && !isCertificate(key) && !m.isStandIn(value) {
+		owner.values = append(owner.values, value)
+	}
+}
+
+// isStandIn is true for a value that only keeps a secret's place.
+func (m *manifests) isStandIn(at span) bool {
+	value := m.text[at.start:at.end]
+	return len(value) < 4 || isReference(value) || isMask(value) || (len(value) < maxName && isStock(value))
+}
+
 func (m *manifests) add(at span) {
 	if isFull(m.found) {
-		return
-	}
-	value := m.text[at.start:at.end]
-	if len(value) < 4 || isReference(value) || isMask(value) || (len(value) < maxName && isStock(value)) {
 		return
 	}
 	f := newFinding(m.text, at.start, at.end, secret.kind(), Secrets)

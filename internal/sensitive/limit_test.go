@@ -27,3 +27,14 @@ func TestTooManyValuesAreOneMatchThatNothingExcuses(t *testing.T) {
 		t.Errorf("%d matches", len(got))
 	}
 }
+
+func TestReferencesDoNotCrowdOutASecretsValue(t *testing.T) {
+	d, err := New(Options{Detect: []string{Secrets}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := "kind: Secret\ndata:\n" + strings.Repeat("  a: ${A}\n", maxFindings+1) + "  b: azhGcTJ4OUxt\n"
+	if got := d.Find(text); len(got) != 1 || !strings.HasSuffix(text[:got[0].End], "azhGcTJ4OUxt") {
+		t.Errorf("%d matches", len(got))
+	}
+}
