@@ -142,7 +142,7 @@ var version = regexp.MustCompile(`(_preview)?(_\d{8}|_\d{4}_\d\d_\d\d)?$`)
 func (s *server) tools(entries []any) {
 	for _, entry := range entries {
 		switch kind := text(entry, "type"); kind {
-		case "", "function", "custom":
+		case "", "function", "FUNCTION", "custom": // OCI writes its type in capitals
 			s.offer("", []any{entry}, "name")
 		case "namespace":
 			s.tools(at(entry, "tools"))

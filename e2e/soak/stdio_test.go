@@ -88,8 +88,9 @@ func (s *stdioSession) read(output *os.File) {
 		var message stdioMessage
 		_ = json.Unmarshal(lines.Bytes(), &message) // A broken line leaves its request unanswered.
 		code := cmp.Or(message.Result.Meta.Decision.Code, message.Error.Data.Code, "allow")
-		if waiter, ok := s.waiting.LoadAndDelete(message.ID); ok {
-			waiter.(chan answer) <- answer{header: http.Header{"X-Toolgate-Code": {code}}, body: lines.Text()}
+		stored, _ := s.waiting.LoadAndDelete(message.ID)
+		if waiter, ok := stored.(chan answer); ok {
+			waiter <- answer{header: http.Header{"X-Toolgate-Code": {code}}, body: lines.Text()}
 		}
 	}
 }
