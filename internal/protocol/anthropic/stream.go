@@ -86,8 +86,8 @@ func (r *callReader) proposeWhole(use wire.Value, otherNames ...string) {
 // A toolset's member is named after its set. If the request offered no such
 // set, its client goes by the member's own name, so that must pass too.
 func (r *callReader) namesOf(use wire.Value) (names, otherNames []string) {
-	name := r.Get(use, "name").Text()
-	set := r.Get(use, "toolset_name").Text()
+	name := r.Name(use, "name").Text()
+	set := r.Name(use, "toolset_name").Text()
 	if set == "" {
 		return []string{name}, nil
 	}
@@ -106,7 +106,7 @@ func (r *callReader) readSessionEvent(kind string, event wire.Value) {
 	case "agent.custom_tool_use":
 		r.proposeWhole(event)
 	case "agent.tool_use": // a member of the agent's own toolset, such as bash
-		r.proposeWhole(event, tool.BuiltinPrefix+"agent_toolset", tool.BuiltinPrefix+r.Get(event, "name").Text())
+		r.proposeWhole(event, tool.BuiltinPrefix+"agent_toolset", tool.BuiltinPrefix+r.Name(event, "name").Text())
 	}
 }
 

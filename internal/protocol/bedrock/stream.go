@@ -34,7 +34,7 @@ func (r *callReader) Read(answer *wire.Answer) {
 		if use := r.Get(block, "toolUse"); use.IsObject() && !r.isHosted(use) {
 			r.Format = Converse{}
 			r.FromWhole(use, writeToolUse)
-			r.ProposeJSON("", r.Get(use, "name").Text(), r.Get(use, "input"))
+			r.ProposeJSON("", r.Name(use, "name").Text(), r.Get(use, "input"))
 		}
 	}
 	for _, input := range answer.Member("invocationInputs").Objects() {
@@ -83,7 +83,7 @@ func (r *callReader) begin(index int, use wire.Value) {
 	if !wire.IsPlaceholder(wire.ArgumentText(r.Get(use, "input"))) { // AWS's SDKs have no such field in a start
 		r.Fail(wire.ErrSkippedPiece)
 	}
-	r.blocks.Begin(index, r.Get(use, "toolUseId").Text(), r.Get(use, "name").Text(), wire.Value{})
+	r.blocks.Begin(index, r.Get(use, "toolUseId").Text(), r.Name(use, "name").Text(), wire.Value{})
 }
 
 // toolUseIn returns the toolUse in one of an event's unions. AWS's SDKs read it

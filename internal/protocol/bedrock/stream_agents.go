@@ -15,14 +15,14 @@ var builtinFunctions = []string{"bash", "computer", "str_replace_editor", "str_r
 // readAgentCall reads a call that an agent hands to the client.
 func (r *callReader) readAgentCall(input wire.Value) {
 	if call := r.Get(input, "apiInvocationInput"); call.IsObject() {
-		r.ProposeJSON("", r.Get(call, "actionGroup").Text(), call)
+		r.ProposeJSON("", r.Name(call, "actionGroup").Text(), call)
 	}
 	call := r.Get(input, "functionInvocationInput")
 	if !call.IsObject() {
 		return
 	}
-	function := r.Get(call, "function").Text()
-	group := r.Get(call, "actionGroup").Text()
+	function := r.Name(call, "function").Text()
+	group := r.Name(call, "actionGroup").Text()
 	arguments := r.parameters(r.Get(call, "parameters"))
 	isBuiltinGroup := r.Aliases[group] != nil
 	if isBuiltinGroup {

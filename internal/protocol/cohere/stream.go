@@ -40,7 +40,7 @@ func (r *callReader) Read(answer *wire.Answer) {
 			Label:     answer.Label(""),
 			Position:  r.Get(delta, "index"),
 			ID:        r.Get(delta, "id").Text(),
-			Name:      r.Get(delta, "name").Text(),
+			Name:      r.Name(delta, "name").Text(),
 			Arguments: r.Get(delta, "parameters"),
 		})
 	}
@@ -91,7 +91,7 @@ func (r *callReader) readEvent(answer *wire.Answer) {
 	for _, entry := range r.Get(message, "tool_calls").Objects() {
 		r.CheckIndex(position)
 		function := r.Get(entry, "function")
-		name := r.Get(function, "name").Text()
+		name := r.Name(function, "name").Text()
 		piece := wire.ArgumentText(r.Get(function, "arguments"))
 		switch {
 		case kind == "tool-call-start":

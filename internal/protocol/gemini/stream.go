@@ -55,7 +55,7 @@ func (r *callReader) readCandidates(list wire.Value) {
 
 // readFunctionCall reads a whole call, or one part of a call that has "partialArgs".
 func (r *callReader) readFunctionCall(candidate int, call wire.Value) {
-	name := r.Get(call, "name")
+	name := r.Name(call, "name")
 	arguments := r.Get(call, "args")
 	pieces := r.Either(call, "partialArgs", "partial_args")
 	continues := r.continues(call)

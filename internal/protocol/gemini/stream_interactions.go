@@ -44,7 +44,7 @@ func (r *callReader) readStepEvent(kind string, answer *wire.Answer) {
 	stepType := r.Get(step, "type").Text()
 	switch {
 	case stepType == "function_call":
-		r.steps.Begin(index, r.Get(step, "id").Text(), r.Get(step, "name").Text(), r.Get(step, "arguments"))
+		r.steps.Begin(index, r.Get(step, "id").Text(), r.Name(step, "name").Text(), r.Get(step, "arguments"))
 	case strings.HasSuffix(stepType, "_call"):
 		r.steps.BeginHosted(index)
 	}
@@ -57,7 +57,7 @@ func (r *callReader) readStepEvent(kind string, answer *wire.Answer) {
 	case "function_call":
 		id := r.Get(delta, "id").Text()
 		r.From(wire.Origin{ID: id, Object: delta, Write: writeStep})
-		r.ProposeJSON(id, r.Get(delta, "name").Text(), r.Get(delta, "arguments"))
+		r.ProposeJSON(id, r.Name(delta, "name").Text(), r.Get(delta, "arguments"))
 	}
 
 	if strings.HasSuffix(kind, ".stop") {

@@ -139,7 +139,7 @@ func (r *chatReader) readPieces(choice int, label string, list wire.Value) {
 
 // addPiece takes the index and the id from entry, and the name and the arguments from call.
 func (r *chatReader) addPiece(choice int, kind, label string, entry, call wire.Value) {
-	name := r.Get(call, "name")
+	name := r.Name(call, "name")
 	arguments := r.Get(call, argumentsKey(kind))
 	if wire.IsBlank(name, arguments) {
 		return

@@ -93,7 +93,7 @@ func (r *responsesReader) readItem(object wire.Value) (namedItem, bool) {
 	found, isCall := r.ReadItem(object)
 	item := namedItem{OutputItem: found, bareName: found.Name}
 	if isCall && !item.Builtin {
-		item.namespace = r.Get(object, "namespace").Text()
+		item.namespace = r.Name(object, "namespace").Text()
 		item.Name, item.OtherNames = InNamespace(item.namespace, item.bareName)
 	}
 	return item, isCall
@@ -214,7 +214,7 @@ func (r *responsesReader) readActionPart(call *outputCall, event wire.Value) {
 // readWholeArguments reads the "done" event of the deltas, which may come after the item's own.
 func (r *responsesReader) readWholeArguments(call *outputCall, event wire.Value) {
 	isLate := !call.IsOpen()
-	name, otherNames := InNamespace(call.namespace, r.Get(event, "name").Text())
+	name, otherNames := InNamespace(call.namespace, r.Name(event, "name").Text())
 	r.Extend(call.Draft, name, "")
 	r.AddOtherNames(call.Draft, otherNames)
 	r.AddWhole(call.Draft, wire.ArgumentText(r.Get(event, "arguments"))+r.Get(event, "input").Text())

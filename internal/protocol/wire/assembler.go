@@ -23,8 +23,9 @@ var (
 )
 
 var (
-	errTooManyAtOnce = fmt.Errorf("it asks for over %d calls at once", tool.MaxCalls)
-	errOverLimit     = errors.New("its calls are over the limit; raise --max-body")
+	errTooManyAtOnce  = fmt.Errorf("it asks for over %d calls at once", tool.MaxCalls)
+	errNameIsNoString = errors.New("a call's name is no string")
+	errOverLimit      = errors.New("its calls are over the limit; raise --max-body")
 )
 
 // An Assembler follows a model's response event by event, and collects the
@@ -214,6 +215,16 @@ func (a *Assembler) Keep(size int) {
 	if a.kept > a.Limit {
 		a.Fail(errOverLimit)
 	}
+}
+
+// Name returns a member that names a call. It refuses one that is no string:
+// JavaScript finds the tool "a" by the name ["a"].
+func (a *Assembler) Name(call Value, key string) Value {
+	name := a.Get(call, key)
+	if name.Present() && !name.IsString() {
+		a.Fail(errNameIsNoString)
+	}
+	return name
 }
 
 // CheckIndex refuses a call's event whose index clients would read in different ways.

@@ -45,9 +45,10 @@ type deltaCall struct {
 
 // An indexGroup is all the pieces with one index.
 type indexGroup struct {
-	call    *deltaCall
-	first   *deltaCall // where the sequence put its first piece
-	isMixed bool       // the sequence put a later one elsewhere
+	call      *deltaCall
+	first     *deltaCall // where the sequence put its first piece
+	isMixed   bool       // the sequence put a later one elsewhere
+	hasString bool       // some piece's arguments were one
 }
 
 // NewDeltas returns Deltas that hold no call yet. identity tells its calls from those of other Deltas.
@@ -59,13 +60,15 @@ func NewDeltas(assembler *Assembler, identity string, freeForm bool) *Deltas {
 func (d *Deltas) Add(delta Delta) {
 	a := d.assembler
 	a.checkLabel(&d.label, delta.Label)
-	// Some servers give an object for arguments, which clients keep only if it comes with the name.
-	if delta.Arguments.Present() && !delta.Arguments.IsString() && delta.Name == "" {
-		a.Fail(ErrSkippedPiece)
-	}
 	piece := ArgumentText(delta.Arguments)
 	call, isNew := d.callInSequence(&delta, piece)
 	group := d.group(Index(delta.Position), call, isNew)
+	// Some servers give an object for arguments. Clients keep it only if it comes with the name, and follows no string.
+	isObject := delta.Arguments.Present() && !delta.Arguments.IsString()
+	if isObject && (delta.Name == "" || group.hasString) {
+		a.Fail(ErrSkippedPiece)
+	}
+	group.hasString = group.hasString || delta.Arguments.IsString()
 	if group.call != call {
 		d.unshare(call)
 		d.unshare(group.call)

@@ -50,9 +50,10 @@
 //   - A Chat chunk repeats or reverses its choices, or skips a call's index and then goes back.
 //     Counting from 1 is fine.
 //   - Chat's pieces leave the stream's first id and come back to it.
-//   - A Chat piece has arguments that are no string, and no name.
+//   - A Chat piece has arguments that are no string, and has no name or follows a string.
 //   - Anthropic's blocks start out of order, or a piece is no string, has no type or follows
 //     message_stop. Other blocks' events are interleaved with a call that ends as incomplete.
+//   - A call's name is no string.
 //   - A Responses item changes its type.
 //   - A Cohere piece is in an event that is no delta, or "data:" has its space on some lines
 //     only, or stands in mid-line.

@@ -30,13 +30,14 @@ func (a *Assembler) ReadItem(object Value) (OutputItem, bool) {
 		return OutputItem{}, false
 	}
 	item := OutputItem{Type: kind, ID: cmp.Or(a.Get(object, "call_id").Text(), a.Get(object, "id").Text())}
-	item.Name = a.Get(object, "name").Text()
 	execution := func() string { return a.Get(object, "execution").Text() }
 	switch toolType {
 	case "function":
+		item.Name = a.Name(object, "name").Text()
 		item.Arguments = a.Get(object, "arguments")
 		return item, true
 	case "custom_tool":
+		item.Name = a.Name(object, "name").Text()
 		item.Arguments = a.Get(object, "input")
 		item.FreeForm = true
 		return item, true

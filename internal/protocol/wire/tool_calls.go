@@ -10,14 +10,14 @@ func (a *Assembler) ProposeToolCall(entry Value) {
 	a.ProposeFunction(function)
 
 	custom := a.Get(entry, "custom")
-	customName := a.Get(custom, "name")
+	customName := a.Name(custom, "name")
 	input := a.Get(custom, "input")
 	if !IsBlank(customName, input) {
 		a.Propose("", FreeFormCall(customName.Text(), ArgumentText(input)))
 	}
 
 	// A flat entry has a name and parameters, which may be null or left out.
-	name := a.Get(entry, "name").Text()
+	name := a.Name(entry, "name").Text()
 	parameters := a.Get(entry, "parameters")
 	hasNoInnerCall := !function.Present() && !custom.Present()
 	isFlatWithoutParameters := name != "" && (parameters.Raw != "" || hasNoInnerCall)
@@ -35,7 +35,7 @@ func (a *Assembler) identifyFrom(first int, entry Value) {
 
 // ProposeFunction reads a whole {name, arguments}.
 func (a *Assembler) ProposeFunction(function Value) {
-	name := a.Get(function, "name")
+	name := a.Name(function, "name")
 	arguments := a.Get(function, "arguments")
 	if !IsBlank(name, arguments) {
 		a.ProposeJSON("", name.Text(), arguments)
