@@ -32,7 +32,12 @@ func (Protocol) ReadRequest(*wire.RequestReader, wire.Value, string) {}
 // readClientMessage reads one JSON-RPC message. One that rules read counts without
 // "jsonrpc" and without an id, since servers run those too.
 func readClientMessage(r *wire.RequestReader, message wire.Value, at string) {
-	method := r.Get(message, "method").Text()
+	written := r.Get(message, "method")
+	if written.IsArray() && r.Get(message, "jsonrpc").Present() { // JavaScript takes ["a"] for "a"
+		r.Fail(tool.Errorf(decision.AmbiguousBody, "the JSON-RPC method is a list; send it as a string"))
+		return
+	}
+	method := written.Text()
 	if judged := judgedMethod(method); judged != "" {
 		method = judged
 	} else if method == "" || !r.Get(message, "jsonrpc").Present() {
