@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"syscall"
 	"testing"
@@ -74,6 +75,10 @@ process.on("SIGUSR2", () => process.exit(40 + count));
 setInterval(() => {}, 1000); console.log("ready")`
 
 func TestASignalReachesTheCommandOnceAndLeavesTheProxyUp(t *testing.T) {
+	// Under nohup the children would inherit an ignored SIGHUP. One that is caught here is not ignored there.
+	caught := make(chan os.Signal, 1)
+	signal.Notify(caught, syscall.SIGHUP)
+	defer signal.Stop(caught)
 	cases := map[string]func(pid int, terminal *os.File) error{
 		"Ctrl-C on a terminal":  func(_ int, terminal *os.File) error { _, err := terminal.WriteString("\x03"); return err },
 		"SIGTERM on a terminal": func(pid int, _ *os.File) error { return syscall.Kill(pid, syscall.SIGTERM) },
