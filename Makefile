@@ -76,7 +76,7 @@ limits:
 
 # The stores run side by side, so SOAK_TIME is the whole run's. SOAK_RACE=1 builds
 # toolgate with the race detector.
-#   make soak SOAK_TIME=1m SOAK_SEED=2 SOAK_STORES=sqlite SOAK_RACE=1
+#   make soak SOAK_TIME=4m SOAK_SEED=2 SOAK_STORES=sqlite SOAK_RACE=1
 SOAK_TIME ?= 10m
 SOAK_SEED ?= 1
 SOAK_STORES ?= sqlite,postgres,valkey
