@@ -16,7 +16,7 @@ func TestRolloutAsTheManualSays(t *testing.T) {
 	t.Parallel()
 	jq := harness.Program(t, "jq")
 	manual := harness.ReadFile(t, harness.Path("docs", "rollout.md"))
-	pack := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(manual)[1]
+	pack := yamlBlock.FindStringSubmatch(manual)[1]
 	dir := t.TempDir()
 	start := func(pack string) *harness.Gate {
 		flags := []string{"--decision-log", filepath.Join(dir, "decisions.jsonl")}
